@@ -1,0 +1,91 @@
+"""One shape for every problem: what went wrong, where, and how to fix it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A statement's place: its file, its first line and its text."""
+
+    file: str
+    line: int
+    source: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    title: str
+    hint: str = ""
+    span: Span | None = None
+    code: str = ""
+    severity: Literal["error", "warning"] = "error"
+
+    def at(self, span: Span) -> "Diagnostic":
+        return self if self.span else replace(self, span=span)
+
+    def __str__(self) -> str:
+        code = f" [{self.code}]" if self.code else ""
+        lines = [f"{f'{self.span}: ' if self.span else ''}{self.severity}{code}: {self.title}"]
+        if self.span and self.span.source:
+            lines.append(f"  {self.span.line:>4} | {shorten(self.span.source.splitlines()[0], 200)}")
+        if self.hint:
+            lines.append("  Fix: " + self.hint.replace("\n", "\n       "))
+        return "\n".join(lines)
+
+
+class StruskyError(Exception):
+    """Anything that stops a program. Its text is written for the program's author."""
+
+    diagnostics: list[Diagnostic]
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))
+
+
+class Problem(StruskyError):
+    """One call or value went wrong; `try` can catch it. Whoever knows the line adds it."""
+
+    def __init__(self, title: str, hint: str = "", span: Span | None = None) -> None:
+        super().__init__(title, hint, span)
+        self.diagnostics = [Diagnostic(title, hint, span)]
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return self.diagnostics[0]
+
+    def locate(self, span: Span) -> None:
+        self.diagnostics = [self.diagnostic.at(span)]
+
+
+class Fatal(Problem):
+    """A problem that would fail every row alike (a refused key, a passed limit), so `try` lets it through."""
+
+
+class Refused(StruskyError):
+    """Everything that is wrong with a program, found before any of it ran."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        super().__init__(self.diagnostics)
+
+
+def shorten(text: str, width: int = 60) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known spelling that was most likely meant."""
+    from difflib import get_close_matches
+
+    by_lower = {each.lower(): each for each in known}
+    matches = get_close_matches(name.lower()[:100], by_lower, n=1)
+    return by_lower[matches[0]] if matches else None
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,58 @@
+"""Reading text as editors save it, and replacing a file all at once."""
+
+import os
+import stat
+from pathlib import Path
+
+from ss.diagnostics import Problem
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise file_problem("read", path, error) from None
+    if len(data) > limit:
+        raise Problem(f"{path} is larger than the limit of {limit:,} bytes.", "Split it into smaller files.")
+    return data
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A text file's contents, without a byte order mark and with plain line ends."""
+    try:
+        text = read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Problem(f"{path} is not UTF-8 text.", "Open it in your editor and save it again as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Readers, and a crash, see the old contents or the new. An existing file keeps its permissions."""
+    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(
+            os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode), "wb"
+        ) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.is_file():
+            draft.chmod(stat.S_IMODE(path.stat().st_mode) & (mode | 0o111))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def file_problem(verb: str, path: Path | str, error: OSError | ValueError) -> Problem:
+    if isinstance(error, FileNotFoundError):
+        return Problem(
+            f"Cannot {verb} {path}: it does not exist.", "Check the spelling, and the folder that you are in."
+        )
+    if isinstance(error, IsADirectoryError):
+        return Problem(
+            f"Cannot {verb} {path}: it is a folder.", "Name a file. %list_files gives the files in a folder."
+        )
+    reason = error.strerror if isinstance(error, OSError) and error.strerror else "that is not a possible file name"
+    hint = "Check the name, that you may use this file, that no other program has it open, and that the disk has room."
+    return Problem(f"Cannot {verb} {path}: {reason.lower()}.", hint)

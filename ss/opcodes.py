@@ -1,0 +1,248 @@
+"""The instruction set and its expressions. Every opcode prints back as one exact line (see syntax/printer.py)."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+NAME = r"[^\W\d]\w*"
+TOOL_NAME = r"[^\W\d][\w-]*(?:\.[\w-]+)*"
+
+Name: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
+ToolName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{TOOL_NAME}$")]
+
+
+class Node(BaseModel):
+    # Validators are built on first use: a short program pays only for the opcodes that it holds.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, regex_engine="python-re")
+
+
+class PlainShape(Node):
+    shape: Literal["text", "yes/no", "date"]
+
+
+class NumberShape(Node):
+    shape: Literal["number"] = "number"
+    between: tuple[int | float, int | float] | None = None
+
+
+class ChoiceShape(Node):
+    shape: Literal["one of"] = "one of"
+    options: tuple[str | int | float, ...] = Field(min_length=1)
+
+
+class OptionalShape(Node):
+    shape: Literal["optional"] = "optional"
+    of: "Shape"
+
+
+class ListShape(Node):
+    shape: Literal["list"] = "list"
+    of: "Shape | None" = None
+
+
+class RecordShape(Node):
+    shape: Literal["record"] = "record"
+    fields: tuple[tuple[str, "Shape"], ...] = Field(min_length=1)
+
+
+Shape: TypeAlias = Annotated[
+    PlainShape | NumberShape | ChoiceShape | OptionalShape | ListShape | RecordShape, Field(discriminator="shape")
+]
+
+
+class Constant(Node):
+    kind: Literal["constant"] = "constant"
+    value: bool | int | float | str | None
+
+
+class Register(Node):
+    """`$name`, or a part of it: `$name.field[0]`."""
+
+    kind: Literal["register"] = "register"
+    name: Name
+    path: tuple["Expr", ...] = ()
+
+
+class Mention(Node):
+    """`$file.txt` inside a text, without braces: each `.word` is a field of a record, and otherwise stays text."""
+
+    kind: Literal["mention"] = "mention"
+    name: Name
+    trail: tuple[str | int, ...] = Field(min_length=1)
+
+
+class Template(Node):
+    kind: Literal["template"] = "template"
+    parts: tuple[str | Register | Mention, ...]
+
+
+class ListOf(Node):
+    kind: Literal["list"] = "list"
+    items: tuple["Expr", ...] = ()
+
+
+class RecordOf(Node):
+    kind: Literal["record"] = "record"
+    fields: tuple[tuple["Expr", "Expr"], ...] = ()
+
+
+class Not(Node):
+    kind: Literal["not"] = "not"
+    value: "Expr"
+
+
+Operator: TypeAlias = Literal["+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "and", "or"]
+
+
+class Binary(Node):
+    kind: Literal["binary"] = "binary"
+    operator: Operator
+    left: "Expr"
+    right: "Expr"
+
+
+class Calling(Node):
+    tool: ToolName
+    args: tuple["Expr", ...] = ()
+    named: tuple[tuple[str, "Expr"], ...] = ()
+
+
+class Inferring(Node):
+    prompt: "Expr"
+    shape: Shape | None = None
+    model: "Expr | None" = None
+    max_tokens: "Expr | None" = None
+
+
+class CallExpr(Calling):
+    kind: Literal["call"] = "call"
+
+
+class InferExpr(Inferring):
+    kind: Literal["infer"] = "infer"
+
+
+Expr: TypeAlias = Annotated[
+    Constant | Register | Template | ListOf | RecordOf | Not | Binary | CallExpr | InferExpr,
+    Field(discriminator="kind"),
+]
+
+
+class Assign(Node):
+    op: Literal["ASSIGN"] = "ASSIGN"
+    target: Register
+    value: Expr
+
+
+class Call(Calling):
+    op: Literal["CALL"] = "CALL"
+    target: Register | None = None
+
+
+class Infer(Inferring):
+    op: Literal["INFER"] = "INFER"
+    target: Register | None = None
+
+
+class Conditional(Node):
+    op: Literal["IF", "ELIF", "WHILE"]
+    condition: Expr
+
+
+class ForEach(Node):
+    op: Literal["FOR_EACH"] = "FOR_EACH"
+    name: Name
+    items: Expr
+
+
+class Keyword(Node):
+    op: Literal["ELSE", "END", "TRY", "BREAK", "CONTINUE", "HALT"]
+
+
+class OnError(Node):
+    op: Literal["ON_ERROR"] = "ON_ERROR"
+    name: Name | None = None
+
+
+class Parameter(Node):
+    name: Name
+    default: Expr | None = None
+
+
+class Def(Node):
+    op: Literal["DEF"] = "DEF"
+    name: ToolName
+    parameters: tuple[Parameter, ...] = ()
+
+
+class Return(Node):
+    op: Literal["RETURN"] = "RETURN"
+    value: Expr | None = None
+
+
+class Import(Node):
+    op: Literal["IMPORT"] = "IMPORT"
+    name: ToolName
+    source: str
+
+
+InputType: TypeAlias = Literal["text", "number", "yes/no", "json", "file"]
+
+
+class Input(Node):
+    op: Literal["INPUT"] = "INPUT"
+    name: Name
+    type: InputType | None = None
+    default: Expr | None = None
+
+
+class Output(Node):
+    op: Literal["OUTPUT"] = "OUTPUT"
+    value: Register
+    as_json: bool = False
+    file: Expr | None = None
+
+
+Opcode: TypeAlias = Annotated[
+    Assign | Call | Infer | Conditional | ForEach | Keyword | OnError | Def | Return | Import | Input | Output,
+    Field(discriminator="op"),
+]
+
+
+def walk(node: object) -> Iterator[Node]:
+    """A node and every node inside it, in the order of their fields."""
+    if isinstance(node, Node):
+        yield node
+        node = tuple(node.__dict__.values())
+    if isinstance(node, tuple):
+        for each in node:
+            if isinstance(each, (Node, tuple)):
+                yield from walk(each)
+
+
+def store(value: Expr, target: Register | None) -> Opcode:
+    """The one opcode for `$target = value`: a call or an infer is its own instruction."""
+    if isinstance(value, CallExpr):
+        return Call(tool=value.tool, args=value.args, named=value.named, target=target)
+    if isinstance(value, InferExpr):
+        return Infer(
+            prompt=value.prompt, shape=value.shape, model=value.model, max_tokens=value.max_tokens, target=target
+        )
+    assert target is not None
+    return Assign(target=target, value=value)
+
+
+def register_set(opcode: Opcode) -> str | None:
+    """The register to which this opcode gives a whole new value."""
+    if isinstance(opcode, (Assign, Call, Infer)):
+        return opcode.target.name if opcode.target and not opcode.target.path else None
+    return opcode.name if isinstance(opcode, (ForEach, OnError, Input)) else None
+
+
+def registers_read(node: Node) -> list[str]:
+    """The registers that a node reads, in order. Setting `$record.field` reads `$record`."""
+    target = getattr(node, "target", None)
+    return [
+        each.name for each in walk(node) if isinstance(each, (Register, Mention)) and (each is not target or each.path)
+    ]

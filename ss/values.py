@@ -1,0 +1,236 @@
+"""What JSON values mean here: truth, numbers, text, equality and parts."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+from ss import limits
+from ss.diagnostics import Fatal, Problem, nearest, shorten
+
+Value: TypeAlias = bool | int | float | str | list[Any] | dict[str, Any] | None
+Number: TypeAlias = int | float
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
+_FENCE = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)
+
+
+def describe(value: Value) -> str:
+    """A value as an error message names it."""
+    if isinstance(value, str):
+        return f"the text {json.dumps(shorten(value), ensure_ascii=False)}"
+    if isinstance(value, list):
+        return "a list"
+    if isinstance(value, dict):
+        return "a record"
+    return to_text(value) if value is None or isinstance(value, bool) else f"the number {to_text(value)}"
+
+
+def too_long() -> Fatal:
+    return Fatal(
+        f"This value has grown past the limit of {limits.TEXT_LENGTH:,} characters or {limits.LIST_LENGTH:,} items.",
+        "Work on it in smaller pieces, or write each piece to a file with %append_to_file.",
+    )
+
+
+def check_size(value: Value) -> None:
+    """Refuse a value too large or deep to write out. Shared parts count each time, as they would in JSON."""
+    room, level = limits.TEXT_LENGTH, [value]
+    for _ in range(limits.VALUE_NESTING + 1):
+        below: list[Value] = []
+        for item in level:
+            if isinstance(item, str):
+                room -= len(item)
+            elif isinstance(item, (list, dict)):
+                room -= 3 * len(item)
+                below += item.values() if isinstance(item, dict) else item
+            if room < 0:
+                raise too_long()
+        if not below:
+            return
+        level = below
+    raise Fatal(f"Lists and records are nested more than {limits.VALUE_NESTING} deep here.", "Use a flatter list.")
+
+
+def tidy(number: Number) -> Number:
+    """Whole numbers are kept as integers, so that they print without `.0` everywhere."""
+    if not -limits.NUMBER_SIZE < number < limits.NUMBER_SIZE:
+        raise Problem("This number is too large: the limit is 300 digits.", "Look for a loop that keeps multiplying.")
+    return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 1e16 else number
+
+
+def to_json(value: Value, indent: int | None = None) -> str:
+    check_size(value)
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def from_json(text: str) -> Value:
+    """Parse JSON. Raises ValueError on anything else, NaN and Infinity included."""
+
+    def finite(digits: str) -> Number:
+        if not math.isfinite(number := float(digits)):
+            raise ValueError(f"{shorten(digits)} is not a number that JSON allows")
+        return tidy(number)
+
+    try:
+        value: Value = json.loads(text, parse_float=finite, parse_constant=finite)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    return value
+
+
+def unfenced(text: str) -> str:
+    """Text without the Markdown code fence that models put around JSON."""
+    fenced = _FENCE.fullmatch(text := text.strip())
+    return fenced[1].strip() if fenced else text
+
+
+def to_text(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    return str(value) if type(value) is int else to_json(value)
+
+
+def as_number(value: Value) -> Number | None:
+    if isinstance(value, str):
+        if not _NUMBER.fullmatch(digits := value.strip()):
+            return None
+        number = int(digits) if digits.lstrip("+-").isdigit() else float(digits)
+        return tidy(number) if abs(number) < limits.NUMBER_SIZE else None
+    return value if isinstance(value, (int, float)) and not isinstance(value, bool) else None
+
+
+def to_number(value: Value) -> Number:
+    if (number := as_number(value)) is None:
+        hint = (
+            "Use digits with a dot for decimals, as in 1234.5. To get one from the model, add `as number` to the infer."
+        )
+        raise Problem(f"A number is needed here, but this is {describe(value)}.", hint)
+    return number
+
+
+def to_whole(value: Value) -> int:
+    if not isinstance(number := to_number(value), int):
+        raise Problem(f"A whole number is needed here, but this is {to_text(number)}.", "Leave out the decimals.")
+    return number
+
+
+def to_list(value: Value, name: str = "$result") -> list[Value]:
+    """A list, or text that is a JSON list. `name` is how the program spells the value."""
+    if isinstance(value, str) and (text := unfenced(value)).startswith("["):
+        try:
+            value = from_json(text)
+        except ValueError as error:
+            hint = "If it comes from the model, add `as list` to the infer."
+            raise Problem(f"This text starts like a list but is not valid JSON: {error}.", hint) from None
+    if isinstance(value, list):
+        return value
+    if isinstance(value, dict):
+        lists = [key for key, item in value.items() if isinstance(item, list)]
+        hint = (
+            f"Use the list inside it, as in {name}.{lists[0] if lists else 'items'}. Its fields are: {_fields(value)}."
+        )
+    elif isinstance(value, str):
+        hint = f"For its lines, use (%lines {name}). If it comes from the model, add `as list` to the infer."
+    else:
+        hint = 'A list looks like ["a", "b"]. To count from 1 to 10, use (%range 1 10).'
+    raise Problem(f"A list is needed here, but this is {describe(value)}.", hint)
+
+
+def _fields(record: dict[str, Value]) -> str:
+    return shorten(", ".join(record), 300) or "(none)"
+
+
+def part(value: Value, key: Value) -> Value:
+    """A record's field or a list's item."""
+    if isinstance(value, dict):
+        if (field := to_text(key)) in value:
+            found: Value = value[field]
+            return found
+        guess = f'Did you mean "{meant}"? ' if len(value) < 1000 and (meant := nearest(field, value)) else ""
+        raise Problem(f'This record has no field "{shorten(field)}".', f"{guess}Its fields are: {_fields(value)}.")
+    if isinstance(value, list):
+        found = value[position(value, key)]
+        return found
+    hint = "Only records and lists have parts. To get a record from the model, add a shape, as in `as {name: text}`."
+    raise Problem(f'Cannot take "{shorten(to_text(key))}" from {describe(value)}.', hint)
+
+
+def position(items: list[Value], key: Value) -> int:
+    if not isinstance(index := as_number(key), int):
+        hint = "Pick an item by its position, as in $list[0], or go through them with `for each`."
+        raise Problem(f'This is a list, so it has no field "{shorten(to_text(key))}".', hint)
+    if not -len(items) <= index < len(items):
+        hint = f"Positions start at 0, so the last is {len(items) - 1}." if items else "Test it first with `if $list:`."
+        raise Problem(f"There is no item {index} in a list of {len(items)}.", hint)
+    return index
+
+
+def equal(left: Value, right: Value) -> bool:
+    """A number equals text that spells it, since files and command lines give text. `true` is not 1."""
+    if isinstance(left, (list, dict)):
+        check_size(left)
+    return _same(left, right)
+
+
+def _same(left: Any, right: Any) -> bool:
+    if type(left) is not type(right):
+        return (number := as_number(left)) is not None and number == as_number(right)
+    if isinstance(left, list):
+        return len(left) == len(right) and all(map(_same, left, right))
+    if isinstance(left, dict):
+        return left.keys() == right.keys() and all(_same(item, right[key]) for key, item in left.items())
+    return bool(left == right)
+
+
+def ordered(left: Value, right: Value) -> tuple[Any, Any]:
+    """Two values that `<` can compare: numbers, or dates written as 2026-01-31."""
+    if isinstance(left, str) and isinstance(right, str) and _DATE.fullmatch(left) and _DATE.fullmatch(right):
+        return left, right
+    return to_number(left), to_number(right)
+
+
+def contains(whole: Value, item: Value) -> bool:
+    if isinstance(whole, list):
+        return (isinstance(item, str) and item in whole) or any(equal(item, each) for each in whole)
+    if isinstance(whole, (dict, str)):
+        return to_text(item) in whole
+    raise Problem(f"`in` looks inside a list, a record or text, but this is {describe(whole)}.", "Use == to compare.")
+
+
+def _in_decimal(left: Value, right: Value, operation: Callable[[Any, Any], Any]) -> Number:
+    """People count in tens: 0.1 + 0.2 is 0.3."""
+    a, b = to_number(left), to_number(right)
+    if isinstance(a, int) and isinstance(b, int):
+        return tidy(operation(a, b))
+    return tidy(float(operation(Decimal(repr(a)), Decimal(repr(b)))))
+
+
+def add(left: Value, right: Value) -> Value:
+    if isinstance(left, list) and isinstance(right, list):
+        if len(left) + len(right) > limits.LIST_LENGTH:
+            raise too_long()
+        return left + right
+    for side in (left, right):
+        if isinstance(side, (str, list)) and as_number(side) is None:
+            hint = 'To join texts, put them in one pair of quotes: "$a $b". To add an item to a list, use %append.'
+            raise Problem(f"A number is needed to add, but this is {describe(side)}.", hint)
+    return _in_decimal(left, right, lambda a, b: a + b)
+
+
+def subtract(left: Value, right: Value) -> Number:
+    return _in_decimal(left, right, lambda a, b: a - b)
+
+
+def multiply(left: Value, right: Value) -> Number:
+    product = _in_decimal(left, right, lambda a, b: a * b)
+    return tidy(float(f"{product:.15g}")) if isinstance(product, float) else product  # so that 1 / 3 * 3 is 1
+
+
+def divide(left: Value, right: Value) -> Number:
+    if to_number(right) == 0:
+        raise Problem("Cannot divide by zero.", "Test the number first, as in `if $count > 0:`.")
+    return _in_decimal(left, right, lambda a, b: a // b if isinstance(a, int) and a % b == 0 else a / b)
