@@ -1,0 +1,38 @@
+"""What every model takes and gives."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ss.diagnostics import Problem
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: list[dict[str, str]]
+    schema: dict[str, Any] | None = None  # a request, not a promise: check the answer whatever the server enforced
+    max_tokens: int | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Unusable(Problem):
+    """The model answered, but with nothing to keep. `reply` has no text; it says what the call cost."""
+
+    def __init__(self, title: str, hint: str, reply: Reply) -> None:
+        super().__init__(title, hint)
+        self.reply = reply
+
+
+class Model(Protocol):
+    name: str
+    jobs: int  # calls worth having in flight
+
+    async def complete(self, request: Request) -> Reply: ...
+
+    async def aclose(self) -> None: ...

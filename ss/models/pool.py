@@ -1,0 +1,62 @@
+"""The models of one run. Nothing heavy is imported or loaded until a model is called."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ss.config import Config, ModelConfig
+from ss.diagnostics import Fatal, nearest, shorten
+from ss.models.base import Model
+
+if TYPE_CHECKING:
+    from ss.models.engine import Engine
+    from ss.models.pacing import Pacer
+
+
+class Models:
+    def __init__(self, config: Config, notify: Callable[[str], None]) -> None:
+        self._config = config
+        self._notify = notify
+        self._models: dict[ModelConfig, Model] = {}
+        # Settings that differ only in, say, temperature still share one loaded model, or one server's rate limit.
+        self._engines: dict[tuple[str, int], Engine] = {}
+        self._pacers: dict[str, Pacer] = {}
+
+    def decoder(self) -> Model:
+        return self._model(self._config.decoder)
+
+    def inference(self, name: str | None = None) -> Model:
+        if name is None:
+            return self._model(self._config.inference)
+        named = self._config.models
+        if name not in named:
+            guess = f'Did you mean "{meant}"? ' if (meant := nearest(name, named)) else ""
+            known = f"The configured models are: {', '.join(named)}. " if named else ""
+            hint = f"{guess}{known}To add it, write a [models.{shorten(name)}] table in config.toml."
+            raise Fatal(f'No model is configured under the name "{shorten(name)}".', hint)
+        return self._model(named[name])
+
+    def _model(self, settings: ModelConfig) -> Model:
+        if (model := self._models.get(settings)) is None:
+            model = self._models[settings] = self._build(settings)
+        return model
+
+    def _build(self, settings: ModelConfig) -> Model:
+        if settings.base_url:
+            from ss.models.pacing import Pacer
+            from ss.models.remote import RemoteModel
+
+            return RemoteModel(settings, self._notify, self._pacers.setdefault(settings.base_url, Pacer()))
+        from ss.models.embedded import EmbeddedModel
+        from ss.models.engine import Engine
+
+        engine = self._engines.setdefault((settings.model, settings.context), Engine(settings, self._notify))
+        return EmbeddedModel(settings, self._notify, engine)
+
+    async def aclose(self) -> None:
+        if not self._models:
+            return
+        import anyio
+
+        with anyio.CancelScope(shield=True):
+            while self._models:
+                await self._models.popitem()[1].aclose()
