@@ -1,0 +1,71 @@
+"""The whole of `infer`: ask, check the answer against its shape, and ask again if it does not fit."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from ss.diagnostics import Problem, shorten
+from ss.effects import AskModel
+from ss.models.base import Model, Reply, Request, Unusable
+from ss.models.shapes import Misfit, fit, in_words, schema_of
+from ss.opcodes import OptionalShape, PlainShape, RecordShape, Shape
+from ss.prompts import read_prompt
+from ss.values import Value, from_json, unfenced
+
+TRIES = 3
+_INSTRUCTION = read_prompt("infer.txt")
+_CORRECTION = read_prompt("infer_again.txt")
+
+
+async def ask(model: Model, effect: AskModel, on_reply: Callable[[Reply], None]) -> Value:
+    async def complete(messages: list[dict[str, str]], schema: dict[str, Any] | None = None) -> str:
+        try:
+            reply = await model.complete(Request(messages, schema, effect.max_tokens))
+        except Unusable as error:
+            on_reply(error.reply)
+            raise
+        on_reply(reply)
+        return reply.text
+
+    if effect.shape is None:
+        return await complete([{"role": "user", "content": effect.prompt}])
+    schema, instruction = _asking_for(effect.shape)
+    messages = [{"role": "user", "content": f"{effect.prompt}\n\n{instruction}"}]
+    for _ in range(TRIES):
+        text = await complete(messages, schema)
+        try:
+            return read_answer(effect.shape, text)
+        except Misfit as misfit:
+            reason = str(misfit)
+        correction = f"{_CORRECTION.format(reason=reason)} {instruction}"
+        messages = [messages[0], {"role": "assistant", "content": text}, {"role": "user", "content": correction}]
+    raise Problem(
+        f"After {TRIES} tries, the answer from {model.name} still does not fit: {reason}.",
+        "Say more plainly what you want, mark what may be missing as `optional`, or use a larger model.\n"
+        f"Its last answer was: {shorten(' '.join(text.split()), 200)}",
+    )
+
+
+@lru_cache(maxsize=256)
+def _asking_for(shape: Shape) -> tuple[dict[str, Any], str]:
+    """Hosted services want an object at the root, so anything else goes in a field."""
+    root = shape if isinstance(shape, RecordShape) else RecordShape(fields=(("answer", shape),))
+    return schema_of(root), _INSTRUCTION.format(form=in_words(root))
+
+
+def read_answer(shape: Shape, text: str) -> Value:
+    """Takes the wrapped answer that was asked for, or the bare one that a server without schemas may give."""
+    inner = shape.of if isinstance(shape, OptionalShape) else shape
+    wants_text = inner == PlainShape(shape="text")
+    try:
+        value = from_json(unfenced(text))
+    except (ValueError, Problem):
+        if wants_text and unfenced(text).startswith("{"):
+            raise Misfit("it is not valid JSON") from None
+        return fit(shape, text if wants_text else unfenced(text))
+    if isinstance(value, dict) and list(value) == ["answer"]:
+        if not (isinstance(shape, RecordShape) and "answer" in dict(shape.fields)):
+            value = value["answer"]
+    elif wants_text and isinstance(value, (int, float)):
+        value = text  # "1.50" stays as it was written
+    return fit(shape, value)

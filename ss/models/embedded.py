@@ -1,0 +1,132 @@
+"""The model that runs on this computer: chat answers, and the token-level calls that the decoder uses."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+
+from ss.config import ModelConfig
+from ss.diagnostics import Fatal, Problem, counted
+from ss.models.base import Reply, Request
+from ss.models.engine import Engine
+from ss.models.replies import read_reply
+
+MAX_TOKENS = 1024  # a small model can ramble until its context is full, which takes a quarter of an hour
+TEMPERATURE = 0.3
+
+_WORD_START = re.compile(r"(?<=\S)(?= \S)")
+_PROBE = 'It\'s of the 12 "cafés",  a.txt ($x) ->\n\n %do 3.5 '
+
+
+class EmbeddedModel:
+    jobs = 1  # one call already uses every core
+
+    def __init__(self, settings: ModelConfig, notify: Callable[[str], None], engine: Engine) -> None:
+        self.name = settings.model
+        self._settings = settings
+        self._notify = notify
+        self._engine = engine
+        self._tokens: dict[str, list[int]] = {}
+        self._by_words: bool | None = None
+
+    async def complete(self, request: Request) -> Reply:
+        choices = (request.temperature, self._settings.temperature, TEMPERATURE)
+        body: dict[str, Any] = {
+            "messages": request.messages,
+            "max_tokens": request.max_tokens or self._settings.max_tokens or MAX_TOKENS,
+            "temperature": next(each for each in choices if each is not None),
+        }
+        if request.schema is not None:
+            body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}
+        async with self._engine.turn:
+            self._engine.holds = None
+            return read_reply(self.name, request, await self._engine.post("/v1/chat/completions", body))
+
+    async def tokenize(self, text: str) -> list[int]:
+        """Special tokens are parsed and no BOS is added. Asking llama.cpp is slow, so words are remembered."""
+        if self._by_words is None:
+            whole, *words = await self._tokenize([_PROBE, *_WORD_START.split(_PROBE)])
+            self._by_words = whole == [token for word in words for token in word]
+        pieces = _WORD_START.split(text) if self._by_words else [text]
+        if new := [piece for piece in pieces if piece not in self._tokens]:
+            self._tokens.update(zip(new, await self._tokenize(new), strict=True))
+        return [token for piece in pieces for token in self._tokens[piece]]
+
+    async def _tokenize(self, texts: list[str]) -> list[list[int]]:
+        content = [item for text in texts for item in (-1, text)]  # numbers pass through, so -1 marks each start
+        found: list[list[int]] = []
+        for token in (await self._engine.post("/tokenize", {"content": content, "parse_special": True}))["tokens"]:
+            if token == -1:
+                found.append([])
+            else:
+                found[-1].append(token)
+        return found
+
+    async def chat_prefix(self, messages: list[dict[str, str]]) -> str:
+        """The chat as the model reads it, up to where its answer starts. It includes the BOS, if one is wanted."""
+        prompt: str = (await self._engine.post("/apply-template", {"messages": messages}))["prompt"]
+        added = await self._engine.post("/tokenize", {"content": "", "add_special": True, "with_pieces": True})
+        opening: str = added["tokens"][0]["piece"] if added["tokens"] else ""
+        return opening + prompt.removeprefix(opening)
+
+    async def next_tokens(self, prefix: list[int], rest: list[int], top: int) -> dict[int, float]:
+        """Log-probabilities of the likeliest tokens after prefix + rest. The state after `prefix` is kept on disk."""
+        async with self._engine.turn:
+            if prefix != self._engine.holds:
+                await self._switch(prefix)
+            result = await self._evaluate(prefix + rest, top)
+        return {each["id"]: each["logprob"] for each in result["completion_probabilities"][0]["top_logprobs"]}
+
+    async def prepare(self, prefixes: list[list[int]]) -> None:
+        await self._engine.start()
+        store = self._engine.prefixes
+        # In order, so that neighbours reuse the start that they share.
+        if missing := sorted(prefix for prefix in prefixes if not store.has(store.key(prefix))):
+            self._notify(f"Preparing {counted(len(missing), 'prompt')} for loose lines, once. This can take minutes.")
+        for prefix in missing:
+            async with self._engine.turn:
+                await self._switch(prefix)
+
+    async def _evaluate(self, tokens: list[int], top: int) -> Any:
+        # The reported odds ignore the bias. Without it the pick may be half a character, and then none are reported.
+        plain = (await self.tokenize("a"))[-1]
+        body = {"prompt": tokens, "n_predict": 1, "n_probs": top, "temperature": 0, "logit_bias": [[plain, 1000]]}
+        return await self._engine.post("/completion", {**body, "response_fields": ["completion_probabilities"]})
+
+    async def _switch(self, prefix: list[int]) -> None:
+        await self._engine.start()
+        self._engine.holds = None
+        key = self._engine.prefixes.key(prefix)
+        if prefix and not await self._restore(key):
+            await self._evaluate(prefix, 0)
+            await self._save(key)
+        self._engine.holds = list(prefix)
+
+    async def _restore(self, key: str) -> bool:
+        if (name := await anyio.to_thread.run_sync(self._engine.prefixes.find, key)) is None:
+            return False
+        try:
+            await self._engine.post("/slots/0?action=restore", {"filename": name})
+        except Fatal:
+            raise
+        except Problem:
+            self._engine.prefixes.discard(key)
+            return False
+        return True
+
+    async def _save(self, key: str) -> None:
+        store = self._engine.prefixes
+        draft = store.draft()
+        try:
+            await self._engine.post("/slots/0?action=save", {"filename": draft.name})
+            await anyio.to_thread.run_sync(store.keep, key, draft)
+        except Fatal:
+            raise
+        except (Problem, OSError):
+            self._notify(f"Cannot save in {store.folder}, so loose lines will be slow. Is the disk full?")
+        finally:
+            draft.unlink(missing_ok=True)
+
+    async def aclose(self) -> None:
+        await self._engine.aclose()

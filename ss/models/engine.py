@@ -1,0 +1,118 @@
+"""llama.cpp inside this process, reached through its loopback port: hanging up is how a call is cancelled."""
+
+import json
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import anyio
+
+from ss.config import ModelConfig, cache_home
+from ss.diagnostics import Fatal, Problem
+from ss.models.prefixes import PrefixStore
+from ss.models.replies import too_long
+from ss.models.weights import obtain
+
+if TYPE_CHECKING:
+    import httpx2
+
+
+class Engine:
+    prefixes: PrefixStore  # set by start()
+
+    def __init__(self, settings: ModelConfig, notify: Callable[[str], None]) -> None:
+        self._settings = settings
+        self._notify = notify
+        self._server: Any = None
+        self._client: httpx2.AsyncClient | None = None
+        self._spare: tempfile.TemporaryDirectory[str] | None = None
+        self._starting = anyio.Lock()
+        self.turn = anyio.Lock()  # there is one context, and whoever holds this may change it
+        self.holds: list[int] | None = None  # the fixed prompt that the context starts with
+
+    async def start(self) -> "httpx2.AsyncClient":
+        if self._client:
+            return self._client
+        async with self._starting:
+            if self._client is None:
+                import httpx2
+
+                path, key = await obtain(self._settings.model, self._notify), secrets.token_hex(16)
+                await anyio.to_thread.run_sync(self._load, path, key)
+                self._client = httpx2.AsyncClient(
+                    base_url=self._server.listening_address,
+                    headers={"Authorization": f"Bearer {key}", "Connection": "close"},
+                    timeout=None,
+                    trust_env=False,  # never through a proxy
+                    verify=False,  # plain HTTP; this only skips loading the certificates
+                )
+            return self._client
+
+    def _load(self, path: Path, key: str) -> None:
+        try:
+            import xllamacpp
+        except ImportError as error:
+            hint = "Install it with `pip install xllamacpp`, or run `strusky init` to use a model server."
+            raise Fatal(f"The embedded model needs xllamacpp, which does not load here: {error}.", hint) from None
+        stat = path.stat()
+        identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__} f16"
+        self.prefixes = PrefixStore(self._prefix_folder(), identity)
+        params = xllamacpp.CommonParams()
+        params.model.path = str(path)
+        params.hostnames, params.api_keys, params.ui = ["127.0.0.1"], [key], False
+        params.verbosity = -1
+        params.n_ctx, params.n_parallel, params.ctx_shift = self._settings.context, 1, False
+        params.warmup = params.fit_params = False
+        params.cache_ram_mib = 0
+        params.slot_save_path = f"{self.prefixes.folder}{os.sep}"
+        if len(xllamacpp.get_device_info()) == 1:  # no GPU
+            params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # it is slower
+            params.n_batch = params.n_ubatch = 32  # a batch cannot be interrupted, and larger ones are no faster
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        if cores <= 4:  # beyond that, llama.cpp's own count of physical cores is better
+            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
+        try:
+            self._server = xllamacpp.Server(params)
+        except (RuntimeError, ValueError, MemoryError):
+            raise Fatal(
+                f"llama.cpp cannot load {path}: it is damaged, not a GGUF model, or too large for the free memory.",
+                "Delete the file and fetch it again, or close other programs, or lower context in config.toml.",
+            ) from None
+
+    def _prefix_folder(self) -> Path:
+        with suppress(OSError):
+            (folder := cache_home() / "prefixes").mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+        self._spare = tempfile.TemporaryDirectory(prefix="strusky-")
+        return Path(self._spare.name)
+
+    async def post(self, route: str, body: dict[str, Any]) -> Any:
+        import httpx2
+
+        client = await self.start()
+        try:
+            response = await client.post(route, content=json.dumps(body))
+        except httpx2.TransportError:
+            hint = "Run it again. Check that memory is free, and that no firewall blocks 127.0.0.1."
+            raise Fatal("The embedded model stopped answering.", hint) from None
+        data = json.loads(response.text)
+        if response.status_code == 200:
+            return data
+        error = data["error"]
+        if error.get("type") == "exceed_context_size_error":
+            detail = f"it has {error['n_prompt_tokens']:,} tokens and the model takes {error['n_ctx']:,}"
+            raise too_long(self._settings.model, detail)
+        raise Problem(f"The embedded model failed: {error['message']}", "Reword the prompt, or use another model.")
+
+    async def aclose(self) -> None:
+        if client := self._client:
+            self._client = None
+            await client.aclose()
+        self._server = self.holds = None  # dropping it stops its threads and frees the model
+        if self._spare:
+            self._spare.cleanup()

@@ -1,0 +1,182 @@
+"""Getting the embedded model's GGUF file. It appears in the cache whole or not at all, and is made only once."""
+
+import os
+import shutil
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from ss.config import cache_home
+from ss.diagnostics import Fatal, shorten
+
+_LAYOUT = 1  # raise this when conversion changes, so that older files are made again
+_DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_OTHER_WAYS = "To use a server or a GGUF file instead, run `strusky init`."
+
+
+def place_of(model: str) -> Path:
+    if model.startswith("hf:"):
+        return cache_home() / "models" / model[3:].replace("/", "--")
+    if model.lower().endswith(".gguf"):
+        return Path(model)
+    return cache_home() / "models" / f"{model.replace('/', '--')}.v{_LAYOUT}.gguf"
+
+
+def size_text(size: float) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+async def obtain(model: str, notify: Callable[[str], None]) -> Path:
+    if os.path.isfile(target := place_of(model)):  # noqa: ASYNC240
+        return target
+    if model.lower().endswith(".gguf") and not model.startswith("hf:"):
+        raise Fatal(f"There is no model file {target}.", "Check model in config.toml. A path starts at that file.")
+    job = _Job(model, target)
+    # A daemon thread, as a stalled download must not hold up Ctrl-C or the exit.
+    worker = threading.Thread(target=job.run, daemon=True)
+    worker.start()
+    try:
+        await _watch(job, worker, notify)
+    finally:
+        job.stopped = True
+    if job.error:
+        raise _explain(model, job.error) from None
+    return target
+
+
+async def _watch(job: "_Job", worker: threading.Thread, notify: Callable[[str], None]) -> None:
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    columns = (*Progress.get_default_columns(), DownloadColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("Downloading")
+    try:
+        while worker.is_alive() or job.news:
+            if job.done >= job.total and bar.live.is_started:
+                bar.stop()
+            while job.news:
+                notify(job.news.pop(0))
+            if job.done < job.total and sys.stderr.isatty():
+                bar.update(task, total=job.total, completed=job.done)
+                bar.start()
+            await anyio.sleep(0.05)
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+class _Job:
+    def __init__(self, model: str, target: Path) -> None:
+        self.model = model
+        self.target = target
+        self.news: list[str] = []
+        self.done = self.total = 0
+        self.stopped = False
+        self.error: Exception | None = None
+
+    def checkpoint(self) -> None:
+        if self.stopped:
+            raise Fatal("Fetching the model was interrupted.", "Run it again.")
+
+    def run(self) -> None:
+        from filelock import FileLock, Timeout
+
+        draft = self.target.with_suffix(".part")  # the lock makes one name enough, so kills leave no pile of drafts
+        try:
+            self.target.parent.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.target.with_suffix(".lock"))
+            with suppress(Timeout):
+                lock.acquire(timeout=0)
+            if not lock.is_locked:
+                self.news.append(f"Waiting for another run that is fetching {self.model}.")
+            while not lock.is_locked:
+                self.checkpoint()
+                with suppress(Timeout):
+                    lock.acquire(timeout=0.2)
+            try:
+                if not self.target.is_file():
+                    self._make(draft)
+                    with draft.open("rb+") as file:
+                        os.fsync(file.fileno())
+                    draft.replace(self.target)
+            finally:
+                draft.unlink(missing_ok=True)
+                lock.release()
+        except Exception as error:  # handed to the waiting task, which reports it
+            self.error = error
+
+    def _make(self, draft: Path) -> None:
+        import huggingface_hub as hub
+
+        hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        if self.model.startswith("hf:"):
+            if len(parts := self.model[3:].split("/", 2)) < 3:
+                raise Fatal(f"{self.model} does not name a file.", 'Write model = "hf:OWNER/REPOSITORY/FILE.gguf".')
+            source = self._download("/".join(parts[:2]), parts[2]).resolve()
+            draft.unlink(missing_ok=True)
+            try:
+                draft.hardlink_to(source)
+            except OSError:  # another disk
+                shutil.copyfile(source, draft)
+            return
+        from ss.models.convert import check_convertible, convert
+
+        small = [hub.hf_hub_download(self.model, name, tqdm_class=self._meter()) for name in _DESCRIPTIONS]
+        check_convertible(self.model, folder := Path(small[0]).parent)
+        self._download(self.model, "model.safetensors", revision=folder.name)
+        self.news.append(f"Converting {self.model} for this computer, once. It goes in {self.target.parent}.")
+        convert(folder, draft, self.checkpoint)
+
+    def _download(self, repository: str, name: str, revision: str | None = None) -> Path:
+        import huggingface_hub as hub
+
+        if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
+            return Path(cached)
+        size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision)).size or 0
+        self.news.append(f"Downloading {repository} ({size_text(size)}), once, to {hub.constants.HF_HUB_CACHE}.")
+        self.done, self.total = 0, size
+        path = hub.hf_hub_download(repository, name, revision=revision, tqdm_class=self._meter())
+        self.total = 0
+        return Path(path)
+
+    def _meter(self) -> Any:
+        """The hub reports progress to a tqdm class. This one draws nothing, and is where a download is stopped."""
+        from huggingface_hub.utils.tqdm import tqdm
+
+        job = self
+
+        class Meter(tqdm):
+            def __init__(self, *args: Any, **options: Any) -> None:
+                super().__init__(*args, **{**options, "disable": True})  # type: ignore[no-untyped-call]
+                self.bytes = options.get("initial") or 0
+
+            def update(self, n: float | None = 1) -> None:
+                job.checkpoint()
+                self.bytes += int(n or 0)
+                job.done = max(job.done, self.bytes)
+
+        return Meter
+
+
+def _explain(model: str, error: Exception) -> Fatal:
+    from huggingface_hub.errors import HfHubHTTPError
+
+    if isinstance(error, Fatal):
+        return error
+    if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+        return Fatal(
+            f"Hugging Face has no model {model} with the files needed, or does not let you download it.",
+            "Check model in config.toml. For a private or gated model, set the variable HF_TOKEN.",
+        )
+    if isinstance(error, OSError) and error.errno and error.strerror:
+        hint = "Make room on the disk, or name other folders in the variables STRUSKY_CACHE and HF_HOME."
+        return Fatal(f"Cannot store the model {model}: {error.strerror.lower()} ({error.filename or 'disk'}).", hint)
+    reason = shorten(str(error).strip().partition("\n")[0] or type(error).__name__, 200)
+    hint = f"Check your internet connection and the room on your disk, then run it again.\n{_OTHER_WAYS}"
+    return Fatal(f"Cannot fetch and convert the model {model}: {reason}", hint)
