@@ -1,0 +1,147 @@
+import math
+import os
+import threading
+
+import anyio
+import httpx2
+import pytest
+
+from ss.config import Config, ModelConfig
+from ss.diagnostics import Fatal, Problem
+from ss.effects import AskModel
+from ss.models import prefixes, weights
+from ss.models.answers import ask
+from ss.models.pool import Models
+from ss.opcodes import ChoiceShape
+
+SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(scope="module")
+def gguf():
+    return str(anyio.run(weights.obtain, SMALLEST, print))
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("STRUSKY_CACHE", str(tmp_path))
+    return tmp_path
+
+
+def using(name, work):
+    async def main():
+        models = Models(Config(inference=ModelConfig(name, temperature=0, context=512)), notes.append)
+        try:
+            return await work(models.inference(None)), notes
+        finally:
+            await models.aclose()
+
+    notes = []
+    return anyio.run(main)
+
+
+@pytest.mark.real_model
+def test_answers_quietly_and_never_cuts(gguf, cache, capfd):
+    async def work(model):
+        with anyio.move_on_after(0.5):
+            await ask(model, AskModel("Write a long story."), id)
+        assert "Paris" in await ask(model, AskModel("What is the capital of France?"), id)
+        assert await ask(model, AskModel("Pick.", ChoiceShape(options=("xq", "zv"))), id) in ("xq", "zv")
+        with pytest.raises(Problem, match="cut off"):
+            await ask(model, AskModel("Write a long story.", max_tokens=3), id)
+        with pytest.raises(Problem, match=r"(?s)the model takes 512.*%chunks"):
+            await ask(model, AskModel("word " * 600), id)
+        async with httpx2.AsyncClient(trust_env=False) as keyless:
+            assert (await keyless.post(f"{model._engine._server.listening_address}/completion")).status_code == 401
+
+    using(gguf, work)
+    assert tuple(capfd.readouterr()) == ("", "")
+
+
+@pytest.mark.real_model
+def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
+    async def work(model):
+        chat = await model.chat_prefix([{"role": "user", "content": "What is the capital of France?"}])
+        assert chat.endswith("<|im_start|>assistant\n")
+        france, other = await model.tokenize(chat), await model.tokenize("One, two, three,")
+        assert [france] == await model._tokenize([chat]) and france[0] == 1
+        await model.prepare([france, other])
+        rest = await model.tokenize("The capital of France is")
+        first = await model.next_tokens(france, rest, 5)
+        four = await model.next_tokens(other, [], 5)
+        again = await model.next_tokens(france, rest, 5)
+        assert [max(first, key=first.get), max(four, key=four.get)] == await model.tokenize(" Paris four")
+        assert len(first) == 5 and 0.5 < sum(map(math.exp, first.values())) < 1
+        assert again == pytest.approx(first, abs=0.01)
+        return max(first.values())
+
+    best, notes = using(gguf, work)
+    assert len(notes) == 1 and "2 prompts" in notes[0]
+    saved = {path: path.read_bytes() for path in (cache / "prefixes").iterdir()}
+    assert len(saved) == 2
+    largest = max(saved, key=lambda path: len(saved[path]))
+    largest.write_bytes(saved[largest][:-100_000] + bytes(100_000))
+    assert using(gguf, work) == (pytest.approx(best, abs=0.05), [])
+    assert all(not path.read_bytes().endswith(bytes(1000)) for path in (cache / "prefixes").iterdir())
+
+
+def test_a_missing_or_damaged_file(cache, capfd):
+    path = cache / "model.gguf"
+    with pytest.raises(Fatal, match="no model file"):
+        using(str(path), lambda model: model.tokenize("a"))
+    path.write_text("not a model")
+    with pytest.raises(Fatal, match="cannot load"):
+        using(str(path), lambda model: model.tokenize("a"))
+    assert tuple(capfd.readouterr()) == ("", "")
+
+
+def test_two_first_runs_make_the_file_once(cache, monkeypatch):
+    made, waiting = [], threading.Event()
+
+    def make(_, draft):
+        made.append(draft.write_text("whole"))
+        assert waiting.wait(20)
+
+    async def main():
+        async with anyio.create_task_group() as group:
+            for _ in range(2):
+                group.start_soon(weights.obtain, "a/b", lambda _: waiting.set())
+
+    monkeypatch.setattr(weights._Job, "_make", make)
+    anyio.run(main)
+    assert len(made) == 1 and weights.place_of("a/b").read_text() == "whole"
+
+
+def test_a_failed_or_stalled_fetch_leaves_no_model(cache, monkeypatch):
+    over = threading.Event()
+
+    def fail(_, draft):
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    def stall(job, draft):
+        draft.write_text("half")
+        over.wait(30)
+        job.checkpoint()
+
+    async def interrupt():
+        with anyio.move_on_after(0.1):
+            await weights.obtain("a/b", print)
+
+    monkeypatch.setattr(weights._Job, "_make", fail)
+    with pytest.raises(Fatal, match="no space left"):
+        anyio.run(weights.obtain, "a/b", print)
+    assert not list(cache.glob("models/*.part"))
+    monkeypatch.setattr(weights._Job, "_make", stall)
+    anyio.run(interrupt)
+    over.set()
+    assert not weights.place_of("a/b").exists()
+
+
+def test_old_states_are_pruned(tmp_path):
+    for name in ("old.0.kv", "old.part", "new.0.kv", "new.part"):
+        (tmp_path / name).touch()
+        if name.startswith("old"):
+            os.utime(tmp_path / name, (0, 0))
+    prefixes.PrefixStore(tmp_path, "model").prune()
+    assert sorted(os.listdir(tmp_path)) == ["new.0.kv", "new.part"]
