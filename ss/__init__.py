@@ -1,1 +1,21 @@
-__version__ = "0.1.0"
+"""Strusky, a small virtual machine for Structured Skills. See docs/python.md."""
+
+from typing import TYPE_CHECKING
+
+from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError
+from ss.version import VERSION
+
+if TYPE_CHECKING:
+    from ss.api import Program, Result, load, run
+
+__version__ = VERSION
+__all__ = ["Diagnostic", "Problem", "Program", "Refused", "Result", "StruskyError", "load", "run"]
+
+
+def __getattr__(name: str) -> object:
+    """The interface loads on first use, so that `strusky --version` need not."""
+    if name not in __all__:
+        raise AttributeError(f"module 'ss' has no attribute {name!r}")
+    from ss import api
+
+    return getattr(api, name)

@@ -1,10 +1,14 @@
 """What the VM may ask of the outside world, and how tools describe themselves."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NewType, TypeAlias, TypeVar, get_origin
 
-from ss.opcodes import InputType, Shape
-from ss.values import Value
+from ss.opcodes import Shape
+from ss.values import Number, Value
+
+T = TypeVar("T")
 
 Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path"]
 
@@ -45,12 +49,40 @@ class UseTool:
     arguments: dict[str, Value]
 
 
-@dataclass(frozen=True, slots=True)
-class GetInput:
-    name: str
-    type: InputType | None
-    has_default: bool
-    default: Value = None
+Effect: TypeAlias = AskModel | UseTool
+
+FilePath = NewType("FilePath", str)
+
+_KINDS: dict[object, Kind] = {
+    str: "text",
+    FilePath: "path",
+    int: "number",
+    float: "number",
+    Number: "number",
+    bool: "yes/no",
+    list: "list",
+    dict: "record",
+}
 
 
-Effect: TypeAlias = AskModel | UseTool | GetInput
+def signature_of(function: Callable[..., object], reach: Reach, name: str | None = None) -> Signature:
+    """A Python function as a tool: annotations give the kinds, and the docstring says what it does."""
+
+    def kind(annotation: object) -> Kind:
+        return _KINDS.get(annotation) or _KINDS.get(get_origin(annotation), "any")
+
+    found = inspect.signature(function)
+    params = tuple(
+        Param(each.name.removesuffix("_"), kind(each.annotation), each.default is each.empty)
+        for each in found.parameters.values()
+        if each.name != "self" and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    )
+    returns = None if found.return_annotation is None else kind(found.return_annotation)
+    about = " ".join((function.__doc__ or "").split())
+    return Signature(name or function.__name__.removesuffix("_"), params, about, reach, returns)
+
+
+def by_keyword(function: Callable[..., T]) -> Callable[[dict[str, Value]], T]:
+    """Call a function with a tool's arguments, where `$from` is Python's `from_`."""
+    spelled = {name.removesuffix("_"): name for name in inspect.signature(function).parameters}
+    return lambda arguments: function(**{spelled[name]: value for name, value in arguments.items()})

@@ -1,11 +1,11 @@
 """The language's limits, each set well above real use. docs/limits.md states them."""
 
-STEPS = 50_000_000  # loop turns and skill calls in one run
+STEPS = 10_000_000  # loop turns and skill calls in one run
 CALL_DEPTH = 1_000
 BLOCK_NESTING = 50
-EXPRESSION_NESTING = 50
+EXPRESSION_NESTING = 100
 SOURCE_BYTES = 1_000_000
-IMPORTED_FILES = 200
+IMPORTED_FILES = 100
 TEXT_LENGTH = 50_000_000
 LIST_LENGTH = 5_000_000
 VALUE_NESTING = 100

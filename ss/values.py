@@ -153,8 +153,8 @@ def part(value: Value, key: Value) -> Value:
         guess = f'Did you mean "{meant}"? ' if len(value) < 1000 and (meant := nearest(field, value)) else ""
         raise Problem(f'This record has no field "{shorten(field)}".', f"{guess}Its fields are: {_fields(value)}.")
     if isinstance(value, list):
-        found = value[position(value, key)]
-        return found
+        item: Value = value[position(value, key)]
+        return item
     hint = "Only records and lists have parts. To get a record from the model, add a shape, as in `as {name: text}`."
     raise Problem(f'Cannot take "{shorten(to_text(key))}" from {describe(value)}.', hint)
 

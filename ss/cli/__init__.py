@@ -1,0 +1,76 @@
+"""The `strusky` command. Each subcommand is a module with `configure` and `execute`, imported only when used."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from ss.diagnostics import Diagnostic, Refused, StruskyError, nearest
+from ss.version import VERSION
+
+COMMANDS = {
+    "run": "run a program (`strusky FILE` does the same)",
+    "init": "write a config.toml and a starter program",
+    "doctor": "try the set-up and say what to fix",
+}
+DONE, FAILED, REFUSED, INTERRUPTED = 0, 1, 2, 130
+_MOST_SHOWN = 50
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else argv)
+    except StruskyError as error:
+        report(error.diagnostics)
+        return REFUSED if isinstance(error, Refused) else FAILED
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # whoever read our output has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except Exception as error:
+        if os.environ.get("STRUSKY_DEBUG"):
+            raise
+        hint = "This is not a mistake in your program. Run it again with STRUSKY_DEBUG=1 and report what that prints."
+        reason = error.strerror if isinstance(error, OSError) else None  # other messages may quote a key
+        report([Diagnostic(f"Strusky could not go on: {reason or type(error).__name__}.", hint)])
+        return FAILED
+
+
+def report(diagnostics: list[Diagnostic]) -> None:
+    text = "\n\n".join(map(str, diagnostics[:_MOST_SHOWN]))
+    if len(diagnostics) > _MOST_SHOWN:
+        text += f"\n\nThere are {len(diagnostics) - _MOST_SHOWN:,} more. Fix these first."
+    if sys.stderr.isatty():
+        from ss.cli.terminal import show_problems
+
+        show_problems(text)
+    else:
+        print(text, file=sys.stderr)
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0] in ("-h", "--help"):
+        listing = "\n".join(f"  {name:<10} {about}" for name, about in COMMANDS.items())
+        print("usage: strusky FILE [NAME=VALUE ...]\n       strusky COMMAND ...\n       strusky --version\n")
+        print(f"Run programs written in loose English, with a model in the loop.\n\ncommands:\n{listing}\n")
+        print("`strusky COMMAND --help` lists a command's options.")
+        return DONE if words else REFUSED
+    if words[0] == "--version":
+        print(f"strusky {VERSION}")
+        return DONE
+    name, rest = (words[0], words[1:]) if words[0] in COMMANDS else ("run", words)
+    if rest is words and words[0].isalpha() and not os.path.exists(words[0]):
+        meant = f"{words[0]}.ss" if os.path.exists(f"{words[0]}.ss") else nearest(words[0], COMMANDS)
+        hint = f"Did you mean `strusky {meant}`?" if meant else "`strusky --help` lists the commands."
+        raise Refused([Diagnostic(f"There is no command or file called {words[0]}.", hint)])
+    command = import_module(f"ss.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"strusky {name}", description=command.__doc__, allow_abbrev=False)
+    command.configure(parser)
+    status: int = command.execute(parser.parse_intermixed_args(rest))
+    return status

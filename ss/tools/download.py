@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import anyio
 import httpx2
 
-from ss import __version__
 from ss.diagnostics import Problem, shorten
 from ss.tools import addresses
 from ss.tools.addresses import shown
+from ss.version import VERSION
 
 SECONDS = 30.0
 BYTES = 20_000_000
@@ -87,7 +87,7 @@ class Downloader:
 def _new_client() -> httpx2.AsyncClient:
     try:
         return httpx2.AsyncClient(
-            headers={"User-Agent": f"Strusky/{__version__}"},
+            headers={"User-Agent": f"Strusky/{VERSION}"},
             timeout=None,  # one deadline covers the whole download
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
         )

@@ -1,0 +1,5 @@
+import sys
+
+from ss.cli import main
+
+sys.exit(main())

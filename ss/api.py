@@ -1,0 +1,89 @@
+"""The Python interface. `ss` exports these names and no others."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import anyio
+
+from ss import limits
+from ss.compiler.program import Program as Decoded
+from ss.console import Console
+from ss.runtime.runner import Runner
+from ss.runtime.session import DecodeMode, Session, Settings
+from ss.values import Value
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Tools: TypeAlias = Mapping[str, Callable[..., object]] | Iterable[Callable[..., object]]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    printed: str  # all that the program printed or output
+    registers: dict[str, Value]  # its top-level registers at the end
+    calls: int  # to the model
+    tokens: int
+
+
+class _Capture(Console):
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def out(self, text: str) -> None:
+        self.lines.append(text + "\n")
+
+
+class Program:
+    """A decoded and checked program, from `load`. It can be run any number of times."""
+
+    def __init__(self, decoded: Decoded, settings: Settings) -> None:
+        self._decoded = decoded
+        self._settings = settings
+
+    def run(self, inputs: Mapping[str, Value] | None = None) -> Result:
+        return anyio.run(self.run_async, inputs)
+
+    async def run_async(self, inputs: Mapping[str, Value] | None = None) -> Result:
+        console = _Capture()
+        async with Session(Path(self._decoded.main.file), self._settings, console) as session:
+            runner = Runner(session, self._decoded, inputs or {})
+            await runner.run()
+        return Result("".join(console.lines), runner.machine.registers, runner.usage.calls, runner.usage.tokens)
+
+
+def load(
+    path: PathLike,
+    *,
+    tools: Tools = (),
+    config: PathLike | None = None,
+    decode: DecodeMode = "auto",
+    jobs: int | None = None,
+    max_steps: int = limits.STEPS,
+    allow_write: Iterable[PathLike] = (),
+    allow_local: bool = False,
+) -> Program:
+    """Decode and check a `.ss` file. Raises `Refused`, with every problem, if it cannot run."""
+    settings = Settings(
+        config=None if config is None else Path(config),
+        decode=decode,
+        jobs=jobs,
+        max_steps=max_steps,
+        allow_write=tuple(map(Path, allow_write)),
+        allow_local=allow_local,
+        functions=dict(tools) if isinstance(tools, Mapping) else {tool.__name__: tool for tool in tools},
+    )
+
+    async def decoded() -> Decoded:
+        async with Session(Path(path), settings, Console()) as session:
+            return (await session.load(Path(path))).runnable()
+
+    return Program(anyio.run(decoded), settings)
+
+
+def run(
+    path: PathLike, inputs: Mapping[str, Value] | None = None, *, tools: Tools = (), config: PathLike | None = None
+) -> Result:
+    """Load and run a `.ss` file. Raises `StruskyError` if it is refused or fails. `load` has the other options."""
+    return load(path, tools=tools, config=config).run(inputs)

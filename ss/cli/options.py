@@ -1,0 +1,47 @@
+"""The options that several commands share."""
+
+import argparse
+import dataclasses
+import os
+import sys
+from pathlib import Path
+
+from ss.console import Console
+from ss.runtime.session import Settings
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
+    return int(text)
+
+
+def add_loading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="PATH", help="the config.toml to use")
+    parser.add_argument(
+        "--decode",
+        choices=("auto", "always", "never"),
+        help="which lines the model reads: loose ones (auto, the default), all, or none",
+    )
+    parser.add_argument("--jobs", type=positive, metavar="N", help="the most model and tool calls in flight")
+
+
+def add_running(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--allow-write", type=Path, action="append", metavar="DIR", help="let the program write in this folder too")
+    add("--allow-local", action="store_true", help="let %%fetch reach this machine and private networks")
+    add("--max-steps", type=positive, metavar="N", help="the most loop turns and skill calls")
+
+
+def settings(args: argparse.Namespace) -> Settings:
+    """Each flag fills the setting of the same name."""
+    given = {field.name: getattr(args, field.name, None) for field in dataclasses.fields(Settings)}
+    return Settings(**{name: value for name, value in given.items() if value is not None})
+
+
+def console() -> Console:
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        return Console()
+    from ss.cli.terminal import Terminal
+
+    return Terminal()

@@ -1,0 +1,43 @@
+"""Run a program."""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+import anyio
+
+from ss.cli import DONE, options
+from ss.diagnostics import counted
+from ss.runtime.runner import Runner
+from ss.runtime.session import Session
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
+    parser.add_argument("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
+    options.add_loading(parser)
+    options.add_running(parser)
+
+
+def _input(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name:
+        raise argparse.ArgumentTypeError(f'{text!r} is not NAME=VALUE. Quote a value with spaces: topic="deep sea"')
+    return name, value
+
+
+def execute(args: argparse.Namespace) -> int:
+    return anyio.run(_run, args)
+
+
+async def _run(args: argparse.Namespace) -> int:
+    started, console = time.monotonic(), options.console()
+    async with Session(args.file, options.settings(args), console) as session:
+        loaded = await session.load(args.file)
+        runner = Runner(session, loaded.runnable(), dict(args.inputs))
+        await runner.run()
+    if sys.stderr.isatty():
+        spent = f"{counted(runner.usage.calls, 'model call')}, {counted(runner.usage.tokens, 'token')}"
+        console.note(f"Done: {spent}, {time.monotonic() - started:.1f} s.")
+    return DONE

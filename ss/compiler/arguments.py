@@ -1,0 +1,55 @@
+"""Match a call's arguments to its tool's parameters."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from ss import opcodes as op
+from ss.diagnostics import Problem, counted, nearest
+from ss.effects import Signature
+
+N = TypeVar("N")
+
+
+def bind(call: op.Calling, tool: Signature) -> dict[str, op.Expr]:
+    """Each argument under its parameter's name, as written. Positional ones fill required parameters first."""
+    usage = f"Write it as: {tool}"
+    names = [param.name for param in tool.params]
+    named: dict[str, op.Expr] = {}
+    for name, value in call.named:
+        if name not in names:
+            guess = f"Did you mean `{meant}`? " if (meant := nearest(name, names)) else ""
+            raise Problem(f"%{call.tool} has no parameter called `{name}`.", guess + usage)
+        if name in named:
+            raise Problem(f"%{call.tool} is given `{name}` twice.", "Remove one of them.")
+        named[name] = value
+    free = [name for name in _positions(tool) if name not in named]
+    if len(call.args) > len(free):
+        most = ("" if all(param.required for param in tool.params) else "at most ") + counted(len(names), "argument")
+        raise Problem(f"%{call.tool} takes {most}, but is given {len(call.args) + len(named)}.", usage)
+    bound = dict(zip(free, call.args, strict=False)) | named
+    if missing := [f"${param.name}" for param in tool.params if param.required and param.name not in bound]:
+        raise Problem(f"%{call.tool} is missing {counted(len(missing), 'argument')}: {', '.join(missing)}.", usage)
+    return bound
+
+
+def _positions(tool: Signature) -> list[str]:
+    return [param.name for param in sorted(tool.params, key=lambda param: not param.required)]
+
+
+def canonical(node: N, tools: Mapping[str, Signature]) -> N:
+    """The one spelling of every call inside a node: required arguments by position, optional ones by name."""
+    if isinstance(node, tuple):
+        return tuple(canonical(each, tools) for each in node)  # type: ignore[return-value]
+    if not isinstance(node, op.Node) or not any(isinstance(each, op.Calling) for each in op.walk(node)):
+        return node
+    changes = {name: canonical(child, tools) for name, child in node.__dict__.items()}
+    copy = node.model_copy(update=changes)
+    if isinstance(copy, op.Calling) and (tool := tools.get(copy.tool)):
+        try:
+            bound = bind(copy, tool)
+        except Problem:  # the checks report it
+            return copy
+        args = tuple(bound[param.name] for param in tool.params if param.required)
+        named = tuple((p.name, bound[p.name]) for p in tool.params if not p.required and p.name in bound)
+        return copy.model_copy(update={"args": args, "named": named})
+    return copy

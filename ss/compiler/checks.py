@@ -1,0 +1,118 @@
+"""Every error that can be found without running anything, all at once."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ss import opcodes as op
+from ss.compiler.arguments import bind
+from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
+from ss.compiler.program import Line, Module
+from ss.diagnostics import Diagnostic, Problem, nearest
+from ss.effects import Signature
+
+_MOST_GUESSES = 50  # finding the nearest spelling costs time for each known name
+
+
+def check(module: Module, builtins: Mapping[str, Signature], unread: str, unloaded: set[str]) -> list[Diagnostic]:
+    """`unread` is the text of the lines that could not be decoded, and `unloaded` names the imports that failed.
+
+    What those may have defined is not reported missing.
+    """
+    tree, problems = nest(module.lines)
+    checker = _Checker(module.tools(builtins), set(re.findall(r"(?<![%\w])\w+", unread)) | unloaded)
+    checker.problems += [] if unread else problems
+    checker.problems += _duplicates(module.lines)
+    checker.top_level = registers_set(tree)
+    checker.body(tree, set(), set())
+    return checker.problems
+
+
+def registers_set(body: Body) -> set[str]:
+    return {name for line in flatten(body) if (name := op.register_set(line.opcode))}
+
+
+def _duplicates(lines: list[Line]) -> Iterator[Diagnostic]:
+    first: dict[tuple[str, str], Line] = {}
+    for line in lines:
+        opcode = line.opcode
+        if not isinstance(opcode, (op.Def, op.Import, op.Input)):
+            continue
+        if (earlier := first.setdefault((opcode.op, opcode.name), line)) is not line:
+            title = f"There is already a `{opcode.op.lower()}` called {opcode.name}, on line {earlier.span.line}."
+            yield Diagnostic(title, "Rename or remove one of them.", line.span)
+        if isinstance(opcode, op.Def) and len({each.name for each in opcode.parameters}) < len(opcode.parameters):
+            yield Diagnostic("Two parameters here have the same name.", "Give each a name of its own.", line.span)
+
+
+class _Checker:
+    def __init__(self, tools: Mapping[str, Signature], excused: set[str]) -> None:
+        self.tools = tools
+        self.excused = excused
+        self.top_level: set[str] = set()
+        self.problems: list[Diagnostic] = []
+
+    def body(self, body: Body, known: set[str], next_turn: set[str]) -> None:
+        """`known` may be set by now. `next_turn` is set later in this loop: only a skippable line may read it."""
+        for item in body:
+            if isinstance(item, Block):
+                self.block(item, known, next_turn)
+                continue
+            if next_turn and any(
+                isinstance(n, op.Binary) and n.operator in ("and", "or") for n in op.walk(item.opcode)
+            ):
+                known |= next_turn
+            declared = isinstance(item.opcode, op.Output)  # it may name what the program sets later
+            self.line(item, known | self.top_level if declared else known)
+
+    def block(self, block: Block, known: set[str], next_turn: set[str]) -> None:
+        known |= next_turn
+        if isinstance(skill := block.header.opcode, op.Def):
+            known = self.top_level | {each.name for each in skill.parameters}
+        for arm in block.arms:
+            self.line(arm.header, known)
+            self.body(arm.body, known, registers_set(arm.body) if block.kind in LOOPS else set())
+
+    def line(self, line: Line, known: set[str]) -> None:
+        for node in op.walk(line.opcode):
+            if isinstance(node, op.Calling):
+                self.call(node, line)
+        for name in dict.fromkeys(op.registers_read(line.opcode)):
+            if name not in known and name not in self.excused:
+                self.unknown_register(name, known, line)
+        if sets := op.register_set(line.opcode):
+            known.add(sets)
+
+    def unknown_register(self, name: str, known: set[str], line: Line) -> None:
+        meant = nearest(name, known) if len(self.problems) < _MOST_GUESSES else None
+        hint = f"Did you mean ${meant}?" if meant else f"Give it a value on an earlier line: ${name} = ..."
+        if not meant and any(isinstance(node, op.Template) for node in op.walk(line.opcode)):
+            hint += f" For a dollar sign inside quotes, write \\${name}."
+        self.problems.append(Diagnostic(f"${name} has no value here: no earlier line sets it.", hint, line.span))
+
+    def call(self, call: op.Calling, line: Line) -> None:
+        if (tool := self.tools.get(call.tool)) is None:
+            if call.tool.split(".")[0] not in self.excused:
+                self.problems.append(
+                    unknown_tool(call.tool, self.tools, len(self.problems) < _MOST_GUESSES).at(line.span)
+                )
+            return
+        try:
+            bound = bind(call, tool)
+        except Problem as problem:
+            self.problems.append(problem.diagnostic.at(line.span))
+            return
+        if is_append(tool) and not isinstance(bound["list"], op.Register):
+            title = "%append changes a register, so its first argument must be one."
+            self.problems.append(Diagnostic(title, "Put the list first: %append $list $item", line.span))
+
+
+def is_append(tool: Signature) -> bool:
+    return tool.name == "append" and tool.reach == "pure"
+
+
+def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) -> Diagnostic:
+    title = f"There is no tool or skill called %{name}."
+    if name.lower() == "infer":
+        return Diagnostic(title, 'infer is written without a %: $answer = infer "..."')
+    meant = next((each for each in tools if each.endswith(f".{name}")), None) or (guess and nearest(name, tools))
+    return Diagnostic(title, f"Did you mean %{meant}?" if meant else f"Define it with `def {name}`, or import it.")

@@ -1,0 +1,140 @@
+"""The linked form that the VM runs: jumps are resolved, and expressions call nothing but pure tools."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ss import opcodes as op
+from ss.diagnostics import Span
+from ss.effects import Signature
+
+
+class Handler(NamedTuple):
+    """Where an error goes: the `on error` arm, how many loops are still open there, and its register."""
+
+    to: int
+    loops: int
+    name: str | None
+
+
+@dataclass
+class Instruction:
+    span: Span = field(init=False)
+    handler: Handler | None = field(init=False, default=None)
+
+
+@dataclass
+class Enter(Instruction):
+    """Switch to a file's top-level registers."""
+
+    module: int
+
+
+@dataclass
+class Set(Instruction):
+    target: op.Register
+    value: op.Expr
+
+
+@dataclass
+class Append(Instruction):
+    target: op.Register
+    value: op.Expr
+
+
+@dataclass
+class Jump(Instruction):
+    to: int = 0
+
+
+@dataclass
+class Branch(Instruction):
+    """Go on if the condition is true, and otherwise jump."""
+
+    condition: op.Expr
+    to: int = 0
+
+
+@dataclass
+class SkipIfSet(Instruction):
+    """Jump over a default that is not needed."""
+
+    name: str
+    to: int = 0
+
+
+@dataclass
+class LoopStart(Instruction):
+    items: op.Expr | None  # None: a `while`
+
+
+@dataclass
+class LoopTurn(Instruction):
+    """At the foot of a loop: count a turn, take the next item and jump up, or go on if there is none."""
+
+    name: str | None
+    to: int
+
+
+@dataclass
+class LoopEnd(Instruction):
+    pass
+
+
+@dataclass
+class Invoke(Instruction):
+    routine: tuple[int, str]
+    arguments: dict[str, op.Expr]
+    result: str
+
+
+@dataclass
+class Return(Instruction):
+    value: op.Expr
+
+
+@dataclass
+class Use(Instruction):
+    tool: Signature
+    arguments: dict[str, op.Expr]
+    result: str
+
+
+@dataclass
+class Ask(Instruction):
+    request: op.InferExpr
+    result: str
+
+
+@dataclass
+class TakeInput(Instruction):
+    """Set the register and jump if the input was given."""
+
+    name: str
+    to: int = 0
+
+
+@dataclass
+class Hold(Instruction):
+    """Keep an output until the run has succeeded."""
+
+    output: op.Output
+    write: Signature
+    show: Signature
+
+
+@dataclass
+class Halt(Instruction):
+    pass
+
+
+@dataclass
+class Deliver(Instruction):
+    """Send each held output; the last instruction of a run."""
+
+
+@dataclass
+class Linked:
+    main: list[Instruction]
+    finish: int  # where `halt` goes in `main`
+    routines: dict[tuple[int, str], list[Instruction]]  # by module and skill
+    modules: int

@@ -1,0 +1,237 @@
+"""Turn a checked program into instructions.
+
+A call that leaves the VM gets an instruction of its own and puts its result in a scratch register, named `#1`,
+`#2` and so on. So the VM never has to stop in the middle of an expression.
+"""
+
+from itertools import count
+from typing import TypeVar
+
+from ss import opcodes as op
+from ss.compiler import instructions as ins
+from ss.compiler.arguments import bind
+from ss.compiler.blocks import Arm, Block, Body, nest
+from ss.compiler.checks import is_append
+from ss.compiler.program import Line, Program
+from ss.diagnostics import Span
+
+I = TypeVar("I", bound=ins.Instruction)  # noqa: E741
+N = TypeVar("N")
+
+_NULL, _TRUE = op.Constant(value=None), op.Constant(value=True)
+_DISCARD = "#0"
+
+
+def link(program: Program) -> ins.Linked:
+    return _Linker(program).link()
+
+
+class _Linker:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.places = {id(module): index for index, module in enumerate(program.modules)}
+        self.code: list[ins.Instruction] = []
+        self.span = Span(program.main.file, 0)
+        self.scratch = count(1)
+        self.loops: list[tuple[list[ins.Jump], list[ins.Jump]]] = []  # each open loop's breaks and continues
+
+    def link(self) -> ins.Linked:
+        main, declared = self.code, []
+        routines: dict[tuple[int, str], list[ins.Instruction]] = {}
+        for index, module in enumerate(self.program.modules):
+            self.module, self.tools = module, module.tools(self.program.builtins)
+            self.emit(ins.Enter(index))
+            for item in nest(module.lines)[0]:
+                if isinstance(item, Block) and isinstance(skill := item.header.opcode, op.Def):
+                    self.code = routines[index, skill.name] = []
+                    self.skill(skill, item.arms[0])
+                    self.code = main
+                elif isinstance(item, Line) and isinstance(item.opcode, op.Output):
+                    self.span = item.span
+                    declared.append((index, item, self.keep(_TRUE)))
+                else:
+                    self.body([item])
+        finish = len(main)
+        for index, line, reached in declared:  # an output outside any block gives its register's last value
+            self.module, self.span = self.program.modules[index], line.span
+            self.tools = self.module.tools(self.program.builtins)
+            self.emit(ins.Enter(index))
+            wanted, skip = self.emit(ins.SkipIfSet(reached.name)), self.emit(ins.Jump())
+            self.land(wanted)
+            self.line(line)
+            self.land(skip)
+        self.emit(ins.Deliver())
+        return ins.Linked(main, finish, routines, len(self.program.modules))
+
+    def emit(self, instruction: I) -> I:
+        instruction.span = self.span
+        self.code.append(instruction)
+        return instruction
+
+    def land(self, *jumps: ins.Jump | ins.Branch | ins.SkipIfSet | ins.TakeInput) -> None:
+        for jump in jumps:
+            jump.to = len(self.code)
+
+    def skill(self, skill: op.Def, arm: Arm) -> None:
+        self.span = arm.header.span
+        for parameter in skill.parameters:
+            if parameter.default is not None:
+                given = self.emit(ins.SkipIfSet(parameter.name))
+                self.emit(ins.Set(op.Register(name=parameter.name), self.lower(parameter.default)))
+                self.land(given)
+        self.body(arm.body)
+        self.emit(ins.Return(_NULL))
+
+    def body(self, body: Body) -> None:
+        for item in body:
+            if isinstance(item, Line):
+                self.line(item)
+            elif item.kind == "IF":
+                self.choice(item)
+            elif item.kind == "TRY":
+                self.attempt(*item.arms)
+            else:
+                self.loop(item.arms[0])
+
+    def choice(self, block: Block) -> None:
+        exits = []
+        for arm in block.arms:
+            self.span, header = arm.header.span, arm.header.opcode
+            tests = [self.emit(ins.Branch(self.lower(header.condition)))] if isinstance(header, op.Conditional) else []
+            self.body(arm.body)
+            if arm is not block.arms[-1]:
+                exits.append(self.emit(ins.Jump()))
+            self.land(*tests)
+        self.land(*exits)
+
+    def attempt(self, tried: Arm, rescue: Arm) -> None:
+        start, self.span = len(self.code), tried.header.span
+        self.body(tried.body)
+        succeeded = self.emit(ins.Jump())
+        handler = ins.Handler(len(self.code), len(self.loops), op.register_set(rescue.header.opcode))
+        for instruction in self.code[start:]:
+            instruction.handler = instruction.handler or handler
+        self.body(rescue.body)
+        self.land(succeeded)
+
+    def loop(self, arm: Arm) -> None:
+        self.span, header = arm.header.span, arm.header.opcode
+        self.emit(ins.LoopStart(self.lower(header.items) if isinstance(header, op.ForEach) else None))
+        self.loops.append(([], [self.emit(ins.Jump())]))
+        top = len(self.code)
+        tests = [self.emit(ins.Branch(self.lower(header.condition)))] if isinstance(header, op.Conditional) else []
+        self.body(arm.body)
+        breaks, continues = self.loops.pop()
+        self.span = arm.header.span
+        self.land(*continues)
+        self.emit(ins.LoopTurn(op.register_set(header), top))
+        self.land(*breaks, *tests)
+        self.emit(ins.LoopEnd())
+
+    def line(self, line: Line) -> None:
+        self.span = line.span
+        match opcode := line.opcode:
+            case op.Assign():
+                self.assign(opcode.target, self.lower(opcode.value))
+            case op.Call() | op.Infer():
+                simple = op.register_set(opcode) if opcode.target else _DISCARD
+                value = self.call(opcode, simple) if isinstance(opcode, op.Call) else self.ask(opcode, simple)
+                if not (isinstance(value, op.Register) and value.name == simple and not value.path):
+                    self.assign(opcode.target or _register(_DISCARD), value)
+            case op.Return():
+                self.emit(ins.Return(self.lower(opcode.value or _NULL)))
+            case op.Input():
+                self.input(opcode)
+            case op.Output():
+                builtins = self.program.builtins
+                self.emit(ins.Hold(self.lower(opcode), builtins["write"], builtins["print"]))
+            case op.Keyword(op="HALT"):
+                self.emit(ins.Halt())
+            case op.Keyword(op="BREAK" | "CONTINUE"):
+                self.loops[-1][opcode.op == "CONTINUE"].append(self.emit(ins.Jump()))
+
+    def assign(self, target: op.Register, value: op.Expr) -> None:
+        if self.leaves_vm(target):
+            value = self.keep(value)
+        self.emit(ins.Set(self.lower(target), value))
+
+    def input(self, declared: op.Input) -> None:
+        given = self.emit(ins.TakeInput(declared.name))
+        default = self.lower(declared.default or _NULL)
+        if declared.type == "file":
+            self.emit(ins.Use(self.program.builtins["read"], {"path": default}, declared.name))
+        else:
+            self.emit(ins.Set(op.Register(name=declared.name), default))
+        self.land(given)
+
+    def keep(self, value: op.Expr) -> op.Register:
+        kept = _register(f"#{next(self.scratch)}")
+        self.emit(ins.Set(kept, value))
+        return kept
+
+    def leaves_vm(self, node: object) -> bool:
+        return any(
+            isinstance(each, op.Inferring) or (isinstance(each, op.Calling) and not self.is_pure(each))
+            for each in op.walk(node)
+        )
+
+    def is_pure(self, call: op.Calling) -> bool:
+        return (tool := self.tools[call.tool]).reach == "pure" and not is_append(tool)
+
+    def lower(self, node: N) -> N:
+        """The same node with its calls replaced by scratch registers, after emitting them in reading order."""
+        lowered: object = node
+        if isinstance(node, tuple):
+            waits = [self.leaves_vm(each) for each in node]
+            last = max((index for index, waiting in enumerate(waits) if waiting), default=0)
+            lowered = tuple(self.settle(each) if index < last else self.lower(each) for index, each in enumerate(node))
+        elif isinstance(node, op.CallExpr):
+            lowered = self.call(node)
+        elif isinstance(node, op.InferExpr):
+            lowered = self.ask(node)
+        elif isinstance(node, op.Binary) and node.operator in ("and", "or") and self.leaves_vm(node.right):
+            lowered = result = self.keep(self.lower(node.left))
+            decided = self.emit(ins.Branch(result if node.operator == "and" else op.Not(value=result)))
+            self.emit(ins.Set(result, self.lower(node.right)))
+            self.land(decided)
+        elif isinstance(node, op.Node) and any(isinstance(n, (op.Calling, op.Inferring)) for n in op.walk(node)):
+            fields = node.__dict__
+            lowered = node.model_copy(update=dict(zip(fields, self.lower(tuple(fields.values())), strict=True)))
+        return lowered  # type: ignore[return-value]
+
+    def settle(self, node: object) -> object:
+        """Lower a value and fix it now, since a skill called later on the line may append to what it reads."""
+        if isinstance(node, tuple):
+            return tuple(map(self.settle, node))
+        lowered = self.lower(node)
+        changeable = (op.Register, op.Template, op.ListOf, op.RecordOf, op.Not, op.Binary, op.CallExpr)
+        return self.keep(lowered) if isinstance(lowered, changeable) else lowered
+
+    def call(self, call: op.Calling, result: str | None = None) -> op.Expr:
+        tool = self.tools[call.tool]
+        bound = bind(call, tool)
+        if is_append(tool):
+            target = self.lower(bound["list"])
+            assert isinstance(target, op.Register)
+            self.emit(ins.Append(target, self.lower(bound["item"])))
+            return _register(_DISCARD) if result == _DISCARD else target
+        arguments = dict(zip(bound, self.lower(tuple(bound.values())), strict=True))
+        if tool.reach == "pure":
+            return op.CallExpr.model_construct(tool=tool.name, args=(), named=tuple(arguments.items()))
+        result = result or f"#{next(self.scratch)}"
+        if tool.reach == "skill":
+            alias, _, name = call.tool.rpartition(".")
+            owner = self.module.imports[alias] if alias else self.module
+            self.emit(ins.Invoke((self.places[id(owner)], name), arguments, result))
+        else:
+            self.emit(ins.Use(tool, arguments, result))
+        return _register(result)
+
+    def ask(self, infer: op.Inferring, result: str | None = None) -> op.Expr:
+        prompt, model, max_tokens = self.lower((infer.prompt, infer.model, infer.max_tokens))
+        request = op.InferExpr.model_construct(prompt=prompt, shape=infer.shape, model=model, max_tokens=max_tokens)
+        return _register(self.emit(ins.Ask(request, result or f"#{next(self.scratch)}")).result)
+
+
+def _register(name: str) -> op.Register:
+    return op.Register.model_construct(name=name, path=())

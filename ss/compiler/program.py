@@ -1,0 +1,62 @@
+"""A decoded program as plain data, and which tool each name in it means."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ss import opcodes as op
+from ss.diagnostics import Span
+from ss.effects import Param, Signature
+
+Via = Literal["exact", "lock", "model"]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One opcode. A loose statement may give several, which share a span."""
+
+    span: Span
+    opcode: op.Opcode
+    via: Via = "exact"
+    above: str = ""  # the comment above it
+
+
+@dataclass(slots=True)
+class Module:
+    """One `.ss` file. Its top-level registers are its own."""
+
+    file: str
+    lines: list[Line] = field(default_factory=list)
+    imports: dict[str, "Module"] = field(default_factory=dict)
+
+    def skills(self, prefix: str = "") -> dict[str, Signature]:
+        return {
+            prefix + line.opcode.name: skill_signature(line.opcode, line.above, prefix)
+            for line in self.lines
+            if isinstance(line.opcode, op.Def)
+        }
+
+    def tools(self, builtins: Mapping[str, Signature]) -> dict[str, Signature]:
+        """Everything that `%` can call here. The file's own skills win."""
+        tools = dict(builtins)
+        for alias, module in self.imports.items():
+            tools |= module.skills(f"{alias}.")
+        return tools | self.skills()
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    modules: tuple[Module, ...]  # in the order that they run: each after its imports, the user's file last
+    builtins: Mapping[str, Signature]
+
+    @property
+    def main(self) -> Module:
+        return self.modules[-1]
+
+    def lines(self) -> Iterator[Line]:
+        return (line for module in self.modules for line in module.lines)
+
+
+def skill_signature(skill: op.Def, about: str = "", prefix: str = "") -> Signature:
+    params = tuple(Param(each.name, required=each.default is None) for each in skill.parameters)
+    return Signature(prefix + skill.name, params, about, "skill")

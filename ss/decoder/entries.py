@@ -1,0 +1,35 @@
+"""A statement together with how it was read."""
+
+from dataclasses import dataclass
+
+from ss import opcodes as op
+from ss.compiler.program import Line, Via
+from ss.diagnostics import Diagnostic, Problem, Span
+from ss.syntax.parser import parse
+from ss.syntax.statements import Statement
+
+
+@dataclass(slots=True)
+class Entry:
+    statement: Statement
+    opcodes: tuple[op.Opcode, ...] = ()
+    via: Via = "exact"
+    problem: Diagnostic | None = None
+    loose: bool = False
+
+    @property
+    def span(self) -> Span:
+        return self.statement.span
+
+    def lines(self) -> list[Line]:
+        return [Line(self.span, opcode, self.via, self.statement.above) for opcode in self.opcodes]
+
+
+def exact_entry(statement: Statement) -> Entry:
+    if statement.problem:
+        return Entry(statement, problem=statement.problem)
+    try:
+        opcode = parse(statement.span.source)
+    except Problem as problem:
+        return Entry(statement, problem=problem.diagnostic.at(statement.span))
+    return Entry(statement, (opcode,)) if opcode else Entry(statement, loose=True)

@@ -1,0 +1,110 @@
+"""A file and its imports become a Program: every statement decoded, and every problem gathered."""
+
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ss import disk, limits
+from ss import opcodes as op
+from ss.compiler.arguments import canonical
+from ss.compiler.checks import check
+from ss.compiler.program import Module, Program
+from ss.decoder.entries import Entry, exact_entry
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.effects import Signature
+from ss.syntax.statements import split
+
+# Fills in the loose entries of one file, given the tools that come from outside it.
+Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
+
+
+@dataclass(slots=True)
+class Source:
+    path: Path
+    text: str
+    entries: list[Entry]
+    module: Module
+
+
+@dataclass(slots=True)
+class Loaded:
+    """A program as far as it could be understood. It may run only if it has no problems."""
+
+    program: Program
+    sources: list[Source]  # in the order of the program's modules
+    problems: list[Diagnostic] = field(default_factory=list)
+
+    def runnable(self) -> Program:
+        if self.problems:
+            raise Refused(self.problems)
+        return self.program
+
+
+class Loader:
+    def __init__(self, builtins: Mapping[str, Signature], decode: Decode) -> None:
+        self.builtins = builtins
+        self.decode = decode
+        self.done: dict[str, Source] = {}
+        self.open: list[str] = []
+        self.problems: list[Diagnostic] = []
+
+    async def load(self, path: Path, text: str | None = None) -> Loaded:
+        """`text` stands in for what the file holds on disk."""
+        try:
+            await self._file(path, disk.read_text(path, limits.SOURCE_BYTES) if text is None else text)
+        except Problem as problem:
+            raise Refused(problem.diagnostics) from None
+        sources = list(self.done.values())
+        return Loaded(Program(tuple(source.module for source in sources), self.builtins), sources, self.problems)
+
+    async def _file(self, path: Path, text: str) -> Module:
+        if len(text) > limits.SOURCE_BYTES:
+            raise Problem(f"{path} is larger than the limit of {limits.SOURCE_BYTES:,} bytes.", "Split it up.")
+        self.open.append(os.path.realpath(path))
+        module = Module(str(path))
+        entries = [exact_entry(statement) for statement in split(text, module.file)]
+        failed: dict[str, Diagnostic] = {}
+        await self._imports(path, entries, module, failed)
+        await self.decode(path, entries, module.tools(self.builtins))
+        while await self._imports(path, entries, module, failed):  # a loose import brings tools for other lines
+            await self.decode(path, entries, module.tools(self.builtins))
+
+        module.lines = [line for entry in entries for line in entry.lines()]
+        tools = module.tools(self.builtins)
+        for entry in entries:
+            entry.opcodes = canonical(entry.opcodes, tools)
+        module.lines = [line for entry in entries for line in entry.lines()]
+        unread = "\n".join(entry.span.source for entry in entries if entry.problem)
+        problems = [entry.problem for entry in entries if entry.problem]
+        problems += [*failed.values(), *check(module, self.builtins, unread, set(failed))]
+        self.problems += sorted(problems, key=lambda problem: problem.span.line if problem.span else 0)
+        self.done[self.open.pop()] = Source(path, text, entries, module)
+        return module
+
+    async def _imports(self, path: Path, entries: list[Entry], module: Module, failed: dict[str, Diagnostic]) -> bool:
+        """Load the imports not yet tried, and say whether there were any."""
+        found = False
+        for entry in entries:
+            for opcode in entry.opcodes:
+                if isinstance(opcode, op.Import) and opcode.name not in module.imports and opcode.name not in failed:
+                    found = True
+                    try:
+                        module.imports[opcode.name] = await self._import(path, opcode)
+                    except Problem as problem:
+                        failed[opcode.name] = problem.diagnostic.at(entry.span)
+        return found
+
+    async def _import(self, importer: Path, opcode: op.Import) -> Module:
+        if "://" in opcode.source or not opcode.source.lower().endswith(".ss"):
+            raise Problem(f"Cannot import {opcode.source}: it is not a .ss file.", "Name a file such as ./helpers.ss")
+        path = Path(os.path.normpath(importer.parent / opcode.source))
+        text = disk.read_text(path, limits.SOURCE_BYTES)
+        if (real := os.path.realpath(path)) in self.done:
+            return self.done[real].module
+        if real in self.open:
+            title = f"{path} and {importer} import each other, so neither can come first."
+            raise Problem(title, "Move the skills that both need into a third file.")
+        if len(self.done) + len(self.open) >= limits.IMPORTED_FILES:
+            raise Problem(f"This program has more than {limits.IMPORTED_FILES} files.", "Join some of them.")
+        return await self._file(path, text)

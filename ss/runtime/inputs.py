@@ -1,0 +1,66 @@
+"""A program's inputs are settled before it starts."""
+
+from collections.abc import Mapping
+
+from ss import opcodes as op
+from ss import values
+from ss.compiler.program import Program
+from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
+from ss.tools.files import Files
+from ss.values import Value
+
+_YES_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+
+
+def declared(program: Program) -> list[tuple[op.Input, Span]]:
+    return [(line.opcode, line.span) for line in program.lines() if isinstance(line.opcode, op.Input)]
+
+
+def settle(program: Program, given: Mapping[str, Value], files: Files) -> dict[str, Value]:
+    """Each given value in its input's type. An input that is left out takes its default when its line runs."""
+    inputs, problems, settled = declared(program), [], {}
+    names = [wanted.name for wanted, _ in inputs]
+    for name in (name for name in given if name not in names):
+        guess = f"Did you mean {meant}? " if (meant := nearest(name, names)) else ""
+        hint = f"{guess}Its inputs are: {', '.join(names)}." if names else f"To take one, add the line: input ${name}"
+        problems.append(Diagnostic(f"This program has no input called {name}.", hint, Span(program.main.file, 0)))
+    for wanted, span in inputs:
+        try:
+            if wanted.name in given:
+                settled[wanted.name] = convert(given[wanted.name], wanted.type, files)
+            elif wanted.default is None:
+                raise Problem(
+                    "It was not given, and has no default.", f"Run: strusky {program.main.file} {wanted.name}=..."
+                )
+            elif isinstance(wanted.default, op.Constant) and wanted.default.value is not None:
+                settled[wanted.name] = convert(wanted.default.value, wanted.type, files, typed=False)
+        except Problem as problem:
+            title, hint = problem.diagnostic.title, problem.diagnostic.hint
+            problems.append(Diagnostic(f"The input ${wanted.name} needs a value. {title}", hint, span))
+    if problems:
+        raise Refused(problems)
+    return settled
+
+
+def convert(value: Value, kind: op.InputType | None, files: Files, typed: bool = True) -> Value:
+    """`typed` is false for a value from the program's own text, which is never JSON waiting to be parsed."""
+    match kind:
+        case "text":
+            return values.to_text(value)
+        case "number":
+            if (number := values.as_number(value)) is None:
+                raise Problem(f"It must be a number, but is {values.describe(value)}.", "Use digits, as in 12.5")
+            return number
+        case "yes/no":
+            if (answer := _YES_NO.get(values.to_text(value).strip().lower())) is None:
+                raise Problem(f"It must be yes or no, but is {values.describe(value)}.", "Write yes or no.")
+            return answer
+        case "file":
+            return files.read(values.to_text(value))
+        case "json" if isinstance(value, str):
+            try:
+                return values.from_json(value)
+            except ValueError as error:
+                if typed:
+                    raise Problem(f"It is not valid JSON: {error}.", """Quote it, as in '["a", "b"]'""") from None
+    return value

@@ -1,0 +1,67 @@
+"""Drives the VM: carries out each effect that it asks for, and hands back the value or the problem."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import anyio
+
+from ss import opcodes as op
+from ss.compiler.link import link
+from ss.compiler.program import Program
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.effects import AskModel, Effect
+from ss.models.base import Reply
+from ss.runtime.inputs import settle
+from ss.runtime.session import Session
+from ss.values import Value, to_text
+from ss.vm.machine import Machine
+
+
+@dataclass(slots=True)
+class Usage:
+    calls: int = 0
+    tokens: int = 0
+
+    def count(self, reply: Reply) -> None:
+        self.calls += 1
+        self.tokens += reply.prompt_tokens + reply.completion_tokens
+
+
+class Runner:
+    def __init__(self, session: Session, program: Program, inputs: Mapping[str, Value]) -> None:
+        if problems := _unknown_models(program, session):
+            raise Refused(problems)
+        self.session = session
+        self.usage = Usage()
+        self.machine = Machine(link(program), settle(program, inputs, session.files), session.settings.max_steps)
+
+    async def run(self) -> None:
+        machine = self.machine
+        while not machine.finished:
+            effect, loop = machine.run(), machine.loop
+            self.session.console.working(machine.span, *((loop.turns, len(loop.items or ())) if loop else ()))
+            await anyio.lowlevel.checkpoint()
+            if effect is not None:
+                try:
+                    machine.give(await self._perform(effect))
+                except Problem as problem:
+                    machine.fail(problem)
+
+    async def _perform(self, effect: Effect) -> Value:
+        if isinstance(effect, AskModel):
+            from ss.models.answers import ask
+
+            return await ask(self.session.models.inference(effect.model), effect, self.usage.count)
+        return await self.session.use(effect)
+
+
+def _unknown_models(program: Program, session: Session) -> list[Diagnostic]:
+    problems = []
+    for line in program.lines():
+        for node in op.walk(line.opcode):
+            if isinstance(node, op.Inferring) and isinstance(node.model, op.Constant) and node.model.value is not None:
+                try:
+                    session.models.inference(to_text(node.model.value))
+                except Problem as problem:
+                    problems.append(problem.diagnostic.at(line.span))
+    return problems

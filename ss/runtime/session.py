@@ -1,0 +1,79 @@
+"""What one use of Strusky shares between loading and running: settings, config, models and tools."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import TracebackType
+from typing import Literal, Self
+
+import anyio
+
+from ss import limits
+from ss.config import load_config
+from ss.console import Console
+from ss.decoder.entries import Entry
+from ss.effects import Signature, UseTool, by_keyword, signature_of
+from ss.loader import Loaded, Loader
+from ss.models.pool import Models
+from ss.tools.files import Files
+from ss.tools.python import call_function
+from ss.tools.standard import SIGNATURES, StandardTools
+from ss.values import Value
+from ss.vm.pure import APPEND, PURE
+
+DecodeMode = Literal["auto", "always", "never"]
+
+BUILTINS: dict[str, Signature] = SIGNATURES | {"append": APPEND} | {name: tool for name, (tool, _) in PURE.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    config: Path | None = None
+    decode: DecodeMode = "auto"
+    jobs: int | None = None
+    max_steps: int = limits.STEPS
+    allow_write: Sequence[Path] = ()
+    allow_local: bool = False
+    folder: Path = field(default_factory=Path.cwd)
+    functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+
+
+class Session:
+    """Use it with `async with`, which ends whatever it started."""
+
+    def __init__(self, program: Path | None, settings: Settings, console: Console) -> None:
+        self.settings = settings
+        self.console = console
+        self.config = load_config(settings.config, program)
+        self.models = Models(self.config, console.note)
+        self.files = Files(settings.folder, settings.allow_write)
+        self.builtins = BUILTINS | {name: signature_of(f, "external", name) for name, f in settings.functions.items()}
+        self._standard = StandardTools(self.config, console, self.files, settings.allow_local)
+        self._methods = {name: by_keyword(getattr(self._standard, name)) for name in SIGNATURES}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.console.idle()
+        with anyio.CancelScope(shield=True):
+            await self._standard.aclose()
+            await self.models.aclose()
+
+    async def load(self, path: Path, text: str | None = None) -> Loaded:
+        return await Loader(self.builtins, self._decode).load(path, text)
+
+    async def _decode(self, path: Path, entries: list[Entry], tools: Mapping[str, Signature]) -> None:
+        if self.settings.decode == "always" or any(entry.loose for entry in entries):
+            from ss.decoder.files import decode_file
+
+            await decode_file(entries, tools, self)
+
+    async def use(self, call: UseTool) -> Value:
+        name = call.tool.name
+        if call.tool.reach == "external":
+            return await call_function(name, self.settings.functions[name], call.arguments)
+        result = self._methods[name](call.arguments)
+        value: Value = await result if inspect.isawaitable(result) else result
+        return value

@@ -1,0 +1,122 @@
+"""The exact grammar of statements. A line has one meaning here, or it is loose."""
+
+import re
+from typing import Literal, cast
+
+from ss import limits
+from ss import opcodes as op
+from ss.syntax.cursor import NotExact, too_deep
+from ss.syntax.expressions import Expressions
+
+_HEADERS = ("if", "elif", "else", "for", "while", "try", "on", "def")
+_INPUT_TYPES: dict[tuple[str, ...], op.InputType] = {
+    ("text",): "text",
+    ("string",): "text",
+    ("number",): "number",
+    ("yes", "/", "no"): "yes/no",
+    ("json",): "json",
+    ("file",): "file",
+}
+
+
+def parse(source: str) -> op.Opcode | None:
+    """One statement's opcode, or None if it is loose. Raises Problem if it can be neither."""
+    parser = _Parser(source)
+    try:
+        opcode = parser.statement()
+    except NotExact:
+        return None
+    if len(parser.tokens) > limits.EXPRESSION_NESTING:
+        _check_depth(opcode)
+    return opcode if parser.done else None
+
+
+def _check_depth(opcode: op.Opcode) -> None:
+    pending: list[tuple[object, int]] = [(opcode, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth > limits.EXPRESSION_NESTING + 1:
+            raise too_deep()
+        if isinstance(node, op.Node):
+            pending += ((child, depth + 1) for child in node.__dict__.values() if isinstance(child, (op.Node, tuple)))
+        elif isinstance(node, tuple):
+            pending += ((child, depth) for child in node)
+
+
+class _Parser(Expressions):
+    def statement(self) -> op.Opcode:
+        if self.sees("register"):
+            target = self.register()
+            self.expect("=")
+            return op.store(self.whole(), target)
+        if self.sees("tool") or self.at_words("infer"):
+            value = self.whole()
+            return op.store(value, self.register() if self.take("->") else None)
+        keyword = self.next("word").text.lower()
+        if keyword in _HEADERS and self.tokens[-1][:2] == ("sign", ":"):
+            self.tokens.pop()
+        return self._after(keyword)
+
+    def _after(self, keyword: str) -> op.Opcode:
+        match keyword:
+            case "if" | "elif" | "while":
+                return op.Conditional(op=cast(Literal["IF"], keyword.upper()), condition=self.whole())
+            case "else" | "end" | "try" | "break" | "continue" | "halt":
+                return op.Keyword(op=cast(Literal["END"], keyword.upper()))
+            case "for":
+                self.expect("each")
+                name = self.next("register").text
+                self.expect("in")
+                return op.ForEach(name=name, items=self.whole())
+            case "on":
+                self.expect("error")
+                return op.OnError(name=None if self.done else self.next("register").text)
+            case "def":
+                return self._def()
+            case "return":
+                return op.Return(value=None if self.done else self.whole())
+            case "import":
+                return self._import()
+            case "input":
+                return self._input()
+            case "output":
+                return self._output()
+        raise NotExact
+
+    def _name(self) -> str:
+        name, count = self.unspaced()
+        if not re.fullmatch(r"[^\W\d]\w*(?:-\w+)*", name):
+            raise NotExact
+        self.at += count
+        return name
+
+    def _def(self) -> op.Def:
+        name, parameters = self._name(), []
+        while not self.done:
+            parameter = self.next("register").text
+            parameters.append(op.Parameter(name=parameter, default=self.value() if self.take("=") else None))
+            self.take(",")
+        return op.Def(name=name, parameters=tuple(parameters))
+
+    def _import(self) -> op.Import:
+        name = self._name()
+        self.expect("from")
+        source = self.argument()
+        if not isinstance(source, op.Constant) or not isinstance(source.value, str):
+            raise NotExact
+        return op.Import(name=name, source=source.value)
+
+    def _input(self) -> op.Input:
+        name, kind = self.next("register").text, None
+        if self.take("as") and not (
+            kind := next((to for words, to in _INPUT_TYPES.items() if self.take(*words)), None)
+        ):
+            raise NotExact
+        return op.Input(name=name, type=kind, default=self.argument() if self.take("=") else None)
+
+    def _output(self) -> op.Output:
+        value = self.register()
+        if self.take("as", "file"):
+            self.take(":")
+            return op.Output(value=value, file=self.argument())
+        return op.Output(value=value, as_json=self.take("as", "json"))

@@ -1,0 +1,66 @@
+"""Cut a file into statements. A statement is a line, or several when a text, list or record runs on."""
+
+from dataclasses import dataclass
+
+from ss.diagnostics import Diagnostic, Span
+from ss.syntax.lexer import Token, tokenize
+
+_CLOSERS = {"[": "]", "{": "}"}
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    span: Span  # its source has no indentation and no closing comment
+    last_line: int
+    comment: str = ""  # at the end of its last line
+    above: str = ""  # the words of the comment lines straight above it
+    problem: Diagnostic | None = None
+
+
+def plain(source: str) -> str:
+    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split(source: str, file: str) -> list[Statement]:
+    source = plain(source) + "\n"
+    tokens = tokenize(source)
+    closes = _bracket_pairs(tokens)
+    statements: list[Statement] = []
+    first, line, open_until, above = 0, 1, 0, list[str]()
+    for index, token in enumerate(tokens):
+        open_until = max(open_until, closes.get(index, 0))
+        if token.kind != "newline" or index < open_until:
+            continue
+        own = tokens[first:index]
+        last_line = line + (source.count("\n", own[0].start, token.start) if own else 0)
+        comment = own.pop().text if own and own[-1].kind == "comment" else ""
+        if own:
+            span = Span(file, line, source[own[0].start : own[-1].end])
+            left_open = (t for n, t in enumerate(own, first) if t.kind == "unclosed" or closes.get(n) == 0)
+            problem = next((_unclosed(each, span) for each in left_open), None)
+            statements.append(Statement(span, last_line, comment.rstrip(), " ".join(above), problem))
+        above = [*above[-50:], comment.lstrip("#").strip()] if comment and not own else []
+        first, line = index + 1, last_line + 1
+    return statements
+
+
+def _bracket_pairs(tokens: list[Token]) -> dict[int, int]:
+    """For each opening bracket, the place of its partner, or 0 if it has none."""
+    pairs: dict[int, int] = {}
+    stack: list[int] = []
+    for index, token in enumerate(tokens):
+        if token.kind != "sign":
+            continue
+        if token.text in _CLOSERS:
+            pairs[index] = 0
+            stack.append(index)
+        elif stack and token.text == _CLOSERS[tokens[stack[-1]].text]:
+            pairs[stack.pop()] = index
+    return pairs
+
+
+def _unclosed(token: Token, span: Span) -> Diagnostic:
+    if token.kind == "sign":
+        return Diagnostic(f"This {token.text} is never closed.", f"Add {_CLOSERS[token.text]} where it ends.", span)
+    hint = "Add the closing quote where the text ends. To end a text with a backslash, write two."
+    return Diagnostic(f"The text that starts with {token.text} is never closed.", hint, span)

@@ -1,0 +1,82 @@
+"""Reading, writing and listing files. Writes stay inside the folders that the user allowed."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ss import disk, limits, values
+from ss.diagnostics import Problem
+from ss.values import Value
+
+
+class Files:
+    def __init__(self, folder: Path, also_writable: Iterable[Path] = ()) -> None:
+        self.folder = folder
+        self.writable = [Path(os.path.realpath(folder / each)) for each in (Path(), *also_writable)]
+
+    def locate(self, path: str) -> Path:
+        place = self.folder / os.path.expanduser(path)
+        here = Path.cwd()
+        return place.relative_to(here) if place.is_relative_to(here) else place  # as messages should show it
+
+    def read(self, path: str) -> str:
+        return disk.read_text(self.locate(path), limits.TEXT_LENGTH)
+
+    def listing(self, folder: str) -> list[Value]:
+        try:
+            with os.scandir(self.locate(folder)) as entries:
+                names = [entry.name for entry in entries if entry.is_file() and not entry.name.startswith(".")]
+        except NotADirectoryError:
+            raise Problem(f"{folder} is a file, not a folder.", "To get its contents, use %read.") from None
+        except (OSError, ValueError) as error:
+            raise disk.file_problem("list", folder, error) from None
+        return [(Path(folder) / name).as_posix() for name in sorted(names)]
+
+    def target(self, path: str) -> Path:
+        """Where a write really lands, with `..` and symbolic links followed."""
+        real = Path(os.path.realpath(self.locate(path)))
+        if not any(real.is_relative_to(folder) for folder in self.writable):
+            title = f"Cannot write {path}: it is outside the folder that the program runs in."
+            raise Problem(title, f"Write inside this folder, or allow it with --allow-write {real.parent}")
+        if path.endswith("/") or real.is_dir():
+            raise IsADirectoryError
+        return real
+
+    def write(self, path: str, data: Value) -> None:
+        try:
+            target, contents = self.target(path), _contents(Path(path).suffix.lower(), data)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            disk.replace_file(target, contents)
+        except (OSError, ValueError) as error:
+            raise disk.file_problem("write", path, error) from None
+
+    def append(self, path: str, data: Value) -> None:
+        entry = _as_lines(data if isinstance(data, list) else [data])
+        try:
+            target = self.target(path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("ab") as file:
+                file.write(_encode(entry))
+        except (OSError, ValueError) as error:
+            raise disk.file_problem("add to", path, error) from None
+
+
+def _contents(suffix: str, data: Value) -> bytes:
+    if suffix == ".xlsx" or (suffix in (".csv", ".tsv") and not isinstance(data, str)):
+        from ss.tools.table_writer import table_bytes
+
+        return table_bytes(suffix, data)
+    if isinstance(data, str):
+        return _encode(data)
+    if suffix == ".json":
+        return _encode(values.to_json(data, indent=2) + "\n")
+    return _encode(_as_lines(data) if isinstance(data, list) else values.to_text(data))
+
+
+def _as_lines(items: list[Value]) -> str:
+    values.check_size(items)
+    return "".join(values.to_text(item).removesuffix("\n") + "\n" for item in items)
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")  # JSON can spell half an emoji, which UTF-8 cannot

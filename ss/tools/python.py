@@ -1,0 +1,33 @@
+"""A Python caller's own functions as tools."""
+
+import copy
+import inspect
+import json
+from collections.abc import Callable
+from functools import partial
+
+import anyio
+
+from ss import values
+from ss.diagnostics import Problem, StruskyError
+from ss.effects import by_keyword
+from ss.values import Value
+
+
+async def call_function(name: str, function: Callable[..., object], arguments: dict[str, Value]) -> Value:
+    """Values are copied in both directions, so that the function and the registers never share a list."""
+    values.check_size(arguments)
+    call = partial(by_keyword(function), copy.deepcopy(arguments))
+    try:
+        result = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        result = await result if inspect.isawaitable(result) else result
+    except StruskyError:
+        raise
+    except Exception as error:
+        hint = f"Check the values that it is given, or the Python function behind %{name}."
+        raise Problem(f"%{name} failed: {type(error).__name__}: {error}", hint) from error
+    try:
+        return values.from_json(json.dumps(result))
+    except (TypeError, ValueError, RecursionError) as error:
+        hint = "Make the function return text, a number, a bool, None, or a list or dict of those."
+        raise Problem(f"%{name} gave something that a register cannot hold: {error}", hint) from None

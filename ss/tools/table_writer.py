@@ -1,0 +1,63 @@
+"""Rows become a CSV, TSV or Excel file. Text that starts like a formula stays text."""
+
+import csv
+import io
+
+from ss import values
+from ss.diagnostics import Problem
+from ss.values import Value
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
+
+
+def table_bytes(suffix: str, data: Value) -> bytes:
+    grid = _grid(data)
+    return _workbook(grid) if suffix == ".xlsx" else _delimited(grid, "\t" if suffix == ".tsv" else ",")
+
+
+def _grid(data: Value) -> list[list[Value]]:
+    values.check_size(data)
+    rows = [data] if isinstance(data, dict) else values.to_list(data)
+    records = [row for row in rows if isinstance(row, dict)]
+    if not records:
+        return [row if isinstance(row, list) else [row] for row in rows]
+    if len(records) < len(rows):
+        raise Problem("Some of these rows are records and some are not.", 'Make each a record, as in {"name": $name}.')
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    return [list(columns), *([record.get(name) for name in columns] for record in records)]
+
+
+def _delimited(grid: list[list[Value]], separator: str) -> bytes:
+    def cell(value: Value) -> str:
+        text = "" if value is None else values.to_text(value)
+        return f"'{text}" if text.startswith(_FORMULA_STARTS) and values.as_number(text) is None else text
+
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([map(cell, row) for row in grid])
+    # Excel takes a file with no byte order mark for a Windows one, and would garble letters outside ASCII.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", "backslashreplace")
+
+
+def _workbook(grid: list[list[Value]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    if len(grid) > _EXCEL_ROWS or any(len(row) > _EXCEL_COLUMNS for row in grid):
+        raise Problem("This table has more rows or columns than an Excel sheet holds.", "Write it to a .csv file.")
+    book = Workbook()
+    sheet = book.worksheets[0]
+    for row, items in enumerate(grid, 1):
+        for column, value in enumerate(items, 1):
+            # Excel keeps 15 digits, so a longer whole number is only safe as text.
+            if isinstance(value, (str, list, dict)) or (isinstance(value, int) and abs(value) >= 10**15):
+                text = values.to_text(value)
+                if len(text) > _EXCEL_CELL or ILLEGAL_CHARACTERS_RE.search(text):
+                    title = f"Row {row}, column {column} is too long for Excel, or has control characters."
+                    raise Problem(title, f"A cell holds {_EXCEL_CELL:,} characters. Write the table to a .csv file.")
+                sheet.cell(row, column, text).data_type = "s"
+            else:
+                sheet.cell(row, column, value)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()

@@ -1,0 +1,163 @@
+"""Expressions become closures over the registers, so that a loop does no tree walking."""
+
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+from ss import limits, values
+from ss import opcodes as op
+from ss.diagnostics import Problem
+from ss.effects import Kind, Signature
+from ss.values import Value
+from ss.vm.pure import PURE
+from ss.vm.registers import Registers
+
+Evaluate: TypeAlias = Callable[[Registers], Value]
+
+_SMALL = 2**62
+_ARITHMETIC: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Value, Value], Value]]] = {
+    "+": (operator.add, values.add),
+    "-": (operator.sub, values.subtract),
+    "*": (operator.mul, values.multiply),
+}
+_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_OTHERS: dict[str, Callable[[Value, Value], Value]] = {
+    "/": values.divide,
+    "==": values.equal,
+    "!=": lambda left, right: not values.equal(left, right),
+    "in": lambda item, whole: values.contains(whole, item),
+    "not in": lambda item, whole: not values.contains(whole, item),
+}
+
+
+def _to_path(value: Value) -> str:
+    if value == "" or not isinstance(value, (str, int)) or isinstance(value, bool):
+        raise Problem(f"A file or folder name is needed here, but this is {values.describe(value)}.")
+    return values.to_text(value)
+
+
+def _to_record(value: Value) -> Value:
+    if not isinstance(value, dict):
+        raise Problem(f"A record is needed here, but this is {values.describe(value)}.")
+    return value
+
+
+_CONVERT: dict[Kind, Callable[[Value], Value]] = {
+    "text": values.to_text,
+    "path": _to_path,
+    "number": values.to_number,
+    "list": values.to_list,
+    "record": _to_record,
+}
+
+
+class Evaluator:
+    """`changed` names the registers that the program changes in place: only reading those has to release them."""
+
+    def __init__(self, changed: set[str]) -> None:
+        self.changed = changed
+
+    def value(self, node: op.Expr, kept: bool = True) -> Evaluate:
+        """`kept` is false where the result is only looked at, so the register can go on owning it."""
+        match node:
+            case op.Constant(value=constant):
+                return lambda _: constant
+            case op.Register():
+                return self._register(node, kept and node.name in self.changed)
+            case op.Template():
+                return self._template(node)
+            case op.ListOf():
+                items = [self.value(item) for item in node.items]
+                return lambda registers: [item(registers) for item in items]
+            case op.RecordOf():
+                fields = [(self.value(key, False), self.value(item)) for key, item in node.fields]
+                return lambda registers: {values.to_text(key(registers)): item(registers) for key, item in fields}
+            case op.Not():
+                inner = self.value(node.value, False)
+                return lambda registers: not inner(registers)
+            case op.Binary():
+                return self._binary(node, kept)
+        assert isinstance(node, op.CallExpr)  # the linker has given every other call an instruction
+        tool, function = PURE[node.tool]
+        arguments = self.arguments(tool, dict(node.named), tool.returns in ("any", "list", "record"))
+        return lambda registers: function(arguments(registers))
+
+    def arguments(
+        self, tool: Signature, given: Mapping[str, op.Expr], kept: bool = True
+    ) -> Callable[[Registers], dict[str, Value]]:
+        kinds = {param.name: param.kind for param in tool.params}
+        plan = [(name, self.value(node, kept), _CONVERT.get(kinds[name])) for name, node in given.items()]
+
+        def evaluate(registers: Registers) -> dict[str, Value]:
+            arguments = {}
+            for name, get, convert in plan:
+                value = get(registers)
+                try:
+                    arguments[name] = convert(value) if convert else value
+                except Problem as problem:
+                    title, hint = problem.diagnostic.title, problem.diagnostic.hint or f"Write it as: {tool}"
+                    raise type(problem)(f"%{tool.name} cannot use this ${name}. {title}", hint) from None
+            return arguments
+
+        return evaluate
+
+    def _register(self, node: op.Register, releases: bool) -> Evaluate:
+        name, keys = node.name, [self.value(key, False) for key in node.path]
+        if not keys and not releases:
+            return operator.itemgetter(name)
+
+        def read(registers: Registers) -> Value:
+            value = registers[name]
+            for key in keys:
+                value = values.part(value, key(registers))
+            if releases and isinstance(value, (list, dict)):
+                (registers.release_parts if keys else registers.release)(name)
+            return value
+
+        return read
+
+    def _template(self, node: op.Template) -> Evaluate:
+        parts = [self._part(part) for part in node.parts]
+
+        def fill(registers: Registers) -> Value:
+            pieces = [values.to_text(part(registers)) for part in parts]
+            if sum(map(len, pieces)) > limits.TEXT_LENGTH:
+                raise values.too_long()
+            return "".join(pieces)
+
+        return fill
+
+    def _part(self, part: str | op.Register | op.Mention) -> Evaluate:
+        if isinstance(part, str):
+            return lambda _: part
+        if isinstance(part, op.Register):
+            return self.value(part, False)
+
+        def mention(registers: Registers) -> Value:
+            value, trail = registers[part.name], list(part.trail)
+            while trail and isinstance(value, dict if isinstance(trail[0], str) else list):
+                value = values.part(value, trail.pop(0))
+            return values.to_text(value) + "".join(f".{s}" if isinstance(s, str) else f"[{s}]" for s in trail)
+
+        return mention
+
+    def _binary(self, node: op.Binary, kept: bool) -> Evaluate:
+        kept = kept and node.operator in ("and", "or", "+")
+        left, right = self.value(node.left, kept), self.value(node.right, kept)
+        if node.operator == "and":
+            return lambda registers: left(registers) and right(registers)
+        if node.operator == "or":
+            return lambda registers: left(registers) or right(registers)
+        if compare := _ORDER.get(node.operator):
+            return lambda registers: bool(compare(*values.ordered(left(registers), right(registers))))
+        if other := _OTHERS.get(node.operator):
+            return lambda registers: other(left(registers), right(registers))
+        quick, general = _ARITHMETIC[node.operator]
+
+        def arithmetic(registers: Registers) -> Value:
+            a, b = left(registers), right(registers)
+            if type(a) is int and type(b) is int and -_SMALL < (result := quick(a, b)) < _SMALL:
+                return result  # type: ignore[no-any-return]
+            return general(a, b)
+
+        return arithmetic

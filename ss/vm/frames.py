@@ -1,0 +1,34 @@
+"""The VM's state. It is plain data, so it can be copied."""
+
+from dataclasses import dataclass, field
+
+from ss.diagnostics import Span
+from ss.effects import Effect, UseTool
+from ss.values import Value
+from ss.vm.registers import Registers
+
+
+@dataclass(slots=True)
+class Loop:
+    items: list[Value] | None  # None: a `while`
+    span: Span
+    turns: int = 0
+
+
+@dataclass(slots=True)
+class Frame:
+    routine: tuple[int, str] | None  # None: the top level
+    registers: Registers
+    at: int = 0
+    loops: list[Loop] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class State:
+    frames: list[Frame]
+    modules: list[Registers]
+    inputs: dict[str, Value]
+    outputs: list[tuple[Span, UseTool]] = field(default_factory=list)
+    delivered: int = 0
+    fuel: int = 0  # steps left before the VM next pauses
+    waiting: Effect | None = None

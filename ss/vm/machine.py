@@ -1,0 +1,94 @@
+"""The virtual machine.
+
+It does no I/O: `run` goes on until it needs the outside world and returns that need as an effect, and the caller
+answers with `give` or `fail`. Given the same answers, it always does the same. Skill calls use no Python recursion.
+"""
+
+from ss import limits
+from ss.compiler.instructions import Deliver, Instruction, Linked
+from ss.diagnostics import Fatal, Problem, Span
+from ss.effects import Effect
+from ss.values import Value
+from ss.vm.frames import Frame, Loop, State
+from ss.vm.registers import Registers
+from ss.vm.steps import FINISHED, PAUSED, WAITING, Steps
+
+_STEPS_BETWEEN_PAUSES = 20_000
+
+
+class Machine:
+    def __init__(self, linked: Linked, inputs: dict[str, Value], max_steps: int = limits.STEPS) -> None:
+        self.steps = Steps(linked)
+        modules = [Registers() for _ in range(linked.modules)]
+        self.state = State([Frame(None, modules[0])], modules, inputs)
+        self.max_steps = max_steps
+        self.finished = False
+        self._granted = 0
+
+    def run(self) -> Effect | None:
+        """The next effect. None means that it has finished, or has paused so that a long loop can be interrupted."""
+        state = self.state
+        if state.fuel <= 0:
+            self._refuel()
+        while True:
+            frame = state.frames[-1]
+            steps, at = self.steps.steps[frame.routine], frame.at
+            try:
+                while at >= 0:
+                    at = steps[at](state, frame)
+            except Problem as problem:
+                frame.at = at
+                self.fail(problem)
+                continue
+            if at in (WAITING, PAUSED, FINISHED):
+                self.finished = at == FINISHED
+                return state.waiting
+
+    def _refuel(self) -> None:
+        if self._granted > self.max_steps:
+            title = f"The program has taken {self.max_steps:,} steps (loop turns and skill calls), which is the limit."
+            hint = "Check that each `while` can become false. If the work is really this long, raise --max-steps."
+            loops = self.state.frames[-1].loops
+            raise Fatal(title, hint, loops[-1].span if loops else self.span)
+        self.state.fuel = min(_STEPS_BETWEEN_PAUSES, self.max_steps + 1 - self._granted)
+        self._granted += self.state.fuel
+
+    def give(self, value: Value) -> None:
+        self.state.waiting = None
+        self.steps.receive(self.state, value)
+
+    def fail(self, problem: Problem) -> None:
+        """Go to the nearest `on error`, or raise the problem with its line."""
+        problem.locate(self.span)
+        state, found = self.state, problem.diagnostic
+        state.waiting = None
+        for depth in [] if isinstance(problem, Fatal) else reversed(range(len(state.frames))):
+            frame = state.frames[depth]
+            if handler := self._instruction(frame).handler:
+                del state.frames[depth + 1 :], frame.loops[handler.loops :]
+                frame.at, where = handler.to, found.span or Span("", 0)
+                if handler.name:
+                    caught: Value = {"message": found.title, "line": where.line, "file": where.file, "fix": found.hint}
+                    frame.registers[handler.name] = caught
+                return
+        raise problem
+
+    def _instruction(self, frame: Frame) -> Instruction:
+        return self.steps.code[frame.routine][frame.at]
+
+    @property
+    def span(self) -> Span:
+        """The line that is running."""
+        state, instruction = self.state, self._instruction(self.state.frames[-1])
+        delivering = isinstance(instruction, Deliver) and state.delivered < len(state.outputs)
+        return state.outputs[state.delivered][0] if delivering else instruction.span
+
+    @property
+    def loop(self) -> Loop | None:
+        """The outermost `for each` that is running."""
+        return next((loop for frame in self.state.frames for loop in frame.loops if loop.items is not None), None)
+
+    @property
+    def registers(self) -> dict[str, Value]:
+        """The top-level registers of the user's file."""
+        return {name: value for name, value in self.state.modules[-1].items() if not name.startswith("#")}

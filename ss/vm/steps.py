@@ -1,0 +1,220 @@
+"""Each instruction becomes a closure that does its work and says which instruction is next."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from ss import limits, values
+from ss import opcodes as op
+from ss.compiler import instructions as ins
+from ss.diagnostics import Fatal, Problem
+from ss.effects import AskModel, UseTool
+from ss.syntax import printer
+from ss.vm.evaluate import Evaluator
+from ss.vm.frames import Frame, Loop, State
+from ss.vm.registers import Registers
+
+Step: TypeAlias = Callable[[State, Frame], int]
+
+# A step returns one of these when it has set `frame.at` itself, or changed the frames.
+SWITCHED, WAITING, PAUSED, FINISHED = -1, -2, -3, -4
+
+
+class Steps:
+    def __init__(self, linked: ins.Linked) -> None:
+        self.linked = linked
+        self.code: dict[tuple[int, str] | None, list[ins.Instruction]] = {None: linked.main}
+        self.code.update(linked.routines.items())
+        every = (each for code in self.code.values() for each in code)
+        changed = (i for i in every if isinstance(i, ins.Append) or (isinstance(i, ins.Set) and i.target.path))
+        self.evaluator = Evaluator({each.target.name for each in changed})
+        self.steps = {key: [self._step(each, at) for at, each in enumerate(code)] for key, code in self.code.items()}
+
+    def _step(self, instruction: ins.Instruction, at: int) -> Step:
+        make: Callable[[ins.Instruction, int], Step] = getattr(self, f"_{type(instruction).__name__.lower()}")
+        return make(instruction, at + 1)
+
+    def _enter(self, enter: ins.Enter, after: int) -> Step:
+        def step(state: State, frame: Frame) -> int:
+            frame.registers = state.modules[enter.module]
+            return after
+
+        return step
+
+    def _set(self, assign: ins.Set, after: int) -> Step:
+        name, value = assign.target.name, self.evaluator.value(assign.value)
+        if assign.target.path:
+            return self._change(Registers.put, assign, after)
+
+        def step(state: State, frame: Frame) -> int:
+            frame.registers[name] = value(frame.registers)
+            return after
+
+        return step
+
+    def _append(self, append: ins.Append, after: int) -> Step:
+        return self._change(Registers.append, append, after)
+
+    def _change(self, change: Callable[..., None], instruction: ins.Set | ins.Append, after: int) -> Step:
+        name, value = instruction.target.name, self.evaluator.value(instruction.value)
+        keys = [self.evaluator.value(key, False) for key in instruction.target.path]
+
+        def step(state: State, frame: Frame) -> int:
+            registers = frame.registers
+            change(registers, name, [key(registers) for key in keys], value(registers))
+            return after
+
+        return step
+
+    def _jump(self, jump: ins.Jump, after: int) -> Step:
+        to = jump.to
+        return lambda state, frame: to
+
+    def _branch(self, branch: ins.Branch, after: int) -> Step:
+        condition, to = self.evaluator.value(branch.condition, False), branch.to
+        return lambda state, frame: after if condition(frame.registers) else to
+
+    def _skipifset(self, skip: ins.SkipIfSet, after: int) -> Step:
+        return lambda state, frame: skip.to if skip.name in frame.registers else after
+
+    def _loopstart(self, start: ins.LoopStart, after: int) -> Step:
+        items = self.evaluator.value(start.items) if start.items else None
+        named = isinstance(start.items, op.Register) and not start.items.name.startswith("#")
+        name = printer.value(start.items) if start.items and named else "$result"
+
+        def step(state: State, frame: Frame) -> int:
+            frame.loops.append(Loop(values.to_list(items(frame.registers), name) if items else None, start.span))
+            return after
+
+        return step
+
+    def _loopturn(self, turn: ins.LoopTurn, after: int) -> Step:
+        name, top = turn.name or "", turn.to
+
+        def step(state: State, frame: Frame) -> int:
+            loop = frame.loops[-1]
+            if (items := loop.items) is not None:
+                if loop.turns == len(items):
+                    return after
+                frame.registers[name] = items[loop.turns]
+            loop.turns += 1
+            state.fuel -= 1
+            if state.fuel > 0:
+                return top
+            frame.at = top
+            return PAUSED
+
+        return step
+
+    def _loopend(self, end: ins.LoopEnd, after: int) -> Step:
+        def step(state: State, frame: Frame) -> int:
+            frame.loops.pop()
+            return after
+
+        return step
+
+    def _invoke(self, invoke: ins.Invoke, after: int) -> Step:
+        arguments = [(name, self.evaluator.value(node)) for name, node in invoke.arguments.items()]
+
+        def step(state: State, frame: Frame) -> int:
+            if len(state.frames) > limits.CALL_DEPTH:
+                title = f"Skills have called one another {limits.CALL_DEPTH:,} deep, which is the limit."
+                raise Fatal(title, "A skill that calls itself needs an `if` that makes it stop.")
+            registers = Registers(state.modules[invoke.routine[0]])
+            for name, value in arguments:
+                registers[name] = value(frame.registers)
+            frame.at = after - 1
+            state.frames.append(Frame(invoke.routine, registers))
+            state.fuel -= 1
+            return SWITCHED if state.fuel > 0 else PAUSED
+
+        return step
+
+    def _return(self, leave: ins.Return, after: int) -> Step:
+        value = self.evaluator.value(leave.value)
+
+        def step(state: State, frame: Frame) -> int:
+            result = value(frame.registers)
+            state.frames.pop()
+            self.receive(state, result)
+            return SWITCHED
+
+        return step
+
+    def receive(self, state: State, value: values.Value) -> None:
+        """Finish the call that the innermost frame is waiting at."""
+        frame = state.frames[-1]
+        call = self.code[frame.routine][frame.at]
+        if isinstance(call, (ins.Invoke, ins.Use, ins.Ask)):
+            frame.registers[call.result] = value
+            frame.at += 1
+        else:
+            state.delivered += 1
+
+    def _use(self, use: ins.Use, after: int) -> Step:
+        arguments = self.evaluator.arguments(use.tool, use.arguments)
+
+        def step(state: State, frame: Frame) -> int:
+            state.waiting, frame.at = UseTool(use.tool, arguments(frame.registers)), after - 1
+            return WAITING
+
+        return step
+
+    def _ask(self, ask: ins.Ask, after: int) -> Step:
+        request, null = ask.request, op.Constant(value=None)
+        parts = [
+            self.evaluator.value(each or null, False) for each in (request.prompt, request.model, request.max_tokens)
+        ]
+
+        def step(state: State, frame: Frame) -> int:
+            prompt, model, cap = (part(frame.registers) for part in parts)
+            if not (prompt := values.to_text(prompt)).strip():
+                raise Problem("This infer has an empty prompt.", 'Say what you want: infer "Summarise: $text"')
+            most = None if cap is None else values.to_whole(cap)
+            if most is not None and most < 1:
+                raise Problem(f"max_tokens is {most}, which leaves no room for an answer.", "Try max_tokens=200.")
+            state.waiting = AskModel(prompt, request.shape, None if model is None else values.to_text(model), most)
+            frame.at = after - 1
+            return WAITING
+
+        return step
+
+    def _takeinput(self, take: ins.TakeInput, after: int) -> Step:
+        def step(state: State, frame: Frame) -> int:
+            if take.name not in state.inputs:
+                return after
+            frame.registers[take.name] = state.inputs[take.name]
+            return take.to
+
+        return step
+
+    def _hold(self, hold: ins.Hold, after: int) -> Step:
+        output = hold.output
+        tool = hold.write if output.file else hold.show
+        given = {"path": output.file, "data": output.value} if output.file else {"value": output.value}
+        evaluate = self.evaluator.arguments(tool, given)
+
+        def step(state: State, frame: Frame) -> int:
+            arguments = evaluate(frame.registers)
+            if output.as_json:
+                arguments["value"] = values.to_json(arguments["value"])
+            state.outputs.append((hold.span, UseTool(tool, arguments)))
+            return after
+
+        return step
+
+    def _halt(self, halt: ins.Halt, after: int) -> Step:
+        def step(state: State, frame: Frame) -> int:
+            state.frames[:] = [Frame(None, state.frames[0].registers, self.linked.finish)]
+            return SWITCHED
+
+        return step
+
+    def _deliver(self, deliver: ins.Deliver, after: int) -> Step:
+        def step(state: State, frame: Frame) -> int:
+            frame.at = after - 1
+            if state.delivered == len(state.outputs):
+                return FINISHED
+            state.waiting = state.outputs[state.delivered][1]
+            return WAITING
+
+        return step

@@ -1,0 +1,83 @@
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ss.cli import main
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working folder, with none of the user's config, runs or memory in reach."""
+    work = tmp_path / "work"
+    work.mkdir()
+    monkeypatch.chdir(work)
+    monkeypatch.setenv("STRUSKY_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("STRUSKY_DEBUG", "1")
+    return work
+
+
+@pytest.fixture
+def strusky(folder, capsys):
+    """The command, in this process."""
+
+    def call(*words):
+        capsys.readouterr()
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def run(strusky, folder):
+    """Save a program as main.ss and run it."""
+
+    def call(source, *words):
+        (folder / "main.ss").write_text(source, encoding="utf-8")
+        return strusky("main.ss", *words)
+
+    return call
+
+
+@pytest.fixture
+def spawn(folder):
+    """The command as a real process."""
+    started = []
+
+    def start(*words, env=None, **options):
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        command = [sys.executable, "-m", "ss", *map(str, words)]
+        started.append(subprocess.Popen(command, env=os.environ | (env or {}), encoding="utf-8", **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
