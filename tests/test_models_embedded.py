@@ -145,3 +145,13 @@ def test_old_states_are_pruned(tmp_path):
             os.utime(tmp_path / name, (0, 0))
     prefixes.PrefixStore(tmp_path, "model").prune()
     assert sorted(os.listdir(tmp_path)) == ["new.0.kv", "new.part"]
+
+
+def test_a_gguf_file_from_the_hub(cache, monkeypatch):
+    def download(_, repository, name):
+        assert (repository, name) == ("owner/models", "small/q4.gguf")
+        (cache / "blob").write_text("weights")
+        return cache / "blob"
+
+    monkeypatch.setattr(weights._Job, "_download", download)
+    assert anyio.run(weights.obtain, "hf:owner/models/small/q4.gguf", print).read_text() == "weights"

@@ -11,6 +11,7 @@ from ss.config import Config, ModelConfig
 from ss.diagnostics import Fatal, Problem
 from ss.models import remote
 from ss.models.base import Reply, Request
+from ss.models.pacing import Pacer
 from ss.models.pool import Models
 
 KEY = "sk-test-0123456789"
@@ -191,13 +192,14 @@ def test_a_prompt_that_the_server_cut():
             call(server.url, long)
 
 
-def test_calls_back_off_together_and_recover():
+def test_calls_recover_to_full_concurrency_after_a_rate_limit():
     together = threading.Barrier(8, timeout=20)
+    refusals = iter([error(429, "Busy", {"Retry-After": "0.05"})] * 8)
 
     def reply(body):
         if body["messages"][0]["content"] == "together":
             together.wait()
-        return error(429, "Busy", {"Retry-After": "0.05"}) if body in server.requests[:1] and not refused else "Hi"
+        return next(refusals, "Hi")
 
     async def work(model):
         for content in ("Hello", "together"):
@@ -205,20 +207,12 @@ def test_calls_back_off_together_and_recover():
                 for _ in range(8):
                     group.start_soon(model.complete, Request([{"role": "user", "content": content}]))
 
-    def once(body):
-        answer = reply(body)
-        refused.append(True)
-        return answer
-
-    refused = []
-    with ModelServer(once) as server:
-        using(server.url, work)
-    assert len(server.requests) > 16 and not together.broken
+    with ModelServer(reply) as server:
+        using(server.url, work, retries=8)
+    assert len(server.requests) == 24 and not together.broken
 
 
 def test_one_refusal_holds_back_every_call():
-    from ss.models.pacing import Pacer
-
     async def main():
         pacer = Pacer()
         pacer.slow_down(1000)

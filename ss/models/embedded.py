@@ -13,7 +13,7 @@ from ss.models.engine import Engine
 from ss.models.replies import read_reply
 
 MAX_TOKENS = 1024  # a small model can ramble until its context is full, which takes a quarter of an hour
-TEMPERATURE = 0.3
+TEMPERATURE = 0.3  # for free text; an answer with a shape is a decision, and takes the likeliest tokens
 
 _WORD_START = re.compile(r"(?<=\S)(?= \S)")
 _PROBE = 'It\'s of the 12 "cafés",  a.txt ($x) ->\n\n %do 3.5 '
@@ -31,7 +31,7 @@ class EmbeddedModel:
         self._by_words: bool | None = None
 
     async def complete(self, request: Request) -> Reply:
-        choices = (request.temperature, self._settings.temperature, TEMPERATURE)
+        choices = (request.temperature, self._settings.temperature, 0 if request.schema else TEMPERATURE)
         body: dict[str, Any] = {
             "messages": request.messages,
             "max_tokens": request.max_tokens or self._settings.max_tokens or MAX_TOKENS,

@@ -54,12 +54,12 @@ class Engine:
 
     def _load(self, path: Path, key: str) -> None:
         try:
-            import xllamacpp
+            import xllamacpp  # type: ignore[import-untyped]
         except ImportError as error:
             hint = "Install it with `pip install xllamacpp`, or run `strusky init` to use a model server."
             raise Fatal(f"The embedded model needs xllamacpp, which does not load here: {error}.", hint) from None
         stat = path.stat()
-        identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__} f16"
+        identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__}"
         self.prefixes = PrefixStore(self._prefix_folder(), identity)
         params = xllamacpp.CommonParams()
         params.model.path = str(path)

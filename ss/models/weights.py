@@ -32,7 +32,7 @@ def size_text(size: float) -> str:
 
 
 async def obtain(model: str, notify: Callable[[str], None]) -> Path:
-    if os.path.isfile(target := place_of(model)):  # noqa: ASYNC240
+    if os.path.isfile(target := place_of(model)):
         return target
     if model.lower().endswith(".gguf") and not model.startswith("hf:"):
         raise Fatal(f"There is no model file {target}.", "Check model in config.toml. A path starts at that file.")
