@@ -212,13 +212,13 @@ Opcode: TypeAlias = Annotated[
 
 def walk(node: object) -> Iterator[Node]:
     """A node and every node inside it, in the order of their fields."""
-    if isinstance(node, Node):
-        yield node
-        node = tuple(node.__dict__.values())
-    if isinstance(node, tuple):
-        for each in node:
-            if isinstance(each, (Node, tuple)):
-                yield from walk(each)
+    pending = [node]
+    while pending:
+        if isinstance(each := pending.pop(), tuple):
+            pending += reversed(each)
+        elif each is not None and not isinstance(each, (str, int)) and isinstance(each, Node):  # the last is slow
+            yield each
+            pending += reversed(each.__dict__.values())
 
 
 def store(value: Expr, target: Register | None) -> Opcode:

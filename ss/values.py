@@ -1,7 +1,6 @@
 """What JSON values mean here: truth, numbers, text, equality and parts."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -46,7 +45,9 @@ def check_size(value: Value) -> None:
                 room -= len(item)
             elif isinstance(item, (list, dict)):
                 room -= 3 * len(item)
-                below += item.values() if isinstance(item, dict) else item
+                below += [*item, *item.values()] if isinstance(item, dict) else item
+            elif isinstance(item, int):
+                room -= item.bit_length() // 4  # about its digits
             if room < 0:
                 raise too_long()
         if not below:
@@ -71,12 +72,17 @@ def from_json(text: str) -> Value:
     """Parse JSON. Raises ValueError on anything else, NaN and Infinity included."""
 
     def finite(digits: str) -> Number:
-        if not math.isfinite(number := float(digits)):
-            raise ValueError(f"{shorten(digits)} is not a number that JSON allows")
+        if not abs(number := float(digits)) < limits.NUMBER_SIZE:
+            raise ValueError(f"{shorten(digits)} is not a number of at most 300 digits")
         return tidy(number)
 
+    def whole(digits: str) -> int:
+        if len(digits) > 300:
+            finite(digits)
+        return int(digits)
+
     try:
-        value: Value = json.loads(text, parse_float=finite, parse_constant=finite)
+        value: Value = json.loads(text, parse_int=whole, parse_float=finite, parse_constant=finite)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     return value
@@ -195,7 +201,9 @@ def ordered(left: Value, right: Value) -> tuple[Any, Any]:
 
 def contains(whole: Value, item: Value) -> bool:
     if isinstance(whole, list):
-        return (isinstance(item, str) and item in whole) or any(equal(item, each) for each in whole)
+        if isinstance(item, (list, dict)):
+            check_size(item)
+        return (isinstance(item, str) and item in whole) or any(_same(item, each) for each in whole)
     if isinstance(whole, (dict, str)):
         return to_text(item) in whole
     raise Problem(f"`in` looks inside a list, a record or text, but this is {describe(whole)}.", "Use == to compare.")

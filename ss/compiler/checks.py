@@ -1,7 +1,8 @@
 """Every error that can be found without running anything, all at once."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from ss import opcodes as op
 from ss.compiler.arguments import bind
@@ -49,6 +50,7 @@ class _Checker:
         self.tools = tools
         self.excused = excused
         self.top_level: set[str] = set()
+        self.in_skill = False
         self.problems: list[Diagnostic] = []
 
     def body(self, body: Body, known: set[str], next_turn: set[str]) -> None:
@@ -61,28 +63,33 @@ class _Checker:
                 isinstance(n, op.Binary) and n.operator in ("and", "or") for n in op.walk(item.opcode)
             ):
                 known |= next_turn
-            declared = isinstance(item.opcode, op.Output)  # it may name what the program sets later
-            self.line(item, known | self.top_level if declared else known)
+                next_turn.clear()
+            self.line(item, known)
 
     def block(self, block: Block, known: set[str], next_turn: set[str]) -> None:
         known |= next_turn
+        next_turn.clear()
+        was_in_skill = self.in_skill
         if isinstance(skill := block.header.opcode, op.Def):
-            known = self.top_level | {each.name for each in skill.parameters}
+            known, self.in_skill = {each.name for each in skill.parameters}, True
         for arm in block.arms:
             self.line(arm.header, known)
             self.body(arm.body, known, registers_set(arm.body) if block.kind in LOOPS else set())
+        self.in_skill = was_in_skill
 
     def line(self, line: Line, known: set[str]) -> None:
         for node in op.walk(line.opcode):
             if isinstance(node, op.Calling):
                 self.call(node, line)
+        # A skill or an output may name what the program sets later.
+        later = self.top_level if self.in_skill or isinstance(line.opcode, op.Output) else set()
         for name in dict.fromkeys(op.registers_read(line.opcode)):
-            if name not in known and name not in self.excused:
-                self.unknown_register(name, known, line)
+            if name not in known and name not in later and name not in self.excused:
+                self.unknown_register(name, chain(known, later), line)
         if sets := op.register_set(line.opcode):
             known.add(sets)
 
-    def unknown_register(self, name: str, known: set[str], line: Line) -> None:
+    def unknown_register(self, name: str, known: Iterable[str], line: Line) -> None:
         meant = nearest(name, known) if len(self.problems) < _MOST_GUESSES else None
         hint = f"Did you mean ${meant}?" if meant else f"Give it a value on an earlier line: ${name} = ..."
         if not meant and any(isinstance(node, op.Template) for node in op.walk(line.opcode)):

@@ -33,13 +33,15 @@ class _Linker:
         self.code: list[ins.Instruction] = []
         self.span = Span(program.main.file, 0)
         self.scratch = count(1)
+        self.leaving: dict[int, bool] = {}  # by the id() of a node of the program
         self.loops: list[tuple[list[ins.Jump], list[ins.Jump]]] = []  # each open loop's breaks and continues
 
     def link(self) -> ins.Linked:
         main, declared = self.code, []
         routines: dict[tuple[int, str], list[ins.Instruction]] = {}
+        tools = [module.tools(self.program.builtins) for module in self.program.modules]
         for index, module in enumerate(self.program.modules):
-            self.module, self.tools = module, module.tools(self.program.builtins)
+            self.module, self.tools = module, tools[index]
             self.emit(ins.Enter(index))
             for item in nest(module.lines)[0]:
                 if isinstance(item, Block) and isinstance(skill := item.header.opcode, op.Def):
@@ -54,7 +56,7 @@ class _Linker:
         finish = len(main)
         for index, line, reached in declared:  # an output outside any block gives its register's last value
             self.module, self.span = self.program.modules[index], line.span
-            self.tools = self.module.tools(self.program.builtins)
+            self.tools = tools[index]
             self.emit(ins.Enter(index))
             wanted, skip = self.emit(ins.SkipIfSet(reached.name)), self.emit(ins.Jump())
             self.land(wanted)
@@ -170,10 +172,14 @@ class _Linker:
         return kept
 
     def leaves_vm(self, node: object) -> bool:
-        return any(
-            isinstance(each, op.Inferring) or (isinstance(each, op.Calling) and not self.is_pure(each))
-            for each in op.walk(node)
-        )
+        if isinstance(node, tuple):
+            return any(map(self.leaves_vm, node))
+        if not isinstance(node, op.Node):
+            return False
+        if id(node) not in self.leaving:  # each level of a nested line asks again
+            itself = isinstance(node, op.Inferring) or (isinstance(node, op.Calling) and not self.is_pure(node))
+            self.leaving[id(node)] = itself or self.leaves_vm(tuple(node.__dict__.values()))
+        return self.leaving[id(node)]
 
     def is_pure(self, call: op.Calling) -> bool:
         return (tool := self.tools[call.tool]).reach == "pure" and not is_append(tool)

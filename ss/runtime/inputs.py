@@ -1,5 +1,7 @@
 """A program's inputs are settled before it starts."""
 
+import json
+import os
 from collections.abc import Mapping
 
 from ss import opcodes as op
@@ -27,7 +29,7 @@ def settle(program: Program, given: Mapping[str, Value], files: Files) -> dict[s
     for wanted, span in inputs:
         try:
             if wanted.name in given:
-                settled[wanted.name] = convert(given[wanted.name], wanted.type, files)
+                settled[wanted.name] = convert(_as_value(given[wanted.name]), wanted.type, files)
             elif wanted.default is None:
                 raise Problem(
                     "It was not given, and has no default.", f"Run: strusky {program.main.file} {wanted.name}=..."
@@ -40,6 +42,15 @@ def settle(program: Program, given: Mapping[str, Value], files: Files) -> dict[s
     if problems:
         raise Refused(problems)
     return settled
+
+
+def _as_value(given: object) -> Value:
+    """A Python caller can pass anything, and goes on owning what it passed."""
+    try:
+        return values.from_json(json.dumps(os.fspath(given) if isinstance(given, os.PathLike) else given))
+    except (TypeError, ValueError, RecursionError) as error:
+        hint = "Give text, a number, a bool, None, or a list or dict of those."
+        raise Problem(f"A register cannot hold what was given: {error}.", hint) from None
 
 
 def convert(value: Value, kind: op.InputType | None, files: Files, typed: bool = True) -> Value:

@@ -44,7 +44,10 @@ class Expressions(Cursor):
             negated = lowest <= NOT_LEVEL and self.take("not")
             left = op.Not(value=self.expression(NOT_LEVEL)) if negated else self.value()
             compared: op.Expr | None = None
+            chained = 0
             while (operator := self._operator()) and LEVELS[operator] >= lowest:
+                if (chained := chained + 1) > limits.EXPRESSION_NESTING:
+                    raise too_deep()
                 self.take(*operator.split())
                 right = self.expression(LEVELS[operator] + 1)
                 if LEVELS[operator] != COMPARISON_LEVEL or compared is None:

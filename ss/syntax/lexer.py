@@ -47,7 +47,9 @@ _RULES: tuple[tuple[TokenKind, str], ...] = (
     ("literal", r"(?<!\w)‘((?:[^‘’\n]|’(?=\w))*+)’"),
     ("sign", r"(->|[=!<>]=|\S)"),
 )
-_TOKEN = re.compile(r"[^\S\n]*+(?:" + "|".join(pattern for _, pattern in _RULES) + ")")
+# A quote after a backslash opens nothing. Otherwise each one in a text left open would scan to the end of the file.
+_GUARDS = dict.fromkeys(("triple", "text", "unclosed"), r"(?<!\\)")
+_TOKEN = re.compile(r"[^\S\n]*+(?:" + "|".join(_GUARDS.get(kind, "") + pattern for kind, pattern in _RULES) + ")")
 _BLANK = re.compile(r"[^\S\n]*+")
 _PLAIN = {"→": "->", "–": "-", "−": "-", "≥": ">=", "≤": "<=", "≠": "!=", "×": "*"}
 

@@ -51,11 +51,16 @@ class Files:
             raise disk.file_problem("write", path, error) from None
 
     def append(self, path: str, data: Value) -> None:
+        if path.lower().endswith(".xlsx"):
+            raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
         entry = _as_lines(data if isinstance(data, list) else [data])
         try:
             target = self.target(path)
             target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("ab") as file:
+            with target.open("a+b") as file:
+                if file.tell():  # an entry starts a line, even after text that %write left without a line end
+                    file.seek(-1, os.SEEK_END)
+                    entry = entry if file.read(1) == b"\n" or not entry else "\n" + entry
                 file.write(_encode(entry))
         except (OSError, ValueError) as error:
             raise disk.file_problem("add to", path, error) from None

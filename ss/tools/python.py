@@ -1,6 +1,5 @@
 """A Python caller's own functions as tools."""
 
-import copy
 import inspect
 import json
 from collections.abc import Callable
@@ -16,8 +15,7 @@ from ss.values import Value
 
 async def call_function(name: str, function: Callable[..., object], arguments: dict[str, Value]) -> Value:
     """Values are copied in both directions, so that the function and the registers never share a list."""
-    values.check_size(arguments)
-    call = partial(by_keyword(function), copy.deepcopy(arguments))
+    call = partial(by_keyword(function), json.loads(values.to_json(arguments)))
     try:
         result = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
         result = await result if inspect.isawaitable(result) else result

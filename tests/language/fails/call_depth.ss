@@ -1,0 +1,4 @@
+def again:
+    %again # error: 1,000 deep
+end
+%again

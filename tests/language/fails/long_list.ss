@@ -1,0 +1,1 @@
+%range 1 1e15 # error: past the limit

@@ -1,0 +1,4 @@
+$a = "x"
+while true:
+    $a = "$a$a" # error: past the limit
+end

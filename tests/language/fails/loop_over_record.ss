@@ -1,0 +1,4 @@
+$result = {"hits": []}
+output $result
+for each $x in $result: # error: $result.hits
+end

@@ -1,0 +1,2 @@
+for each $x in "a\nb": # error: %lines
+end

@@ -1,0 +1,4 @@
+if false:
+    $a = 1
+end
+%print $a # error: has not run

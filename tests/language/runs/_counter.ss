@@ -1,0 +1,6 @@
+%print "loaded"
+$calls = []
+def count:
+    %append $calls 1
+    return %length $calls
+end

@@ -1,0 +1,102 @@
+"""examples/ and the manual's code blocks, against a loopback model, site and search engine."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+import ss
+from conftest import ROOT
+from model_server import ModelServer
+from web_server import Site
+
+ANSWER = "A plain answer."
+BLOCK = re.compile(r"(?ms)^```(ss|python run)\n(.*?)^```\n(?:\s*^```output\n(.*?)^```$)?")
+BLOCKS = [
+    pytest.param(*found.groups(), id=f"{page.name}:{found.string.count(chr(10), 0, found.start()) + 1}")
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+    for found in BLOCK.finditer(page.read_text(encoding="utf-8"))
+]
+
+
+def fitting(schema):
+    if "anyOf" in schema:
+        return fitting(schema["anyOf"][0])
+    if "enum" in schema:
+        return schema["enum"][0]
+    if "properties" in schema:
+        return {name: fitting(field) for name, field in schema["properties"].items()}
+    if "items" in schema:
+        return [fitting(schema["items"])]
+    text = "2026-01-31" if "pattern" in schema else ANSWER
+    return {"boolean": True, "number": schema.get("minimum", 1), "string": text}[schema["type"]]
+
+
+def reply(body):
+    form = body.get("response_format")
+    return json.dumps(fitting(form["json_schema"]["schema"])) if form else ANSWER
+
+
+@pytest.fixture
+def model(folder):
+    with ModelServer(reply) as model, Site() as model.site:
+        hit = {"title": "Moss", "url": model.site.page("/", "Moss is old.", "text/plain"), "content": "On moss"}
+        model.site.page("/search", json.dumps({"results": [hit]}), "application/json")
+        extra = f'[models.fast]\nmodel = "quick"\n[web]\nsearxng_url = "{model.site.url}"\n'
+        (folder / "config.toml").write_text(model.config + extra)
+        shutil.copytree(ROOT / "examples", folder / "examples")
+        yield model
+
+
+@pytest.mark.parametrize(("kind", "source", "output"), BLOCKS)
+def test_manual(model, run, capsys, kind, source, output):
+    source = re.sub(r"https?://[\w.:-]+", model.site.url, source)
+    if kind == "ss":
+        got = run(source, "--allow-local")
+        assert got.status == 0, got.err
+        printed = got.out
+    else:
+        exec(source, {})
+        printed = capsys.readouterr().out
+    assert output is None or printed == output
+
+
+PRINTS = {
+    "hello": f"{ANSWER}\n",
+    "registers": f"3 loaves cost 13.5\n{ANSWER}\n",
+    "skills": f"- {ANSWER} (Moss)\n",
+    "control_flow": "out/plants/basil.txt is fine\nout/plants/fern.txt needs water\n",
+    "tools": "12 km in 3 walks; 17 with tomorrow's\n",
+    "configuration": '{"mood": "glad", "stars": 1}\n',
+    "best_practices": f"bug: {ANSWER}\n",
+}
+
+
+@pytest.mark.parametrize("name", PRINTS)
+def test_example(model, strusky, name):
+    got = strusky(f"examples/{name}.ss")
+    assert (got.status, got.out) == (0, PRINTS[name]), got.err
+
+
+def test_infer_sees_its_prompt_and_nothing_more(model, run):
+    assert (
+        run('$secret = "x"\n$a = \'$secret\'\ninfer "Say $a" with model="fast" -> $b\n%print $b').out == f"{ANSWER}\n"
+    )
+    [request] = model.requests
+    assert (request["model"], request["messages"]) == ("quick", [{"role": "user", "content": "Say $secret"}])
+
+
+def test_the_callers_own_tools_steer_a_program(model, folder, capsys):
+    source = '%websearch "moss"\nif %probe "a.test":\n%log "up"\nelse:\n%alert "down"\nend\n'
+    (folder / "a.ss").write_text(source)
+    ss.run("a.ss", tools={"probe": lambda host: host != "a.test"})
+    assert capsys.readouterr().err == "ALERT: down\n" and not model.requests
+
+
+@pytest.mark.real_model
+def test_hello_on_a_real_model(strusky, folder):
+    (folder / "config.toml").write_text('[llm]\nmodel = "HuggingFaceTB/SmolLM2-135M-Instruct"\n')
+    got = strusky(ROOT / "examples/hello.ss")
+    assert got.status == 0, got.err
+    assert (folder / "fact.txt").read_text(encoding="utf-8") + "\n" == got.out and len(got.out.split()) > 3
