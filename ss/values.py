@@ -14,6 +14,7 @@ Number: TypeAlias = int | float
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
+_YES_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 _FENCE = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)
 
 
@@ -146,6 +147,28 @@ def to_list(value: Value, name: str = "$result") -> list[Value]:
     raise Problem(f"A list is needed here, but this is {describe(value)}.", hint)
 
 
+def as_input(value: Value, kind: str | None, typed: bool = False) -> Value:
+    """A value in an input's type. `typed` text came from the user, so for `json` it has to be JSON."""
+    match kind:
+        case "text":
+            return to_text(value)
+        case "number":
+            if (number := as_number(value)) is None:
+                raise Problem(f"It must be a number, but is {describe(value)}.", "Use digits, as in 12.5")
+            return number
+        case "yes/no":
+            if (answer := _YES_NO.get(to_text(value).strip().lower())) is None:
+                raise Problem(f"It must be yes or no, but is {describe(value)}.", "Write yes or no.")
+            return answer
+        case "json" if isinstance(value, str):
+            try:
+                return from_json(value)
+            except ValueError as error:
+                if typed:
+                    raise Problem(f"It is not valid JSON: {error}.", """Quote it, as in '["a", "b"]'""") from None
+    return value
+
+
 def _fields(record: dict[str, Value]) -> str:
     return shorten(", ".join(record), 300) or "(none)"
 
@@ -195,7 +218,7 @@ def _same(left: Any, right: Any) -> bool:
 def ordered(left: Value, right: Value) -> tuple[Any, Any]:
     """Two values that `<` can compare: numbers, or dates written as 2026-01-31."""
     if isinstance(left, str) and isinstance(right, str) and _DATE.fullmatch(left) and _DATE.fullmatch(right):
-        return left, right
+        return left.replace("T", " "), right.replace("T", " ")
     return to_number(left), to_number(right)
 
 

@@ -7,9 +7,9 @@ import zipfile
 from contextlib import suppress
 
 import pytest
+from conftest import ROOT
 
 import ss
-from conftest import ROOT
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pty")
 

@@ -5,11 +5,11 @@ import re
 import shutil
 
 import pytest
-
-import ss
 from conftest import ROOT
 from model_server import ModelServer
 from web_server import Site
+
+import ss
 
 ANSWER = "A plain answer."
 BLOCK = re.compile(r"(?ms)^```(ss|python run)\n(.*?)^```\n(?:\s*^```output\n(.*?)^```$)?")

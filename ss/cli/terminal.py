@@ -4,6 +4,7 @@ import sys
 import time
 
 import rich.console
+from rich.constrain import Constrain
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
@@ -72,7 +73,7 @@ class Terminal(Console):
             row.add_column(no_wrap=True)
         row.add_column(ratio=1)
         row.add_row(self._spinner, *progress, line)
-        return row
+        return Constrain(row, self._screen.width - 4)  # an echoed ^C must not wrap, or the line is never erased
 
     async def ask(self, question: str) -> str | None:
         if not sys.stdin.isatty():

@@ -114,6 +114,15 @@ class TakeInput(Instruction):
 
 
 @dataclass
+class Default(Instruction):
+    """Give an input its worked-out default, in the input's type."""
+
+    name: str
+    type: op.InputType | None
+    value: op.Expr
+
+
+@dataclass
 class Hold(Instruction):
     """Keep an output until the run has succeeded."""
 

@@ -160,10 +160,10 @@ class _Linker:
     def input(self, declared: op.Input) -> None:
         given = self.emit(ins.TakeInput(declared.name))
         default = self.lower(declared.default or _NULL)
-        if declared.type == "file":
+        if declared.type == "file" and default != _NULL:
             self.emit(ins.Use(self.program.builtins["read"], {"path": default}, declared.name))
         else:
-            self.emit(ins.Set(op.Register(name=declared.name), default))
+            self.emit(ins.Default(declared.name, declared.type, default))
         self.land(given)
 
     def keep(self, value: op.Expr) -> op.Register:

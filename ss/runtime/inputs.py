@@ -11,8 +11,6 @@ from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
 from ss.tools.files import Files
 from ss.values import Value
 
-_YES_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
-
 
 def declared(program: Program) -> list[tuple[op.Input, Span]]:
     return [(line.opcode, line.span) for line in program.lines() if isinstance(line.opcode, op.Input)]
@@ -55,23 +53,4 @@ def _as_value(given: object) -> Value:
 
 def convert(value: Value, kind: op.InputType | None, files: Files, typed: bool = True) -> Value:
     """`typed` is false for a value from the program's own text, which is never JSON waiting to be parsed."""
-    match kind:
-        case "text":
-            return values.to_text(value)
-        case "number":
-            if (number := values.as_number(value)) is None:
-                raise Problem(f"It must be a number, but is {values.describe(value)}.", "Use digits, as in 12.5")
-            return number
-        case "yes/no":
-            if (answer := _YES_NO.get(values.to_text(value).strip().lower())) is None:
-                raise Problem(f"It must be yes or no, but is {values.describe(value)}.", "Write yes or no.")
-            return answer
-        case "file":
-            return files.read(values.to_text(value))
-        case "json" if isinstance(value, str):
-            try:
-                return values.from_json(value)
-            except ValueError as error:
-                if typed:
-                    raise Problem(f"It is not valid JSON: {error}.", """Quote it, as in '["a", "b"]'""") from None
-    return value
+    return files.read(values.to_text(value)) if kind == "file" else values.as_input(value, kind, typed)

@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 from ss import limits, values
 from ss import opcodes as op
 from ss.diagnostics import Problem
 from ss.effects import Kind, Signature
+from ss.syntax import printer
 from ss.values import Value
 from ss.vm.pure import PURE
 from ss.vm.registers import Registers
@@ -46,9 +48,17 @@ _CONVERT: dict[Kind, Callable[[Value], Value]] = {
     "text": values.to_text,
     "path": _to_path,
     "number": values.to_number,
-    "list": values.to_list,
     "record": _to_record,
 }
+
+
+def spelling(node: op.Expr | None) -> str:
+    """How an error's fix should name this value."""
+    return printer.value(node) if isinstance(node, op.Register) and not node.name.startswith("#") else "$result"
+
+
+def _converter(kind: Kind, node: op.Expr) -> Callable[[Value], Value] | None:
+    return partial(values.to_list, name=spelling(node)) if kind == "list" else _CONVERT.get(kind)
 
 
 class Evaluator:
@@ -86,7 +96,7 @@ class Evaluator:
         self, tool: Signature, given: Mapping[str, op.Expr], kept: bool = True
     ) -> Callable[[Registers], dict[str, Value]]:
         kinds = {param.name: param.kind for param in tool.params}
-        plan = [(name, self.value(node, kept), _CONVERT.get(kinds[name])) for name, node in given.items()]
+        plan = [(name, self.value(node, kept), _converter(kinds[name], node)) for name, node in given.items()]
 
         def evaluate(registers: Registers) -> dict[str, Value]:
             arguments = {}

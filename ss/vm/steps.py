@@ -8,8 +8,7 @@ from ss import opcodes as op
 from ss.compiler import instructions as ins
 from ss.diagnostics import Fatal, Problem
 from ss.effects import AskModel, UseTool
-from ss.syntax import printer
-from ss.vm.evaluate import Evaluator
+from ss.vm.evaluate import Evaluator, spelling
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.registers import Registers
 
@@ -78,8 +77,7 @@ class Steps:
 
     def _loopstart(self, start: ins.LoopStart, after: int) -> Step:
         items = self.evaluator.value(start.items) if start.items else None
-        named = isinstance(start.items, op.Register) and not start.items.name.startswith("#")
-        name = printer.value(start.items) if start.items and named else "$result"
+        name = spelling(start.items)
 
         def step(state: State, frame: Frame) -> int:
             frame.loops.append(Loop(values.to_list(items(frame.registers), name) if items else None, start.span))
@@ -184,6 +182,16 @@ class Steps:
                 return after
             frame.registers[take.name] = state.inputs[take.name]
             return take.to
+
+        return step
+
+    def _default(self, default: ins.Default, after: int) -> Step:
+        evaluate = self.evaluator.value(default.value)
+
+        def step(state: State, frame: Frame) -> int:
+            value = evaluate(frame.registers)
+            frame.registers[default.name] = None if value is None else values.as_input(value, default.type)
+            return after
 
         return step
 

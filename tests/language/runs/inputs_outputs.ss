@@ -4,6 +4,9 @@ input $ok as yes/no
 input $data as json
 input $plain
 input $topic as string = "tides"
+input $count as number = "$plain"
+input $notes as file = null
+%print [$count, $notes] # prints: [7, null]
 output $topic as json
 %print [$n, $ok, $data, $plain, $topic] # prints: [2.5, true, {"a": [1]}, "7", "tides"]
 for each $i in [1, 2]:

@@ -1,0 +1,2 @@
+$prices = "1\n2"
+%sum $prices # error: (%lines $prices)
