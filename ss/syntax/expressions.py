@@ -183,7 +183,10 @@ def template(body: str, depth: int = 0) -> op.Constant | op.Template:
 
 
 def _braced(text: str, depth: int) -> op.Register:
-    inner = Expressions("$" + text[2:-1].strip().replace('[\\"', '["').replace('\\"]', '"]'), depth + 1)
+    source = text[2:-1].strip()
+    if source.partition('"')[0].endswith("[\\"):  # the key's own quotes are escaped: ${row[\"Unit price\"]}
+        source = source.replace('[\\"', '["').replace('\\"]', '"]')
+    inner = Expressions("$" + source, depth + 1)
     try:
         register = inner.register()
         if inner.done and not any(isinstance(node, (op.Calling, op.Inferring)) for node in op.walk(register)):

@@ -9,6 +9,9 @@ $row = {"name": "Åse", "tags": ["x"], "Unit price": 2.50}
 %print (%length "\n\t") # prints: 2
 %print "$row.name ${row.tags[0]} $topic.txt ${top}s" # prints: Åse x tides.txt As
 %print "${row["Unit price"]}" # prints: 2.5
+%print "${row[\"Unit price\"]}" # prints: 2.5
+$odd = {"[\"]": 1}
+%print "${odd["[\"]"]}" # prints: 1
 %print "$row" # prints: {"name": "Åse", "tags": ["x"], "Unit price": 2.5}
 %print "a # b" # prints: a # b
 $data = '$top %write infer ${top}'
