@@ -11,8 +11,10 @@ import anyio
 from ss import limits
 from ss.compiler.program import Program as Decoded
 from ss.console import Console
+from ss.decoder.entries import DecodeMode
+from ss.runtime.readings import accept_readings
 from ss.runtime.runner import Runner
-from ss.runtime.session import DecodeMode, Session, Settings
+from ss.runtime.session import Session, Settings
 from ss.values import Value
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -77,7 +79,7 @@ def load(
 
     async def decoded() -> Decoded:
         async with Session(Path(path), settings, Console()) as session:
-            return (await session.load(Path(path))).runnable()
+            return await accept_readings(session, await session.load(Path(path)), ask=False)
 
     return Program(anyio.run(decoded), settings)
 

@@ -35,7 +35,7 @@ def folder(tmp_path, monkeypatch):
     work.mkdir()
     monkeypatch.chdir(work)
     monkeypatch.setenv("STRUSKY_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("STRUSKY_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("STRUSKY_DEBUG", "1")
     return work
 

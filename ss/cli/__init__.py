@@ -11,6 +11,8 @@ from ss.version import VERSION
 
 COMMANDS = {
     "run": "run a program (`strusky FILE` does the same)",
+    "explain": "show each line beside what it will do",
+    "lock": "read its loose lines and save the readings, without running it",
     "init": "write a config.toml and a starter program",
     "doctor": "try the set-up and say what to fix",
 }

@@ -9,6 +9,7 @@ import anyio
 
 from ss.cli import DONE, options
 from ss.diagnostics import counted
+from ss.runtime.readings import accept_readings
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 
@@ -18,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
     options.add_loading(parser)
     options.add_running(parser)
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask to confirm new readings of loose lines")
 
 
 def _input(text: str) -> tuple[str, str]:
@@ -34,8 +36,8 @@ def execute(args: argparse.Namespace) -> int:
 async def _run(args: argparse.Namespace) -> int:
     started, console = time.monotonic(), options.console()
     async with Session(args.file, options.settings(args), console) as session:
-        loaded = await session.load(args.file)
-        runner = Runner(session, loaded.runnable(), dict(args.inputs))
+        program = await accept_readings(session, await session.load(args.file), ask=not args.yes)
+        runner = Runner(session, program, dict(args.inputs))
         await runner.run()
     if sys.stderr.isatty():
         spent = f"{counted(runner.usage.calls, 'model call')}, {counted(runner.usage.tokens, 'token')}"

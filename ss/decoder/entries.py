@@ -1,12 +1,15 @@
 """A statement together with how it was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from ss import opcodes as op
 from ss.compiler.program import Line, Via
 from ss.diagnostics import Diagnostic, Problem, Span
 from ss.syntax.parser import parse
 from ss.syntax.statements import Statement
+
+DecodeMode = Literal["auto", "always", "never"]
 
 
 @dataclass(slots=True)
@@ -16,6 +19,8 @@ class Entry:
     via: Via = "exact"
     problem: Diagnostic | None = None
     loose: bool = False
+    confirmed: bool = True
+    suggestions: list[str] = field(default_factory=list)  # exact forms of a line that was refused
 
     @property
     def span(self) -> Span:

@@ -1,7 +1,6 @@
 """Drives the VM: carries out each effect that it asks for, and hands back the value or the problem."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import anyio
 
@@ -10,21 +9,10 @@ from ss.compiler.link import link
 from ss.compiler.program import Program
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import AskModel, Effect
-from ss.models.base import Reply
 from ss.runtime.inputs import settle
 from ss.runtime.session import Session
 from ss.values import Value, to_text
 from ss.vm.machine import Machine
-
-
-@dataclass(slots=True)
-class Usage:
-    calls: int = 0
-    tokens: int = 0
-
-    def count(self, reply: Reply) -> None:
-        self.calls += 1
-        self.tokens += reply.prompt_tokens + reply.completion_tokens
 
 
 class Runner:
@@ -32,7 +20,7 @@ class Runner:
         if problems := _unknown_models(program, session):
             raise Refused(problems)
         self.session = session
-        self.usage = Usage()
+        self.usage = session.usage
         self.machine = Machine(link(program), settle(program, inputs, session.files), session.settings.max_steps)
 
     async def run(self) -> None:

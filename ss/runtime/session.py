@@ -3,18 +3,20 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Self
 
 import anyio
 
 from ss import limits
 from ss.config import load_config
 from ss.console import Console
-from ss.decoder.entries import Entry
+from ss.decoder.entries import DecodeMode, Entry
 from ss.effects import Signature, UseTool, by_keyword, signature_of
 from ss.loader import Loaded, Loader
+from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.tools.files import Files
 from ss.tools.python import call_function
@@ -22,7 +24,9 @@ from ss.tools.standard import SIGNATURES, StandardTools
 from ss.values import Value
 from ss.vm.pure import APPEND, PURE
 
-DecodeMode = Literal["auto", "always", "never"]
+if TYPE_CHECKING:
+    from ss.decoder.files import FileDecoder
+    from ss.decoder.reader import Reader
 
 BUILTINS: dict[str, Signature] = SIGNATURES | {"append": APPEND} | {name: tool for name, (tool, _) in PURE.items()}
 
@@ -39,6 +43,16 @@ class Settings:
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
 
 
+@dataclass(slots=True)
+class Usage:
+    calls: int = 0
+    tokens: int = 0
+
+    def count(self, reply: Reply) -> None:
+        self.calls += 1
+        self.tokens += reply.prompt_tokens + reply.completion_tokens
+
+
 class Session:
     """Use it with `async with`, which ends whatever it started."""
 
@@ -49,6 +63,8 @@ class Session:
         self.models = Models(self.config, console.note)
         self.files = Files(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, "external", name) for name, f in settings.functions.items()}
+        self.usage = Usage()
+        self._decoders: dict[Path, FileDecoder] = {}
         self._standard = StandardTools(self.config, console, self.files, settings.allow_local)
         self._methods = {name: by_keyword(getattr(self._standard, name)) for name in SIGNATURES}
 
@@ -62,13 +78,27 @@ class Session:
             await self.models.aclose()
 
     async def load(self, path: Path, text: str | None = None) -> Loaded:
+        self._decoders = {}
         return await Loader(self.builtins, self._decode).load(path, text)
 
     async def _decode(self, path: Path, entries: list[Entry], tools: Mapping[str, Signature]) -> None:
         if self.settings.decode == "always" or any(entry.loose for entry in entries):
-            from ss.decoder.files import decode_file
+            from ss.decoder.files import FileDecoder
 
-            await decode_file(entries, tools, self)
+            if path not in self._decoders:
+                self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console)
+            await self._decoders[path].decode(tools, lambda: self._reader)
+
+    @cached_property
+    def _reader(self) -> "Reader":
+        from ss.decoder.choosing import reader_for
+
+        return reader_for(self.models.decoder(), self.settings.jobs, self.usage.count)
+
+    def save_readings(self) -> None:
+        """Write the lock files of the program that was loaded last."""
+        for decoder in self._decoders.values():
+            decoder.save()
 
     async def use(self, call: UseTool) -> Value:
         name = call.tool.name

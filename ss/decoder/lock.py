@@ -1,0 +1,56 @@
+"""FILE.lock: each loose line beside its exact form. Sorted by text, so moving a line changes nothing."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import BaseModel, ValidationError
+
+from ss import disk, limits
+from ss.diagnostics import Problem, Span
+
+VERSION = 1
+_HEADER = "# How Strusky read this program's loose lines. Keep it with the program.\n"
+
+
+class Saved(BaseModel):
+    line: str
+    exact: list[str]
+    tools: list[str] = []  # the signatures that it was read against, standard tools aside
+    confirmed: bool = True  # false until a run has shown it and gone ahead
+
+
+class Lock(BaseModel):
+    version: int
+    reading: list[Saved] = []
+
+
+def lock_path(program: Path) -> Path:
+    return program.with_name(program.name + ".lock")
+
+
+def read_lock(program: Path) -> Lock:
+    if not (path := lock_path(program)).exists():
+        return Lock(version=VERSION)
+    where = Span(str(path), 0)
+    try:
+        data = tomllib.loads(disk.read_text(path, 20 * limits.SOURCE_BYTES))
+        if isinstance(version := data.get("version"), int) and version > VERSION:
+            raise Problem("This lock file comes from a newer Strusky.", "Upgrade Strusky, or delete the file.", where)
+        return Lock.model_validate(data)
+    except (tomllib.TOMLDecodeError, ValidationError, RecursionError) as error:
+        reason = f": {error}" if isinstance(error, tomllib.TOMLDecodeError) else ""
+        hint = "Restore it from a copy, or delete it to have the loose lines read again."
+        raise Problem(f"This lock file is damaged{reason}.", hint, where) from None
+
+
+def write_lock(program: Path, lock: Lock) -> None:
+    """Raises OSError. A lock with nothing in it is removed."""
+    tables: dict[str, Any] = lock.model_dump(exclude_defaults=True, exclude={"version"})
+    if not tables:
+        lock_path(program).unlink(missing_ok=True)
+        return
+    # One table at a time: tomli-w would fold short ones onto one line, and a diff would then change shape.
+    parts = [f"\n[[{name}]]\n{tomli_w.dumps(row)}" for name, rows in tables.items() for row in rows]
+    disk.replace_file(lock_path(program), "".join([_HEADER, tomli_w.dumps({"version": VERSION}), *parts]).encode())

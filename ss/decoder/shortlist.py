@@ -1,0 +1,44 @@
+"""Of perhaps hundreds of tools, the few that are worth showing to the model for one line."""
+
+from functools import cache
+
+from ss.decoder.calls import name_words
+from ss.decoder.candidates import LooseLine
+from ss.decoder.pieces import JOINING
+from ss.decoder.questions import lesson
+from ss.decoder.scope import Scope
+from ss.effects import Signature
+
+_STEM = 5
+
+
+@cache
+def _taught() -> tuple[str, ...]:
+    examples = lesson("kind").examples
+    return tuple(dict.fromkeys(answer[1:] for asked, answer in examples if answer[0] == "%" and answer not in asked))
+
+
+def everyday_tools(scope: Scope) -> list[Signature]:
+    """The standard tools that the prompt teaches. They are always on offer, whatever words the line uses."""
+    return [scope.tools[name] for name in _taught() if name in scope.tools]
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:_STEM] for word in name_words(text) if word not in JOINING}
+
+
+def likely_tools(line: LooseLine, most: int) -> list[Signature]:
+    """Those named with a `%`, or else those whose name or description shares the most words with the line."""
+    if line.tools:
+        return [line.scope.tools[name] for name in dict.fromkeys(name for _, name in line.tools)]
+    said = _stems(
+        " ".join(piece.text for piece in line.pieces if piece.kind == "word" or piece.text in line.scope.tools)
+    )
+
+    def likeness(tool: Signature) -> float:
+        name = _stems(tool.name.rpartition(".")[2]) or {tool.name}
+        described = len(said & _stems(f"{tool.name} {tool.about}") - name) if tool.reach != "pure" else 0
+        return len(said & name) ** 2 / len(name) + min(described, 3) / 8
+
+    scored = sorted(((likeness(tool), tool) for tool in line.scope.tools.values()), key=lambda each: -each[0])
+    return [tool for score, tool in scored[:most] if score >= max(0.25, scored[0][0] / 3)]

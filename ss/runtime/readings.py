@@ -1,0 +1,41 @@
+"""New readings of loose lines are shown, confirmed if the program could do harm, and saved."""
+
+from ss import opcodes as op
+from ss.compiler.program import Program
+from ss.diagnostics import Diagnostic, Refused, Span
+from ss.loader import Loaded
+from ss.runtime.session import Session
+from ss.syntax import printer
+
+
+async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Program:
+    """The program, ready to run. A refused one still keeps its good readings, so that they are not paid for twice."""
+    new = [entry for source in loaded.sources for entry in source.entries if entry.opcodes and not entry.confirmed]
+    for entry in new if not loaded.problems else []:
+        exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
+        session.console.note(f"{entry.span}: {entry.span.source}{exact}")
+    if new and not loaded.problems:
+        answer = None
+        if ask and acts_outside(loaded.program):
+            answer = await session.console.ask("Is that what you meant? Run it? [y/N]")
+        if answer is not None and answer.strip().lower() not in ("y", "yes"):
+            hint = "Reword the line that was misread, or write it in exact form."
+            raise Refused(
+                [Diagnostic("The readings were not confirmed, so nothing ran.", hint, Span(new[0].span.file, 0))]
+            )
+        for entry in new:
+            entry.confirmed = True
+    session.save_readings()
+    return loaded.runnable()
+
+
+def acts_outside(program: Program) -> bool:
+    """Whether it writes or calls out."""
+    for module in program.modules:
+        tools = module.tools(program.builtins)
+        for node in op.walk(tuple(line.opcode for line in module.lines)):
+            if isinstance(node, op.Inferring) or (isinstance(node, op.Output) and node.file):
+                return True
+            if isinstance(node, op.Calling) and tools[node.tool].reach not in ("pure", "skill", "console", "read"):
+                return True
+    return False

@@ -1,0 +1,260 @@
+"""Loose lines through a model server: readings, refusals, and a server that answers wrongly."""
+
+import json
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from model_server import ModelServer
+from scripted_decoder import asked_line, decoder_server
+
+from ss.decoder.candidates import LooseLine
+from ss.decoder.grounding import objection
+from ss.decoder.questions import TOPICS, lesson
+from ss.decoder.reader import readings
+from ss.decoder.scope import Known, Scope
+from ss.prompts import DECODER_PROMPT
+from ss.runtime.session import BUILTINS
+from ss.syntax.parser import parse
+
+PRELUDE = '$n = 2\n$name = "Ada"\n$pets = ["cat"]\n$row = {"city": "Oslo"}\n'
+
+
+@pytest.fixture
+def explain(strusky, folder):
+    def call(source, server, *flags):
+        (folder / "config.toml").write_text(server.config)
+        (folder / "main.ss").write_text(source, encoding="utf-8")
+        return json.loads(strusky("explain", "main.ss", "--json", *flags).out)
+
+    return call
+
+
+READINGS = [
+    ("show $Name", "%print", "print(value=$name)", ["%print $name"]),
+    ("%print Hi there $name!", "%print", 'print(value="Hi there $name!")', ['%print "Hi there $name!"']),
+    ("keep name in out/$name.txt", "%write", 'write(path="out/$name.txt", data=$name)', ['%write "out/$name.txt" $name']),
+    ("load a.txt, call it text", "%read", 'read(path="a.txt") -> $text', ['$text = %read "a.txt"']),
+    ("raise $n by two", "set", "$n = $n + 2", ["$n = $n + 2"]),
+    ("$m = ($n+1)*3", "set", "$m = ($n + 1) * 3", ["$m = ($n + 1) * 3"]),
+    ("let $id be 007", "set", '$id = "007"', ['$id = "007"']),
+    ("set $max to 1,200", "set", "$max = 1,200", ["$max = 1200"]),
+    ("$p is the last of $pets", "set", "$p = $pets[-1]", ["$p = $pets[-1]"]),
+    ("infer a pun on $name as a list into $p", "infer", 'infer("a pun on $name") as list -> $p', ['$p = infer "a pun on $name" as list']),
+    ("unless $n is over 3", "if", "unless $n > 3", ["if $n <= 3:"]),
+    ("if $row's city is Oslo", "if", 'if $row.city == "Oslo"', ['if $row.city == "Oslo":']),
+    ("go on until $n hits 9", "while", "until $n >= 9", ["while $n < 9:"]),
+    ("take each pet in pets", "for", "for $pet in $pets", ["for each $pet in $pets:"]),
+    ("new skill hop with $a and $b", "def", "def hop($a, $b)", ["def hop $a $b:"]),
+    ("hand over $n", "return", "return $n", ["return $n"]),
+    ("failing that", "else", None, ["else:"]),
+    ("attempt this", "try", None, ["try:"]),
+    ("on a failure $why", "except", "on error $why", ["on error $why:"]),
+    ("take in a number $k, normally 3", "input", "input $k as number = 3", ["input $k as number = 3"]),
+    ("deliver $n to n.txt", "output", 'output $n as file "n.txt"', ['output $n as file: "n.txt"']),
+    ("%read a.md and b.md to $a and $b", "%read", 'read(path="a.md") -> $a; read(path="b.md") -> $b', ['$a = %read "a.md"', '$b = %read "b.md"']),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("line", "kind", "answer", "exact"), READINGS)
+def test_every_kind_of_statement_can_be_loose(explain, line, kind, answer, exact):
+    with decoder_server({line.replace("$Name", "$name"): (kind, answer)}) as server:
+        entry = explain(PRELUDE + line, server)[-1]
+    assert (entry.get("exact"), entry.get("via")) == (exact, "model"), entry
+    assert DECODER_PROMPT in server.requests[0]["messages"][0]["content"]
+    assert kind in server.requests[0]["response_format"]["json_schema"]["schema"]["properties"]["code"]["enum"]
+
+
+def test_two_actions_and_a_one_line_block(run, folder):
+    script = {
+        "make $a 1 and then %print $a": ("two",),
+        "make $a 1": ("set", "$a = 1"),
+        "when $a is 1, %print $a": ("two",),
+        "when $a is 1": ("if", "if $a == 1"),
+    }
+    with decoder_server(script) as server:
+        (folder / "config.toml").write_text(server.config)
+        assert run("make $a 1 and then %print $a\nwhen $a is 1, %print $a\n%print 3").out == "1\n1\n3\n"
+
+
+def test_loose_skills_and_imports_serve_lines_before_and_after_them(run, folder):
+    (folder / "kit.ss").write_text("def twice $x:\n  return $x * 2\nend\n")
+    script = {
+        "%hail with 4 please": ("%hail", "hail(who=4)"),
+        "bring in ./kit.ss": ("import", "import kit from ./kit.ss"),
+        "define hail $who": ("def", "def hail($who)"),
+        "%kit.twice of who into $d": ("%kit.twice", "kit.twice(x=$who) -> $d"),
+    }
+    with decoder_server(script) as server:
+        (folder / "config.toml").write_text(server.config)
+        source = "%hail with 4 please\nbring in ./kit.ss\ndefine hail $who\n%kit.twice of who into $d\n%print $d\nend"
+        assert run(source).out == "8\n"
+    again = run(source, "--decode", "never")
+    assert (again.out, again.err) == ("8\n", "")
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer"),
+    [
+        ("%write", 'write(path="/etc/motd", data=$name)'),
+        ("%write", 'write(path="a.txt", data=$secret)'),
+        ("%write", 'write(path="a.txt", data="Ada")'),
+        ("%print", "print(value=$name)"),
+        ("%shell", 'shell(command="a.txt")'),
+        ("infer", 'infer("keep $name in a.txt")'),
+        ("%write", '{"op": "CALL", "tool": "write", "args": ["b.txt", "$name"]}'),
+        ("halt", None),
+    ],
+)
+def test_a_plausible_wrong_answer_is_refused_and_nothing_runs(run, folder, kind, answer):
+    with decoder_server({"keep $name in a.txt": (kind, answer or "?")}) as server:
+        (folder / "config.toml").write_text(server.config)
+        outcome = run(PRELUDE + '%print "ran"\nkeep $name in a.txt')
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "main.ss:6: error" in outcome.err
+    assert "keep $name in a.txt" in outcome.err
+
+
+def test_three_tries_then_a_refusal(run, folder):
+    with ModelServer(lambda body: "Sure! Here is your code.") as server:
+        (folder / "config.toml").write_text(server.config)
+        outcome = run('show "hi"')
+    assert (outcome.status, len(server.requests)) == (2, 3)
+    assert "three tries" in outcome.err
+
+
+def test_a_server_with_no_schemas_and_its_own_spelling(run, folder):
+    def reply(body):
+        if "response_format" in body:
+            return 400, {"error": {"message": "response_format is not supported"}}, {}
+        return "%write" if "Name the kind" in body["messages"][0]["content"] else '```\nwrite(data=5,path="a.txt")\n```'
+
+    with ModelServer(reply) as server:
+        (folder / "config.toml").write_text(server.config)
+        assert run("put 5 in a.txt").status == 0
+    assert (folder / "a.txt").read_text() == "5"
+
+
+@pytest.mark.parametrize(
+    ("line", "answers", "said"),
+    [
+        ("shorten $name and keep it in $s", ("think",), '$s = infer "shorten $name"'),
+        ("what a nice day", ("comment",), "put # in front"),
+        ("never %print $name", ("%print", "print(value=$name)"), "what not to do"),
+        ("%write into a.txt", ("%write", 'write(path="a.txt", data=?)'), "%write $path $data"),
+        ("%pritn the $name", (), "Did you mean %print?"),
+        ("%print the $nmae", ("%print",), "Should $nmae be $name?"),
+        ("say " + "word " * 200, (), "too much"),
+    ],
+)
+def test_a_refusal_says_what_to_write(explain, line, answers, said):
+    with decoder_server({line: answers}) as server:
+        assert said in explain(PRELUDE + line, server)[-1]["error"]
+
+
+def test_lines_are_decoded_side_by_side(explain):
+    together = threading.Barrier(4, timeout=20)
+
+    def reply(body):
+        together.wait()
+        return "%print" if "Name the kind" in body["messages"][0]["content"] else f"print(value={asked_line(body)[-1]})"
+
+    with ModelServer(reply) as server:
+        entries = explain("".join(f"show {n}\n" for n in range(4)), server)
+    assert [entry["exact"] for entry in entries] == [[f"%print {n}"] for n in range(4)]
+
+
+def test_two_hundred_tools_keep_the_question_small(explain):
+    skills = "".join(f"def task_{n} $a $b:\nend\n" for n in range(200)) + "def water_plant $plant:\nend\n"
+    with decoder_server({'water the "fern"': ("%water_plant", 'water_plant(plant="fern")')}) as server:
+        assert explain(skills + 'water the "fern"', server)[-1]["exact"] == ['%water_plant "fern"']
+    assert "task_" not in json.dumps(server.requests)
+
+
+def test_decode_always_keeps_the_grammars_reading(run, folder):
+    with decoder_server({"$a = 5 - 1": ("return",), "%print $a": ("%print", "print(value=$a)")}) as server:
+        (folder / "config.toml").write_text(server.config)
+        outcome = run("$a = 5 - 1\n%print $a", "--decode", "always")
+    assert (outcome.status, outcome.out) == (0, "4\n")
+    assert "main.ss:1: warning" in outcome.err
+    assert "main.ss:2" not in outcome.err
+    assert {asked_line(body) for body in server.requests} == {"$a = 5 - 1", "%print $a"}
+
+
+@pytest.mark.parametrize(
+    ("line", "exact", "reason"),
+    [
+        ('say "hi" to $name', '%print "hi"', "drops $name"),
+        ("show $a and 5", "%print $a", "drops 5"),
+        ("show 15", "%print 5", "does not hold 5"),
+        ("show $total", "%print $tot", "does not hold $tot"),
+        ("show $row.city", "%print $row", "drops $row.city"),
+        ('show "all good"', '%print "good"', "drops"),
+        ("show 'cost $a'", '%print "cost $a"', "does not hold $a"),
+        ('keep "A" in a.txt', '%write "a.txt" "a"', "drops"),
+        ("%log the $a", "%print $a", "drops %log"),
+        ("sum up $a", 'infer "sum up $a"', "does not say `infer`"),
+        ('show "infer"', 'infer "infer"', "does not say `infer`"),
+        ("show $a", "%print (infer $a)", "does not say `infer`"),
+        ("show $a", "%launch $a", "no tool"),
+        ("write a.txt", '%write "a.txt"', "missing 1 argument"),
+        ("don’t show $a", "%print $a", "no order"),
+        ("show the result", "%print true", "does not hold true"),
+    ],
+)
+def test_grounding(line, exact, reason):
+    assert reason in objection(line, [parse(exact)], BUILTINS)
+
+
+WORDS = [
+    "$n",
+    "$pets",
+    "$new",
+    "%write",
+    "infer",
+    '"a b"',
+    "a.txt",
+    "3",
+    "and",
+    "to",
+    "n",
+    "of",
+    "=",
+    "(",
+    ")",
+    "${",
+    "'s",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), min_size=1, max_size=6))
+def test_any_line_has_a_list_of_readings_and_only_infer_lines_ask_the_model(words):
+    source = " ".join(words).replace("${", "$ {")
+    line = LooseLine(source, Scope(BUILTINS, {"n": Known("number"), "pets": Known("list")}))
+    for kind in ("%write", "%print", "infer", "set", "return", "if", "for", "def", "import", "input", "output"):
+        for reading in readings(line, kind, [BUILTINS["write"]]) if line.pieces else []:
+            assert "infer" in source.lower() or not any("infer" in exact for exact in reading.exact)
+
+
+def test_no_prompt_example_is_a_scored_case():
+    from conftest import ROOT, SHARED
+
+    files = [*(ROOT / "benchmarks/loose-lines").glob("*.jsonl"), *SHARED.glob("loose-lines/*.jsonl")]
+    scored = {json.loads(row)["line"] for file in files for row in file.read_text(encoding="utf-8").splitlines()}
+    taught = {asked.rpartition("Line: ")[2] for topic in TOPICS for asked, _ in lesson(topic).examples}
+    assert len(scored) > 100
+    assert len(scored & taught) == 0
+
+
+@pytest.mark.real_model
+def test_three_phrasings_are_one_call_on_the_default_model(strusky, folder):
+    lines = [
+        '%websearch "query" -> $result',
+        '$result = %websearch for "query"',
+        'do %websearch for "query" and save to $result',
+    ]
+    (folder / "main.ss").write_text("\n".join(lines))
+    entries = json.loads(strusky("explain", "main.ss", "--json").out)
+    assert [entry["via"] for entry in entries] == ["exact", "model", "model"]
+    assert entries[0]["opcodes"] == entries[1]["opcodes"] == entries[2]["opcodes"]
