@@ -28,8 +28,11 @@ class Diagnostic:
     def at(self, span: Span) -> "Diagnostic":
         return self if self.span else replace(self, span=span)
 
+    def coded(self, code: str) -> "Diagnostic":
+        return self if self.code else replace(self, code=code)
+
     def __str__(self) -> str:
-        code = f" [{self.code}]" if self.code else ""
+        code = f" [{self.code}]" if self.code and self.severity == "warning" else ""
         lines = [f"{f'{self.span}: ' if self.span else ''}{self.severity}{code}: {self.title}"]
         if self.span and self.span.source:
             lines.append(f"  {self.span.line:>4} | {shorten(self.span.source.splitlines()[0], 200)}")

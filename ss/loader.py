@@ -1,7 +1,7 @@
 """A file and its imports become a Program: every statement decoded, and every problem gathered."""
 
 import os
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from ss import disk, limits
 from ss import opcodes as op
 from ss.compiler.arguments import canonical
 from ss.compiler.checks import check
-from ss.compiler.program import Module, Program
+from ss.compiler.program import Module, Program, is_server
 from ss.decoder.entries import Entry, exact_entry
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import Signature
@@ -49,21 +49,21 @@ class Loader:
         self.open: list[str] = []
         self.problems: list[Diagnostic] = []
 
-    async def load(self, path: Path, text: str | None = None) -> Loaded:
-        """`text` stands in for what the file holds on disk."""
+    async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
+        """`text` stands in for what the file holds on disk. `earlier` are statements already read, to go first."""
         try:
-            await self._file(path, disk.read_text(path, limits.SOURCE_BYTES) if text is None else text)
+            await self._file(path, disk.read_text(path, limits.SOURCE_BYTES) if text is None else text, earlier)
         except Problem as problem:
             raise Refused(problem.diagnostics) from None
         sources = list(self.done.values())
         return Loaded(Program(tuple(source.module for source in sources), self.builtins), sources, self.problems)
 
-    async def _file(self, path: Path, text: str) -> Module:
+    async def _file(self, path: Path, text: str, earlier: Sequence[Entry] = ()) -> Module:
         if len(text) > limits.SOURCE_BYTES:
             raise Problem(f"{path} is larger than the limit of {limits.SOURCE_BYTES:,} bytes.", "Split it up.")
         self.open.append(os.path.realpath(path))
         module = Module(str(path))
-        entries = [exact_entry(statement) for statement in split(text, module.file)]
+        entries = [*earlier, *map(exact_entry, split(text, module.file))]
         failed: dict[str, Diagnostic] = {}
         await self._imports(path, entries, module, failed)
         await self.decode(path, entries, module.tools(self.builtins))
@@ -76,7 +76,9 @@ class Loader:
             entry.opcodes = canonical(entry.opcodes, tools)
         module.lines = [line for entry in entries for line in entry.lines()]
         unread = "\n".join(entry.span.source for entry in entries if entry.problem)
-        problems = [entry.problem for entry in entries if entry.problem]
+        problems = [
+            entry.problem.coded("unclear-line" if entry.loose else "syntax") for entry in entries if entry.problem
+        ]
         problems += [*failed.values(), *check(module, self.builtins, unread, set(failed))]
         self.problems += sorted(problems, key=lambda problem: problem.span.line if problem.span else 0)
         self.done[self.open.pop()] = Source(path, text, entries, module)
@@ -92,7 +94,8 @@ class Loader:
                     try:
                         module.imports[opcode.name] = await self._import(path, opcode)
                     except Problem as problem:
-                        failed[opcode.name] = problem.diagnostic.at(entry.span)
+                        code = "server-import" if is_server(opcode.source) else "bad-import"
+                        failed[opcode.name] = problem.diagnostic.at(entry.span).coded(code)
         return found
 
     async def _import(self, importer: Path, opcode: op.Import) -> Module:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from scripted_decoder import decoder_server
 
 from ss.cli import main
 
@@ -81,3 +82,26 @@ def spawn(folder):
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def command(strusky, folder):
+    """Save a program as main.ss and give it to a subcommand."""
+
+    def call(name, source, *words):
+        (folder / "main.ss").write_bytes(source.encode())
+        return strusky(name, "main.ss", *words)
+
+    return call
+
+
+@pytest.fixture
+def reader(folder):
+    """A configured model that can read a few loose lines."""
+    script = {
+        "show 1": ("%print", "print(value=1)"),
+        "show $n": ("%print", "print(value=$n)"),
+    }
+    with decoder_server(script) as server:
+        (folder / "config.toml").write_text(server.config)
+        yield server

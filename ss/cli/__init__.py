@@ -12,6 +12,10 @@ from ss.version import VERSION
 COMMANDS = {
     "run": "run a program (`strusky FILE` does the same)",
     "explain": "show each line beside what it will do",
+    "check": "find errors and likely mistakes, without running it",
+    "audit": "list what it can do, and what depends on a model's answer",
+    "fmt": "rewrite it in exact form",
+    "repl": "try lines one at a time",
     "lock": "read its loose lines and save the readings, without running it",
     "init": "write a config.toml and a starter program",
     "doctor": "try the set-up and say what to fix",

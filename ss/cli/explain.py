@@ -4,12 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-import anyio
-
-from ss.cli import DONE, REFUSED, options
-from ss.decoder.entries import Entry
-from ss.runtime.session import Session
-from ss.syntax import printer
+from ss.cli import DONE, REFUSED, options, report
+from ss.review.explain import as_json, as_text, explain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,18 +15,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    async def load() -> list[Entry]:
-        async with Session(args.file, options.settings(args), options.console()) as session:
-            return (await session.load(args.file)).sources[-1].entries
-
-    entries = anyio.run(load)
-    print(json.dumps([_as_json(entry) for entry in entries], ensure_ascii=False, indent=2))
-    return REFUSED if any(entry.problem for entry in entries) else DONE
-
-
-def _as_json(entry: Entry) -> dict[str, object]:
-    place = {"line": entry.span.line, "source": entry.span.source}
-    if entry.problem:
-        return place | {"error": f"{entry.problem.title} {entry.problem.hint}"}
-    opcodes = [opcode.model_dump(mode="json") for opcode in entry.opcodes]
-    return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
+    loaded = options.load(args, args.file)
+    entries = loaded.sources[-1].entries
+    problems = [entry.problem for entry in entries if entry.problem]
+    if args.json:
+        print(json.dumps([*map(as_json, entries)], ensure_ascii=False, indent=2))
+    else:
+        print(as_text(explain(loaded)), flush=True)
+        if problems:
+            report(problems)
+    return REFUSED if problems else DONE

@@ -6,8 +6,11 @@ import os
 import sys
 from pathlib import Path
 
+import anyio
+
 from ss.console import Console
-from ss.runtime.session import Settings
+from ss.loader import Loaded
+from ss.runtime.session import Session, Settings
 
 
 def positive(text: str) -> int:
@@ -39,9 +42,31 @@ def settings(args: argparse.Namespace) -> Settings:
     return Settings(**{name: value for name, value in given.items() if value is not None})
 
 
+def load(args: argparse.Namespace, file: Path, text: str | None = None, save: bool = False) -> Loaded:
+    """A program for a command that does not run it. `save` keeps new readings, unconfirmed."""
+
+    async def loading() -> Loaded:
+        async with Session(file, settings(args), console()) as session:
+            loaded = await session.load(file, text)
+            if save:
+                session.save_readings()
+            return loaded
+
+    return anyio.run(loading)
+
+
 def console() -> Console:
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         return Console()
     from ss.cli.terminal import Terminal
 
     return Terminal()
+
+
+def show_new_readings(loaded: Loaded) -> None:
+    from ss.compiler.keys import mask
+    from ss.review.explain import reading
+
+    for entry in (entry for source in loaded.sources for entry in source.entries):
+        if entry.opcodes and not entry.confirmed:
+            print(mask(reading(entry)), file=sys.stderr)

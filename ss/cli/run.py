@@ -36,7 +36,13 @@ def execute(args: argparse.Namespace) -> int:
 async def _run(args: argparse.Namespace) -> int:
     started, console = time.monotonic(), options.console()
     async with Session(args.file, options.settings(args), console) as session:
-        program = await accept_readings(session, await session.load(args.file), ask=not args.yes)
+        loaded = await session.load(args.file)
+        if sys.stderr.isatty() and not loaded.problems:
+            from ss.compiler.warnings import warnings
+
+            for warning in warnings(loaded.program):
+                console.warn(warning)
+        program = await accept_readings(session, loaded, ask=not args.yes)
         runner = Runner(session, program, dict(args.inputs))
         await runner.run()
     if sys.stderr.isatty():

@@ -1,6 +1,6 @@
 """A file's lines as a tree of blocks, and what is wrong with how they open and close."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -51,6 +51,15 @@ def flatten(body: Body) -> Iterator[Line]:
             for arm in item.arms:
                 yield arm.header
                 yield from flatten(arm.body)
+
+
+def depths(lines: Iterable[Line]) -> Iterator[int]:
+    """How far each line is indented. A block's headers and its `end` stand outside it."""
+    depth = 0
+    for line in lines:
+        kind = line.opcode.op
+        yield max(0, depth - (kind in ARMS or kind == "END"))
+        depth = max(0, depth + (kind in OPENERS) - (kind == "END"))
 
 
 def nest(lines: list[Line]) -> tuple[Body, list[Diagnostic]]:

@@ -21,8 +21,8 @@ def check(module: Module, builtins: Mapping[str, Signature], unread: str, unload
     """
     tree, problems = nest(module.lines)
     checker = _Checker(module.tools(builtins), set(re.findall(r"(?<![%\w])\w+", unread)) | unloaded)
-    checker.problems += [] if unread else problems
-    checker.problems += _duplicates(module.lines)
+    checker.problems += [] if unread else [problem.coded("bad-block") for problem in problems]
+    checker.problems += (problem.coded("duplicate-name") for problem in _duplicates(module.lines))
     checker.top_level = registers_set(tree)
     checker.body(tree, set(), set())
     return checker.problems
@@ -94,23 +94,29 @@ class _Checker:
         hint = f"Did you mean ${meant}?" if meant else f"Give it a value on an earlier line: ${name} = ..."
         if not meant and any(isinstance(node, op.Template) for node in op.walk(line.opcode)):
             hint += f" For a dollar sign inside quotes, write \\${name}."
-        self.problems.append(Diagnostic(f"${name} has no value here: no earlier line sets it.", hint, line.span))
+        self.problems.append(
+            Diagnostic(f"${name} has no value here: no earlier line sets it.", hint, line.span, "unknown-register")
+        )
 
     def call(self, call: op.Calling, line: Line) -> None:
         if (tool := self.tools.get(call.tool)) is None:
             if call.tool.split(".")[0] not in self.excused:
                 self.problems.append(
-                    unknown_tool(call.tool, self.tools, len(self.problems) < _MOST_GUESSES).at(line.span)
+                    unknown_tool(call.tool, self.tools, len(self.problems) < _MOST_GUESSES)
+                    .at(line.span)
+                    .coded("unknown-tool")
                 )
             return
         try:
             bound = bind(call, tool)
         except Problem as problem:
-            self.problems.append(problem.diagnostic.at(line.span))
+            self.problems.append(problem.diagnostic.at(line.span).coded("bad-arguments"))
             return
         if is_append(tool) and not isinstance(bound["list"], op.Register):
             title = "%append changes a register, so its first argument must be one."
-            self.problems.append(Diagnostic(title, "Put the list first: %append $list $item", line.span))
+            self.problems.append(
+                Diagnostic(title, "Put the list first: %append $list $item", line.span, "bad-arguments")
+            )
 
 
 def is_append(tool: Signature) -> bool:

@@ -57,6 +57,11 @@ class Program:
         return (line for module in self.modules for line in module.lines)
 
 
+def is_server(source: str) -> bool:
+    """Whether an import names an MCP server."""
+    return source.lower().startswith(("uvx://", "npx://", "http://", "https://")) or source.lower().endswith(".json")
+
+
 def skill_signature(skill: op.Def, about: str = "", prefix: str = "") -> Signature:
     params = tuple(Param(each.name, required=each.default is None) for each in skill.parameters)
     return Signature(prefix + skill.name, params, about, "skill")

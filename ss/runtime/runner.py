@@ -35,6 +35,16 @@ class Runner:
                 except Problem as problem:
                     machine.fail(problem)
 
+    def preset(self, top_levels: list[dict[str, Value]]) -> None:
+        """Before the run, fill each module's top-level registers."""
+        for registers, values in zip(self.machine.state.modules, top_levels, strict=True):
+            registers.update(values)
+
+    def top_levels(self) -> list[dict[str, Value]]:
+        """Each module's top-level registers, however the run ended."""
+        modules = self.machine.state.modules
+        return [{name: value for name, value in each.items() if not name.startswith("#")} for each in modules]
+
     async def _perform(self, effect: Effect) -> Value:
         if isinstance(effect, AskModel):
             from ss.models.answers import ask

@@ -77,9 +77,9 @@ class Session:
             await self._standard.aclose()
             await self.models.aclose()
 
-    async def load(self, path: Path, text: str | None = None) -> Loaded:
+    async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders = {}
-        return await Loader(self.builtins, self._decode).load(path, text)
+        return await Loader(self.builtins, self._decode).load(path, text, earlier)
 
     async def _decode(self, path: Path, entries: list[Entry], tools: Mapping[str, Signature]) -> None:
         if self.settings.decode == "always" or any(entry.loose for entry in entries):

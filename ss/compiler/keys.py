@@ -1,0 +1,27 @@
+"""Keys and passwords typed into a program: finding them, and keeping them out of messages."""
+
+import re
+from dataclasses import replace
+
+from ss.diagnostics import Diagnostic
+
+_MIXED = r"(?=[\w+/=-]{0,200}\d)[\w+/=-]"  # a word with no digit is more likely a name or a placeholder
+_KEY = re.compile(
+    rf"(?<![\w-])(?:sk[-_]{_MIXED}{{16,}}|(?:gh[pousr]_|github_pat_|hf_|gsk_|xox[abprs]-|AIza){_MIXED}{{20,}}"
+    r"|AKIA[0-9A-Z]{16})"
+    r"""|(?P<label>(?i:(?:api[-_]?key|access[-_]?key|secret|token|password)["”']?\s?[=:]\s?["“']?|[?&]key=|bearer ))"""
+    rf"{_MIXED}{{12,}}(?![\w+/=-]|\.[a-z]{{2,4}}\b)"
+)
+
+
+def has_key(text: str) -> bool:
+    return _KEY.search(text) is not None
+
+
+def mask(text: str) -> str:
+    return _KEY.sub(lambda found: (found["label"] or "") + "********", text)
+
+
+def masked(found: Diagnostic) -> Diagnostic:
+    span = found.span and replace(found.span, source=mask(found.span.source))
+    return replace(found, title=mask(found.title), hint=mask(found.hint), span=span)
