@@ -10,7 +10,7 @@ from ss.values import Number, Value
 
 T = TypeVar("T")
 
-Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path"]
+Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path", "url"]
 
 # What a call does beyond giving a value. Audits, prefetching and resuming all go by this.
 Reach: TypeAlias = Literal["pure", "skill", "console", "read", "write", "network", "external"]

@@ -98,10 +98,6 @@ def command(strusky, folder):
 @pytest.fixture
 def reader(folder):
     """A configured model that can read a few loose lines."""
-    script = {
-        "show 1": ("%print", "print(value=1)"),
-        "show $n": ("%print", "print(value=$n)"),
-    }
-    with decoder_server(script) as server:
+    with decoder_server({"show 1": "print(1)", "show $n": "print(n)"}) as server:
         (folder / "config.toml").write_text(server.config)
         yield server

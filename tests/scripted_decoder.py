@@ -1,4 +1,4 @@
-"""A model server that answers the decoder's questions from a script: {line: (kind, reading)}."""
+"""A model server that answers the decoder's questions from a script: {line: code}."""
 
 import json
 
@@ -6,7 +6,8 @@ from model_server import ModelServer
 
 
 def asked_line(body):
-    return next(m["content"] for m in reversed(body["messages"]) if "Line: " in m["content"]).rpartition("Line: ")[2]
+    asked = (message["content"].splitlines()[-1] for message in reversed(body["messages"]) if message["role"] == "user")
+    return next(line for line in asked if line.startswith("# "))[2:]
 
 
 def is_decoding(body):
@@ -15,10 +16,6 @@ def is_decoding(body):
 
 def decoder_server(script, infer=lambda body: "an answer"):
     def reply(body):
-        if not is_decoding(body):
-            return infer(body)
-        kind, *reading = script.get(asked_line(body), ("?",))
-        asks_kind = "Name the kind" in body["messages"][0]["content"]
-        return json.dumps({"code": kind if asks_kind else reading[0] if reading else "?"})
+        return json.dumps({"code": script.get(asked_line(body), "pass")}) if is_decoding(body) else infer(body)
 
     return ModelServer(reply)

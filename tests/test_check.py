@@ -47,7 +47,6 @@ def test_codes(command, code, line, source):
         "def f:\n$r = %read a.txt\nreturn $r\nend\n$r = %f\n%print $r",
         "halt\ndef f:\nend",
         '%print "task-management-for-2026-teams"',
-        *(pytest.param(path.read_text(), id=path.name) for path in sorted((ROOT / "examples").glob("*.ss"))),
     ],
 )
 def test_no_false_alarm(command, source):
@@ -81,3 +80,9 @@ def test_a_run_on_a_terminal_shows_warnings(run, monkeypatch):
     monkeypatch.setenv("TERM", "dumb")
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert "main.ss:2: warning [unreachable]" in run("halt\n%print 1").err
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "examples").glob("*.ss")))
+def test_the_examples_are_clean(strusky, name):
+    got = strusky("check", ROOT / "examples" / name, "--decode", "never")
+    assert got.out.endswith(": 0 errors, 0 warnings.\n"), got

@@ -10,10 +10,11 @@ from model_server import ModelServer
 from scripted_decoder import asked_line, decoder_server
 
 from ss.decoder.candidates import LooseLine
+from ss.decoder.examples import examples
 from ss.decoder.grounding import objection
-from ss.decoder.questions import TOPICS, lesson
-from ss.decoder.reader import readings
+from ss.decoder.options import options
 from ss.decoder.scope import Known, Scope
+from ss.decoder.shortlist import likely_tools
 from ss.prompts import DECODER_PROMPT
 from ss.runtime.session import BUILTINS
 from ss.syntax.parser import parse
@@ -32,47 +33,49 @@ def explain(strusky, folder):
 
 
 READINGS = [
-    ("show $Name", "%print", "print(value=$name)", ["%print $name"]),
-    ("%print Hi there $name!", "%print", 'print(value="Hi there $name!")', ['%print "Hi there $name!"']),
-    ("keep name in out/$name.txt", "%write", 'write(path="out/$name.txt", data=$name)', ['%write "out/$name.txt" $name']),
-    ("load a.txt, call it text", "%read", 'read(path="a.txt") -> $text', ['$text = %read "a.txt"']),
-    ("raise $n by two", "set", "$n = $n + 2", ["$n = $n + 2"]),
-    ("$m = ($n+1)*3", "set", "$m = ($n + 1) * 3", ["$m = ($n + 1) * 3"]),
-    ("let $id be 007", "set", '$id = "007"', ['$id = "007"']),
-    ("set $max to 1,200", "set", "$max = 1,200", ["$max = 1200"]),
-    ("$p is the last of $pets", "set", "$p = $pets[-1]", ["$p = $pets[-1]"]),
-    ("infer a pun on $name as a list into $p", "infer", 'infer("a pun on $name") as list -> $p', ['$p = infer "a pun on $name" as list']),
-    ("unless $n is over 3", "if", "unless $n > 3", ["if $n <= 3:"]),
-    ("if $row's city is Oslo", "if", 'if $row.city == "Oslo"', ['if $row.city == "Oslo":']),
-    ("go on until $n hits 9", "while", "until $n >= 9", ["while $n < 9:"]),
-    ("take each pet in pets", "for", "for $pet in $pets", ["for each $pet in $pets:"]),
-    ("new skill hop with $a and $b", "def", "def hop($a, $b)", ["def hop $a $b:"]),
-    ("hand over $n", "return", "return $n", ["return $n"]),
-    ("failing that", "else", None, ["else:"]),
-    ("attempt this", "try", None, ["try:"]),
-    ("on a failure $why", "except", "on error $why", ["on error $why:"]),
-    ("take in a number $k, normally 3", "input", "input $k as number = 3", ["input $k as number = 3"]),
-    ("deliver $n to n.txt", "output", 'output $n as file "n.txt"', ['output $n as file: "n.txt"']),
-    ("%read a.md and b.md to $a and $b", "%read", 'read(path="a.md") -> $a; read(path="b.md") -> $b', ['$a = %read "a.md"', '$b = %read "b.md"']),
-]  # fmt: skip
+    ("show $Name", "print(name)", "%print $name"),
+    ("%print Hi there $name!", 'print("Hi there $name!")', '%print "Hi there $name!"'),
+    ("keep name in out/$name.txt", 'write(path="out/$name.txt", data=name)', '%write "out/$name.txt" $name'),
+    ("load a.txt, call it text", 'text = read("a.txt")', '$text = %read "a.txt"'),
+    ("put name on $pets", 'pets.append("name")', "%append $pets $name"),
+    ("raise $n by two", "n += 2", "$n = $n + 2"),
+    ("$m = ($n+1)*3", "m = (n + 1) * 3", "$m = ($n + 1) * 3"),
+    ("let $id be 007", 'id = "007"', '$id = "007"'),
+    ("set $max to 1,200", "max = 1,200", "$max = 1200"),
+    ("$p is the last of $pets", "p = pets[-1]", "$p = $pets[-1]"),
+    ("infer puns on $n as a list into $p", 'p = infer("puns on $n", list)', '$p = infer "puns on $n" as list'),
+    ("unless $n is over 3", "unless n > 3:", "if $n <= 3:"),
+    ("if $row's city is Oslo", 'if row.city == "Oslo":', 'if $row.city == "Oslo":'),
+    ("go on until $n hits 9", "until n >= 9:", "while $n < 9:"),
+    ("take each pet in pets", "for pet in pets:", "for each $pet in $pets:"),
+    ("new skill hop with $a and $b", "def hop(a, b):", "def hop $a $b:"),
+    ("hand over $n", "return n", "return $n"),
+    ("failing that", "else:", "else:"),
+    ("attempt this", "try:", "try:"),
+    ("on a failure $why", "except why:", "on error $why:"),
+    ("take in a number $k, normally 3", "input k as number = 3", "input $k as number = 3"),
+    ("deliver $n to n.txt", 'output n as file "n.txt"', 'output $n as file: "n.txt"'),
+    ("%read a.md and b.md to $a and $b", 'a = read("a.md"); b = read("b.md")', '$a = %read "a.md"\n$b = %read "b.md"'),
+]
 
 
-@pytest.mark.parametrize(("line", "kind", "answer", "exact"), READINGS)
-def test_every_kind_of_statement_can_be_loose(explain, line, kind, answer, exact):
-    with decoder_server({line.replace("$Name", "$name"): (kind, answer)}) as server:
+@pytest.mark.parametrize(("line", "answer", "exact"), READINGS)
+def test_every_kind_of_statement_can_be_loose(explain, line, answer, exact):
+    with decoder_server({line.replace("$Name", "$name"): answer}) as server:
         entry = explain(PRELUDE + line, server)[-1]
-    assert (entry.get("exact"), entry.get("via")) == (exact, "model"), entry
+    assert (entry.get("exact"), entry.get("via")) == (exact.split("\n"), "model"), entry
     assert DECODER_PROMPT in server.requests[0]["messages"][0]["content"]
-    assert kind in server.requests[0]["response_format"]["json_schema"]["schema"]["properties"]["code"]["enum"]
+
+
+def test_the_schema_lists_only_what_the_line_holds(explain):
+    with decoder_server({}) as server:
+        explain(PRELUDE + "$k = %length of $pets", server)
+    schema = server.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["code"]["enum"] == ["pass", "k = length(pets)"]
 
 
 def test_two_actions_and_a_one_line_block(run, folder):
-    script = {
-        "make $a 1 and then %print $a": ("two",),
-        "make $a 1": ("set", "$a = 1"),
-        "when $a is 1, %print $a": ("two",),
-        "when $a is 1": ("if", "if $a == 1"),
-    }
+    script = {"make $a 1 and then %print $a": "a = 1; ...", "when $a is 1, %print $a": "if a == 1: ..."}
     with decoder_server(script) as server:
         (folder / "config.toml").write_text(server.config)
         assert run("make $a 1 and then %print $a\nwhen $a is 1, %print $a\n%print 3").out == "1\n1\n3\n"
@@ -81,10 +84,10 @@ def test_two_actions_and_a_one_line_block(run, folder):
 def test_loose_skills_and_imports_serve_lines_before_and_after_them(run, folder):
     (folder / "kit.ss").write_text("def twice $x:\n  return $x * 2\nend\n")
     script = {
-        "%hail with 4 please": ("%hail", "hail(who=4)"),
-        "bring in ./kit.ss": ("import", "import kit from ./kit.ss"),
-        "define hail $who": ("def", "def hail($who)"),
-        "%kit.twice of who into $d": ("%kit.twice", "kit.twice(x=$who) -> $d"),
+        "%hail with 4 please": "hail(4)",
+        "bring in ./kit.ss": 'import kit from "./kit.ss"',
+        "define hail $who": "def hail(who):",
+        "%kit.twice of who into $d": "d = kit.twice(who)",
     }
     with decoder_server(script) as server:
         (folder / "config.toml").write_text(server.config)
@@ -95,20 +98,20 @@ def test_loose_skills_and_imports_serve_lines_before_and_after_them(run, folder)
 
 
 @pytest.mark.parametrize(
-    ("kind", "answer"),
+    "answer",
     [
-        ("%write", 'write(path="/etc/motd", data=$name)'),
-        ("%write", 'write(path="a.txt", data=$secret)'),
-        ("%write", 'write(path="a.txt", data="Ada")'),
-        ("%print", "print(value=$name)"),
-        ("%shell", 'shell(command="a.txt")'),
-        ("infer", 'infer("keep $name in a.txt")'),
-        ("%write", '{"op": "CALL", "tool": "write", "args": ["b.txt", "$name"]}'),
-        ("halt", None),
+        'write(path="/etc/motd", data=name)',
+        'write(path="a.txt", data=secret)',
+        'write(path="a.txt", data="Ada")',
+        "print(name)",
+        'shell("a.txt")',
+        'infer("keep $name in a.txt")',
+        '{"op": "CALL", "tool": "write", "args": ["b.txt", "$name"]}',
+        "halt",
     ],
 )
-def test_a_plausible_wrong_answer_is_refused_and_nothing_runs(run, folder, kind, answer):
-    with decoder_server({"keep $name in a.txt": (kind, answer or "?")}) as server:
+def test_a_plausible_wrong_answer_is_refused_and_nothing_runs(run, folder, answer):
+    with decoder_server({"keep $name in a.txt": answer}) as server:
         (folder / "config.toml").write_text(server.config)
         outcome = run(PRELUDE + '%print "ran"\nkeep $name in a.txt')
     assert (outcome.status, outcome.out) == (2, "")
@@ -128,7 +131,7 @@ def test_a_server_with_no_schemas_and_its_own_spelling(run, folder):
     def reply(body):
         if "response_format" in body:
             return 400, {"error": {"message": "response_format is not supported"}}, {}
-        return "%write" if "Name the kind" in body["messages"][0]["content"] else '```\nwrite(data=5,path="a.txt")\n```'
+        return '```\nwrite(data=5,path="a.txt")\n```'
 
     with ModelServer(reply) as server:
         (folder / "config.toml").write_text(server.config)
@@ -139,13 +142,13 @@ def test_a_server_with_no_schemas_and_its_own_spelling(run, folder):
 @pytest.mark.parametrize(
     ("line", "answers", "said"),
     [
-        ("shorten $name and keep it in $s", ("think",), '$s = infer "shorten $name"'),
-        ("what a nice day", ("comment",), "put # in front"),
-        ("never %print $name", ("%print", "print(value=$name)"), "what not to do"),
-        ("%write into a.txt", ("%write", 'write(path="a.txt", data=?)'), "%write $path $data"),
-        ("%pritn the $name", (), "Did you mean %print?"),
-        ("%print the $nmae", ("%print",), "Should $nmae be $name?"),
-        ("say " + "word " * 200, (), "too much"),
+        ("shorten $name and keep it in $s", "s = think()", '$s = infer "shorten $name"'),
+        ("what a nice day", "pass", "put # in front"),
+        ("never %print $name", "print(name)", "what not to do"),
+        ("%write into a.txt", 'write(path="a.txt", data=None)', "%write $path $data"),
+        ("%pritn the $name", "print(name)", "Did you mean %print?"),
+        ("%print the $nmae", "pass", "Should $nmae be $name?"),
+        ("say " + "word " * 200, "pass", "too much"),
     ],
 )
 def test_a_refusal_says_what_to_write(explain, line, answers, said):
@@ -158,7 +161,7 @@ def test_lines_are_decoded_side_by_side(explain):
 
     def reply(body):
         together.wait()
-        return "%print" if "Name the kind" in body["messages"][0]["content"] else f"print(value={asked_line(body)[-1]})"
+        return f"print({asked_line(body)[-1]})"
 
     with ModelServer(reply) as server:
         entries = explain("".join(f"show {n}\n" for n in range(4)), server)
@@ -167,13 +170,13 @@ def test_lines_are_decoded_side_by_side(explain):
 
 def test_two_hundred_tools_keep_the_question_small(explain):
     skills = "".join(f"def task_{n} $a $b:\nend\n" for n in range(200)) + "def water_plant $plant:\nend\n"
-    with decoder_server({'water the "fern"': ("%water_plant", 'water_plant(plant="fern")')}) as server:
+    with decoder_server({'water the "fern"': 'water_plant("fern")'}) as server:
         assert explain(skills + 'water the "fern"', server)[-1]["exact"] == ['%water_plant "fern"']
     assert "task_" not in json.dumps(server.requests)
 
 
 def test_decode_always_keeps_the_grammars_reading(run, folder):
-    with decoder_server({"$a = 5 - 1": ("return",), "%print $a": ("%print", "print(value=$a)")}) as server:
+    with decoder_server({"$a = 5 - 1": "a = 1 - 5", "%print $a": "print(a)"}) as server:
         (folder / "config.toml").write_text(server.config)
         outcome = run("$a = 5 - 1\n%print $a", "--decode", "always")
     assert (outcome.status, outcome.out) == (0, "4\n")
@@ -192,7 +195,7 @@ def test_decode_always_keeps_the_grammars_reading(run, folder):
         ("show $row.city", "%print $row", "drops $row.city"),
         ('show "all good"', '%print "good"', "drops"),
         ("show 'cost $a'", '%print "cost $a"', "does not hold $a"),
-        ('keep "A" in a.txt', '%write "a.txt" "a"', "drops"),
+        ('say "Hi"', '%print "hi"', "drops"),
         ("%log the $a", "%print $a", "drops %log"),
         ("sum up $a", 'infer "sum up $a"', "does not say `infer`"),
         ('show "infer"', 'infer "infer"', "does not say `infer`"),
@@ -232,9 +235,12 @@ WORDS = [
 def test_any_line_has_a_list_of_readings_and_only_infer_lines_ask_the_model(words):
     source = " ".join(words).replace("${", "$ {")
     line = LooseLine(source, Scope(BUILTINS, {"n": Known("number"), "pets": Known("list")}))
-    for kind in ("%write", "%print", "infer", "set", "return", "if", "for", "def", "import", "input", "output"):
-        for reading in readings(line, kind, [BUILTINS["write"]]) if line.pieces else []:
-            assert "infer" in source.lower() or not any("infer" in exact for exact in reading.exact)
+    for option in (
+        options(line, likely_tools(line, 2)).values()
+        if line.pieces and all(n in BUILTINS for _, n in line.tools)
+        else []
+    ):
+        assert "infer" in source.lower() or not any("infer" in exact for exact in option.exact)
 
 
 def test_no_prompt_example_is_a_scored_case():
@@ -242,7 +248,7 @@ def test_no_prompt_example_is_a_scored_case():
 
     files = [*(ROOT / "benchmarks/loose-lines").glob("*.jsonl"), *SHARED.glob("loose-lines/*.jsonl")]
     scored = {json.loads(row)["line"] for file in files for row in file.read_text(encoding="utf-8").splitlines()}
-    taught = {asked.rpartition("Line: ")[2] for topic in TOPICS for asked, _ in lesson(topic).examples}
+    taught = {example.line for group in examples() for example in group}
     assert len(scored) > 100
     assert len(scored & taught) == 0
 

@@ -68,6 +68,7 @@ PRINTS = {
     "skills": f"- {ANSWER} (Moss)\n",
     "control_flow": "out/plants/basil.txt is fine\nout/plants/fern.txt needs water\n",
     "tools": "12 km in 3 walks; 17 with tomorrow's\n",
+    "loose_lines": "The diary stays shut.\nWe opened 2 books\n",
     "configuration": '{"mood": "glad", "stars": 1}\n',
     "best_practices": f"bug: {ANSWER}\n",
 }

@@ -9,11 +9,11 @@ from conftest import ROOT
 from scripted_decoder import asked_line, decoder_server
 
 SCRIPT = {
-    "show 1": ("%print", "print(value=1)"),
-    "show 2": ("%print", "print(value=2)"),
-    "show 3": ("%print", "print(value=3)"),
-    "%hail the 5": ("%hail", "hail(who=5)"),
-    "put 5 in a.txt": ("%write", 'write(path="a.txt", data=5)'),
+    "show 1": "print(1)",
+    "show 2": "print(2)",
+    "show 3": "print(3)",
+    "%hail the 5": "hail(5)",
+    "put 5 in a.txt": 'write(path="a.txt", data=5)',
 }
 
 

@@ -61,11 +61,9 @@ def test_answers_quietly_and_never_cuts(gguf, cache, capfd):
 @pytest.mark.real_model
 def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
     async def work(model):
-        chat = await model.chat_prefix([{"role": "user", "content": "What is the capital of France?"}])
-        assert chat.endswith("<|im_start|>assistant\n")
+        chat = "<|im_start|>user\nWhat is the capital of France?<|im_end|>\n<|im_start|>assistant\n"
         france, other = await model.tokenize(chat), await model.tokenize("One, two, three,")
         assert [france] == await model._tokenize([chat]) and france[0] == 1
-        await model.prepare([france, other])
         rest = await model.tokenize("The capital of France is")
         first = await model.next_tokens(france, rest, 5)
         four = await model.next_tokens(other, [], 5)
@@ -76,12 +74,12 @@ def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
         return max(first.values())
 
     best, notes = using(gguf, work)
-    assert len(notes) == 1 and "2 prompts" in notes[0]
+    assert len(notes) == 2 and "once" in notes[0]
     saved = {path: path.read_bytes() for path in (cache / "prefixes").iterdir()}
     assert len(saved) == 2
     largest = max(saved, key=lambda path: len(saved[path]))
     largest.write_bytes(saved[largest][:-100_000] + bytes(100_000))
-    assert using(gguf, work) == (pytest.approx(best, abs=0.05), [])
+    assert using(gguf, work) == (pytest.approx(best, abs=0.05), notes[:1])
     assert all(not path.read_bytes().endswith(bytes(1000)) for path in (cache / "prefixes").iterdir())
 
 

@@ -20,6 +20,7 @@ _SHORT = 3  # words in a name such as New York City
 class Reading(NamedTuple):
     shown: str  # as the model writes it
     exact: tuple[str, ...]  # empty: the model is saying that something is missing or cannot be done
+    weight: float = 1  # below 1: possible, but an odd thing to ask for
 
 
 class Candidate(NamedTuple):
@@ -28,6 +29,7 @@ class Candidate(NamedTuple):
     covers: int  # a bit for each piece
     kind: Kind = "any"
     form: Form = "atom"
+    weight: float = 1
 
     @property
     def first(self) -> int:
@@ -71,7 +73,7 @@ class LooseLine:
         text, known = f"${name}{match[2]}", self.scope.registers[name]
         if piece.kind == "path" and match[2][1:] not in dict(known.fields):
             return piece
-        if known.kind in ("text", "path", "number") and match[2].startswith("."):
+        if known.kind in ("text", "path", "url", "number") and match[2].startswith("."):
             return piece._replace(kind="path", text=text, exact=as_text(text))
         return piece._replace(kind="register", text=text, exact=text)
 
@@ -84,7 +86,8 @@ class LooseLine:
     def names(self, at: int) -> bool:
         """Whether this piece could be a new name."""
         piece = self.pieces[at]
-        return piece.kind == "word" and not piece.joining and re.fullmatch(op.NAME, piece.text) is not None
+        letter = len(piece.text) == 1 and all(after.joining for after in self.pieces[at + 1 : at + 2])  # (a, b)
+        return piece.kind == "word" and (letter or not piece.joining) and re.fullmatch(op.NAME, piece.text) is not None
 
     def unset(self, piece: Piece) -> bool:
         return piece.kind == "register" and re.split(r"[.\[]", piece.text[1:])[0] not in self.scope.registers
@@ -110,6 +113,8 @@ class LooseLine:
         """Registers that the line may set. A new name with no `$` stands near one end of it."""
         if self.stated_target:
             return [self.stated_target]
+        if new := [found for at, piece in enumerate(self.pieces) if self.unset(piece) and (found := self.target(at))]:
+            return new
         ends = [at for at, piece in enumerate(self.pieces) if piece.kind != "sign"]
         near = {*ends[1:3], *ends[-2:]}
         places = (at for at, piece in enumerate(self.pieces) if anywhere or at in near or piece.kind == "register")
@@ -142,11 +147,12 @@ class LooseLine:
         for last in range(at, min(at + _SHORT, len(self.pieces))):
             spelled = "_".join(piece.text for piece in self.pieces[at : last + 1])
             if (name := self.scope.spelling(spelled)) and spelled not in ("a", "A", "I", "to", "from"):
-                yield Candidate(f"${name}", f"${name}", bits(at, last), self.scope.registers[name].kind, "name")
+                for shown in (f"${name}", f'"{self.between(at, last)}"'):  # the model cannot know that it is one
+                    yield Candidate(shown, f"${name}", bits(at, last), self.scope.registers[name].kind, "name")
 
     def _parts(self, wholes: list[Candidate]) -> Iterator[Candidate]:
         """A word close to a register may be one of its fields or positions."""
-        for whole in wholes:
+        for whole in (each for each in wholes if each.shown[0] == "$"):
             if not isinstance(node := exact_value(whole.exact), op.Register):
                 continue
             known, place = self.scope.known(node), whole.first.bit_length() - 1
@@ -199,7 +205,9 @@ class LooseLine:
                 piece = self.pieces[last]
                 if piece.kind in ("quoted", "tool") or piece.text in ("=", "->", "=>") or self.unset(piece):
                     break
-                if (run := self.text(first, last)) and not (quotes and run.form == "sentence"):
+                after = self.pieces[last + 1 : last + 2]
+                dangling = piece.kind == "word" and piece.joining and after and after[0].kind != "sign"
+                if (run := self.text(first, last)) and not dangling and not (quotes and run.form == "sentence"):
                     yield run
 
     def text(self, first: int, last: int) -> Candidate | None:

@@ -9,7 +9,7 @@ from ss.decoder.candidates import Candidate, LooseLine, Reading, bits, covering,
 from ss.effects import Signature
 
 # What a word such as "yes" or "empty" may stand for.
-_UNWRITTEN = ("true", "false", "null", "[]", "{}", '""')
+_UNWRITTEN = {"True": "true", "False": "false", "None": "null", "[]": "[]", "{}": "{}", '""': '""'}
 _OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in"}
 _OPPOSITES |= {opposite: operator for operator, opposite in _OPPOSITES.items()}
 _CONSTANT_WORDS = ('"true"', '"false"', '"null"')
@@ -50,8 +50,8 @@ def expressions(line: LooseLine, taken: int) -> Iterator[Candidate]:
         if not left & ~joined(items):
             shown, exact = ", ".join(item.shown for item in items), ", ".join(item.exact for item in items)
             yield Candidate(f"[{shown}]", f"[{exact}]", joined(items), "list", "formula")
-    if not left:
-        yield from (Candidate(constant, constant, 0) for constant in _UNWRITTEN)
+    if not left and any(not taken >> at & 1 for at, _ in line.words):
+        yield from (Candidate(shown, exact, 0) for shown, exact in _UNWRITTEN.items())
 
 
 def _fields_set(line: LooseLine) -> list[Candidate]:
@@ -64,14 +64,25 @@ def set_readings(line: LooseLine) -> Iterator[Reading]:
     sign = line.pieces[1].text if line.stated_target and line.stated_target.first == 1 else ""
     for target in [*line.targets(anywhere=True), *_fields_set(line)]:
         values = [] if sign[:1] in ("+", "-", "*", "/") else [*expressions(line, target.covers)]
-        if sign in ("=", ":="):  # text after an equals sign is all that follows it
+        if sign in ("=", ":="):  # a single value after an equals sign is all that follows it
             rest = bits(2, len(line.pieces) - 1 - (line.pieces[-1].text in ".;"))
-            values = [value for value in values if value.form not in ("words", "sentence") or value.covers == rest]
+            values = [value for value in values if value.form in ("formula", "part") or _is_all(line, value, rest)]
         else:
-            values += (each for each in _updates(line, target) if sign[:1] in ("", each.shown.split()[1]))
+            for update in (each for each in _updates(line, target) if sign[:1] in ("", each.shown.split()[1])):
+                values.append(update)
+                short = "{} {}= {}".format(*update.shown.split(maxsplit=2))
+                yield Reading(short, (f"{target.exact} = {update.exact}",))
         for value in values:
             if value.exact != target.exact:
                 yield Reading(f"{target.shown} = {value.shown}", (f"{target.exact} = {value.exact}",))
+
+
+def _is_all(line: LooseLine, value: Candidate, rest: int) -> bool:
+    if value.form in ("words", "sentence"):
+        return value.covers == rest
+    return not value.covers or all(
+        piece.joining for at, piece in enumerate(line.pieces) if (rest ^ value.covers) >> at & 1
+    )
 
 
 def _updates(line: LooseLine, target: Candidate) -> Iterator[Candidate]:
@@ -106,11 +117,12 @@ def _alone(value: Candidate) -> Iterator[_Test]:
     yield _Test(value.shown, true, false)
     yield _Test(f"not {value.shown}", false, true)
     if value.kind not in ("number", "yes/no") and value.exact[0] == "$":
-        yield _Test(f"{value.shown} is empty", false, true)
-        yield _Test(f"{value.shown} is not empty", true, false)
+        for empty in ("[]", '""'):
+            yield _Test(f"{value.shown} == {empty}", false, true)
+            yield _Test(f"{value.shown} != {empty}", true, false)
     if fits(value, "yes/no") and value.exact[0] == "$":
-        yield _Test(f"{value.shown} == true", true, false)
-        yield _Test(f"{value.shown} == false", false, true)
+        yield _Test(f"{value.shown} == True", true, false)
+        yield _Test(f"{value.shown} == False", false, true)
 
 
 def _compared(left: Candidate, right: Candidate) -> Iterator[_Test]:
@@ -118,7 +130,7 @@ def _compared(left: Candidate, right: Candidate) -> Iterator[_Test]:
         return
     if left.kind in ("list", "text", "any") and left.exact[0] == "$" and right.kind == "number":
         yield from _compared(Candidate(f"length({left.shown})", f"(%length {left.exact})", 0, "number"), right)
-    kinds = {"text" if kind == "path" else kind for kind in (left.kind, right.kind)} - {"any"}
+    kinds = {"text" if kind in ("path", "url") else kind for kind in (left.kind, right.kind)} - {"any"}
     signs = [*(("==", "!=") if len(kinds) < 2 else ()), *(("<", "<=", ">", ">=") if kinds <= {"number"} else ())]
     if right.kind not in ("number", "yes/no") and left.kind not in ("list", "record") and right.exact[0] in "$[":
         signs += ["in", "not in"]
@@ -127,8 +139,8 @@ def _compared(left: Candidate, right: Candidate) -> Iterator[_Test]:
         yield _Test(f"{left.shown} {sign} {right.shown}", *exact)
     if left.kind not in ("number", "yes/no") and right.kind not in ("list", "record") and left.exact[0] == "$":
         inside, outside = f"{right.exact} in {left.exact}", f"{right.exact} not in {left.exact}"
-        yield _Test(f"{left.shown} contains {right.shown}", inside, outside)
-        yield _Test(f"{left.shown} does not contain {right.shown}", outside, inside)
+        yield _Test(f"{right.shown} in {left.shown}", inside, outside)
+        yield _Test(f"{right.shown} not in {left.shown}", outside, inside)
 
 
 def _clauses(values: tuple[Candidate, ...]) -> Iterator[_Test]:
@@ -155,7 +167,9 @@ def _conditions(line: LooseLine, tools: list[Signature]) -> Iterator[_Test]:
             yield from _clauses(picked)
             if count == 3 and all(fits(value, "number") for value in picked):
                 yield from (
-                    test for left in _arithmetic(*picked[:2], swap=False) for test in _compared(left, picked[2])
+                    test
+                    for left in _arithmetic(picked[0], picked[1], swap=False)
+                    for test in _compared(left, picked[2])
                 )
             yield from _joined(picked, joints)
 
@@ -174,6 +188,6 @@ def _joined(picked: tuple[Candidate, ...], joints: list[int]) -> Iterator[_Test]
 
 def condition_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
     for test in _conditions(line, tools):
-        yield from (Reading(f"{word} {test.shown}", (f"{word} {test.exact}:",)) for word in ("if", "elif", "while"))
-        yield Reading(f"unless {test.shown}", (f"if {test.opposite}:",))
-        yield Reading(f"until {test.shown}", (f"while {test.opposite}:",))
+        yield from (Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",)) for word in ("if", "elif", "while"))
+        yield Reading(f"unless {test.shown}:", (f"if {test.opposite}:",))
+        yield Reading(f"until {test.shown}:", (f"while {test.opposite}:",))

@@ -11,10 +11,11 @@ from ss.decoder.pieces import Piece
 from ss.effects import Signature
 
 _MOST_NAMES = 9
+_INPUT_TYPES = ("", " as text", " as number", " as yes/no", " as json", " as file")
 
 
 def _same(exact: str) -> Reading:
-    return Reading(exact.removesuffix(":"), (exact,))
+    return Reading(exact, (exact,))
 
 
 def _plain_registers(line: LooseLine) -> list[Candidate]:
@@ -34,11 +35,11 @@ def for_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
                     shown, exact = (", ".join(each) for each in zip(*(item[:2] for item in items), strict=True))
                     sources.append(Candidate(f"[{shown}]", f"[{exact}]", 0))
         for source in sources:
-            yield Reading(f"for {name.shown} in {source.shown}", (f"for each {name.exact} in {source.exact}:",))
+            yield Reading(f"for {name.shown} in {source.shown}:", (f"for each {name.exact} in {source.exact}:",))
 
 
 def def_readings(line: LooseLine) -> Iterator[Reading]:
-    names = [(at, word) for at, word in line.words if line.names(at) or "-" in word] + line.tools
+    names = [(at, word) for at, word in line.words if at and (line.names(at) or "-" in word)] + line.tools
     written = [
         each._replace(exact=line.source[p.start : p.end]) for each, p in _with_pieces(line) if p.kind == "register"
     ]
@@ -50,7 +51,7 @@ def def_readings(line: LooseLine) -> Iterator[Reading]:
         for parameters in [tuple(written)] if written else subsets:
             if not line.required & ~(joined(parameters) | 1 << at):
                 spelled = [each.exact for each in parameters]
-                yield Reading(f"def {name}({', '.join(spelled)})", (f"def {name} {' '.join(spelled)}:",))
+                yield Reading(f"def {name}({', '.join(spelled)}):", (f"def {name} {' '.join(spelled)}:",))
 
 
 def _with_pieces(line: LooseLine) -> Iterator[tuple[Candidate, Piece]]:
@@ -59,10 +60,10 @@ def _with_pieces(line: LooseLine) -> Iterator[tuple[Candidate, Piece]]:
 
 def error_readings(line: LooseLine) -> Iterator[Reading]:
     if not line.required:
-        yield _same("on error:")
+        yield Reading("except:", ("on error:",))
     for name in _plain_registers(line):
-        if name.form == "atom" and not line.required & ~name.covers:
-            yield _same(f"on error {name.exact}:")
+        if not line.required & ~name.covers:
+            yield Reading(f"except {name.shown}:", (f"on error {name.exact}:",))
 
 
 def import_readings(line: LooseLine) -> Iterator[Reading]:
@@ -72,7 +73,7 @@ def import_readings(line: LooseLine) -> Iterator[Reading]:
         stem = PurePosixPath(source.exact.strip('"')).stem
         for name in dict.fromkeys([stem, *(word for place, word in line.words if line.names(place) or "-" in word)]):
             if re.fullmatch(r"[^\W\d][\w-]*", name):
-                yield Reading(f"import {name} from {source.text}", (f"import {name} from {source.exact}",))
+                yield Reading(f"import {name} from {source.exact}", (f"import {name} from {source.exact}",))
 
 
 def input_readings(line: LooseLine) -> Iterator[Reading]:
@@ -82,9 +83,11 @@ def input_readings(line: LooseLine) -> Iterator[Reading]:
         ]
         tails = [(f" = {value.shown}", f" = {value.exact}") for value in defaults if value.form != "sentence"]
         tails += [] if line.required & ~name.covers else [(tail, tail) for tail in ("", " = true", " = false")]
-        for kind in ("", " as text", " as number", " as yes/no", " as json", " as file"):
+        said = {f" as {word.lower()}" for at, word in line.words if 1 << at != name.covers} & set(_INPUT_TYPES)
+        for kind in _INPUT_TYPES:
+            weight = 0.05 if said and kind not in said else 1  # the line names a type as the exact form does
             for shown, exact in tails:
-                yield Reading(f"input {name.shown}{kind}{shown}", (f"input {name.exact}{kind}{exact}",))
+                yield Reading(f"input {name.shown}{kind}{shown}", (f"input {name.exact}{kind}{exact}",), weight)
 
 
 def output_readings(line: LooseLine) -> Iterator[Reading]:

@@ -28,7 +28,7 @@ _PIECE = re.compile(
     rf"""(?P<path>(?:[a-z]+://|(?<![\w)])(?:~|\.{{0,2}})/(?=[^\W\d]|\$\w+[./]|(?<=\./)\w))[^\s,;"”()]*[^\s,;:"”().!?]
                |(?!\$\w+[.\[]|[\d.]+\W)(?:[A-Z]:\\)?{_IN_PATH}++(?:[/\\.]{_IN_PATH}++)+(?<=[^\W_])(?![/\\])
                |\w[\w/-]*/(?=\s|$))
-    |(?P<register>\$(?:{op.NAME}(?:\.{op.NAME}|\[[^\]\n]+\])*|\{{{op.NAME}\}}))
+    |(?P<register>\$(?:{op.NAME}(?:\.{op.NAME}\b(?!\()|\[[^\]\n]+\])*|\{{{op.NAME}\}}))
     |(?P<tool>%[^\W\d]\w*(?:[-.]\w+)*)
     |(?P<code>\d+(?:[-/.]\d+){{2,}}|\d+:\d\d|0\d+\b|\d+,\d{{1,2}}\b(?![,\])]))
     |(?P<number>(?:(?<![\w)])-)?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?!\w))
@@ -37,7 +37,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _SURELY_A_PATH = re.compile(r"\.[^\W\d]|^[~./]|://|/$")
-_SHOWN_WORDS = 5
+_SHOWN_WORDS = 3
 
 
 class Piece(NamedTuple):

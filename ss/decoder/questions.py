@@ -1,48 +1,27 @@
-"""The decoder only ever asks the model to choose. A question is a topic, a line and the answers that are possible."""
+"""The decoder only ever asks the model to choose among the possible readings of one line."""
 
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from ss.prompts import read_prompt
+from ss.decoder.examples import Example
 
-TOPICS = ("kind", "call", "infer", "set", "condition", "loop", "declare")
+NO_ORDER = "pass"
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    topic: str
     line: str
-    options: tuple[str, ...]
-    tools: str = ""
-
-
-class Lesson(NamedTuple):
-    """A topic's file in prompts/decoder: an instruction, a blank line, then `[tools] line => answer` examples."""
-
-    instruction: str
-    examples: list[tuple[str, str]]
+    tools: str  # the signatures that the model needs to be told
+    options: tuple[str, ...]  # written as Python-like code, which small models know best
+    meanings: tuple[object, ...]  # one for each option; equal where two are spellings of one reading
+    examples: tuple[Example, ...]  # in the order to show them
 
 
 class Chooser(Protocol):
     jobs: int
     shortlist: int  # how many tools it can be shown
+    looks: tuple[int, ...]  # how many examples to add for each look at a line; it looks again only while in doubt
 
     async def choose(self, question: Question) -> dict[str, float]:
-        """How likely each answer is. What the total lacks of 1 is the chance that none of them is right."""
+        """How likely each option is. What the total lacks of 1 is the chance that none of them is right."""
         ...
-
-
-def pose(line: str, tools: str) -> str:
-    return (f"Tools: {tools}\n" if tools else "") + f"Line: {line}"
-
-
-@cache
-def lesson(topic: str) -> Lesson:
-    instruction, _, rest = read_prompt(f"decoder/{topic}.txt").partition("\n\n")
-    examples = []
-    for example in rest.splitlines():
-        asked, _, answer = example.rpartition(" => ")
-        tools, _, line = asked[1:].partition("] ") if asked.startswith("[") else ("", "", asked)
-        examples.append((pose(line, tools), answer))
-    return Lesson(instruction, examples)

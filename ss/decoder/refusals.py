@@ -62,7 +62,7 @@ class Unclear(Problem):
         if why == "think":
             self.readings = [_as_infer(line)]
         title = f"The model's reading was refused: {about}." if why == "ungrounded" else _TITLES[why]
-        if why == "incomplete":
+        if why in ("incomplete", "comment"):
             title = _misspelled(line) or title
         forms = self.readings or _general(kind, line)
         advice = f"{_ADVICE[why]} Or write" if why in _ADVICE and why != "think" else _ADVICE.get(why, "") + " Write"

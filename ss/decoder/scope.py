@@ -21,6 +21,8 @@ class Known:
 
 
 def known_text(text: str) -> Known:
+    if text.startswith(("http://", "https://")):
+        return Known("url")
     return Known("any" if as_number(text) is not None else "path" if _FILE_NAME.fullmatch(text) else "text")
 
 

@@ -4,8 +4,8 @@ from functools import cache
 
 from ss.decoder.calls import name_words
 from ss.decoder.candidates import LooseLine
+from ss.decoder.examples import examples, form_of
 from ss.decoder.pieces import JOINING
-from ss.decoder.questions import lesson
 from ss.decoder.scope import Scope
 from ss.effects import Signature
 
@@ -14,13 +14,12 @@ _STEM = 5
 
 @cache
 def _taught() -> tuple[str, ...]:
-    examples = lesson("kind").examples
-    return tuple(dict.fromkeys(answer[1:] for asked, answer in examples if answer[0] == "%" and answer not in asked))
+    return tuple(dict.fromkeys(form_of(example.code, example.tools) for example in examples()[1]))
 
 
 def everyday_tools(scope: Scope) -> list[Signature]:
-    """The standard tools that the prompt teaches. They are always on offer, whatever words the line uses."""
-    return [scope.tools[name] for name in _taught() if name in scope.tools]
+    """The standard tools that the examples teach. They are always on offer, whatever words the line uses."""
+    return [tool for name in _taught() if (tool := scope.tools.get(name)) and tool.reach not in ("skill", "external")]
 
 
 def _stems(text: str) -> set[str]:

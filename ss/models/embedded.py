@@ -7,7 +7,7 @@ from typing import Any
 import anyio
 
 from ss.config import ModelConfig
-from ss.diagnostics import Fatal, Problem, counted
+from ss.diagnostics import Fatal, Problem
 from ss.models.base import Reply, Request
 from ss.models.engine import Engine
 from ss.models.replies import read_reply
@@ -40,18 +40,24 @@ class EmbeddedModel:
         if request.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}
         async with self._engine.turn:
+            # No token is shorter than a byte, and the chat template adds a few dozen to each message.
+            asked = sum(len(message["content"].encode(errors="replace")) + 100 for message in request.messages)
+            await self._engine.make_room(asked + body["max_tokens"])
             self._engine.holds = None
             return read_reply(self.name, request, await self._engine.post("/v1/chat/completions", body))
 
     async def tokenize(self, text: str) -> list[int]:
+        return (await self.tokenize_all([text]))[0]
+
+    async def tokenize_all(self, texts: list[str]) -> list[list[int]]:
         """Special tokens are parsed and no BOS is added. Asking llama.cpp is slow, so words are remembered."""
         if self._by_words is None:
             whole, *words = await self._tokenize([_PROBE, *_WORD_START.split(_PROBE)])
             self._by_words = whole == [token for word in words for token in word]
-        pieces = _WORD_START.split(text) if self._by_words else [text]
-        if new := [piece for piece in pieces if piece not in self._tokens]:
+        cut = [_WORD_START.split(text) if self._by_words else [text] for text in texts]
+        if new := list({piece for pieces in cut for piece in pieces} - self._tokens.keys()):
             self._tokens.update(zip(new, await self._tokenize(new), strict=True))
-        return [token for piece in pieces for token in self._tokens[piece]]
+        return [[token for piece in pieces for token in self._tokens[piece]] for pieces in cut]
 
     async def _tokenize(self, texts: list[str]) -> list[list[int]]:
         content = [item for text in texts for item in (-1, text)]  # numbers pass through, so -1 marks each start
@@ -63,30 +69,14 @@ class EmbeddedModel:
                 found[-1].append(token)
         return found
 
-    async def chat_prefix(self, messages: list[dict[str, str]]) -> str:
-        """The chat as the model reads it, up to where its answer starts. It includes the BOS, if one is wanted."""
-        prompt: str = (await self._engine.post("/apply-template", {"messages": messages}))["prompt"]
-        added = await self._engine.post("/tokenize", {"content": "", "add_special": True, "with_pieces": True})
-        opening: str = added["tokens"][0]["piece"] if added["tokens"] else ""
-        return opening + prompt.removeprefix(opening)
-
     async def next_tokens(self, prefix: list[int], rest: list[int], top: int) -> dict[int, float]:
         """Log-probabilities of the likeliest tokens after prefix + rest. The state after `prefix` is kept on disk."""
         async with self._engine.turn:
+            await self._engine.make_room(len(prefix) + len(rest) + 1)
             if prefix != self._engine.holds:
                 await self._switch(prefix)
             result = await self._evaluate(prefix + rest, top)
         return {each["id"]: each["logprob"] for each in result["completion_probabilities"][0]["top_logprobs"]}
-
-    async def prepare(self, prefixes: list[list[int]]) -> None:
-        await self._engine.start()
-        store = self._engine.prefixes
-        # In order, so that neighbours reuse the start that they share.
-        if missing := sorted(prefix for prefix in prefixes if not store.has(store.key(prefix))):
-            self._notify(f"Preparing {counted(len(missing), 'prompt')} for loose lines, once. This can take minutes.")
-        for prefix in missing:
-            async with self._engine.turn:
-                await self._switch(prefix)
 
     async def _evaluate(self, tokens: list[int], top: int) -> Any:
         # The reported odds ignore the bias. Without it the pick may be half a character, and then none are reported.
@@ -99,6 +89,7 @@ class EmbeddedModel:
         self._engine.holds = None
         key = self._engine.prefixes.key(prefix)
         if prefix and not await self._restore(key):
+            self._notify("Preparing the model for loose lines, once. This takes about half a minute.")
             await self._evaluate(prefix, 0)
             await self._save(key)
         self._engine.holds = list(prefix)

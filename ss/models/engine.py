@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import secrets
 import tempfile
 from collections.abc import Callable
@@ -20,6 +21,8 @@ from ss.models.weights import obtain
 if TYPE_CHECKING:
     import httpx2
 
+_FIRST_CONTEXT = 2048  # enough for most calls; clearing a full context takes seconds
+
 
 class Engine:
     prefixes: PrefixStore  # set by start()
@@ -27,12 +30,19 @@ class Engine:
     def __init__(self, settings: ModelConfig, notify: Callable[[str], None]) -> None:
         self._settings = settings
         self._notify = notify
+        self._context = min(settings.context, _FIRST_CONTEXT)
         self._server: Any = None
         self._client: httpx2.AsyncClient | None = None
         self._spare: tempfile.TemporaryDirectory[str] | None = None
         self._starting = anyio.Lock()
         self.turn = anyio.Lock()  # there is one context, and whoever holds this may change it
         self.holds: list[int] | None = None  # the fixed prompt that the context starts with
+
+    async def make_room(self, tokens: int) -> None:
+        """Load again with the whole context, if a call may need it. The caller holds `turn`."""
+        if tokens >= self._context and self._context < self._settings.context:
+            await self.aclose()
+            self._context = self._settings.context
 
     async def start(self) -> "httpx2.AsyncClient":
         if self._client:
@@ -53,6 +63,7 @@ class Engine:
             return self._client
 
     def _load(self, path: Path, key: str) -> None:
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # threads that spin longer crawl on a busy computer
         try:
             import xllamacpp  # type: ignore[import-untyped]
         except ImportError as error:
@@ -65,13 +76,15 @@ class Engine:
         params.model.path = str(path)
         params.hostnames, params.api_keys, params.ui = ["127.0.0.1"], [key], False
         params.verbosity = -1
-        params.n_ctx, params.n_parallel, params.ctx_shift = self._settings.context, 1, False
+        params.n_ctx, params.n_parallel, params.ctx_shift = self._context, 1, False
         params.warmup = params.fit_params = False
         params.cache_ram_mib = 0
         params.slot_save_path = f"{self.prefixes.folder}{os.sep}"
         if len(xllamacpp.get_device_info()) == 1:  # no GPU
             params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # it is slower
             params.n_batch = params.n_ubatch = 32  # a batch cannot be interrupted, and larger ones are no faster
+            # On x86, rearranging the weights takes seconds and saves a fifth of the time to read a prompt.
+            params.no_extra_bufts = self._context <= _FIRST_CONTEXT and platform.machine() in ("x86_64", "AMD64")
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         if cores <= 4:  # beyond that, llama.cpp's own count of physical cores is better
             params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
