@@ -27,7 +27,7 @@ def _shown(shown: Iterable[Example]) -> str:
 class Ranking:
     jobs = 1
     shortlist = 2
-    looks: tuple[int, ...] = (1, 2, 2)
+    looks: tuple[int, ...] = (1, 2)
 
     def __init__(self, model: EmbeddedModel) -> None:
         self.model = model
