@@ -17,6 +17,9 @@ COMMANDS = {
     "fmt": "rewrite it in exact form",
     "repl": "try lines one at a time",
     "lock": "read its loose lines and save the readings, without running it",
+    "tools": "list what it can call, with signatures",
+    "serve": "offer its skills to other programs, as an MCP server",
+    "contracts": "dump or compare the contracts of tools",
     "init": "write a config.toml and a starter program",
     "doctor": "try the set-up and say what to fix",
 }
