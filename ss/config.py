@@ -16,11 +16,15 @@ _TEXTS = ("model", "base_url", "api_key")
 # setting: (lowest, highest, whole numbers only)
 _NUMBERS = {
     "timeout": (0.01, 86_400, False),
+    "start_timeout": (0.01, 86_400, False),
+    "call_timeout": (0.01, 86_400, False),
     "retries": (0, 20, True),
     "max_tokens": (1, 10_000_000, True),
     "temperature": (0, 2, False),
     "context": (256, 1_000_000, True),
 }
+_MCP = ("start_timeout", "call_timeout", "read_only")
+_MODEL = tuple(key for key in (*_TEXTS, *_NUMBERS) if key not in _MCP)
 _PLACEHOLDER = r"(sk-)?(your|my|insert|paste)[-_ ](\w+[-_ ])?(api[-_ ]?)?key([-_ ]here)?|<.*>|(sk-)?(\.\.\.|…|x{3,})"
 
 
@@ -42,11 +46,19 @@ class WebConfig:
 
 
 @dataclass(frozen=True, slots=True)
+class McpConfig:
+    start_timeout: float = 120  # a first start downloads the server
+    call_timeout: float = 300
+    read_only: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Config:
     decoder: ModelConfig = ModelConfig()
     inference: ModelConfig = ModelConfig()
     models: dict[str, ModelConfig] = field(default_factory=dict)
     web: WebConfig = WebConfig()
+    mcp: McpConfig = McpConfig()
     path: Path | None = None
 
 
@@ -142,8 +154,8 @@ class _Reader:
         for key in value:
             if key not in known:
                 hint = f'Did you mean "{meant}"?' if (meant := nearest(key, known)) else f"Use: {', '.join(known)}."
-                if not name and key in (*_TEXTS, *_NUMBERS):
-                    hint = "Put the line [llm] above it."
+                if not name and key in (*_MODEL, *_MCP):
+                    hint = f"Put the line [{'mcp' if key in _MCP else 'llm'}] above it."
                 self.report(name, key, f'There is no setting "{key}"{f" in [{name}]" if name else ""}.', hint)
         return {key: item for key, item in value.items() if key in known}
 
@@ -155,15 +167,17 @@ class _Reader:
             else:
                 self.report("", "version", "This is not a version of config.toml.", f"Write version = {VERSION}.")
             return Config()
-        data = self.table("", data, ("version", "llm", "decoder", "inference", "models", "web"))
+        data = self.table("", data, ("version", "llm", "decoder", "inference", "models", "web", "mcp"))
         base = self.model("llm", data.get("llm", {}), ModelConfig())
         named = self.table("models", data.get("models", {}), None)
         web = self.table("web", data.get("web", {}), ("searxng_url",))
+        mcp = self.table("mcp", data.get("mcp", {}), _MCP)
         return Config(
             decoder=self.model("decoder", data.get("decoder", {}), base),
             inference=self.model("inference", data.get("inference", {}), base),
             models={name: self.model(f"models.{name}", table, base) for name, table in named.items()},
             web=WebConfig(self.setting("web", "searxng_url", web.get("searxng_url", "")) or None),
+            mcp=McpConfig(**{key: self.setting("mcp", key, value) for key, value in mcp.items()}),
             path=self.path,
         )
 
@@ -175,7 +189,7 @@ class _Reader:
             return None
 
     def model(self, name: str, table: Any, base: ModelConfig) -> ModelConfig:
-        given = self.table(name, table, (*_TEXTS, *_NUMBERS))
+        given = self.table(name, table, _MODEL)
         given = {key: self.setting(name, key, value) for key, value in given.items()}
         if not given or self.found:  # what follows would only repeat those mistakes in other words
             return base
@@ -209,6 +223,10 @@ def _checked(key: str, value: Any, where: str) -> Any:
             kind = "a whole number" if whole else "a number"
             raise Problem(f"{where} must be {kind} from {low:,} to {high:,}.", "Write it without quotes.")
         return value
+    if key == "read_only":
+        if not isinstance(value, list) or not all(isinstance(each, str) and "." in each for each in value):
+            raise Problem(f"{where} must be a list of tools.", 'Write it as: read_only = ["git.git_log", "time.*"]')
+        return tuple(value)
     if not isinstance(value, str):
         raise Problem(f"{where} must be text.", f'Put it in quotes: {key} = "...".')
     value = expand_variables(value, where).strip()

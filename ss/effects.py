@@ -2,8 +2,8 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NewType, TypeAlias, TypeVar, get_origin
+from dataclasses import dataclass, field
+from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_origin
 
 from ss.opcodes import Shape
 from ss.values import Number, Value
@@ -24,12 +24,27 @@ class Param:
 
 
 @dataclass(frozen=True, slots=True)
+class ServerImport:
+    """An imported MCP server as plain data. It holds no header, env value or expanded variable."""
+
+    alias: str
+    source: str
+    base: str  # the importing file's folder
+    tools: list[dict[str, Any]] = field(hash=False, repr=False)  # as the server lists them, in wire JSON
+    read_only: tuple[str, ...] = ()  # the config's patterns, for tools that give no hint
+
+
+@dataclass(frozen=True, slots=True)
 class Signature:
     name: str
     params: tuple[Param, ...]
     about: str = ""
     reach: Reach = "pure"
     returns: Kind | None = "any"  # None: it gives nothing worth keeping
+    server: ServerImport | None = None
+    read_only: bool = False  # these two are a server's own claims
+    idempotent: bool = False
+    listed: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)  # its entry in `server.tools`
 
     def __str__(self) -> str:
         return " ".join([f"%{self.name}", *(f"${p.name}" if p.required else f"[${p.name}]" for p in self.params)])

@@ -1,15 +1,18 @@
 """A file and its imports become a Program: every statement decoded, and every problem gathered."""
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ss import disk, limits
 from ss import opcodes as op
 from ss.compiler.arguments import canonical
 from ss.compiler.checks import check
-from ss.compiler.program import Module, Program, is_server
+from ss.compiler.keys import masked
+from ss.compiler.program import Module, Program, ServerImport, is_server
 from ss.decoder.entries import Entry, exact_entry
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import Signature
@@ -17,6 +20,10 @@ from ss.syntax.statements import split
 
 # Fills in the loose entries of one file, given the tools that come from outside it.
 Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
+# Starts the server that an import names, given the importing file's folder.
+Connect = Callable[[op.Import, Path], Awaitable[ServerImport]]
+# A program whose servers were not started can be reviewed, but not run.
+StartServers = Literal["always", "for loose lines", "never"]
 
 
 @dataclass(slots=True)
@@ -42,9 +49,13 @@ class Loaded:
 
 
 class Loader:
-    def __init__(self, builtins: Mapping[str, Signature], decode: Decode) -> None:
+    def __init__(
+        self, builtins: Mapping[str, Signature], decode: Decode, connect: Connect, start: StartServers
+    ) -> None:
         self.builtins = builtins
         self.decode = decode
+        self.connect = connect
+        self.start = start
         self.done: dict[str, Source] = {}
         self.open: list[str] = []
         self.problems: list[Diagnostic] = []
@@ -64,7 +75,7 @@ class Loader:
         self.open.append(os.path.realpath(path))
         module = Module(str(path))
         entries = [*earlier, *map(exact_entry, split(text, module.file))]
-        failed: dict[str, Diagnostic] = {}
+        failed: dict[str, Diagnostic | None] = {}  # None: a server that was not started
         await self._imports(path, entries, module, failed)
         await self.decode(path, entries, module.tools(self.builtins))
         while await self._imports(path, entries, module, failed):  # a loose import brings tools for other lines
@@ -79,28 +90,48 @@ class Loader:
         problems = [
             entry.problem.coded("unclear-line" if entry.loose else "syntax") for entry in entries if entry.problem
         ]
-        problems += [*failed.values(), *check(module, self.builtins, unread, set(failed))]
+        problems += [*filter(None, failed.values()), *check(module, self.builtins, unread, set(failed))]
         self.problems += sorted(problems, key=lambda problem: problem.span.line if problem.span else 0)
         self.done[self.open.pop()] = Source(path, text, entries, module)
         return module
 
-    async def _imports(self, path: Path, entries: list[Entry], module: Module, failed: dict[str, Diagnostic]) -> bool:
-        """Load the imports not yet tried, and say whether there were any."""
-        found = False
+    async def _imports(
+        self, path: Path, entries: list[Entry], module: Module, failed: dict[str, Diagnostic | None]
+    ) -> bool:
+        """Load the imports not yet tried, and say whether there were any. Servers start side by side."""
+        new: dict[str, tuple[op.Import, Entry]] = {}
         for entry in entries:
             for opcode in entry.opcodes:
-                if isinstance(opcode, op.Import) and opcode.name not in module.imports and opcode.name not in failed:
-                    found = True
-                    try:
-                        module.imports[opcode.name] = await self._import(path, opcode)
-                    except Problem as problem:
-                        code = "server-import" if is_server(opcode.source) else "bad-import"
-                        failed[opcode.name] = problem.diagnostic.at(entry.span).coded(code)
-        return found
+                if isinstance(opcode, op.Import) and opcode.name not in {*module.imports, *module.servers, *failed}:
+                    new.setdefault(opcode.name, (opcode, entry))
+        wanted = self.start == "always" or (self.start != "never" and any(entry.loose for entry in entries))
+        starting = {
+            name: asyncio.ensure_future(self.connect(opcode, path.absolute().parent))
+            for name, (opcode, _) in new.items()
+            if wanted and is_server(opcode.source)
+        }
+        try:
+            for name, (opcode, entry) in sorted(new.items(), key=lambda each: each[0] in starting):
+                try:
+                    if name in starting:
+                        module.servers[name] = await starting[name]
+                    elif is_server(opcode.source):
+                        failed[name] = None
+                    else:
+                        module.imports[name] = await self._import(path, opcode)
+                except Problem as problem:
+                    code = "server-import" if name in starting else "bad-import"
+                    failed[name] = masked(problem.diagnostic.at(entry.span).coded(code))
+        finally:
+            for task in starting.values():
+                task.cancel()
+            await asyncio.gather(*starting.values(), return_exceptions=True)
+        return bool(new)
 
     async def _import(self, importer: Path, opcode: op.Import) -> Module:
         if "://" in opcode.source or not opcode.source.lower().endswith(".ss"):
-            raise Problem(f"Cannot import {opcode.source}: it is not a .ss file.", "Name a file such as ./helpers.ss")
+            hint = "Name a file such as ./helpers.ss or mcp_servers.json, or start with uvx://, npx:// or https://"
+            raise Problem(f"Cannot import {opcode.source}: it is not a .ss file or a server.", hint)
         path = Path(os.path.normpath(importer.parent / opcode.source))
         text = disk.read_text(path, limits.SOURCE_BYTES)
         if (real := os.path.realpath(path)) in self.done:

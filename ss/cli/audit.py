@@ -12,6 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
     parser.add_argument("--json", action="store_true", help="print a JSON record, a list for each section")
     options.add_loading(parser)
+    parser.set_defaults(start_servers="never")
 
 
 def execute(args: argparse.Namespace) -> int:

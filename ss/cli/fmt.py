@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="change nothing; exit with 1 if a file would change")
     parser.add_argument("--diff", action="store_true", help="change nothing; show what would change")
     options.add_loading(parser)
+    parser.set_defaults(start_servers="for loose lines")
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -7,9 +7,12 @@ from itertools import chain
 from ss import opcodes as op
 from ss.compiler.arguments import bind
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
+from ss.compiler.envelopes import envelopes
 from ss.compiler.program import Line, Module
+from ss.compiler.schemas import fit_arguments
 from ss.diagnostics import Diagnostic, Problem, nearest
 from ss.effects import Signature
+from ss.values import Value, to_text
 
 _MOST_GUESSES = 50  # finding the nearest spelling costs time for each known name
 
@@ -25,6 +28,8 @@ def check(module: Module, builtins: Mapping[str, Signature], unread: str, unload
     checker.problems += (problem.coded("duplicate-name") for problem in _duplicates(module.lines))
     checker.top_level = registers_set(tree)
     checker.body(tree, set(), set())
+    if module.servers:
+        checker.problems += (each for each in envelopes(module.lines, checker.tools) if each.severity == "error")
     return checker.problems
 
 
@@ -109,6 +114,8 @@ class _Checker:
             return
         try:
             bound = bind(call, tool)
+            if tool.server:
+                fit_arguments(tool, {name: _literal(each) for name, each in bound.items() if _is_literal(each)})
         except Problem as problem:
             self.problems.append(problem.diagnostic.at(line.span).coded("bad-arguments"))
             return
@@ -117,6 +124,19 @@ class _Checker:
             self.problems.append(
                 Diagnostic(title, "Put the list first: %append $list $item", line.span, "bad-arguments")
             )
+
+
+def _is_literal(node: op.Expr) -> bool:
+    return all(isinstance(each, (op.Constant, op.ListOf, op.RecordOf)) for each in op.walk(node))
+
+
+def _literal(node: op.Expr) -> Value:
+    if isinstance(node, op.ListOf):
+        return [*map(_literal, node.items)]
+    if isinstance(node, op.RecordOf):
+        return {to_text(_literal(key)): _literal(item) for key, item in node.fields}
+    assert isinstance(node, op.Constant)
+    return node.value
 
 
 def is_append(tool: Signature) -> bool:
@@ -128,4 +148,6 @@ def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) 
     if name.lower() == "infer":
         return Diagnostic(title, 'infer is written without a %: $answer = infer "..."')
     meant = next((each for each in tools if each.endswith(f".{name}")), None) or (guess and nearest(name, tools))
+    if not meant and any(tool.server and name.split(".")[0] == tool.server.alias for tool in tools.values()):
+        return Diagnostic(title, "`strusky tools FILE` lists the tools that this server has.")
     return Diagnostic(title, f"Did you mean %{meant}?" if meant else f"Define it with `def {name}`, or import it.")

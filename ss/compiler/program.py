@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ss import opcodes as op
+from ss.compiler.schemas import server_tools
 from ss.diagnostics import Span
 from ss.effects import Param, Signature
+from ss.effects import ServerImport as ServerImport
 
 Via = Literal["exact", "lock", "model"]
 
@@ -28,6 +30,7 @@ class Module:
     file: str
     lines: list[Line] = field(default_factory=list)
     imports: dict[str, "Module"] = field(default_factory=dict)
+    servers: dict[str, ServerImport] = field(default_factory=dict)
 
     def skills(self, prefix: str = "") -> dict[str, Signature]:
         return {
@@ -41,6 +44,8 @@ class Module:
         tools = dict(builtins)
         for alias, module in self.imports.items():
             tools |= module.skills(f"{alias}.")
+        for server in self.servers.values():
+            tools |= server_tools(server)
         return tools | self.skills()
 
 

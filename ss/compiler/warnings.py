@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from ss import opcodes as op
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.checks import registers_set
+from ss.compiler.envelopes import envelopes
 from ss.compiler.keys import has_key, masked
 from ss.compiler.program import Line, Module, Program
 from ss.diagnostics import Diagnostic
@@ -44,6 +45,7 @@ def _in_module(module: Module, tools: Mapping[str, Signature]) -> Iterator[Diagn
     chatty = {skill.name for skill, body in skills if _returns_free_text(list(flatten(body)))}
     for line in module.lines:
         yield from _in_line(line)
+    yield from (each for each in envelopes(module.lines, tools) if each.severity == "warning")
     yield from _conditions(top, chatty)
     yield from _unused(tree, _read(module.lines), tools)
     yield from _Paths(set()).check(tree)

@@ -61,7 +61,7 @@ def audit(loaded: Loaded) -> Audit:
                 sections["loose"].append(Finding(entry.span, "; ".join(map(printer.line, entry.opcodes))))
     for each in dependences(loaded.program):
         sections["depends"].append(Finding(each.span, _USES[each.use].format(each.what), each.use, each.origin))
-    return Audit(sections, [masked(problem) for problem in loaded.problems if problem.code != "server-import"])
+    return Audit(sections, [*map(masked, loaded.problems)])
 
 
 def _actions(node: op.Node, tools: Mapping[str, Signature]) -> Iterator[tuple[str, str]]:

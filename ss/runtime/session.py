@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import anyio
 
 from ss import limits
+from ss import opcodes as op
 from ss.config import load_config
 from ss.console import Console
 from ss.decoder.entries import DecodeMode, Entry
-from ss.effects import Signature, UseTool, by_keyword, signature_of
-from ss.loader import Loaded, Loader
+from ss.effects import ServerImport, Signature, UseTool, by_keyword, signature_of
+from ss.loader import Loaded, Loader, StartServers
 from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.tools.files import Files
@@ -27,6 +28,7 @@ from ss.vm.pure import APPEND, PURE
 if TYPE_CHECKING:
     from ss.decoder.files import FileDecoder
     from ss.decoder.reader import Reader
+    from ss.tools.mcp.servers import Servers
 
 BUILTINS: dict[str, Signature] = SIGNATURES | {"append": APPEND} | {name: tool for name, (tool, _) in PURE.items()}
 
@@ -39,6 +41,7 @@ class Settings:
     max_steps: int = limits.STEPS
     allow_write: Sequence[Path] = ()
     allow_local: bool = False
+    start_servers: StartServers = "always"
     folder: Path = field(default_factory=Path.cwd)
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
 
@@ -64,6 +67,7 @@ class Session:
         self.files = Files(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, "external", name) for name, f in settings.functions.items()}
         self.usage = Usage()
+        self._started: Servers | None = None
         self._decoders: dict[Path, FileDecoder] = {}
         self._standard = StandardTools(self.config, console, self.files, settings.allow_local)
         self._methods = {name: by_keyword(getattr(self._standard, name)) for name in SIGNATURES}
@@ -74,12 +78,30 @@ class Session:
     async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         self.console.idle()
         with anyio.CancelScope(shield=True):
+            if self._started:
+                await self._started.aclose()
             await self._standard.aclose()
             await self.models.aclose()
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders = {}
-        return await Loader(self.builtins, self._decode).load(path, text, earlier)
+        loader = Loader(self.builtins, self._decode, self._connect, self.settings.start_servers)
+        return await loader.load(path, text, earlier)
+
+    def _servers(self) -> "Servers":
+        if self._started is None:
+            from ss.tools.mcp.servers import Servers
+
+            self._started = Servers(self.config.mcp, self.settings.folder)
+        return self._started
+
+    async def list_tools(self, source: str, alias: str, base: Path) -> list[dict[str, Any]]:
+        """Start a server, unless it runs already, and give its tools as wire JSON. Raises Problem."""
+        return await self._servers().list_tools(source, alias, base)
+
+    async def _connect(self, wanted: op.Import, base: Path) -> ServerImport:
+        tools = await self.list_tools(wanted.source, wanted.name, base)
+        return ServerImport(wanted.name, wanted.source, str(base), tools, self.config.mcp.read_only)
 
     async def _decode(self, path: Path, entries: list[Entry], tools: Mapping[str, Signature]) -> None:
         if self.settings.decode == "always" or any(entry.loose for entry in entries):
@@ -102,6 +124,8 @@ class Session:
 
     async def use(self, call: UseTool) -> Value:
         name = call.tool.name
+        if call.tool.server:
+            return await self._servers().call(call)
         if call.tool.reach == "external":
             return await call_function(name, self.settings.functions[name], call.arguments)
         result = self._methods[name](call.arguments)

@@ -1,5 +1,6 @@
 """Reading, writing and listing files. Writes stay inside the folders that the user allowed."""
 
+import base64
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -67,6 +68,16 @@ class Files:
 
 
 def _contents(suffix: str, data: Value) -> bytes:
+    match data:
+        case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)} | {
+            "type": "resource",
+            "uri": str(),
+            "data": str(encoded),
+        } if suffix != ".json":  # as a server gives them
+            try:
+                return base64.b64decode("".join(encoded.split()), validate=True)
+            except ValueError:
+                raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
     if suffix == ".xlsx" or (suffix in (".csv", ".tsv") and not isinstance(data, str)):
         from ss.tools.table_writer import table_bytes
 

@@ -1,0 +1,123 @@
+"""A server as a child process: finding its command, keeping its standard error, and ending its whole tree."""
+
+import asyncio
+import os
+import re
+import shutil
+import signal
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp.client.stdio import StdioServerParameters, stdio_client
+
+from ss.diagnostics import Fatal
+from ss.tools.mcp.sources import Launch
+
+# What an installer needs behind a proxy or a private index. The SDK passes on only PATH, HOME and the like.
+_FOR_INSTALLERS = re.compile(
+    r"(?i)SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|(HTTPS?|ALL|NO)_PROXY"
+    r"|UV_(?!PUBLISH)\w+|npm_config_.+|XDG_(CACHE|CONFIG|DATA)_HOME|TMPDIR"
+)
+_TAIL_BYTES, _TAIL_LINES = 64_000, 12
+
+
+class Process:
+    def __init__(self, launch: Launch, alias: str, folder: Path) -> None:
+        self.launch, self.alias, self.folder = launch, alias, launch.cwd or folder
+        self.installer = name if (name := Path(launch.command).stem) in ("uvx", "uv", "npx") else ""
+        self._log: Path | None = None
+        self._last_words = ""
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Any]:
+        passed = {k: v for k, v in os.environ.items() if self.installer and _FOR_INSTALLERS.fullmatch(k)}
+        self.launch.secrets.update(v for k, v in passed.items() if re.search("(?i)token|password|auth", k))
+        words = [self._command(), *self.launch.args]
+        with tempfile.TemporaryDirectory(prefix="strusky-", ignore_cleanup_errors=True) as scratch:
+            self._log, noted = Path(scratch, "stderr"), Path(scratch, "pid")
+            if sys.platform != "win32":  # the SDK does not tell the process's id; on Windows it ends the tree itself
+                words = ["/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"', str(noted), *words]
+            env = passed | self.launch.env
+            parameters = StdioServerParameters(command=words[0], args=words[1:], env=env, cwd=self.folder)
+            watcher = asyncio.create_task(_watch(noted))
+            try:
+                with self._log.open("a") as log:  # a file never fills up, as a pipe would
+                    async with stdio_client(parameters, errlog=log) as streams:
+                        yield streams
+            finally:
+                try:
+                    if not watcher.done() or watcher.cancelled():
+                        watcher.cancel()
+                        await _end_group(_pid(noted))
+                finally:
+                    self._last_words, self._log = self.tail(), None
+
+    def _command(self) -> str:
+        command = os.path.expanduser(self.launch.command)
+        if not self.folder.is_dir():
+            raise Fatal(f"The folder to start the server {self.alias} in does not exist.", 'Correct its "cwd".')
+        path = self.launch.env.get("PATH", os.environ.get("PATH", os.defpath))
+        places = [path, os.path.dirname(sys.executable)]
+        if command in ("uvx", "uv"):
+            with suppress(ImportError, FileNotFoundError):
+                from uv import find_uv_bin
+
+                places.append(os.path.dirname(find_uv_bin()))
+        name = str(self.folder / command) if os.path.dirname(command) else command
+        if found := shutil.which(name, path=os.pathsep.join(places)):
+            return os.path.abspath(found)
+        hints = {"npx": "Install Node.js, which includes npx: https://nodejs.org", "uvx": "Run: pip install uv"}
+        hint = hints.get(command, 'Install it, or give its full path as "command". Its arguments go in "args".')
+        title = f"The server {self.alias} needs the command `{self.launch.hide(command)}`, which is not installed."
+        raise Fatal(title, hint)
+
+    def tail(self) -> str:
+        """The end of its standard error."""
+        if self._log is None or not self._log.exists():
+            return self._last_words
+        with self._log.open("rb") as log:
+            if (size := log.seek(0, os.SEEK_END)) > _TAIL_BYTES:
+                log.seek(size - _TAIL_BYTES)
+                log.readline()  # half a line may hold half a key, which could not be recognised
+            else:
+                log.seek(0)
+            text = self.launch.hide(re.sub(r"\x1b\[[\d;]*\w", "", log.read().decode(errors="replace")))
+        lines = [line for line in text.splitlines() if line.strip()][-_TAIL_LINES:]
+        return "\n".join("".join(filter(str.isprintable, line[:300])) for line in lines)
+
+
+def _pid(noted: Path) -> int | None:
+    try:
+        return int(noted.read_text())
+    except (OSError, ValueError):
+        return None
+
+
+async def _watch(noted: Path) -> None:
+    """A dead server's child can hold its output open, and a call would then wait for nothing."""
+    pid = None
+    with suppress(ProcessLookupError, PermissionError):
+        while True:
+            await asyncio.sleep(0.2)
+            if pid := pid or _pid(noted):
+                os.kill(pid, 0)
+    await _end_group(pid)
+
+
+async def _end_group(pid: int | None) -> None:
+    """The server leads a process group of its own, which its children share."""
+    if pid is None:
+        return
+    with suppress(ProcessLookupError, PermissionError), anyio.CancelScope(shield=True):
+        os.killpg(pid, signal.SIGTERM)
+        try:
+            for _ in range(20):
+                await anyio.sleep(0.025)
+                os.killpg(pid, 0)
+        finally:
+            os.killpg(pid, signal.SIGKILL)

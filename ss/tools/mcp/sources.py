@@ -1,0 +1,134 @@
+"""What an import's source means: a command to start, or an address to reach."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from ss import disk, limits
+from ss.compiler.keys import mask
+from ss.config import expand_variables
+from ss.diagnostics import Problem, nearest
+
+_TEXT = r'("(?:\\.|[^"\\])*")'
+_EXAMPLE = 'Write it as: {"time": {"command": "uvx", "args": ["mcp-server-time"]}}'
+
+
+@dataclass(slots=True, repr=False)
+class Launch:
+    command: str = ""
+    args: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    cwd: Path | None = None
+    url: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    secrets: set[str] = field(default_factory=set)
+
+    def hide(self, text: str) -> str:
+        """Text from the server, without the values that it was trusted with. A very short one is no key."""
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            text = text.replace(secret, "********") if len(secret) >= 4 else text
+        return re.sub(r"(?<=://)[^/\s@]+:[^/\s@]+@", "********@", mask(text))
+
+
+def is_file(source: str) -> bool:
+    return "://" not in source
+
+
+def resolve(source: str, alias: str, base: Path) -> Launch:
+    if is_file(source):
+        path = Path(os.path.normpath(base / os.path.expanduser(source)))
+        return _launch(_entry(path, alias), f'"{alias}" in {path.name}', path.parent)
+    scheme, _, rest = source.partition("://")
+    if (scheme := scheme.lower()) in ("http", "https"):
+        return _launch({"url": source}, "This import", base)
+    package, _, flags = rest.partition("?")
+    if scheme not in ("uvx", "npx") or not package or unquote(package).startswith("-"):
+        raise Problem("This import does not name a package.", "Write it as uvx://mcp-server-time or npx://PACKAGE.")
+    args = [*(["-y"] if scheme == "npx" else []), unquote(package), *map(unquote, filter(None, flags.split("&")))]
+    return _launch({"command": scheme, "args": args}, "This import", base)
+
+
+def _entry(path: Path, alias: str) -> Any:
+    text = disk.read_text(path, limits.SOURCE_BYTES)
+    # VS Code allows comments and trailing commas. Line breaks stay, so that an error's line is right.
+    for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
+        text = re.sub(f"{_TEXT}|{extra}", lambda found: found[1] or "\n" * found[0].count("\n"), text, flags=re.S)
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Problem(f"{path} is not valid JSON, on its line {error.lineno}: {error.msg}.", _EXAMPLE) from None
+    if not isinstance(data, dict):
+        raise Problem(f"{path} does not list servers by name.", _EXAMPLE)
+    groups = [data[key] for key in ("mcpServers", "servers") if isinstance(data.get(key), dict)] or [data]
+    servers = {name: entry for group in groups for name, entry in group.items()}
+    if alias not in servers:
+        guess = f"Did you mean `import {meant} from ...`? " if (meant := nearest(alias, servers)) else ""
+        raise Problem(f'{path} has no server called "{alias}".', f"{guess}It has: {', '.join(servers) or 'none'}.")
+    return servers[alias]
+
+
+def _launch(entry: Any, where: str, folder: Path) -> Launch:
+    if not isinstance(entry, dict) or bool(entry.get("command")) == bool(entry.get("url")):
+        raise Problem(f'{where} needs either a "command" or a "url".', _EXAMPLE)
+    if entry.get("type") == "sse":
+        hint = 'Use its streamable HTTP address, which often ends in /mcp, with "type": "http".'
+        raise Problem(f"{where} uses the older SSE transport, which Strusky does not speak.", hint)
+    if entry.get("disabled") is True:
+        raise Problem(f"{where} is switched off.", 'Remove its "disabled" setting.')
+    if "envFile" in entry:
+        raise Problem(f'{where} has an "envFile", which Strusky does not read.', 'Use "env": {"KEY": "${KEY}"}')
+    launch = Launch()
+    workspace = folder.parent if folder.name == ".vscode" else folder
+    places = {"workspaceFolder": str(workspace.absolute()), "userHome": os.path.expanduser("~")}
+
+    def variable(found: re.Match[str]) -> str:
+        name, has_default, default = found[1].removeprefix("env:").partition(":-")
+        if name in places:
+            return places[name]
+        if not re.fullmatch(r"[A-Za-z_]\w*", name):
+            hint = "Put the value in an environment variable, and write its name as ${NAME}."
+            raise Problem(f"{where} uses ${{{name}}}, which only an editor can fill in.", hint)
+        if has_default and not os.environ.get(name):
+            return default
+        launch.secrets.add((value := expand_variables(f"${{{name}}}", where)).strip())
+        return value
+
+    def text(value: object, key: str) -> str:
+        if not isinstance(value, (str, int, float)) or "\0" in str(value):
+            raise Problem(f'{where} has something other than text in "{key}".', _EXAMPLE)
+        return re.sub(r"\$\{([^{}]+)\}", variable, value) if isinstance(value, str) else json.dumps(value)
+
+    def table(key: str) -> dict[str, str]:
+        if not isinstance(given := entry.get(key) or {}, dict):
+            raise Problem(f'"{key}" of {where} must be a record.', f'Write it as: "{key}": {{"NAME": "value"}}')
+        found = {name: text(value, key) for name, value in given.items()}
+        launch.secrets.update(value.strip() for value in found.values())
+        return found
+
+    if not isinstance(args := entry.get("args") or [], list):
+        raise Problem(f'"args" of {where} must be a list.', _EXAMPLE)
+    launch.command, launch.url = (text(entry.get(key) or "", key) for key in ("command", "url"))
+    launch.args, launch.env = [text(each, "args") for each in args], table("env")
+    launch.headers = {name: value.strip() for name, value in table("headers").items()}
+    launch.secrets.update(value.partition(" ")[2] for value in launch.headers.values())  # the token after "Bearer"
+    launch.cwd = folder / os.path.expanduser(text(entry["cwd"], "cwd")) if entry.get("cwd") else None
+    if not all(re.fullmatch(r"[ -~]*", name + value) for name, value in launch.headers.items()):
+        raise Problem(f"A header of {where} holds a line break or a character that no key has.", "Copy it again.")
+    if entry.get("url"):
+        _check_address(launch, where)
+    return launch
+
+
+def _check_address(launch: Launch, where: str) -> None:
+    try:
+        parts = urlsplit(launch.url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound:
+        raise Problem(f"{where} does not have a web address.", "Write it in full, as in https://example.com/mcp")
+    launch.secrets.update([parts.password or "", *(pair.partition("=")[2] for pair in parts.query.split("&"))])
