@@ -20,6 +20,7 @@ N = TypeVar("N")
 
 _NULL, _TRUE = op.Constant(value=None), op.Constant(value=True)
 _DISCARD = "#0"
+HALTED = "#halted"  # among the top-level registers of the user's file: the place of the `halt` that ended the run
 
 
 def link(program: Program) -> ins.Linked:
@@ -148,6 +149,9 @@ class _Linker:
                 builtins = self.program.builtins
                 self.emit(ins.Hold(self.lower(opcode), builtins["write"], builtins["print"]))
             case op.Keyword(op="HALT"):
+                self.emit(ins.Enter(len(self.program.modules) - 1))
+                place = (op.Constant(value=part) for part in (self.span.file, self.span.line, self.span.source))
+                self.emit(ins.Set(_register(HALTED), op.ListOf(items=tuple(place))))
                 self.emit(ins.Halt())
             case op.Keyword(op="BREAK" | "CONTINUE"):
                 self.loops[-1][opcode.op == "CONTINUE"].append(self.emit(ins.Jump()))

@@ -1,0 +1,86 @@
+"""Offer a file's skills as MCP tools, over standard input and output or over HTTP on this machine."""
+
+import argparse
+import asyncio
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import anyio
+
+from ss.cli import DONE, INTERRUPTED, options
+from ss.cli.run import _input
+from ss.compiler.offered import offered_tools
+from ss.console import Console
+from ss.diagnostics import Diagnostic, Refused, Span, counted
+from ss.runtime.readings import accept_readings
+from ss.runtime.session import Session
+from ss.serving.http import Http
+from ss.serving.server import JOBS, build_server
+from ss.serving.skills import Skills
+from ss.serving.stdio import Stdio
+
+_PORT = 8765
+
+
+class _Aside(Console):
+    """Standard output belongs to the protocol, or to the address."""
+
+    def out(self, text: str) -> None:
+        self.note(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="the .ss program")
+    add("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
+    add("--http", action="store_true", help="listen on 127.0.0.1; clients need the token (STRUSKY_TOKEN, or random)")
+    add("--port", type=_port, metavar="N", help=f"the port for --http (default {_PORT}; 0 picks a free one)")
+    options.add_loading(parser)
+    options.add_running(parser)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 65535")
+    return int(text)
+
+
+def execute(args: argparse.Namespace) -> int:
+    if args.port is not None and not args.http:
+        raise Refused([Diagnostic("--port is only for serving over HTTP.", "Add --http, or leave out --port.")])
+    return anyio.run(_serve, args)
+
+
+async def _serve(args: argparse.Namespace) -> int:
+    console = _Aside()
+    transport = Http(_PORT if args.port is None else args.port, console) if args.http else Stdio()
+    async with Session(args.file, options.settings(args), console) as session:
+        with _until_signal() as stopped:
+            program = await accept_readings(session, await session.load(args.file), ask=False)
+            if not (tools := offered_tools(program.main)):
+                hint = "Put the work between `def name $parameter:` and `end`. Each such skill becomes a tool."
+                raise Refused([Diagnostic("This file has no skills to serve.", hint, Span(program.main.file, 0))])
+            skills = Skills(session, program)
+            await skills.start(dict(args.inputs))
+            console.note(f"Serving {counted(len(tools), 'tool')} from {args.file}. Ctrl-C stops it.")
+            await transport.serve(build_server(args.file.stem, tools, skills.call, args.jobs or JOBS))
+    return INTERRUPTED if stopped.cancel_called else DONE
+
+
+@contextmanager
+def _until_signal() -> Iterator[anyio.CancelScope]:
+    """Leave the block at Ctrl-C or SIGTERM, also in a background job, where the event loop sets no handler."""
+    loop = asyncio.get_running_loop()
+
+    def stop(number: int, frame: object) -> None:
+        loop.call_soon_threadsafe(scope.cancel)
+
+    with anyio.CancelScope() as scope:
+        before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield scope
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
