@@ -1,4 +1,4 @@
-"""Read a program's loose lines and save the readings in FILE.lock, without running it."""
+"""Save the readings of a program's loose lines, and the contracts of its MCP tools, in FILE.lock. Nothing runs."""
 
 import argparse
 from pathlib import Path

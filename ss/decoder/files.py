@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +11,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from ss import opcodes as op
-from ss.compiler.arguments import canonical
+from ss.compiler.arguments import bind, canonical
 from ss.compiler.program import Module
 from ss.console import Console
 from ss.decoder.entries import DecodeMode, Entry
@@ -17,7 +19,7 @@ from ss.decoder.grounding import objection
 from ss.decoder.lock import Saved, lock_path, read_lock, write_lock
 from ss.decoder.scope import Known, Scope
 from ss.diagnostics import Diagnostic, Problem, Span
-from ss.effects import Signature
+from ss.effects import Param, Signature
 from ss.syntax import printer
 from ss.syntax.parser import parse
 
@@ -93,8 +95,16 @@ class FileDecoder:
         return doubt
 
     def _signatures(self, opcodes: tuple[op.Opcode, ...]) -> list[str]:
-        used = {self.tools[node.tool] for node in op.walk(opcodes) if isinstance(node, op.Calling)}
-        return sorted(str(tool) for tool in used if tool.reach in ("skill", "external"))
+        used = {self._as_used(node) for node in op.walk(opcodes) if isinstance(node, op.Calling)}
+        return sorted({str(tool) for tool in used if tool.reach in ("skill", "external")})
+
+    def _as_used(self, call: op.Calling) -> Signature:
+        """Of a server's tool, only the parameters that the call fills: harmless drift must not cost a reading."""
+        tool = self.tools[call.tool]
+        if tool.server:
+            with suppress(Problem):  # the checks report a call that does not fit
+                return replace(tool, params=tuple(map(Param, bind(call, tool))))
+        return tool
 
     def _scopes(self, wanted: list[Entry]) -> Iterator[tuple[Entry, Scope]]:
         """Each wanted entry with what is known just before it. It is lazy, so readings made meanwhile count."""
@@ -168,7 +178,8 @@ class FileDecoder:
         if lock.reading == self.lock.reading or self.mode == "never":
             return
         try:
-            write_lock(self.path, lock)
+            # Read again: contracts may have been pinned since this file was loaded.
+            write_lock(self.path, read_lock(self.path).model_copy(update={"reading": lock.reading}))
             self.lock = lock
         except OSError as error:
             title = f"Cannot save the readings of the loose lines: {(error.strerror or '').lower()}."

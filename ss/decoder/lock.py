@@ -1,17 +1,18 @@
-"""FILE.lock: each loose line beside its exact form. Sorted by text, so moving a line changes nothing."""
+"""FILE.lock: loose lines' readings and MCP tools' contracts. Both are sorted, so moving a line changes nothing."""
 
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Json, ValidationError
 
 from ss import disk, limits
 from ss.diagnostics import Problem, Span
 
 VERSION = 1
 _HEADER = "# How Strusky read this program's loose lines. Keep it with the program.\n"
+_PINS_HEADER = "# The [[contract]] tables hold the MCP tools that this program uses, as they were when accepted.\n"
 
 
 class Saved(BaseModel):
@@ -21,9 +22,23 @@ class Saved(BaseModel):
     confirmed: bool = True  # false until a run has shown it and gone ahead
 
 
+class PinnedParameter(BaseModel):
+    name: str
+    type: str = "any"  # several are joined by " or "
+    required: bool = False
+    enum: list[str | bool | int | float] | None = None
+    enum_json: list[Json[Any]] = []  # values that are lists or records, which may hold a null that TOML cannot
+
+
+class Pin(BaseModel):
+    tool: str  # as the program calls it
+    parameter: list[PinnedParameter] = []  # in the server's order, which positional arguments follow
+
+
 class Lock(BaseModel):
     version: int
     reading: list[Saved] = []
+    contract: list[Pin] = []
 
 
 def lock_path(program: Path) -> Path:
@@ -41,16 +56,22 @@ def read_lock(program: Path) -> Lock:
         return Lock.model_validate(data)
     except (tomllib.TOMLDecodeError, ValidationError, RecursionError) as error:
         reason = f": {error}" if isinstance(error, tomllib.TOMLDecodeError) else ""
-        hint = "Restore it from a copy, or delete it to have the loose lines read again."
+        hint = "Restore it from a copy, or delete it to have the loose lines read and the tools pinned again."
         raise Problem(f"This lock file is damaged{reason}.", hint, where) from None
 
 
 def write_lock(program: Path, lock: Lock) -> None:
     """Raises OSError. A lock with nothing in it is removed."""
-    tables: dict[str, Any] = lock.model_dump(exclude_defaults=True, exclude={"version"})
+    tables: dict[str, Any] = lock.model_dump(exclude_defaults=True, exclude={"version"}, round_trip=True)
     if not tables:
         lock_path(program).unlink(missing_ok=True)
         return
-    # One table at a time: tomli-w would fold short ones onto one line, and a diff would then change shape.
-    parts = [f"\n[[{name}]]\n{tomli_w.dumps(row)}" for name, rows in tables.items() for row in rows]
-    disk.replace_file(lock_path(program), "".join([_HEADER, tomli_w.dumps({"version": VERSION}), *parts]).encode())
+    parts = [_table(name, row) for name, rows in tables.items() for row in rows]
+    head = _HEADER + (_PINS_HEADER if lock.contract else "") + tomli_w.dumps({"version": VERSION})
+    disk.replace_file(lock_path(program), "".join([head, *parts]).encode())
+
+
+def _table(name: str, row: dict[str, Any]) -> str:
+    """One table at a time: tomli-w would fold short ones onto one line, and a diff would then change shape."""
+    inner = [_table(f"{name}.parameter", each) for each in row.pop("parameter", [])]
+    return "".join([f"\n[[{name}]]\n{tomli_w.dumps(row)}", *inner])

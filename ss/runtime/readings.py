@@ -1,4 +1,4 @@
-"""New readings of loose lines are shown, confirmed if the program could do harm, and saved."""
+"""New readings of loose lines are shown, confirmed if the program could do harm, and saved; pins are checked."""
 
 from ss import opcodes as op
 from ss.compiler.program import Program
@@ -10,6 +10,12 @@ from ss.syntax import printer
 
 async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Program:
     """The program, ready to run. A refused one still keeps its good readings, so that they are not paid for twice."""
+    pins = None
+    if any(module.servers for module in loaded.program.modules):
+        from ss.runtime.pins import Pins
+
+        pins = Pins(loaded)
+        pins.check(session.console)  # first, so that a refusal leaves the lock as it was
     new = [entry for source in loaded.sources for entry in source.entries if entry.opcodes and not entry.confirmed]
     for entry in new if not loaded.problems else []:
         exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
@@ -26,7 +32,10 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Progra
         for entry in new:
             entry.confirmed = True
     session.save_readings()
-    return loaded.runnable()
+    program = loaded.runnable()
+    if pins and session.settings.decode != "never":
+        pins.save_new(session.console)
+    return program
 
 
 def acts_outside(program: Program) -> bool:

@@ -1,0 +1,146 @@
+"""Dump or compare the contracts of tools: their names, parameters, types, `required` and `enum`."""
+
+import argparse
+import json
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from ss.cli import DONE, FAILED, options
+from ss.compiler.offered import offered_tools
+from ss.contracts.dumps import Skills, dump, read_json, skills_in
+from ss.contracts.gate import Finding, judge
+from ss.contracts.ledger import Ledger, markdown, read_ledger
+from ss.diagnostics import Diagnostic, Problem, Refused, Span, counted
+from ss.runtime.pins import accept_contracts
+from ss.runtime.session import Session
+
+_OPERANDS = {"dump": ["SOURCE"], "diff": ["LEFT", "RIGHT"], "ledger": ["LEDGER"], "accept": ["FILE"]}
+_EPILOG = """actions:
+  dump SOURCE      print a source's contracts as JSON
+  diff LEFT RIGHT  compare two sources: exit 1 on a divergence, 2 on input that cannot be read
+  ledger LEDGER    print a ledger of verdicts as Markdown
+  accept FILE      pin the MCP tools that a program calls, as they are now
+
+A source is a .ss file, a JSON file of tools, uvx://PKG, npx://PKG, a URL, or mcp_servers.json[#NAME]."""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = _EPILOG, argparse.RawDescriptionHelpFormatter
+    add = parser.add_argument
+    add("action", choices=_OPERANDS)
+    add("operands", nargs="*", default=[], metavar="SOURCE")
+    add("--json", action="store_true", help="diff: print the divergences as JSON")
+    add("--verdicts", type=Path, metavar="LEDGER", help="diff: the TOML file of verdicts on known divergences")
+    add("--exclude", action="append", default=[], metavar="SKILL", help="diff: leave this skill out")
+    options.add_loading(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    usage = f"Write it as: strusky contracts {args.action} {' '.join(wanted := _OPERANDS[args.action])}"
+    try:
+        if len(args.operands) != len(wanted):
+            given = len(args.operands)
+            raise Problem(f"`{args.action}` takes {counted(len(wanted), 'argument')}, but is given {given}.", usage)
+        if args.action != "diff" and (args.verdicts or args.exclude or (args.json and args.action != "dump")):
+            raise Problem("--json, --verdicts and --exclude go with `diff`.", usage)
+        if args.action == "diff":
+            return _diff(args, *args.operands)
+        if args.action == "dump":
+            print(dump(_read(args, args.operands[0])))
+        elif args.action == "ledger":
+            print(markdown(read_ledger(Path(args.operands[0]))[0]))
+        else:
+            _accept(args, Path(args.operands[0]))
+    except Problem as problem:  # exit 1 must mean a divergence and nothing else
+        raise Refused(problem.diagnostics) from None
+    return DONE
+
+
+def _read(args: argparse.Namespace, source: str) -> Skills:
+    async def listed(address: str, names: list[str]) -> dict[str, list[dict[str, Any]]]:
+        async with Session(None, options.settings(args), options.console()) as session:
+            return {name: await session.list_tools(address, name, Path.cwd()) for name in names}
+
+    if "://" in source:
+        return skills_in(anyio.run(listed, source, ["server"])["server"], _shown(source))
+    if source.lower().endswith(".ss"):
+        return skills_in(offered_tools(options.load(args, Path(source)).runnable().main), source)
+    file, mark, name = source.rpartition("#")
+    if mark and not Path(source).exists():
+        return skills_in(anyio.run(listed, file, [name])[name], source)
+    data = read_json(Path(source))
+    if not (names := _server_names(data)):
+        return skills_in(data, source)
+    lists = anyio.run(listed, source, names)
+    return skills_in(lists[names[0]] if len(names) == 1 else lists, source)
+
+
+def _server_names(data: Any) -> list[str]:
+    """The servers in an mcp_servers.json, and none for any other JSON."""
+    servers = data.get("mcpServers", data.get("servers", data)) if isinstance(data, dict) else None
+    if isinstance(servers, dict) and any(isinstance(s, dict) and {"command", "url"} & set(s) for s in servers.values()):
+        return list(servers)
+    return []
+
+
+def _shown(source: str) -> str:
+    """A report ends up in CI logs, and an address may carry a key."""
+    return re.sub(r"(?<=://)[^/@]*:[^/@]*@|\?.*", "", source) if "://" in source else source
+
+
+def _diff(args: argparse.Namespace, left: str, right: str) -> int:
+    ledger, places = read_ledger(args.verdicts) if args.verdicts else (Ledger(version=1), [])
+    excluded = dict.fromkeys(args.exclude, "by --exclude") | {each.skill: each.reason for each in ledger.exclude}
+    sides = _read(args, left), _read(args, right)
+    result = judge(*sides, ledger, excluded)
+    if args.json:
+        print(json.dumps([asdict(each.divergence) for each in result.findings], indent=1, ensure_ascii=False))
+    words = sys.stderr if args.json else sys.stdout
+    for finding in result.findings:
+        found = finding.divergence
+        status = _status(finding) if args.verdicts else ""
+        print(f"{found.place}: {found.describe(f'in {_shown(left)}', f'in {_shown(right)}')}{status}", file=words)
+    for skill, reason in excluded.items():
+        print(f"Excluded: {skill} ({reason})", file=words)
+    for index, (verdict, place) in enumerate(zip(ledger.verdict, places, strict=True)):
+        about = " ".join(filter(None, [verdict.skill, verdict.tool, verdict.kind, verdict.param]))
+        if index in result.stale:
+            _warn(f"The {verdict.verdict} verdict on {about} is stale: it matches nothing.", "Remove it.", place)
+        elif verdict.verdict == "OPEN" and any(finding.verdict is verdict for finding in result.findings):
+            _warn(f"{about} is still OPEN: {verdict.reason}", "Settle it as FIXED, KEEP or UPSTREAM.", place)
+    failing = sum(finding.fails for finding in result.findings)
+    summary = f"{counted(len(result.findings), 'divergence')} in {counted(result.compared, 'tool')} compared"
+    print(summary + (f"; {failing} failing." if args.verdicts else "."), file=words)
+    return FAILED if failing else DONE
+
+
+def _status(finding: Finding) -> str:
+    if finding.verdict is None:
+        return "\n  FAILS: it has no verdict. Fix it, or add a [[verdict]] to the ledger."
+    label = "FAILS: it was FIXED, and is back. The ledger says" if finding.fails else finding.verdict.verdict
+    return f"\n  {label}: {finding.verdict.reason}"
+
+
+def _warn(title: str, hint: str, place: Span) -> None:
+    print(Diagnostic(title, hint, place, severity="warning"), file=sys.stderr)
+
+
+def _accept(args: argparse.Namespace, file: Path) -> None:
+    if args.decode == "never":
+        raise Problem("--decode never writes nothing, so nothing can be accepted.", "Leave that option out.")
+
+    async def accept() -> None:
+        async with Session(file, options.settings(args), options.console()) as session:
+            loaded = await session.load(file)
+            said = accept_contracts(loaded, session.console)
+            session.save_readings()
+        for line in said or ([] if loaded.problems else ["Nothing has changed."]):
+            print(line)
+        loaded.runnable()  # what is still wrong with the program is better heard now
+
+    anyio.run(accept)
