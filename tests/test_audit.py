@@ -80,7 +80,7 @@ def test_an_unread_line_makes_it_incomplete(command):
 
 @pytest.mark.anyio
 async def test_other_sources(folder):
-    async with Session(None, Settings(), Console()) as session:
+    async with Session(None, Settings(start_servers="never"), Console()) as session:
         loaded = await session.load(Path("a.ss"), '%read (infer "?")\n%read (%fetch "u")')
     found = dependences(loaded.program, lambda node, tool: bool(tool and tool.reach == "network"))
     assert [(each.span.line, each.use) for each in found] == [(2, "path")]

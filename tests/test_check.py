@@ -25,7 +25,7 @@ CASES = [
     ("unknown-tool", 1, "%nope 1"),
     ("bad-arguments", 1, "%print 1 2"),
     ("bad-import", 1, "import a from ./a.ss"),
-    ("server-import", 1, "import a from uvx://a"),
+    ("server-import", 1, "import a from servers.json"),
 ]
 
 

@@ -94,7 +94,7 @@ def _signature(name: str, tool: Schema, server: ServerImport) -> Signature:
     # The VM converts by kind, and would turn the null that leaves an optional argument out into text.
     params = tuple(
         Param(key, kind_of(fields(schema).get(key), schema) if key in required else "any", key in required)
-        for key in dict.fromkeys([*fields(schema), *required])
+        for key in sorted(dict.fromkeys([*fields(schema), *required]), key=lambda key: key not in required)
     )
     return Signature(
         name,

@@ -1,0 +1,86 @@
+"""A small stdio MCP server on the oldest protocol, which misbehaves in the ways that its arguments name."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+WAYS = sys.argv[1:]
+NAMES = {"type": "array", "items": {"type": "string"}}
+ECHO = {
+    "note": {"anyOf": [{"type": "string"}, {"type": "null"}]},
+    "count": {"type": "integer"},
+    "colour": {"$ref": "#/$defs/Colour"},
+    "loud": {"type": "boolean"},
+    "sizes": {"type": "array", "items": {"type": "number"}},
+}
+
+
+def tool(name, properties=None, required=(), **more):
+    schema = {"type": "object", "properties": properties or {}, "required": list(required)}
+    return {"name": name, "inputSchema": schema | {"$defs": {"Colour": {"enum": ["red", "green"]}}}, **more}
+
+
+TOOLS = [
+    tool("echo", ECHO, ["count"], description=f"Echo. {os.environ.get('KEY', '')}", annotations={"readOnlyHint": True}),
+    tool("search", outputSchema={"type": "object", "properties": {"total": {"type": "integer"}, "hits": NAMES}}),
+    tool("names", outputSchema={"type": "object", "properties": {"result": NAMES}}),
+    tool("broken", outputSchema={"type": "object", "required": ["a"]}),
+    tool("give", {"result": {"type": "object"}}, ["result"]),
+    *map(tool, ["fail", "die", "hang", "offered", "odd name"]),
+]
+
+
+def text(value):
+    return {"content": [{"type": "text", "text": value}]}
+
+
+def call(name, arguments):
+    structured = {"search": {"total": 1, "hits": ["a"]}, "names": {"result": ["a", "b"]}, "broken": {}}
+    if name in structured:
+        return {"content": [], "structuredContent": structured[name]}
+    if name == "die":
+        sys.exit(f"out of cheese {os.environ.get('KEY', '')}")
+    if name == "hang":
+        Path("hanging").touch()
+        return None
+    if name == "fail":
+        return text(f"no such row {os.environ.get('KEY', '')}".strip()) | {"isError": True}
+    return arguments["result"] if name == "give" else text(json.dumps(offered if name == "offered" else arguments))
+
+
+with open("pids", "a") as pids:
+    print(os.getpid(), file=pids)
+    if "child" in WAYS:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the child inherits this
+        print(subprocess.Popen(["sleep", "600"], stdin=subprocess.DEVNULL).pid, file=pids)
+while "pair" in WAYS and len(Path("pids").read_text().split()) < 2:
+    time.sleep(0.02)
+if "noisy" in WAYS:
+    print("chatter\n" * 50_000, file=sys.stderr)
+    print("Welcome!", flush=True)
+
+for line in sys.stdin:
+    request = json.loads(line)
+    method, params = request.get("method"), request.get("params", {})
+    if "id" not in request or "mute" in WAYS:
+        continue
+    if method == "initialize":
+        offered, about = params["capabilities"], {"name": "odd", "version": "1"}
+        reply = {"result": {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": about}}
+    elif method == "tools/list":
+        at = int(params.get("cursor") or 0)
+        more = {"nextCursor": "3" if "circle" in WAYS else str(at + 3)} if at + 3 < len(TOOLS) else {}
+        reply = {"result": {"tools": TOOLS[at : at + 3], **more}}
+    elif method == "tools/call":
+        if (result := call(params["name"], params.get("arguments", {}))) is None:
+            continue
+        reply = {"result": result}
+    elif "early" in WAYS:
+        sys.exit("unknown request")
+    else:
+        reply = {"error": {"code": -32601, "message": "Method not found"}}
+    print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
