@@ -73,7 +73,8 @@ def test_every_code_is_in_the_manual():
     listed = set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/checks.md").read_text()))
     source = "".join(path.read_text() for path in (ROOT / "ss").rglob("*.py"))
     assert listed >= set(re.findall(r'(?:_warn|coded)\(\s*"([a-z-]+)"', source))
-    assert listed == {code for code, *_ in CASES} | {"cannot-load", "decoder-differs"}
+    tested_elsewhere = {"cannot-load", "decoder-differs", "loop-over-record", "maybe-envelope"}
+    assert listed == {code for code, *_ in CASES} | tested_elsewhere
 
 
 def test_a_run_on_a_terminal_shows_warnings(run, monkeypatch):

@@ -280,6 +280,8 @@ def test_audit_and_fmt_start_nothing(command):
 def test_a_loose_line_sees_the_tools(command, folder):
     with decoder_server({"do %s.echo with 4 and save to $r": "r = s.echo(4)"}) as model:
         (folder / "config.toml").write_text(model.config)
+        unread = command("audit", IMPORT + "do %s.echo with 4 and save to $r\n")
+        assert unread.status == 2 and "incomplete" in unread.out and not os.path.exists("pids")
         assert command("fmt", IMPORT + "do %s.echo with 4 and save to $r\n").status == 0
     assert (folder / "main.ss").read_text() == IMPORT + "$r = %s.echo 4\n"
 
