@@ -39,7 +39,7 @@ def test_the_time_example_with_no_uvx_on_the_path(strusky, monkeypatch):
     places = [each for each in os.environ["PATH"].split(os.pathsep) if not Path(each, "uvx").exists()]
     monkeypatch.setenv("PATH", os.pathsep.join(places))
     assert not shutil.which("uvx")
-    got = strusky(ROOT / "examples/mcp.ss")
+    got = strusky(shutil.copy(ROOT / "examples/mcp.ss", "."))  # a run writes a lock beside it
     assert got.out == "Asia/Tokyo is +9.0h from UTC\nAsia/Kolkata is +5.5h from UTC\n", got.err
 
 
