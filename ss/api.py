@@ -13,8 +13,8 @@ from ss.compiler.program import Program as Decoded
 from ss.console import Console
 from ss.decoder.entries import DecodeMode
 from ss.runtime.readings import accept_readings
-from ss.runtime.runner import Runner
 from ss.runtime.session import Session, Settings
+from ss.runtime.starting import new_run
 from ss.values import Value
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -50,7 +50,7 @@ class Program:
     async def run_async(self, inputs: Mapping[str, Value] | None = None) -> Result:
         console = _Capture()
         async with Session(Path(self._decoded.main.file), self._settings, console) as session:
-            runner = Runner(session, self._decoded, inputs or {})
+            runner = new_run(session, self._decoded, inputs or {})
             await runner.run()
         return Result("".join(console.lines), runner.machine.registers, runner.usage.calls, runner.usage.tokens)
 
@@ -65,6 +65,10 @@ def load(
     max_steps: int = limits.STEPS,
     allow_write: Iterable[PathLike] = (),
     allow_local: bool = False,
+    journal: bool = True,
+    reuse: bool = False,
+    max_calls: int | None = None,
+    max_tokens: int | None = None,
 ) -> Program:
     """Decode and check a `.ss` file. Raises `Refused`, with every problem, if it cannot run."""
     settings = Settings(
@@ -74,6 +78,10 @@ def load(
         max_steps=max_steps,
         allow_write=tuple(map(Path, allow_write)),
         allow_local=allow_local,
+        no_journal=not journal,
+        reuse=reuse,
+        max_calls=max_calls,
+        max_tokens=max_tokens,
         functions=dict(tools) if isinstance(tools, Mapping) else {tool.__name__: tool for tool in tools},
     )
 

@@ -1,10 +1,11 @@
 """Reading text as editors save it, and replacing a file all at once."""
 
+import errno
 import os
 import stat
 from pathlib import Path
 
-from ss.diagnostics import Problem
+from ss.diagnostics import Fatal, Problem
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -45,6 +46,8 @@ def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 
 def file_problem(verb: str, path: Path | str, error: OSError | ValueError) -> Problem:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return Fatal(f"Cannot {verb} {path}: the disk is full.", "Free some space, then resume the run.")
     if isinstance(error, FileNotFoundError):
         return Problem(
             f"Cannot {verb} {path}: it does not exist.", "Check the spelling, and the folder that you are in."

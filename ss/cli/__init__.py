@@ -16,6 +16,10 @@ from ss.version import VERSION
 
 COMMANDS = {
     "run": "run a program (`strusky FILE` does the same)",
+    "resume": "go on with a run that stopped",
+    "replay": "run a past run again from its journal alone",
+    "runs": "list or prune past runs",
+    "show": "show a run's calls: line, prompt, answer, tokens and time",
     "explain": "show each line beside what it will do",
     "check": "find errors and likely mistakes, without running it",
     "audit": "list what it can do, and what depends on a model's answer",

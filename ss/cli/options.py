@@ -5,6 +5,7 @@ import dataclasses
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import anyio
 
@@ -19,14 +20,27 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_loading(parser: argparse.ArgumentParser) -> None:
+def add_run_name(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", metavar="RUN", help="its name, or a part of it (default: the latest)")
+
+
+def add_spending(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--max-calls", type=positive, metavar="N", help="stop, resumably, after this many model calls")
+    parser.add_argument("--max-tokens", type=positive, metavar="N", help="stop, resumably, after this many tokens")
+
+
+def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="PATH", help="the config.toml to use")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="the most model and tool calls in flight")
+
+
+def add_loading(parser: argparse.ArgumentParser) -> None:
+    add_models(parser)
     parser.add_argument(
         "--decode",
         choices=("auto", "always", "never"),
         help="which lines the model reads: loose ones (auto, the default), all, or none",
     )
-    parser.add_argument("--jobs", type=positive, metavar="N", help="the most model and tool calls in flight")
 
 
 def add_running(parser: argparse.ArgumentParser) -> None:
@@ -36,10 +50,13 @@ def add_running(parser: argparse.ArgumentParser) -> None:
     add("--max-steps", type=positive, metavar="N", help="the most loop turns and skill calls")
 
 
-def settings(args: argparse.Namespace) -> Settings:
+def given(args: argparse.Namespace) -> dict[str, Any]:
     """Each flag fills the setting of the same name."""
-    given = {field.name: getattr(args, field.name, None) for field in dataclasses.fields(Settings)}
-    return Settings(**{name: value for name, value in given.items() if value is not None})
+    return {field.name: value for field in dataclasses.fields(Settings) if (value := getattr(args, field.name, None))}
+
+
+def settings(args: argparse.Namespace) -> Settings:
+    return Settings(**given(args))
 
 
 def load(args: argparse.Namespace, file: Path, text: str | None = None, save: bool = False) -> Loaded:

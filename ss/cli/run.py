@@ -2,16 +2,14 @@
 
 import argparse
 import sys
-import time
 from pathlib import Path
 
-import anyio
-
-from ss.cli import DONE, options
-from ss.diagnostics import counted
+from ss.cli import options
+from ss.cli.running import run_to_the_end
 from ss.runtime.readings import accept_readings
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
+from ss.runtime.starting import new_run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
     options.add_loading(parser)
     options.add_running(parser)
+    options.add_spending(parser)
+    add = parser.add_argument
+    add("--first", type=options.positive, metavar="N", help="try outermost loops on their first N items only")
+    add("--reuse", action="store_true", help="take the last run's answers wherever the request is unchanged")
+    add("--no-journal", action="store_true", help="keep no record of this run, so that it cannot be resumed")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask to confirm new readings of loose lines")
 
 
@@ -30,22 +33,15 @@ def _input(text: str) -> tuple[str, str]:
 
 
 def execute(args: argparse.Namespace) -> int:
-    return anyio.run(_run, args)
+    session = Session(args.file, options.settings(args), options.console())
 
-
-async def _run(args: argparse.Namespace) -> int:
-    started, console = time.monotonic(), options.console()
-    async with Session(args.file, options.settings(args), console) as session:
+    async def start() -> Runner:
         loaded = await session.load(args.file)
         if sys.stderr.isatty() and not loaded.problems:
             from ss.compiler.warnings import warnings
 
             for warning in warnings(loaded.program):
-                console.warn(warning)
-        program = await accept_readings(session, loaded, ask=not args.yes)
-        runner = Runner(session, program, dict(args.inputs))
-        await runner.run()
-    if sys.stderr.isatty():
-        spent = f"{counted(runner.usage.calls, 'model call')}, {counted(runner.usage.tokens, 'token')}"
-        console.note(f"Done: {spent}, {time.monotonic() - started:.1f} s.")
-    return DONE
+                session.console.warn(warning)
+        return new_run(session, await accept_readings(session, loaded, ask=not args.yes), dict(args.inputs))
+
+    return run_to_the_end(session, start)

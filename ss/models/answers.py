@@ -17,8 +17,11 @@ _INSTRUCTION = read_prompt("infer.txt")
 _CORRECTION = read_prompt("infer_again.txt")
 
 
-async def ask(model: Model, effect: AskModel, on_reply: Callable[[Reply], None]) -> Value:
+async def ask(
+    model: Model, effect: AskModel, on_reply: Callable[[Reply], None], on_start: Callable[[], None] = lambda: None
+) -> Value:
     async def complete(messages: list[dict[str, str]], schema: dict[str, Any] | None = None) -> str:
+        on_start()
         try:
             reply = await model.complete(Request(messages, schema, effect.max_tokens))
         except Unusable as error:

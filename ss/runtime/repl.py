@@ -10,8 +10,8 @@ from ss.decoder.entries import Entry
 from ss.diagnostics import Diagnostic, Refused, Span
 from ss.loader import Loaded
 from ss.runtime.readings import acts_outside
-from ss.runtime.runner import Runner
 from ss.runtime.session import Session
+from ss.runtime.starting import new_run
 from ss.syntax import printer
 from ss.syntax.statements import Statement, split
 from ss.values import Value
@@ -82,7 +82,7 @@ class Repl:
             if file in self._imported:
                 _keep_definitions(module)
         await self._confirm(lines, program)
-        runner = Runner(self.session, program, {})
+        runner = new_run(self.session, program, {}, journaled=False)
         runner.preset([*(self._imported.get(file, {}) for file in files), self.registers])
         try:
             await runner.run()

@@ -1,39 +1,100 @@
-"""Drives the VM: carries out each effect that it asks for, and hands back the value or the problem."""
+"""Drives the VM: gets each effect that it asks for carried out, and hands back the value or the problem."""
 
 from collections.abc import Mapping
 
 import anyio
 
-from ss import opcodes as op
 from ss.compiler.link import link
 from ss.compiler.program import Program
-from ss.diagnostics import Diagnostic, Problem, Refused
-from ss.effects import AskModel, Effect
-from ss.runtime.inputs import settle
+from ss.diagnostics import Diagnostic, Problem, StruskyError
+from ss.effects import Effect, UseTool
+from ss.journal.entries import Request
+from ss.journal.journal import Journal, Status
+from ss.journal.reuse import Reuse
+from ss.runtime.calls import Calls
+from ss.runtime.hazards import is_remote
+from ss.runtime.lookahead import Lookahead
+from ss.runtime.performer import Performer, Stopped
 from ss.runtime.session import Session
-from ss.values import Value, to_text
+from ss.values import Value
 from ss.vm.machine import Machine
+
+JOBS = 8
 
 
 class Runner:
-    def __init__(self, session: Session, program: Program, inputs: Mapping[str, Value]) -> None:
-        if problems := _unknown_models(program, session):
-            raise Refused(problems)
+    """`inputs` are settled ones. runtime/starting.py makes a runner for a new or a past run."""
+
+    def __init__(
+        self,
+        session: Session,
+        program: Program,
+        inputs: Mapping[str, Value],
+        journal: Journal | None = None,
+        reuse: Reuse | None = None,
+    ) -> None:
+        settings = session.settings
         self.session = session
         self.usage = session.usage
-        self.machine = Machine(link(program), settle(program, inputs, session.files), session.settings.max_steps)
+        self.journal = journal or Journal()
+        self.machine = Machine(link(program), dict(inputs), settings.max_steps, settings.first)
+        self._performer = Performer(session, self.journal, reuse or Reuse(None))
 
     async def run(self) -> None:
+        status: Status = "stopped"
+        failure: Exception | None = None
+        try:
+            async with anyio.create_task_group() as tasks:
+                try:
+                    await self._drive(Calls(tasks, self.session.settings.jobs or JOBS, self._performer.perform))
+                    status = "done"
+                except Exception as error:  # raised below, so that the task group does not wrap it
+                    status, failure = "stopped" if isinstance(error, Stopped) else "failed", error
+                tasks.cancel_scope.cancel()
+        finally:
+            self.journal.close(status, str(failure) if isinstance(failure, StruskyError) else "")
+            self._warn_of_trimming()
+        if failure:
+            raise failure
+
+    async def _drive(self, calls: Calls) -> None:
         machine = self.machine
+        lookahead = Lookahead(machine, calls, self._performer) if calls.jobs > 1 else None
         while not machine.finished:
-            effect, loop = machine.run(), machine.loop
+            effect, loop = machine.run(), machine.state.outermost_loop()
             self.session.console.working(machine.span, *((loop.turns, len(loop.items or ())) if loop else ()))
             await anyio.lowlevel.checkpoint()
             if effect is not None:
-                try:
-                    machine.give(await self._perform(effect))
-                except Problem as problem:
-                    machine.fail(problem)
+                await self._answer(effect, calls, lookahead)
+
+    async def _answer(self, effect: Effect, calls: Calls, lookahead: Lookahead | None) -> None:
+        machine, request = self.machine, None
+        try:
+            request = Request.of(machine.address, effect, machine.span)
+            machine.give(await self._value(request, calls, lookahead))
+        except Problem as problem:
+            if isinstance(problem, Stopped):
+                await calls.drain()
+            machine.fail(problem)
+            if request:
+                self.journal.caught(request)
+
+    async def _value(self, request: Request, calls: Calls, lookahead: Lookahead | None) -> Value:
+        started = request.key in calls.started
+        if (known := self._performer.take_known(request)) and not started:
+            return known.result()
+        if isinstance(request.effect, UseTool):
+            if lookahead:
+                lookahead.vm_uses(request.effect)
+            if not is_remote(request.effect.tool):
+                return await self._performer.perform(request)
+        return await calls.take(request, lookahead.scan if lookahead else None)
+
+    def _warn_of_trimming(self) -> None:
+        for span, total in self.machine.state.trimmed.items():
+            title = f"TRIAL RUN: only the first {self.machine.state.first:,} of {total:,} items were tried here."
+            hint = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
+            self.session.console.warn(Diagnostic(title, hint, span, severity="warning"))
 
     def preset(self, top_levels: list[dict[str, Value]]) -> None:
         """Before the run, fill each module's top-level registers."""
@@ -45,21 +106,14 @@ class Runner:
         modules = self.machine.state.modules
         return [{name: value for name, value in each.items() if not name.startswith("#")} for each in modules]
 
-    async def _perform(self, effect: Effect) -> Value:
-        if isinstance(effect, AskModel):
-            from ss.models.answers import ask
 
-            return await ask(self.session.models.inference(effect.model), effect, self.usage.count)
-        return await self.session.use(effect)
+class Replayer(Runner):
+    """Takes every answer from the journal. It prints, and does nothing else."""
 
-
-def _unknown_models(program: Program, session: Session) -> list[Diagnostic]:
-    problems = []
-    for line in program.lines():
-        for node in op.walk(line.opcode):
-            if isinstance(node, op.Inferring) and isinstance(node.model, op.Constant) and node.model.value is not None:
-                try:
-                    session.models.inference(to_text(node.model.value))
-                except Problem as problem:
-                    problems.append(problem.diagnostic.at(line.span))
-    return problems
+    async def _value(self, request: Request, calls: Calls, lookahead: Lookahead | None) -> Value:
+        if (past := self.journal.recall(request)) is None or past.state == "started":
+            hint = f"To go on from here: strusky resume {self.journal.run}"
+            raise Stopped("The run got no further than this line, so neither can its replay.", hint)
+        if isinstance(request.effect, UseTool) and request.effect.tool.reach == "console":
+            await self.session.use(request.effect)
+        return past.result()

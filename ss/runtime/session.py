@@ -12,7 +12,7 @@ import anyio
 
 from ss import limits
 from ss import opcodes as op
-from ss.config import load_config
+from ss.config import Config, load_config
 from ss.console import Console
 from ss.decoder.entries import DecodeMode, Entry
 from ss.effects import ServerImport, Signature, UseTool, by_keyword, signature_of
@@ -42,6 +42,12 @@ class Settings:
     allow_write: Sequence[Path] = ()
     allow_local: bool = False
     start_servers: StartServers = "always"
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    first: int | None = None
+    reuse: bool = False
+    no_journal: bool = False
+    unfinished: str | None = None  # "repeat" or "skip"
     folder: Path = field(default_factory=Path.cwd)
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
 
@@ -59,10 +65,12 @@ class Usage:
 class Session:
     """Use it with `async with`, which ends whatever it started."""
 
-    def __init__(self, program: Path | None, settings: Settings, console: Console) -> None:
+    def __init__(
+        self, program: Path | None, settings: Settings, console: Console, config: Config | None = None
+    ) -> None:
         self.settings = settings
         self.console = console
-        self.config = load_config(settings.config, program)
+        self.config = config or load_config(settings.config, program)
         self.models = Models(self.config, console.note)
         self.files = Files(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, "external", name) for name, f in settings.functions.items()}
@@ -121,6 +129,11 @@ class Session:
         """Write the lock files of the program that was loaded last."""
         for decoder in self._decoders.values():
             decoder.save()
+
+    def peek(self, call: UseTool) -> Value:
+        """A tool that only reads this computer's files."""
+        value: Value = self._methods[call.tool.name](call.arguments)
+        return value
 
     async def use(self, call: UseTool) -> Value:
         name = call.tool.name

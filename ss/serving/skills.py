@@ -12,6 +12,7 @@ from ss.compiler.program import Line, Module, Program
 from ss.diagnostics import Problem, Span
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
+from ss.runtime.starting import new_run
 from ss.values import Value
 
 _RESULT = "(result)"  # no program can spell a register with brackets, so these never clash with its own
@@ -26,7 +27,7 @@ class Skills:
 
     async def start(self, inputs: Mapping[str, Value]) -> None:
         """Run the top level, once."""
-        runner = Runner(self.session, self.program, inputs)
+        runner = new_run(self.session, self.program, inputs, journaled=False)
         await runner.run()
         if halt := _halt(runner):
             hint = "Remove this `halt`, or start the server with inputs that do not lead to it."

@@ -4,6 +4,7 @@ import base64
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from ss import disk, limits, values
 from ss.diagnostics import Problem
@@ -54,17 +55,48 @@ class Files:
     def append(self, path: str, data: Value) -> None:
         if path.lower().endswith(".xlsx"):
             raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
-        entry = _as_lines(data if isinstance(data, list) else [data])
         try:
             target = self.target(path)
             target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("a+b") as file:
-                if file.tell():  # an entry starts a line, even after text that %write left without a line end
-                    file.seek(-1, os.SEEK_END)
-                    entry = entry if file.read(1) == b"\n" or not entry else "\n" + entry
-                file.write(_encode(entry))
+            with target.open("a+b", buffering=0) as file:
+                end = file.seek(0, os.SEEK_END)
+                rest = _entry_after(file, end, data)
+                try:
+                    while rest:
+                        rest = rest[file.write(rest) :]
+                except OSError:
+                    file.truncate(end)  # a full disk leaves no half line
+                    raise
         except (OSError, ValueError) as error:
             raise disk.file_problem("add to", path, error) from None
+
+    def end_of(self, path: str) -> int:
+        try:
+            return self.locate(path).stat().st_size
+        except (OSError, ValueError):
+            return 0
+
+    def was_appended(self, path: str, data: Value, end: int) -> bool:
+        """Whether an append that began when the file ended at `end` landed. Half of one is taken back."""
+        if self.end_of(path) <= end:
+            return False
+        try:
+            with self.target(path).open("r+b") as file:
+                entry = _entry_after(file, end, data)
+                if entry in (since := file.read()):
+                    return True
+                if entry.startswith(since):
+                    file.truncate(end)
+                return False
+        except OSError as error:
+            raise disk.file_problem("add to", path, error) from None
+
+
+def _entry_after(file: BinaryIO, end: int, data: Value) -> bytes:
+    """An entry starts a line, even after text that %write left without a line end."""
+    entry = _encode(_as_lines(data if isinstance(data, list) else [data]))
+    file.seek(max(end - 1, 0))
+    return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
 
 
 def _contents(suffix: str, data: Value) -> bytes:

@@ -28,7 +28,13 @@ class State:
     frames: list[Frame]
     modules: list[Registers]
     inputs: dict[str, Value]
+    first: int | None = None  # how many items an outermost `for each` takes, in a trial run
+    trimmed: dict[Span, int] = field(default_factory=dict)  # the loops cut short, and how long they were
     outputs: list[tuple[Span, UseTool]] = field(default_factory=list)
     delivered: int = 0
     fuel: int = 0  # steps left before the VM next pauses
     waiting: Effect | None = None
+
+    def outermost_loop(self) -> Loop | None:
+        """Of the `for each` loops that are running."""
+        return next((loop for frame in self.frames for loop in frame.loops if loop.items is not None), None)

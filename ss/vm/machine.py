@@ -9,7 +9,8 @@ from ss.compiler.instructions import Deliver, Instruction, Linked
 from ss.diagnostics import Fatal, Problem, Span
 from ss.effects import Effect
 from ss.values import Value
-from ss.vm.frames import Frame, Loop, State
+from ss.vm.addresses import Address, Addresses
+from ss.vm.frames import Frame, State
 from ss.vm.registers import Registers
 from ss.vm.steps import FINISHED, PAUSED, WAITING, Steps
 
@@ -17,10 +18,13 @@ _STEPS_BETWEEN_PAUSES = 20_000
 
 
 class Machine:
-    def __init__(self, linked: Linked, inputs: dict[str, Value], max_steps: int = limits.STEPS) -> None:
+    def __init__(
+        self, linked: Linked, inputs: dict[str, Value], max_steps: int = limits.STEPS, first: int | None = None
+    ) -> None:
         self.steps = Steps(linked)
         modules = [Registers() for _ in range(linked.modules)]
-        self.state = State([Frame(None, modules[0])], modules, inputs)
+        self.state = State([Frame(None, modules[0])], modules, inputs, first)
+        self.addresses = Addresses(self.steps)
         self.max_steps = max_steps
         self.finished = False
         self._granted = 0
@@ -58,9 +62,12 @@ class Machine:
         self.steps.receive(self.state, value)
 
     def fail(self, problem: Problem) -> None:
+        self.catch(self.state, problem)
+
+    def catch(self, state: State, problem: Problem) -> None:
         """Go to the nearest `on error`, or raise the problem with its line."""
-        problem.locate(self.span)
-        state, found = self.state, problem.diagnostic
+        problem.locate(self.span_of(state))
+        found = problem.diagnostic
         state.waiting = None
         for depth in [] if isinstance(problem, Fatal) else reversed(range(len(state.frames))):
             frame = state.frames[depth]
@@ -79,14 +86,17 @@ class Machine:
     @property
     def span(self) -> Span:
         """The line that is running."""
-        state, instruction = self.state, self._instruction(self.state.frames[-1])
+        return self.span_of(self.state)
+
+    def span_of(self, state: State) -> Span:
+        instruction = self._instruction(state.frames[-1])
         delivering = isinstance(instruction, Deliver) and state.delivered < len(state.outputs)
         return state.outputs[state.delivered][0] if delivering else instruction.span
 
     @property
-    def loop(self) -> Loop | None:
-        """The outermost `for each` that is running."""
-        return next((loop for frame in self.state.frames for loop in frame.loops if loop.items is not None), None)
+    def address(self) -> Address:
+        """Of the effect that it is waiting for."""
+        return self.addresses.of(self.state)
 
     @property
     def registers(self) -> dict[str, Value]:

@@ -61,17 +61,16 @@ class Registers(dict[str, Value]):
         """The part at `keys`, with every list and record on the way to it made this register's alone."""
         node: Any = self[name]
         if id(node) not in (owned := self.owned.get(name, {})):
-            node = self[name] = _copy(node)
+            node = self[name] = self.copy_of(node)
             owned = self.owned[name] = {id(node): node}
         for key in keys:
             child = values.part(node, key)
             if id(child) not in owned:
-                child = _copy(child)
+                child = self.copy_of(child)
                 node[values.to_text(key) if isinstance(node, dict) else values.position(node, key)] = child
                 owned[id(child)] = child
             node = child
         return node  # type: ignore[no-any-return]
 
-
-def _copy(value: Value) -> Value:
-    return value.copy() if isinstance(value, (list, dict)) else value
+    def copy_of(self, value: Value) -> Value:
+        return value.copy() if isinstance(value, (list, dict)) else value

@@ -80,7 +80,10 @@ class Steps:
         name = spelling(start.items)
 
         def step(state: State, frame: Frame) -> int:
-            frame.loops.append(Loop(values.to_list(items(frame.registers), name) if items else None, start.span))
+            taken = values.to_list(items(frame.registers), name) if items else None
+            if state.first and taken and len(taken) > state.first and state.outermost_loop() is None:
+                state.trimmed[start.span], taken = len(taken), taken[: state.first]
+            frame.loops.append(Loop(taken, start.span))
             return after
 
         return step
@@ -117,7 +120,7 @@ class Steps:
             if len(state.frames) > limits.CALL_DEPTH:
                 title = f"Skills have called one another {limits.CALL_DEPTH:,} deep, which is the limit."
                 raise Fatal(title, "A skill that calls itself needs an `if` that makes it stop.")
-            registers = Registers(state.modules[invoke.routine[0]])
+            registers = type(frame.registers)(state.modules[invoke.routine[0]])
             for name, value in arguments:
                 registers[name] = value(frame.registers)
             frame.at = after - 1

@@ -1,4 +1,4 @@
-# Every case in other-voices.jsonl is decoded as if it came straight after these lines.
+# Every case in practice2.jsonl is decoded as if it came straight after these lines.
 $client = "Okafor Ltd"
 $crop = "garlic"
 $feedback = "The box came late but the plums were lovely."

@@ -1,0 +1,43 @@
+"""Go on with a run that was killed, interrupted, stopped or failed. No finished call is repeated."""
+
+import argparse
+import os
+from pathlib import Path
+
+from ss.cli import DONE, options
+from ss.cli.running import run_to_the_end
+from ss.diagnostics import Diagnostic, Refused
+from ss.journal.runs import find_run
+from ss.runtime.runner import Runner
+from ss.runtime.session import Session
+from ss.runtime.starting import resumed_run, settings_of
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    options.add_run_name(parser)
+    options.add_models(parser)
+    options.add_running(parser)
+    options.add_spending(parser)
+    about = "what to do with a tool call that may or may not have acted"
+    parser.add_argument("--unfinished", choices=("repeat", "skip"), help=about)
+
+
+def execute(args: argparse.Namespace) -> int:
+    run, console = find_run(args.run), options.console()
+    if run.status == "done":
+        console.note(f"The run {run.id} has finished. `strusky replay {run.id}` shows its output again.")
+        return DONE
+    args.config = args.config and args.config.absolute()
+    args.allow_write = args.allow_write and [folder.absolute() for folder in args.allow_write]
+    try:
+        os.chdir(run.folder)
+    except OSError:
+        raise Refused(
+            [Diagnostic(f"This run's folder, {run.folder}, is gone.", "Put it back, or run it anew.")]
+        ) from None
+    session = Session(Path(run.path), settings_of(run, options.given(args)), console)
+
+    async def start() -> Runner:
+        return resumed_run(session, run)
+
+    return run_to_the_end(session, start)

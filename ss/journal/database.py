@@ -1,0 +1,104 @@
+"""A run's SQLite file: its place, its versioned layout, and the lock that says who is running it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ss.config import data_home
+from ss.diagnostics import Fatal
+
+# In order. A file's version is how many of them it has had.
+MIGRATIONS = {
+    "runs and calls": """
+        CREATE TABLE run (
+            file TEXT, path TEXT, folder TEXT, started REAL, ended REAL, status TEXT, error TEXT,
+            program TEXT, inputs TEXT, settings TEXT
+        );
+        CREATE TABLE calls (
+            key TEXT PRIMARY KEY, file TEXT, line INTEGER, tool TEXT, request TEXT, state TEXT, result TEXT,
+            model TEXT, tries INTEGER, tokens INTEGER, started REAL, seconds REAL
+        );
+    """,
+}
+
+
+def runs_folder() -> Path:
+    return data_home().absolute() / "runs"
+
+
+def journal_path(run: str) -> Path:
+    return runs_folder() / f"{run}.sqlite"
+
+
+@contextmanager
+def reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        hint = "Free some disk space (`strusky runs --prune` deletes old runs), or set STRUSKY_HOME to another folder."
+        raise Fatal(f"Cannot use the run's journal, {path}: {reason}.", hint) from None
+
+
+def create(path: Path) -> sqlite3.Connection:
+    """Prompts and answers are the user's alone. The caller commits, so a half-made journal has version 0."""
+    for folder in (path.parent.parent, path.parent):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    database = sqlite3.connect(path, isolation_level=None)
+    database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+    _migrate(database, 0)
+    return database
+
+
+def connect(path: Path) -> sqlite3.Connection | None:
+    """None if the run was killed before it began."""
+    database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=10)
+    try:
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise Fatal(f"The run {path.stem} was made by a newer Strusky.", "Upgrade Strusky to open it.")
+        if 0 < version < len(MIGRATIONS):
+            _migrate(database, version)
+            database.commit()
+        database.execute("PRAGMA synchronous = NORMAL")
+    except BaseException:
+        database.close()
+        raise
+    if version == 0:
+        database.close()
+    return database if version else None
+
+
+def _migrate(database: sqlite3.Connection, version: int) -> None:
+    steps = "".join(list(MIGRATIONS.values())[version:])
+    database.executescript(f"BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS)};")
+
+
+def claim(path: Path) -> sqlite3.Connection | None:
+    """The right to run it, until this is closed or the process dies. None if another has it.
+
+    It is SQLite's own lock on an empty file, which works alike on every system.
+    """
+    if not path.with_suffix(".lock").exists():  # merely closing a locked file would let go of this process's lock
+        path.with_suffix(".lock").touch(0o600)
+    lock = sqlite3.connect(path.with_suffix(".lock"), isolation_level=None, timeout=0.2)
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return None
+    return lock
+
+
+def is_claimed(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(f"{path.with_suffix('.lock').as_uri()}?mode=ro", uri=True, timeout=0)) as lock:
+            lock.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False

@@ -1,0 +1,72 @@
+"""What a journal holds about one call."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Literal
+
+from ss import values
+from ss.diagnostics import Fatal, Problem, Span
+from ss.effects import AskModel, Effect
+from ss.syntax import printer
+from ss.values import Value
+from ss.vm.addresses import Address
+
+# started: it may or may not have acted. failed: its error ended the run, or was never reached. caught: by a `try`.
+CallState = Literal["started", "done", "failed", "caught"]
+
+
+@dataclass(slots=True)
+class Request:
+    """An effect at its place in a run. Equal prompts at different places stay separate samples."""
+
+    address: Address
+    effect: Effect
+    span: Span
+    tool: str
+    text: str  # its arguments as JSON
+    digest: str
+    key: str
+
+    @classmethod
+    def of(cls, address: Address, effect: Effect, span: Span) -> "Request":
+        if isinstance(effect, AskModel):
+            shape = printer.shape(effect.shape) if effect.shape else None
+            tool = "infer"
+            asked: Value = {
+                "prompt": effect.prompt,
+                "shape": shape,
+                "model": effect.model,
+                "max_tokens": effect.max_tokens,
+            }
+        else:
+            tool, asked = f"%{effect.tool.name}", dict(sorted(effect.arguments.items()))
+            values.check_size(asked)
+        text = json.dumps(asked)
+        digest = blake2b(f"{tool} {text}".encode(), digest_size=12).hexdigest()
+        return cls(address, effect, span, tool, text, digest, f"{'.'.join(map(str, address))} {digest}")
+
+
+@dataclass(slots=True)
+class Cost:
+    model: str = ""
+    tries: int = 0
+    tokens: int = 0
+    started: float = field(default_factory=time.time)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    state: CallState
+    value: Value  # the answer; for an error, its title and hint; for a started append, where the file ended
+
+    def result(self) -> Value:
+        if self.state == "done":
+            return self.value
+        assert isinstance(self.value, dict)
+        raise (Fatal if self.value["fatal"] else Problem)(self.value["title"], self.value["hint"])
+
+
+def failure(problem: Problem) -> Value:
+    return {"title": problem.diagnostic.title, "hint": problem.diagnostic.hint, "fatal": isinstance(problem, Fatal)}

@@ -1,0 +1,135 @@
+"""The record of a run as it goes. Each entry is committed before the run goes on, so a kill loses none."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from ss.compiler.program import Program
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.journal import database
+from ss.journal.entries import CallState, Cost, Outcome, Request
+from ss.journal.stored import dump_program
+from ss.values import Value
+
+Status = Literal["running", "done", "failed", "stopped"]
+_LONGEST_ARGUMENTS = 10_000  # of a tool; its key holds their digest, and a prompt is kept whole
+
+
+class Journal:
+    """This one keeps nothing: it is `--no-journal`."""
+
+    run: str | None = None
+
+    def recall(self, request: Request) -> Outcome | None:
+        return None
+
+    def record(self, request: Request, state: CallState, value: Value, cost: Cost) -> None:
+        pass
+
+    def caught(self, request: Request) -> None:
+        """A `try` has acted on this call's error, so a resumed run must meet the same error."""
+
+    def forget(self, request: Request) -> None:
+        pass
+
+    def close(self, status: Status, error: str = "") -> None:
+        pass
+
+
+class Reading(Journal):
+    """A journal that is only read."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.run = path.stem
+        self._path = path
+        self._database = connection
+
+    def _execute(self, statement: str, *parameters: object) -> Any:
+        with database.reporting(self._path):
+            return self._database.execute(statement, parameters).fetchone()
+
+    def recall(self, request: Request) -> Outcome | None:
+        row = self._execute("SELECT state, result FROM calls WHERE key = ?", request.key)
+        return Outcome(row[0], json.loads(row[1])) if row else None
+
+    def close(self, status: Status, error: str = "") -> None:
+        self._database.close()
+
+
+class Writing(Reading):
+    def __init__(self, path: Path, connection: sqlite3.Connection, lock: sqlite3.Connection, fresh: bool) -> None:
+        super().__init__(path, connection)
+        self._lock = lock
+        self._fresh = fresh
+
+    def recall(self, request: Request) -> Outcome | None:
+        return None if self._fresh else super().recall(request)
+
+    def record(self, request: Request, state: CallState, value: Value, cost: Cost) -> None:
+        text = request.text
+        if request.tool != "infer" and len(text) > _LONGEST_ARGUMENTS:
+            text = json.dumps({"shortened": text[:_LONGEST_ARGUMENTS]})
+        # Not even a power cut may lose the fact that an outside tool was called.
+        if durable := state == "started" and value is None:
+            self._execute("PRAGMA synchronous = FULL")
+        place = request.key, storable(request.span.file), request.span.line
+        spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
+        row = *place, request.tool, text, state, json.dumps(value), *spent
+        self._execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        if durable:
+            self._execute("PRAGMA synchronous = NORMAL")
+
+    def caught(self, request: Request) -> None:
+        self._execute("UPDATE calls SET state = 'caught' WHERE key = ? AND state = 'failed'", request.key)
+
+    def forget(self, request: Request) -> None:
+        self._execute("DELETE FROM calls WHERE key = ?", request.key)
+
+    def close(self, status: Status, error: str = "") -> None:
+        with suppress(Problem):  # on a full disk it stays "running" with nobody running it, which can be resumed
+            self._execute("UPDATE run SET status = ?, error = ?, ended = ?", status, storable(error), time.time())
+        self._database.close()
+        self._lock.close()
+
+
+def storable(text: object) -> str:
+    return str(text).encode("utf-8", "backslashreplace").decode()
+
+
+def begin(program: Program, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value]) -> Writing:
+    path = database.journal_path(f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}")
+    names = map(storable, (program.main.file, os.path.realpath(program.main.file), folder))
+    stored = map(json.dumps, (dump_program(program), inputs, settings))
+    try:
+        with database.reporting(path):
+            connection, lock = database.create(path), database.claim(path)
+            assert lock is not None
+            connection.execute(
+                "INSERT INTO run VALUES (?, ?, ?, ?, NULL, 'running', '', ?, ?, ?)", (*names, time.time(), *stored)
+            )
+            connection.commit()
+    except Problem as problem:
+        found = problem.diagnostic
+        raise Refused([Diagnostic(found.title, f"{found.hint} --no-journal runs without one.")]) from None
+    return Writing(path, connection, lock, fresh=True)
+
+
+def reopen(run: str, writing: bool) -> Reading:
+    path = database.journal_path(run)
+    with database.reporting(path):
+        lock = database.claim(path) if writing else None
+        if writing and lock is None:
+            raise Refused(
+                [Diagnostic(f"The run {run} is running in another process.", "Wait for it, or stop it there.")]
+            )
+        connection = database.connect(path)
+        assert connection is not None  # whoever found the run has read it
+        if lock is None:
+            return Reading(path, connection)
+        connection.execute("UPDATE run SET status = 'running', error = '', ended = NULL")
+    return Writing(path, connection, lock, fresh=False)

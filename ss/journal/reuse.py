@@ -1,0 +1,38 @@
+"""`--reuse`: the last run's answers, by request. The nth time that a request is made, it gets the nth answer."""
+
+import os
+from collections import Counter
+
+from ss.journal.entries import Outcome, Request
+from ss.journal.runs import PastCall, past_runs
+
+_FURTHEST_BACK = 10
+_REUSED_TOOLS = ("infer", "%fetch", "%websearch")
+
+
+class Reuse:
+    def __init__(self, program: str | None, among: list[str] | None = None) -> None:
+        """A run that stopped early never reached some requests, so those come from the runs before it."""
+        self.runs: list[str] = []
+        self.taken = Counter[str]()
+        self._answers: dict[tuple[str, str], list[PastCall]] = {}
+        path = os.path.realpath(program or "")
+        for run in (
+            (run for run in past_runs() if run.path == path and (among is None or run.id in among)) if program else ()
+        ):
+            found: dict[tuple[str, str], list[PastCall]] = {}
+            usable = (call for call in run.calls() if call.state == "done" and call.tool in _REUSED_TOOLS)
+            for call in sorted(usable, key=lambda call: call.address):
+                found.setdefault((call.digest, call.model), []).append(call)
+            for request, answers in found.items():
+                newer = self._answers.setdefault(request, [])
+                newer += answers[len(newer) :]
+            self.runs.append(run.id)
+            if run.status == "done" or len(self.runs) == _FURTHEST_BACK:
+                break
+
+    def answer(self, request: Request, model: str, ahead: int = 0) -> Outcome | None:
+        """`ahead` is how often the scout has passed this request beyond the VM."""
+        answers = self._answers.get((request.digest, model), [])
+        index = self.taken[request.digest] + ahead
+        return Outcome("done", answers[index].result) if index < len(answers) else None

@@ -1,0 +1,132 @@
+"""Past runs: finding, reading and deleting them."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.journal import database
+from ss.journal.entries import CallState
+from ss.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class PastCall:
+    key: str
+    file: str
+    line: int
+    tool: str  # "infer", or a name with its %
+    request: dict[str, Value]
+    state: CallState
+    result: Value
+    model: str
+    tries: int  # requests to the model; 0 for an answer that was reused
+    tokens: int
+    started: float
+    seconds: float
+
+    @property
+    def address(self) -> tuple[int, ...]:
+        return tuple(map(int, self.key.split()[0].split(".")))
+
+    @property
+    def digest(self) -> str:
+        return self.key.split()[1]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    file: str  # as it was typed
+    path: str
+    folder: str
+    started: float
+    ended: float | None
+    status: str  # running, done, failed, stopped, killed, or unreadable
+    error: str
+
+    def _rows(self, query: str) -> Iterator[Any]:
+        path = database.journal_path(self.id)
+        with database.reporting(path):
+            if connection := database.connect(path):
+                with closing(connection):
+                    yield from connection.execute(query)
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Value], dict[str, Any]]:
+        """Its program, inputs and settings."""
+        [(program, inputs, settings)] = self._rows("SELECT program, inputs, settings FROM run")
+        return json.loads(program), json.loads(inputs), json.loads(settings)
+
+    def usage(self) -> tuple[int, int]:
+        """How many model calls it has paid for, and their tokens."""
+        [(calls, tokens)] = self._rows("SELECT total(tries), total(tokens) FROM calls")
+        return int(calls), int(tokens)
+
+    def calls(self) -> Iterator[PastCall]:
+        """In the order that they started."""
+        for key, file, line, tool, request, state, result, *cost in self._rows("SELECT * FROM calls ORDER BY started"):
+            yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)
+
+
+def _read(path: Path) -> Run | None:
+    try:
+        with database.reporting(path):
+            claimed = database.is_claimed(path)
+            if (connection := database.connect(path)) is None:
+                return None
+            with closing(connection):
+                *row, status, error = connection.execute(
+                    "SELECT file, path, folder, started, ended, status, error FROM run"
+                ).fetchone()
+    except Problem as problem:
+        return Run(path.stem, "", "", "", 0, None, "unreadable", problem.diagnostic.title) if path.exists() else None
+    file, real, folder, started, ended = row
+    return Run(
+        path.stem,
+        file,
+        real,
+        folder,
+        started,
+        ended,
+        "killed" if status == "running" and not claimed else status,
+        error,
+    )
+
+
+def past_runs() -> Iterator[Run]:
+    """The latest first. A name tells the time only to the second, so runs of one second are read to order them."""
+    paths = sorted(database.runs_folder().glob("*.sqlite"), reverse=True)
+    for _, same_second in groupby(paths, key=lambda path: path.stem.rpartition("-")[0]):
+        yield from sorted(filter(None, map(_read, same_second)), key=lambda run: -run.started)
+
+
+def find_run(name: str | None) -> Run:
+    """By its name or any part that only it has. With none, this folder's latest, or else the latest of all."""
+    if name is None:
+        here = str(Path.cwd())
+        found = next((run for run in past_runs() if run.folder == here), None) or next(past_runs(), None)
+        title = "There are no runs yet."
+    else:
+        paths = [path for path in database.runs_folder().glob("*.sqlite") if name in path.stem]
+        found = _read(paths[0]) if len(paths) == 1 else None
+        title = f"{len(paths)} runs have {name} in their name." if paths[1:] else f"There is no run called {name}."
+    if found is None or found.status == "unreadable":
+        raise Refused([Diagnostic(found.error if found else title, "`strusky runs` lists them.")])
+    return found
+
+
+def delete(run: Run) -> bool:
+    """False if it is running."""
+    path = database.journal_path(run.id)
+    with database.reporting(path):
+        if (lock := database.claim(path)) is None:
+            return False
+        with closing(lock):
+            for suffix in (".sqlite", ".sqlite-wal", ".sqlite-shm"):
+                path.with_suffix(suffix).unlink(missing_ok=True)
+        path.with_suffix(".lock").unlink(missing_ok=True)
+    return True

@@ -1,0 +1,47 @@
+"""A program as a journal stores it: exact lines and tool lists, so that it runs again with no file, model or server."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ss.compiler.program import Line, Module, Program, ServerImport
+from ss.diagnostics import Span
+from ss.effects import Param, Signature
+from ss.syntax import printer
+from ss.syntax.parser import parse
+
+
+def dump_program(program: Program) -> dict[str, Any]:
+    places = {id(module): index for index, module in enumerate(program.modules)}
+    modules = [
+        {
+            "file": module.file,
+            "lines": [[line.span.line, line.span.source, printer.line(line.opcode)] for line in module.lines],
+            "imports": {alias: places[id(imported)] for alias, imported in module.imports.items()},
+            "servers": {alias: asdict(server) for alias, server in module.servers.items()},
+        }
+        for module in program.modules
+    ]
+    functions = {
+        name: [[param.name, param.kind, param.required] for param in tool.params]
+        for name, tool in program.builtins.items()
+        if tool.reach == "external"
+    }
+    return {"modules": modules, "functions": functions}
+
+
+def load_program(stored: Mapping[str, Any], builtins: Mapping[str, Signature]) -> Program:
+    modules: list[Module] = []
+    for each in stored["modules"]:
+        module = Module(each["file"], imports={alias: modules[index] for alias, index in each["imports"].items()})
+        module.servers = {alias: ServerImport(**server) for alias, server in each["servers"].items()}
+        for number, source, exact in each["lines"]:
+            opcode = parse(exact)
+            assert opcode is not None  # every opcode prints as a line that parses
+            module.lines.append(Line(Span(module.file, number, source), opcode))
+        modules.append(module)
+    functions = {
+        name: Signature(name, tuple(Param(*param) for param in params), reach="external")
+        for name, params in stored["functions"].items()
+    }
+    return Program(tuple(modules), {**builtins, **functions})

@@ -1,0 +1,86 @@
+"""The slow calls of a run: at most `jobs` in flight, the VM's own first, and each kept until the VM takes it."""
+
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+import anyio
+from anyio.abc import TaskGroup
+
+from ss.journal.entries import Request
+from ss.values import Value
+
+
+@dataclass(slots=True)
+class Call:
+    request: Request
+    scope: anyio.CancelScope
+    done: bool = False
+    value: Value = None
+    error: Exception | None = None
+
+    def result(self) -> Value:
+        if self.error:
+            raise self.error
+        return self.value
+
+
+class Calls:
+    def __init__(self, tasks: TaskGroup, jobs: int, perform: Callable[[Request], Awaitable[Value]]) -> None:
+        self.jobs = jobs
+        self.started: dict[str, Call] = {}
+        self.foreseen: deque[Request] = deque()
+        self._tasks = tasks
+        self._perform = perform
+        self._flying = 0
+        self._landed = anyio.Event()
+
+    async def take(self, request: Request, look_ahead: Callable[[], None] | None) -> Value:
+        """The VM's own call. While it waits, free places go to the calls that `look_ahead` foresees."""
+        if self.foreseen and self.foreseen[0].key == request.key:
+            self.foreseen.popleft()
+        elif request.key not in self.started:  # it was not foreseen, so what was may be wrong
+            self.foreseen.clear()
+        while not ((call := self.started.get(request.key)) and call.done):
+            if call is None and self._flying < self.jobs:
+                self._start(request)
+            self._fill()
+            if look_ahead and self._flying < self.jobs:
+                look_ahead()
+                self._fill()
+            await self._wait()
+        del self.started[request.key]
+        return call.result()
+
+    async def drain(self) -> None:
+        """Let the calls in flight finish, as they are paid for."""
+        while self._flying:
+            await self._wait()
+
+    def drop(self, key: str) -> None:
+        self.started.pop(key).scope.cancel()
+
+    async def _wait(self) -> None:
+        await self._landed.wait()
+        self._landed = anyio.Event()
+
+    def _fill(self) -> None:
+        while self.foreseen and self._flying < self.jobs:
+            if (request := self.foreseen.popleft()).key not in self.started:
+                self._start(request)
+
+    def _start(self, request: Request) -> None:
+        self._flying += 1
+        self.started[request.key] = call = Call(request, anyio.CancelScope())
+        self._tasks.start_soon(self._fly, call)
+
+    async def _fly(self, call: Call) -> None:
+        with call.scope:
+            try:
+                call.value = await self._perform(call.request)
+            except Exception as error:  # it is raised when the VM reaches this call's line
+                call.error = error
+                self.foreseen.clear()
+        call.done = True
+        self._flying -= 1
+        self._landed.set()

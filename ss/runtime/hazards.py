@@ -1,0 +1,68 @@
+"""Which reads a write may change. A read that is made early must not be one of them."""
+
+import os
+from fnmatch import fnmatchcase
+from glob import escape
+from pathlib import Path
+
+from ss.effects import Signature, UseTool
+from ss.values import to_text
+
+
+def is_remote(tool: Signature) -> bool:
+    """Whether a call is slow enough to take one of the `--jobs` places."""
+    return tool.reach in ("network", "external")
+
+
+def only_reads(tool: Signature) -> bool:
+    return tool.reach in ("read", "network") or tool.read_only
+
+
+class Writes:
+    def __init__(self, folder: Path) -> None:
+        self._folder = str(folder)
+        self._patterns: set[str] = set()  # of absolute paths
+        self._some_file = False  # one whose name is wholly unknown
+        self._anything = False
+
+    def __bool__(self) -> bool:
+        return self._anything or self._some_file or bool(self._patterns)
+
+    def place(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self._folder, path))
+
+    def add(self, tool: Signature, path: list[str | None]) -> None:
+        if tool.reach == "console" or only_reads(tool):
+            return
+        if tool.reach != "write":
+            self._anything = True
+        elif any(path):
+            pattern = "".join("*" if piece is None else escape(piece) for piece in path)
+            self._patterns.add(os.path.normpath(os.path.join(escape(self._folder), pattern)))
+        else:
+            self._some_file = True
+
+    def add_call(self, call: UseTool) -> None:
+        self.add(call.tool, [to_text(call.arguments["path"])] if call.tool.reach == "write" else [])
+
+    def may_change_file(self, place: str, read_before: bool) -> bool:
+        """A write to who knows where counts only against a file that is read again: a wrong no wastes only a call."""
+        named = any(_matches(place, pattern) or pattern.startswith(place + os.sep) for pattern in self._patterns)
+        return named or (read_before and (self._some_file or self._anything))
+
+    def may_change(self, read: UseTool) -> bool:
+        """A written file counts against a tool that has a closed world, takes no arguments, or is told its name."""
+        if self._anything or not self:
+            return self._anything
+        texts = [to_text(value) for value in read.arguments.values()]
+        if read.tool.reach == "external":
+            if (read.tool.listed.get("annotations") or {}).get("openWorldHint") is False or not texts:
+                return True
+            if any(self.may_change_file(self.place(text), False) for text in texts):
+                return True
+        names = {os.path.basename(text.partition("?")[0]) for text in texts}
+        return any(_matches(name, os.path.basename(pattern)) for pattern in self._patterns for name in names)
+
+
+def _matches(text: str, pattern: str) -> bool:
+    return fnmatchcase(text, pattern) if "*" in pattern or "[" in pattern else text == pattern

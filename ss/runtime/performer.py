@@ -1,0 +1,108 @@
+"""Carries out one effect and journals it, unless the journal shows that it has been carried out already."""
+
+import math
+
+from ss.diagnostics import Fatal, Problem, counted
+from ss.effects import AskModel, UseTool
+from ss.journal.entries import Cost, Outcome, Request, failure
+from ss.journal.journal import Journal
+from ss.journal.reuse import Reuse
+from ss.models import base
+from ss.runtime.hazards import only_reads
+from ss.runtime.session import Session
+from ss.values import Value, to_text
+
+
+class Stopped(Fatal):
+    """The run stops here with nothing wrong in its program, and can be resumed."""
+
+
+class Performer:
+    def __init__(self, session: Session, journal: Journal, reuse: Reuse) -> None:
+        self.session = session
+        self.journal = journal
+        self.reuse = reuse
+        self.calls = self.tokens = 0  # a call counts when it starts
+
+    def calls_left(self) -> float:
+        settings = self.session.settings
+        if settings.max_tokens is not None and self.tokens >= settings.max_tokens:
+            return 0
+        return math.inf if settings.max_calls is None else settings.max_calls - self.calls
+
+    def _model_name(self, request: Request) -> str:
+        return self.session.models.inference(request.effect.model).name if isinstance(request.effect, AskModel) else ""
+
+    def known(self, request: Request, ahead: int = 0) -> Outcome | None:
+        """What this call gave before. An error that ended a run is not kept: it is tried again."""
+        if (past := self.journal.recall(request)) and past.state in ("done", "caught"):
+            return past
+        return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
+
+    def take_known(self, request: Request) -> Outcome | None:
+        known = self.known(request)
+        if self.reuse.runs:
+            self.reuse.taken[request.digest] += 1
+            if known:
+                self.journal.record(request, "done", known.value, Cost(self._model_name(request)))
+        return known
+
+    async def perform(self, request: Request) -> Value:
+        cost = Cost()
+        try:
+            if isinstance(request.effect, AskModel):
+                value = await self._ask(request.effect, cost)
+            else:
+                value = await self._use(request, request.effect, cost)
+        except Problem as problem:
+            # A call that was cut short stays "started", since it may have acted.
+            if not isinstance(problem, Stopped) and (request.tool == "infer" or not isinstance(problem, Fatal)):
+                self.journal.record(request, "failed", failure(problem), cost)
+            raise
+        self.journal.record(request, "done", value, cost)
+        return value
+
+    async def _ask(self, effect: AskModel, cost: Cost) -> Value:
+        from ss.models.answers import ask
+
+        def count(reply: base.Reply) -> None:
+            self.session.usage.count(reply)
+            cost.tries += 1
+            cost.tokens += reply.prompt_tokens + reply.completion_tokens
+            self.tokens += reply.prompt_tokens + reply.completion_tokens
+
+        model = self.session.models.inference(effect.model)
+        cost.model = model.name
+        return await ask(model, effect, count, self._start_call)
+
+    def _start_call(self) -> None:
+        if self.calls_left() <= 0:
+            flag = "--max-calls" if self.calls == self.session.settings.max_calls else "--max-tokens"
+            spent = f"{counted(self.calls, 'model call')} and {counted(self.tokens, 'token')}"
+            raise Stopped(f"Stopped before this infer: {spent} have reached {flag}.", "Resume the run to go on.")
+        self.calls += 1
+
+    async def _use(self, request: Request, call: UseTool, cost: Cost) -> Value:
+        past = self.journal.recall(request)
+        if call.tool.reach == "write" and call.tool.name == "append_to_file" and self.journal.run:
+            files, path = self.session.files, to_text(call.arguments["path"])
+            if past and isinstance(past.value, int) and files.was_appended(path, call.arguments["data"], past.value):
+                return None
+            self.journal.record(request, "started", files.end_of(path), cost)
+        elif call.tool.reach == "external" and not only_reads(call.tool) and not call.tool.idempotent:
+            if past and not await self._may_repeat(request):
+                return None
+            self.journal.record(request, "started", None, cost)
+        return await self.session.use(call)
+
+    async def _may_repeat(self, request: Request) -> bool:
+        doubt = f"{request.tool} was called but did not finish, so it may or may not have acted."
+        if (choice := self.session.settings.unfinished) is None:
+            answer = await self.session.console.ask(f"{request.span}: {doubt} Repeat it, skip it or stop? [r/s/STOP]")
+            choice = {"r": "repeat", "repeat": "repeat", "s": "skip", "skip": "skip"}.get(
+                (answer or "").strip().lower()
+            )
+        if choice is None:
+            hint = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
+            raise Stopped(doubt, hint)
+        return choice == "repeat"

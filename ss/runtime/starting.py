@@ -1,0 +1,80 @@
+"""A runner for a new run, for going on with a past one, or for replaying it."""
+
+import dataclasses
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from ss import opcodes as op
+from ss.compiler.program import Program
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.journal import journal
+from ss.journal.reuse import Reuse
+from ss.journal.runs import Run
+from ss.journal.stored import load_program
+from ss.runtime.inputs import settle
+from ss.runtime.runner import Replayer, Runner
+from ss.runtime.session import BUILTINS, Session, Settings
+from ss.values import Value, to_text
+
+
+def new_run(session: Session, program: Program, given: Mapping[str, Value], journaled: bool = True) -> Runner:
+    """Raises Refused if an input or a named model is wrong."""
+    if problems := _unknown_models(program, session):
+        raise Refused(problems)
+    settings, inputs = session.settings, settle(program, given, session.files)
+    reuse = Reuse(program.main.file if settings.reuse else None)
+    if settings.reuse and not reuse.runs:
+        session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
+    if settings.first:
+        session.console.note(f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.")
+    if not journaled or settings.no_journal:
+        return Runner(session, program, inputs, reuse=reuse)
+    kept: dict[str, Value] = {
+        "config": os.path.abspath(session.config.path) if session.config.path else None,
+        "allow_write": [str(folder) for folder in settings.allow_write],
+        "reused": reuse.runs,
+        **{name: getattr(settings, name) for name in _KEPT},
+    }
+    return Runner(session, program, inputs, journal.begin(program, inputs, settings.folder, kept), reuse)
+
+
+_KEPT = ("jobs", "max_steps", "allow_local", "first")
+
+
+def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
+    """A run goes on with the settings that it had, but for its spending limits."""
+    kept = run.stored()[2]
+    settings = Settings(
+        config=Path(kept["config"]) if kept["config"] else None,
+        allow_write=[Path(folder) for folder in kept["allow_write"]],
+        folder=Path(run.folder),
+        **{name: kept[name] for name in _KEPT if name in kept},
+    )
+    return dataclasses.replace(settings, **changes)  # type: ignore[arg-type]
+
+
+def resumed_run(session: Session, run: Run) -> Runner:
+    program, inputs, kept = run.stored()
+    if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
+        title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
+        raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
+    reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
+    return Runner(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=True), reuse)
+
+
+def replayed_run(session: Session, run: Run) -> Runner:
+    program, inputs, _ = run.stored()
+    return Replayer(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=False))
+
+
+def _unknown_models(program: Program, session: Session) -> list[Diagnostic]:
+    problems = []
+    for line in program.lines():
+        for node in op.walk(line.opcode):
+            if isinstance(node, op.Inferring) and isinstance(node.model, op.Constant) and node.model.value is not None:
+                try:
+                    session.models.inference(to_text(node.model.value))
+                except Problem as problem:
+                    problems.append(problem.diagnostic.at(line.span))
+    return problems

@@ -1,0 +1,193 @@
+"""A throwaway copy of the VM that runs ahead to find the calls that will be needed.
+
+It runs the VM's own steps and can change nothing. An answer that has not arrived is unknown, and so is whatever is
+made from it. It never guesses a branch: it skips the block and forgets all that the block may set.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Protocol
+
+from ss import opcodes as op
+from ss.compiler import instructions as ins
+from ss.diagnostics import Problem, Span
+from ss.effects import Effect, Signature
+from ss.values import Value, to_text
+from ss.vm.addresses import Address
+from ss.vm.evaluate import Evaluate
+from ss.vm.frames import Frame, Loop, State
+from ss.vm.machine import Machine
+from ss.vm.registers import Registers
+from ss.vm.skips import Routine, Skip, register_set, skip_at
+from ss.vm.steps import FINISHED, WAITING
+
+_LONGEST_COPIED = 500
+
+
+class Unknown(Exception):
+    """This value depends on an answer that has not arrived."""
+
+
+class Enough(Exception):
+    """The scout is to go no further."""
+
+
+class Guide(Protocol):
+    def meet(self, address: Address, effect: Effect, span: Span) -> Value:
+        """What an effect gives. Raises Unknown, Enough, or the Problem that it is known to end in."""
+        ...
+
+    def expect(self, tool: Signature | None, path: list[str | None], certain: bool) -> None:
+        """A call whose arguments are unknown, or that may not happen. No tool means `infer`. May raise Enough.
+
+        `path` is its file's name in pieces, with None for each unknown one.
+        """
+
+
+class _Foreseen(Registers):
+    """An unknown register is absent, so the VM's steps need no test for it."""
+
+    __slots__ = ("unknown",)
+
+    def __init__(self, outer: Registers | None = None) -> None:
+        super().__init__(outer)
+        self.unknown: set[str] = set()
+
+    def __missing__(self, name: str) -> Value:
+        if name in self.unknown:
+            raise Unknown
+        return super().__missing__(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.unknown or super().__contains__(name)
+
+    def copy_of(self, value: Value) -> Value:
+        if isinstance(value, (list, dict)) and len(value) > _LONGEST_COPIED:
+            raise Unknown
+        return super().copy_of(value)
+
+
+def _forget(registers: Registers, name: str) -> None:
+    assert isinstance(registers, _Foreseen)
+    registers.pop(name, None)
+    registers.unknown.add(name)
+
+
+def _copy(state: State) -> State:
+    """The copy owns none of the values, so it copies before it changes one."""
+    copies: dict[int, Registers] = {}
+    for registers in [*state.modules, *(frame.registers for frame in state.frames)]:
+        if id(registers) not in copies:
+            copies[id(registers)] = _Foreseen(None if registers.outer is None else copies[id(registers.outer)])
+            copies[id(registers)].update(registers)
+    frames = [
+        Frame(
+            frame.routine, copies[id(frame.registers)], frame.at, [Loop(o.items, o.span, o.turns) for o in frame.loops]
+        )
+        for frame in state.frames
+    ]
+    return replace(state, frames=frames, modules=[copies[id(each)] for each in state.modules], outputs=[], trimmed={})
+
+
+class Scout:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._steps = machine.steps
+        self._skips: dict[tuple[Routine, int], Skip] = {}
+        self._closures: dict[int, Evaluate] = {}
+
+    def scan(self, guide: Guide, budget: int) -> None:
+        """Start at the effect that the VM is waiting for, and take at most `budget` steps."""
+        state = _copy(self._machine.state)
+        with suppress(Enough, Problem):
+            for _ in range(budget):
+                frame = state.frames[-1]
+                if frame.routine is None and frame.at >= self._steps.linked.finish:
+                    return
+                try:
+                    self._step(state, frame, guide)
+                except Problem as problem:
+                    self._machine.catch(state, problem)
+
+    def _step(self, state: State, frame: Frame, guide: Guide) -> None:
+        try:
+            after = self._steps.steps[frame.routine][frame.at](state, frame)
+        except Unknown:
+            self._pass(state, frame, guide)
+            return
+        if after >= 0:
+            frame.at = after
+        elif after == WAITING and state.waiting:
+            address, span = self._machine.addresses.of(state), self._machine.span_of(state)
+            try:
+                self._steps.receive(state, guide.meet(address, state.waiting, span))
+            except Unknown:
+                self._lose_result(frame)
+        elif after == FINISHED:
+            raise Enough
+
+    def _lose_result(self, frame: Frame) -> None:
+        if name := register_set(self._steps.code[frame.routine][frame.at]):
+            _forget(frame.registers, name)
+        frame.at += 1
+
+    def _pass(self, state: State, frame: Frame, guide: Guide) -> None:
+        """Get past an instruction that needs an unknown value."""
+        match instruction := self._steps.code[frame.routine][frame.at]:
+            case ins.Branch() | ins.LoopStart():
+                self._skip(state, frame, guide)
+            case ins.Invoke():
+                registers = _Foreseen(state.modules[instruction.routine[0]])
+                for name, node in instruction.arguments.items():
+                    try:
+                        registers[name] = self._value(node, frame)
+                    except Unknown:
+                        _forget(registers, name)
+                state.frames.append(Frame(instruction.routine, registers))
+            case ins.Return():
+                state.frames.pop()
+                self._lose_result(state.frames[-1])
+            case _:
+                if isinstance(instruction, ins.Append):
+                    _forget(frame.registers.home(instruction.target.name), instruction.target.name)
+                elif isinstance(instruction, (ins.Use, ins.Ask)):
+                    self._expect(instruction, frame, guide, certain=True)
+                self._lose_result(frame)
+
+    def _skip(self, state: State, frame: Frame, guide: Guide) -> None:
+        if (skip := self._skips.get(place := (frame.routine, frame.at))) is None:
+            skip = self._skips[place] = skip_at(self._steps, *place)
+        if skip.halts:
+            raise Enough
+        for module, name in skip.appends:
+            _forget(frame.registers.home(name) if module is None else state.modules[module], name)
+        for name in skip.sets:
+            _forget(frame.registers, name)
+        for call, own in skip.calls:
+            self._expect(call, frame if own else None, guide, certain=False)
+        if skip.resume is None:
+            state.frames.pop()
+            self._lose_result(state.frames[-1])
+        else:
+            frame.at = skip.resume
+
+    def _expect(self, call: ins.Use | ins.Ask, frame: Frame | None, guide: Guide, certain: bool) -> None:
+        def piece(part: str | op.Expr | op.Mention) -> str | None:
+            if isinstance(part, (str, op.Constant)):
+                return to_text(part if isinstance(part, str) else part.value)
+            with suppress(Unknown, Problem):
+                return None if frame is None else to_text(self._value(part, frame))
+            return None
+
+        if isinstance(call, ins.Ask):
+            guide.expect(None, [], certain)
+            return
+        path = call.arguments.get("path") if call.tool.reach == "write" else None
+        parts = path.parts if isinstance(path, op.Template) else [path] if path else []
+        guide.expect(call.tool, [piece(part) for part in parts], certain)
+
+    def _value(self, node: op.Expr | op.Mention, frame: Frame) -> Value:
+        if id(node) not in self._closures:
+            whole = op.Template(parts=(node,)) if isinstance(node, op.Mention) else node
+            self._closures[id(node)] = self._steps.evaluator.value(whole)
+        return self._closures[id(node)](frame.registers)

@@ -1,0 +1,72 @@
+"""What the scout must assume about code that it skips because it cannot tell whether that code runs."""
+
+from dataclasses import dataclass, field
+
+from ss.compiler import instructions as ins
+from ss.vm.steps import Steps
+
+Routine = tuple[int, str] | None
+_JUMPS = (ins.Jump, ins.Branch, ins.SkipIfSet, ins.TakeInput, ins.LoopTurn)
+
+
+@dataclass(slots=True)
+class Skip:
+    resume: int | None  # None: it may return, so the rest of the skill is skipped
+    halts: bool = False
+    sets: set[str] = field(default_factory=set)
+    appends: set[tuple[int | None, str]] = field(default_factory=set)  # a module's register, or with None, this frame's
+    calls: list[tuple[ins.Use | ins.Ask, bool]] = field(default_factory=list)  # true: made from this frame
+
+
+def skip_at(steps: Steps, routine: Routine, at: int) -> Skip:
+    """For the branch or loop that starts at `at`. A `break`, `continue` or `return` inside widens what is skipped."""
+    code = steps.code[routine]
+    opener = code[at]
+    first, end, place = at + 1, opener.to if isinstance(opener, ins.Branch) else _after_loop(code, at), at + 1
+    while place < end:
+        if isinstance(instruction := code[place], _JUMPS):
+            first, end = min(first, instruction.to), max(end, instruction.to)
+        place += 1
+    skip = Skip(end)
+    if any(isinstance(instruction, ins.Return) for instruction in code[first:end]):
+        skip, first, end = Skip(None), 0, len(code)
+    _gather(steps, code[first:end], skip)
+    return skip
+
+
+def _after_loop(code: list[ins.Instruction], at: int) -> int:
+    depth = 0
+    for place in range(at, len(code)):
+        depth += isinstance(code[place], ins.LoopStart) - isinstance(code[place], ins.LoopEnd)
+        if depth == 0:
+            break
+    return place + 1
+
+
+def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
+    pending: list[tuple[int | None, list[ins.Instruction]]] = [(None, own)]
+    entered = set()
+    while pending:
+        module, code = pending.pop()
+        for instruction in code:
+            if isinstance(instruction, ins.Halt):
+                skip.halts = True
+            elif isinstance(instruction, ins.Append):
+                skip.appends.add((module, instruction.target.name))
+            elif isinstance(instruction, (ins.Use, ins.Ask)):
+                skip.calls.append((instruction, module is None))
+            elif isinstance(instruction, ins.Invoke) and instruction.routine not in entered:
+                entered.add(instruction.routine)
+                pending.append((instruction.routine[0], steps.code[instruction.routine]))
+            if module is None:
+                skip.sets.update(
+                    filter(None, (register_set(instruction), instruction.handler and instruction.handler.name))
+                )
+
+
+def register_set(instruction: ins.Instruction) -> str | None:
+    if isinstance(instruction, ins.Set):
+        return instruction.target.name
+    if isinstance(instruction, (ins.Invoke, ins.Use, ins.Ask)):
+        return instruction.result
+    return instruction.name if isinstance(instruction, (ins.LoopTurn, ins.Default, ins.TakeInput)) else None
