@@ -9,6 +9,7 @@ from ss.decoder.candidates import Candidate, LooseLine, Reading, covering, fits,
 from ss.effects import Param, Signature
 
 MISSING = Candidate("None", "", 0)
+MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
 
 
@@ -91,6 +92,10 @@ def _weight(line: LooseLine, pairs: list[tuple[Param, Candidate]]) -> float:
         label = next((word for word in reversed(before[-2:]) if word not in ("is", ":", "=", "the", "of")), "")
         if value.form == "sentence" and "$" in value.exact and len(pairs) > 1:
             weight *= 0.2
+        if param.kind == "path" and value.kind == "text" and value.exact[0] == "$":  # it holds no file name
+            weight *= 0.2
+        if value is MISSING:
+            weight *= MISSING_WEIGHT
         if names.get(label, param) is not param:
             weight *= 0.1
         elif label not in names and names.get(value.exact[1:].rpartition(".")[2], param) is not param:
@@ -108,9 +113,10 @@ def _may_fill(tool: Signature, param: Param, value: Candidate) -> bool:
 
 def call_readings(line: LooseLine, tool: Signature) -> Iterator[Reading]:
     targets: list[Candidate | None] = [*line.targets()] if tool.returns else []
+    known = {value.exact for value in line.values}  # with an argument missing, such a register is no target
     for target in [*targets, *([] if line.stated_target else [None])]:
         wasted = not target and tool.returns and tool.reach in ("pure", "read", "network")
-        for call in calls(line, tool, target.covers if target else 0, missing=True):
+        for call in calls(line, tool, target.covers if target else 0, missing=not (target and target.exact in known)):
             yield stored(call, target)._replace(weight=call.weight * (0.1 if wasted else 1))
     yield from _pairs(line, tool)
 

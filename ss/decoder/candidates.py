@@ -52,11 +52,20 @@ class LooseLine:
     def __init__(self, source: str, scope: Scope) -> None:
         self.source = source
         self.scope = scope
-        self.pieces = [self._respelled(piece) for piece in cut(source)]
+        self.pieces = [self._respelled(piece) for whole in cut(source) for piece in self._parted(whole)]
         self.shown = self.between(0, len(self.pieces) - 1)
         self.required = sum(1 << at for at, piece in enumerate(self.pieces) if piece.required)
         self.tools = [(at, piece.text[1:]) for at, piece in enumerate(self.pieces) if piece.kind == "tool"]
         self.words = [(at, piece.text) for at, piece in enumerate(self.pieces) if piece.kind == "word"]
+
+    def _parted(self, piece: Piece) -> list[Piece]:
+        """`budget-balance` is a subtraction if both are registers."""
+        left, _, right = piece.text.partition("-")
+        if piece.kind != "word" or not (self.scope.spelling(left) and self.scope.spelling(right)):
+            return [piece]
+        at = piece.start + len(left)
+        minus = Piece("sign", "-", "-", at, at + 1)
+        return [Piece("word", left, left, piece.start, at), minus, Piece("word", right, right, at + 1, piece.end)]
 
     def _respelled(self, piece: Piece) -> Piece:
         """`$Total` is `$total`, and `row.city` is a field if `$row` may be a record."""

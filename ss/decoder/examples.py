@@ -55,6 +55,7 @@ def form_of(code: str, tools: str) -> str:
     """What sort of statement some code is, whatever its names."""
     if code.endswith("..."):
         return "..."
+    code = code.replace("else if ", "elif ")
     if keyword := re.match(r"(?:if|elif|unless|while|until|for|def|return|import|input|output|except)\b(?! =)", code):
         return keyword[0]
     if call := re.search(r"(\w+)\(", re.sub(r'"[^"]*"', "", code)):
@@ -84,12 +85,12 @@ def _bare_registers(example: Example) -> list[str]:
 
 @cache
 def _filler() -> dict[str, set[str]]:
-    """For each form of code, the words that its examples do without. Under "" are those that many forms do without."""
+    """For each form of code, the words that its examples do without. Under "" are those of many forms, under "*" all."""
     found: dict[str, set[str]] = {}
     for each in examples()[1]:
         found.setdefault(form_of(each.code, each.tools), set()).update(_words(each.line) - _words(each.code))
     spread = Counter(word for words in found.values() for word in words)
-    return found | {"": {word for word, forms in spread.items() if forms >= 4} | JOINING}
+    return found | {"": {word for word, forms in spread.items() if forms >= 4} | JOINING, "*": set(spread)}
 
 
 def _words(text: str) -> set[str]:
@@ -97,12 +98,15 @@ def _words(text: str) -> set[str]:
 
 
 def dropped(line: str, code: str, form: str) -> int:
-    """How many of the line's words the code leaves out, besides those that examples of its form leave out too.
+    """How many of the line's words the code leaves out, besides those that the examples leave out too.
 
-    The opening word counts twice, since it most often says what to do.
+    The opening words most often say what kind of statement it is. So only they are held against examples of its own
+    form. One counts again if it belongs to another form, and again if it is the very first.
     """
-    left_out = _words(line) - _words(code) - _filler()[""] - _filler().get(form, set())
-    return len(left_out) + len(left_out & _words(line.split()[0]))
+    left_out = _words(line) - _words(code) - _filler()[""]
+    opening = left_out & _words(" ".join(line.split()[:3])) - _filler().get(form, set())
+    telling = opening & _filler()["*"]
+    return len(opening | left_out - _filler()["*"]) + len(telling) + len(opening & _words(line.split()[0]))
 
 
 def most_like(line: str, tools: str, registers: Iterable[str], forms: set[str], count: int) -> list[Example]:

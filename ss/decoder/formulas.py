@@ -189,5 +189,6 @@ def _joined(picked: tuple[Candidate, ...], joints: list[int]) -> Iterator[_Test]
 def condition_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
     for test in _conditions(line, tools):
         yield from (Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",)) for word in ("if", "elif", "while"))
+        yield Reading(f"else if {test.shown}:", (f"elif {test.exact}:",))
         yield Reading(f"unless {test.shown}:", (f"if {test.opposite}:",))
         yield Reading(f"until {test.shown}:", (f"while {test.opposite}:",))

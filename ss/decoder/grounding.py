@@ -17,7 +17,7 @@ from ss.effects import Signature
 from ss.syntax import printer
 from ss.values import to_text
 
-_FORBIDDING = re.compile(r"(?:(?:please|but|and|then)\W+)?(?:do\s*n[o'’]?t|never)\b", re.IGNORECASE)
+_FORBIDDING = re.compile(r"\b(?:please\W+)?(?:do\s*n[o'’]?t|never)\b", re.IGNORECASE)
 
 
 def forbids(source: str) -> bool:
@@ -35,6 +35,8 @@ def _objections(
     nodes = list(op.walk(tuple(opcodes)))
     if not opcodes or forbids(source):
         yield "the line gives no order"
+    if _negates(pieces, nodes):
+        yield "it drops a `don't` or `never`"
     infers = sum(isinstance(node, op.Inferring) for node in nodes)
     if infers > sum(says_infer([piece]) for piece in pieces):
         yield "it asks the model, but the line does not say `infer`"
@@ -54,6 +56,13 @@ def _objections(
     yield from (
         f"it drops {shorten(piece.text)}" for piece in pieces if piece.required and not _used(piece, held, nodes)
     )
+
+
+def _negates(pieces: list[Piece], nodes: list[op.Node]) -> bool:
+    """Whether the line says not to, anywhere but in a text or a condition that the reading keeps."""
+    said = _FORBIDDING.findall(" ".join(piece.text for piece in pieces if piece.kind != "quoted"))
+    kept = _FORBIDDING.findall(" ".join(held for held in _held(nodes) if held not in (p.exact for p in pieces)))
+    return len(said) > len(kept) and not any(isinstance(node, (op.Conditional, op.Keyword)) for node in nodes)
 
 
 def _held(nodes: list[op.Node]) -> Iterator[str]:

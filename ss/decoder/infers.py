@@ -22,8 +22,10 @@ def infer_readings(line: LooseLine) -> Iterator[Reading]:
             for shape in _shapes(line, taken | prompt.covers, prompt):
                 if not line.required & ~(used := taken | prompt.covers | shape.covers):
                     asked = Candidate(f"infer({prompt.shown}{shape.shown})", f"infer {prompt.exact}{shape.exact}", 0)
-                    ignored = any(word not in shape.exact for word in _shape_words(line, used))
-                    yield stored(asked, target)._replace(weight=(1 if target else 0.1) * (0.05 if ignored else 1))
+                    said = _shape_words(line, used)
+                    weight = 0.05 if any(word not in shape.exact for word in said) else 1
+                    weight *= 0.3 if shape.exact and not said and not shape.covers else 1
+                    yield stored(asked, target)._replace(weight=weight * (1 if target else 0.1))
 
 
 def _shape_words(line: LooseLine, used: int) -> list[str]:
@@ -40,7 +42,8 @@ def _prompts(line: LooseLine, keyword: int, taken: int) -> Iterator[Candidate]:
     atoms = [value for value in line.values if value.form == "atom" and not value.covers & taken]
     quoted = [value for value in atoms if pieces[value.first.bit_length() - 1].kind == "quoted"]
     yield from quoted[:1]
-    yield from (value for value in atoms if value.exact[0] == "$" and not quoted and value.first <= 4 << start)
+    opener = next((at for at in range(start, len(pieces)) if not pieces[at].joining and pieces[at].text != "prompt"), 0)
+    yield from (value for value in atoms if value.exact[0] == "$" and not quoted and value.first == 1 << opener)
     if quoted and quoted[0].first <= 8 << start and " " in quoted[0].exact:
         return
     skips = start < len(pieces) and pieces[start].text.lower() in ("to", "for", "me", "about", "on", "with")

@@ -70,7 +70,7 @@ def _whole(line: LooseLine, tools: list[Signature]) -> Iterator[tuple[str, Optio
         if len(found) > MOST_OF_A_KIND:
             raise TooMany
         for reading in found:
-            needs = _NEEDS.get("else" if reading.shown.startswith("elif ") else kind, ())
+            needs = _NEEDS.get("else" if reading.shown.startswith(("elif ", "else if ")) else kind, ())
             in_place = not needs or any(block in needs for block in line.scope.blocks)
             yield _code(reading.shown), Option(kind, reading.exact, reading.weight * (1 if in_place else _ODD))
 

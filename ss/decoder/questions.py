@@ -14,6 +14,7 @@ class Question:
     tools: str  # the signatures that the model needs to be told
     options: tuple[str, ...]  # written as Python-like code, which small models know best
     meanings: tuple[object, ...]  # one for each option; equal where two are spellings of one reading
+    weights: tuple[float, ...]  # one for each option: what its odds will be multiplied by, or 0 for a refusal
     examples: tuple[Example, ...]  # in the order to show them
 
 

@@ -14,7 +14,10 @@ from ss.decoder.questions import Question
 from ss.models.embedded import EmbeddedModel
 from ss.prompts import DECODER_PROMPT
 
+Answers = list[tuple[list[int], str]]
+
 _TOP = 100
+_NEGLIGIBLE = 0.03
 _WORTH_FOLLOWING = 0.25  # of the best answer's odds
 _MOST_STEPS = 80
 _STRAY_WEIGHT = 0.05  # how much the model's wish to write something impossible counts against all that is possible
@@ -41,17 +44,22 @@ class Ranking:
         answers = list(zip(spelled, question.options, strict=True))
         meanings = dict(zip(question.options, question.meanings, strict=True))
 
-        def settled(group: list[tuple[list[int], str]]) -> bool:
+        def settled(group: Answers) -> bool:
             return all(meanings[option] == meanings[group[0][1]] for _, option in group)
 
+        def heaviest(group: Answers) -> str:
+            return max((option for _, option in group), key=lambda option: (weights[option], -len(option)))
+
+        weights = dict(zip(question.options, question.weights, strict=True))
         odds: dict[str, float] = {}
-        frontier = [(-1.0, 0, answers)]
+        best = 0.0
+        frontier: list[tuple[float, float, int, Answers]] = [(-1, 1, 0, answers)]
         for _ in range(_MOST_STEPS):
-            if not frontier or -frontier[0][0] < _WORTH_FOLLOWING * max(odds.values(), default=0):
+            if not frontier or -frontier[0][0] <= _WORTH_FOLLOWING * best:
                 break
-            chance, depth, group = heapq.heappop(frontier)
+            promise, chance, depth, group = heapq.heappop(frontier)
             if settled(group):
-                odds[group[0][1]] = -chance
+                odds[heaviest(group)], best = chance, max(best, -promise)
                 continue
             while len({tokens[depth] for tokens, _ in group}) == 1:
                 depth += 1
@@ -64,6 +72,8 @@ class Ranking:
             possible = sum(shares.values())
             total = possible + _STRAY_WEIGHT * max(0, 1 - possible)
             for token, branch in forks.items():
-                heapq.heappush(frontier, (chance * shares[token] / total, depth + 1, branch))
-        # A branch that was not followed still counts against the best, under the name of its shortest answer.
-        return odds | {min((each for _, each in group), key=len): -chance for chance, _, group in frontier}
+                share = chance * shares[token] / total
+                promise = share * weights[heaviest(branch)] * (share >= _NEGLIGIBLE)
+                heapq.heappush(frontier, (-promise, share, depth + 1, branch))
+        # A branch that was not followed still counts against the best.
+        return odds | {heaviest(group): chance for _, chance, _, group in frontier}

@@ -21,9 +21,9 @@ Odds = dict[Option, float]
 
 MOST_PIECES = 100
 DROPPING = 0.3  # the weight of a reading, for each unfamiliar word that it has no use for
-SURE_AT_ONCE, SURE_AT_SECOND_LOOK = 0.85, 0.75
-SURE = 0.6  # the share of the odds below which the decoder asks rather than guesses
-LONG_SHOT = 0.25
+SURE_AT_ONCE = 8  # the lead over the next reading that saves another look
+SURE = 2  # the lead below which the decoder asks rather than guesses
+LONG_SHOT = 0.3
 
 
 class Reader:
@@ -74,15 +74,21 @@ class Reader:
         shown: tuple[Example, ...] = ()
         odds: Odds = defaultdict(float)
         meanings = tuple((each.exact, each.rest) if each.exact else each.kind for each in possible.values())
+        drops = {
+            code: dropped(line.shown, code + each.rest, form_of(code.removesuffix("..."), told))
+            for code, each in possible.items()
+            if each.kind not in ("comment", "think")
+        }
+        weights = tuple(each.weight * DROPPING ** drops[code] if each.exact else 0 for code, each in possible.items())
         one_reading = len({each.exact for each in possible.values()} - {()}) < 2 and len(self.chooser.looks) > 1
         for look, count in enumerate((0, *self.chooser.looks) if one_reading else self.chooser.looks, 1):
             shown += tuple(reversed(likest[len(shown) : len(shown) + count]))  # the likest stands nearest the line
-            question = Question(line.shown, told, tuple(possible), meanings, shown)
+            question = Question(line.shown, told, tuple(possible), meanings, weights, shown)
             if question not in self._answers:
                 self._answers[question] = await self.chooser.choose(question)
-            latest = _weighed(self._answers[question], possible, line, told)
+            latest = _weighed(self._answers[question], possible, line, drops)
             odds = {each: (odds.get(each, 0) * (look - 1) + latest.get(each, 0)) / look for each in odds | latest}
-            if _sure(odds, SURE_AT_ONCE if look == 1 else SURE_AT_SECOND_LOOK):
+            if _sure(odds, SURE_AT_ONCE):
                 break
         return odds
 
@@ -96,21 +102,18 @@ class Reader:
         return (*first, *second, op.Keyword(op="END")) if first[-1].op in OPENERS else first + second
 
 
-def _sure(odds: Odds, share: float) -> bool:
-    """Whether the best reading has this share of the odds, and is no long shot for a model that wanted another."""
-    return bool(odds) and max(odds.values()) >= max(LONG_SHOT, share * sum(odds.values()))
+def _sure(odds: Odds, lead: float) -> bool:
+    """Whether the best reading leads the next by this factor, and is no long shot for a model that wanted another."""
+    best, second, *_ = sorted([*odds.values(), 0, 0], reverse=True)
+    return best >= max(LONG_SHOT, lead * second)
 
 
-def _weighed(answer: dict[str, float], possible: dict[str, Option], line: LooseLine, told: str) -> Odds:
+def _weighed(answer: dict[str, float], possible: dict[str, Option], line: LooseLine, drops: dict[str, int]) -> Odds:
     """Spellings of one reading share their odds, and odd readings give some of theirs to the others."""
     odds: Odds = defaultdict(float)
     same: dict[object, Option] = {}
-    drops = {
-        code: dropped(line.shown, code + possible[code].rest, form_of(code.removesuffix("..."), told))
-        for code in answer
-        if possible[code].kind not in ("comment", "think")
-    }
-    fewest = min((count for code, count in drops.items() if answer[code] > 0.02), default=0)
+    # A refusal drops every word, so it is weighed as the reading in view that drops the fewest.
+    fewest = min((drops[code] for code, chance in answer.items() if code in drops and chance > 0.02), default=0)
     weights = {code: possible[code].weight * DROPPING ** max(0, drops.get(code, 0) - fewest) for code in answer}
     scale = sum(answer.values()) / (sum(chance * weights[code] for code, chance in answer.items()) or 1)
     for code, chance in answer.items():
