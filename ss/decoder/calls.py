@@ -91,7 +91,7 @@ def _weight(line: LooseLine, pairs: list[tuple[Param, Candidate]]) -> float:
         before = [piece.text.lower() for piece in line.pieces[: value.first.bit_length() - 1]] if value.covers else []
         label = next((word for word in reversed(before[-2:]) if word not in ("is", ":", "=", "the", "of")), "")
         if value.form == "sentence" and "$" in value.exact and len(pairs) > 1:
-            weight *= 0.2
+            weight *= 0.05
         if param.kind == "path" and value.kind == "text" and value.exact[0] == "$":  # it holds no file name
             weight *= 0.2
         if value is MISSING:

@@ -85,7 +85,7 @@ def _bare_registers(example: Example) -> list[str]:
 
 @cache
 def _filler() -> dict[str, set[str]]:
-    """For each form of code, the words that its examples do without. Under "" are those of many forms, under "*" all."""
+    """For each form of code, the words that its examples do without. "" has those of many forms, "*" all."""
     found: dict[str, set[str]] = {}
     for each in examples()[1]:
         found.setdefault(form_of(each.code, each.tools), set()).update(_words(each.line) - _words(each.code))

@@ -24,8 +24,15 @@ def infer_readings(line: LooseLine) -> Iterator[Reading]:
                     asked = Candidate(f"infer({prompt.shown}{shape.shown})", f"infer {prompt.exact}{shape.exact}", 0)
                     said = _shape_words(line, used)
                     weight = 0.05 if any(word not in shape.exact for word in said) else 1
-                    weight *= 0.3 if shape.exact and not said and not shape.covers else 1
+                    if not said and not shape.covers and bool(shape.exact) != _trails(line, used, prompt):
+                        weight *= 0.3
                     yield stored(asked, target)._replace(weight=weight * (1 if target else 0.1))
+
+
+def _trails(line: LooseLine, used: int, prompt: Candidate) -> bool:
+    """Whether words follow the prompt with no target to lead to. Then they most likely ask for a shape."""
+    after = [at for at, _ in line.words if 1 << at > prompt.covers and not line.pieces[at].joining]
+    return bool(after) and used < 2 * prompt.covers
 
 
 def _shape_words(line: LooseLine, used: int) -> list[str]:

@@ -23,6 +23,7 @@ MOST_PIECES = 100
 DROPPING = 0.3  # the weight of a reading, for each unfamiliar word that it has no use for
 SURE_AT_ONCE = 8  # the lead over the next reading that saves another look
 SURE = 2  # the lead below which the decoder asks rather than guesses
+PLAIN = 0.5  # and the odds that the model itself must give, before any weighing
 LONG_SHOT = 0.3
 
 
@@ -88,7 +89,7 @@ class Reader:
                 self._answers[question] = await self.chooser.choose(question)
             latest = _weighed(self._answers[question], possible, line, drops)
             odds = {each: (odds.get(each, 0) * (look - 1) + latest.get(each, 0)) / look for each in odds | latest}
-            if _sure(odds, SURE_AT_ONCE):
+            if _sure(odds, SURE_AT_ONCE) and max(self._answers[question].values()) >= PLAIN:
                 break
         return odds
 
