@@ -29,6 +29,14 @@ def anyio_backend():
     return "asyncio"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_real_home(tmp_path_factory):
+    """Every run keeps a journal, and none of them belongs among the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STRUSKY_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """An empty working folder, with none of the user's config, runs or memory in reach."""

@@ -22,6 +22,7 @@ MIGRATIONS = {
         );
     """,
 }
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def runs_folder() -> Path:
@@ -36,8 +37,14 @@ def journal_path(run: str) -> Path:
 def reporting(path: Path) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
+    except (sqlite3.Error, OSError, ValueError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if isinstance(error, ValueError) or code in _DAMAGED:
+            hint = "Run the program anew. `strusky runs --prune --all` deletes this run, with all the others."
+            raise Fatal(f"The run's journal, {path}, is damaged.", hint) from None
         reason = error.strerror if isinstance(error, OSError) else error
+        if code == sqlite3.SQLITE_IOERR:
+            reason = "the disk is full or failing"
         hint = "Free some disk space (`strusky runs --prune` deletes old runs), or set STRUSKY_HOME to another folder."
         raise Fatal(f"Cannot use the run's journal, {path}: {reason}.", hint) from None
 

@@ -55,7 +55,8 @@ class Reading(Journal):
 
     def recall(self, request: Request) -> Outcome | None:
         row = self._execute("SELECT state, result FROM calls WHERE key = ?", request.key)
-        return Outcome(row[0], json.loads(row[1])) if row else None
+        with database.reporting(self._path):
+            return Outcome(row[0], json.loads(row[1])) if row else None
 
     def close(self, status: Status, error: str = "") -> None:
         self._database.close()

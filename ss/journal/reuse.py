@@ -12,7 +12,7 @@ _REUSED_TOOLS = ("infer", "%fetch", "%websearch")
 
 class Reuse:
     def __init__(self, program: str | None, among: list[str] | None = None) -> None:
-        """A run that stopped early never reached some requests, so those come from the runs before it."""
+        """A run that stopped early, or was a trial, never reached some requests: those come from earlier runs."""
         self.runs: list[str] = []
         self.taken = Counter[str]()
         self._answers: dict[tuple[str, str], list[PastCall]] = {}
@@ -28,7 +28,7 @@ class Reuse:
                 newer = self._answers.setdefault(request, [])
                 newer += answers[len(newer) :]
             self.runs.append(run.id)
-            if run.status == "done" or len(self.runs) == _FURTHEST_BACK:
+            if (run.status == "done" and not run.stored()[2].get("first")) or len(self.runs) == _FURTHEST_BACK:
                 break
 
     def answer(self, request: Request, model: str, ahead: int = 0) -> Outcome | None:

@@ -1,4 +1,4 @@
-"""Past runs: finding, reading and deleting them."""
+"""Past runs: finding and reading them."""
 
 import json
 from collections.abc import Iterator
@@ -58,8 +58,9 @@ class Run:
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Value], dict[str, Any]]:
         """Its program, inputs and settings."""
-        [(program, inputs, settings)] = self._rows("SELECT program, inputs, settings FROM run")
-        return json.loads(program), json.loads(inputs), json.loads(settings)
+        with database.reporting(database.journal_path(self.id)):
+            [(program, inputs, settings)] = self._rows("SELECT program, inputs, settings FROM run")
+            return json.loads(program), json.loads(inputs), json.loads(settings)
 
     def usage(self) -> tuple[int, int]:
         """How many model calls it has paid for, and their tokens."""
@@ -68,8 +69,10 @@ class Run:
 
     def calls(self) -> Iterator[PastCall]:
         """In the order that they started."""
-        for key, file, line, tool, request, state, result, *cost in self._rows("SELECT * FROM calls ORDER BY started"):
-            yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)
+        rows = self._rows("SELECT * FROM calls ORDER BY started")
+        with database.reporting(database.journal_path(self.id)):
+            for key, file, line, tool, request, state, result, *cost in rows:
+                yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)
 
 
 def _read(path: Path) -> Run | None:
@@ -79,11 +82,14 @@ def _read(path: Path) -> Run | None:
             if (connection := database.connect(path)) is None:
                 return None
             with closing(connection):
-                *row, status, error = connection.execute(
+                [(*row, status, error)] = connection.execute(
                     "SELECT file, path, folder, started, ended, status, error FROM run"
-                ).fetchone()
+                )
     except Problem as problem:
-        return Run(path.stem, "", "", "", 0, None, "unreadable", problem.diagnostic.title) if path.exists() else None
+        if not path.exists():  # it has just been pruned
+            return None
+        reason = f"{problem.diagnostic.title} {problem.diagnostic.hint}"
+        return Run(path.stem, "", "", "", path.stat().st_mtime, None, "unreadable", reason)
     file, real, folder, started, ended = row
     return Run(
         path.stem,
@@ -117,16 +123,3 @@ def find_run(name: str | None) -> Run:
     if found is None or found.status == "unreadable":
         raise Refused([Diagnostic(found.error if found else title, "`strusky runs` lists them.")])
     return found
-
-
-def delete(run: Run) -> bool:
-    """False if it is running."""
-    path = database.journal_path(run.id)
-    with database.reporting(path):
-        if (lock := database.claim(path)) is None:
-            return False
-        with closing(lock):
-            for suffix in (".sqlite", ".sqlite-wal", ".sqlite-shm"):
-                path.with_suffix(suffix).unlink(missing_ok=True)
-        path.with_suffix(".lock").unlink(missing_ok=True)
-    return True

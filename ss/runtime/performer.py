@@ -35,16 +35,21 @@ class Performer:
 
     def known(self, request: Request, ahead: int = 0) -> Outcome | None:
         """What this call gave before. An error that ended a run is not kept: it is tried again."""
-        if (past := self.journal.recall(request)) and past.state in ("done", "caught"):
-            return past
+        return self._settled(request) or self._reused(request, ahead)
+
+    def _settled(self, request: Request) -> Outcome | None:
+        past = self.journal.recall(request)
+        return past if past and past.state in ("done", "caught") else None
+
+    def _reused(self, request: Request, ahead: int = 0) -> Outcome | None:
         return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
 
     def take_known(self, request: Request) -> Outcome | None:
-        known = self.known(request)
+        known = self._settled(request)
         if self.reuse.runs:
-            self.reuse.taken[request.digest] += 1
-            if known:
+            if known is None and (known := self._reused(request)):
                 self.journal.record(request, "done", known.value, Cost(self._model_name(request)))
+            self.reuse.taken[request.digest] += 1
         return known
 
     async def perform(self, request: Request) -> Value:
@@ -90,13 +95,14 @@ class Performer:
                 return None
             self.journal.record(request, "started", files.end_of(path), cost)
         elif call.tool.reach == "external" and not only_reads(call.tool) and not call.tool.idempotent:
-            if past and not await self._may_repeat(request):
+            if past and not await self._may_repeat(request, past):
                 return None
             self.journal.record(request, "started", None, cost)
         return await self.session.use(call)
 
-    async def _may_repeat(self, request: Request) -> bool:
-        doubt = f"{request.tool} was called but did not finish, so it may or may not have acted."
+    async def _may_repeat(self, request: Request, past: Outcome) -> bool:
+        how = "failed" if past.state == "failed" else "did not finish"
+        doubt = f"{request.tool} was called but {how}, so it may or may not have acted."
         if (choice := self.session.settings.unfinished) is None:
             answer = await self.session.console.ask(f"{request.span}: {doubt} Repeat it, skip it or stop? [r/s/STOP]")
             choice = {"r": "repeat", "repeat": "repeat", "s": "skip", "skip": "skip"}.get(

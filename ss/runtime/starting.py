@@ -51,7 +51,8 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
         folder=Path(run.folder),
         **{name: kept[name] for name in _KEPT if name in kept},
     )
-    return dataclasses.replace(settings, **changes)  # type: ignore[arg-type]
+    changed = dataclasses.replace(settings, **changes)  # type: ignore[arg-type]
+    return dataclasses.replace(changed, allow_write=list(dict.fromkeys([*settings.allow_write, *changed.allow_write])))
 
 
 def resumed_run(session: Session, run: Run) -> Runner:

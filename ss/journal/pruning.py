@@ -1,0 +1,42 @@
+"""Deleting past runs. One that is running is never deleted."""
+
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from ss.journal import database
+from ss.journal.runs import Run, past_runs
+
+_DAY = 86_400
+_LONGEST_START = 60  # seconds; a younger file may belong to a run that is about to begin
+
+
+def prune(keep: int = 0, older_than: float = 0, unfinished: bool = False) -> tuple[list[Run], list[Run]]:
+    """Those that were deleted, and those that were spared. `older_than` is in days."""
+    runs, deleted, spared = list(past_runs()), list[Run](), list[Run]()
+    for run in runs[keep:]:
+        if not older_than or (run.ended or run.started) < time.time() - older_than * _DAY:
+            wanted = unfinished or run.status == "done"
+            (deleted if wanted and _delete(database.journal_path(run.id)) else spared).append(run)
+    _delete_leftovers({run.id for run in runs})
+    return deleted, spared
+
+
+def _delete_leftovers(runs: set[str]) -> None:
+    """What a run leaves if it is killed before it begins."""
+    for file in list(database.runs_folder().glob("*")):
+        if file.stem not in runs and file.suffix in (".sqlite", ".lock"):
+            with database.reporting(file), suppress(FileNotFoundError):
+                if file.stat().st_mtime < time.time() - _LONGEST_START:
+                    _delete(database.journal_path(file.stem))
+
+
+def _delete(path: Path) -> bool:
+    with database.reporting(path):
+        if (lock := database.claim(path)) is None:
+            return False
+        with closing(lock):
+            for suffix in (".sqlite-wal", ".sqlite-shm", ".sqlite-journal", ".sqlite"):
+                path.with_suffix(suffix).unlink(missing_ok=True)
+        path.with_suffix(".lock").unlink(missing_ok=True)
+    return True

@@ -1,0 +1,53 @@
+"""Past runs and their calls as JSON, for whatever shows them."""
+
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from ss.diagnostics import Problem
+from ss.journal.runs import PastCall, Run
+
+
+def run_view(run: Run) -> dict[str, Any]:
+    calls = tokens = None
+    if run.status != "unreadable":
+        try:
+            calls, tokens = run.usage()
+        except Problem as problem:  # one damaged journal must not hide the others
+            run = replace(run, status="unreadable", error=problem.diagnostic.title)
+    times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
+    resumable = run.status in ("failed", "stopped", "killed")
+    return asdict(run) | times | {"resumable": resumable, "model_calls": calls, "tokens": tokens}
+
+
+def call_views(run: Run) -> list[dict[str, Any]]:
+    """In the program's order, so that they read the same for every `--jobs`."""
+    return [_call_view(call) for call in sorted(run.calls(), key=lambda call: call.address)]
+
+
+def _call_view(call: PastCall) -> dict[str, Any]:
+    failed = call.state in ("failed", "caught") and isinstance(call.result, dict)
+    return {
+        "file": call.file,
+        "line": call.line,
+        "tool": call.tool,
+        "prompt": call.request["prompt"] if call.tool == "infer" else None,
+        "request": call.request,
+        "state": call.state,
+        "answer": call.result if call.state == "done" else None,
+        "error": call.result["title"] if failed and isinstance(call.result, dict) else None,
+        "model": call.model or None,
+        "tries": call.tries,
+        "tokens": call.tokens,
+        "started": _moment(call.started),
+        "seconds": round(call.seconds, 3),
+    }
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+
+
+def harmless(text: str) -> str:
+    """With control characters spelled out, since an answer could use them to drive the terminal."""
+    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
