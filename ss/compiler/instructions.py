@@ -1,4 +1,7 @@
-"""The linked form that the VM runs: jumps are resolved, and expressions call nothing but pure tools."""
+"""The linked form that the VM runs: jumps are resolved, and expressions call nothing but pure tools.
+
+Nothing compares or prints an instruction, and making those methods would slow every start.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -16,37 +19,37 @@ class Handler(NamedTuple):
     name: str | None
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Instruction:
     span: Span = field(init=False)
     handler: Handler | None = field(init=False, default=None)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Enter(Instruction):
     """Switch to a file's top-level registers."""
 
     module: int
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Set(Instruction):
     target: op.Register
     value: op.Expr
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Append(Instruction):
     target: op.Register
     value: op.Expr
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Jump(Instruction):
     to: int = 0
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Branch(Instruction):
     """Go on if the condition is true, and otherwise jump."""
 
@@ -54,7 +57,7 @@ class Branch(Instruction):
     to: int = 0
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class SkipIfSet(Instruction):
     """Jump over a default that is not needed."""
 
@@ -62,12 +65,12 @@ class SkipIfSet(Instruction):
     to: int = 0
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class LoopStart(Instruction):
     items: op.Expr | None  # None: a `while`
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class LoopTurn(Instruction):
     """At the foot of a loop: count a turn, take the next item and jump up, or go on if there is none."""
 
@@ -75,37 +78,37 @@ class LoopTurn(Instruction):
     to: int
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class LoopEnd(Instruction):
     pass
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Invoke(Instruction):
     routine: tuple[int, str]
     arguments: dict[str, op.Expr]
     result: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Return(Instruction):
     value: op.Expr
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Use(Instruction):
     tool: Signature
     arguments: dict[str, op.Expr]
     result: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Ask(Instruction):
     request: op.InferExpr
     result: str
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class TakeInput(Instruction):
     """Set the register and jump if the input was given."""
 
@@ -113,7 +116,7 @@ class TakeInput(Instruction):
     to: int = 0
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Default(Instruction):
     """Give an input its worked-out default, in the input's type."""
 
@@ -122,7 +125,7 @@ class Default(Instruction):
     value: op.Expr
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Hold(Instruction):
     """Keep an output until the run has succeeded."""
 
@@ -131,17 +134,17 @@ class Hold(Instruction):
     show: Signature
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Halt(Instruction):
     pass
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Deliver(Instruction):
     """Send each held output; the last instruction of a run."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Linked:
     main: list[Instruction]
     finish: int  # where `halt` goes in `main`

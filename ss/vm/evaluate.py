@@ -16,7 +16,7 @@ from ss.vm.registers import Registers
 
 Evaluate: TypeAlias = Callable[[Registers], Value]
 
-_SMALL = 2**62
+_LEAST, _MOST = -(2**62), 2**62
 _ARITHMETIC: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Value, Value], Value]]] = {
     "+": (operator.add, values.add),
     "-": (operator.sub, values.subtract),
@@ -166,7 +166,7 @@ class Evaluator:
 
         def arithmetic(registers: Registers) -> Value:
             a, b = left(registers), right(registers)
-            if type(a) is int and type(b) is int and -_SMALL < (result := quick(a, b)) < _SMALL:
+            if type(a) is int and type(b) is int and _LEAST < (result := quick(a, b)) < _MOST:
                 return result  # type: ignore[no-any-return]
             return general(a, b)
 

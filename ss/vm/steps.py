@@ -45,7 +45,8 @@ class Steps:
             return self._change(Registers.put, assign, after)
 
         def step(state: State, frame: Frame) -> int:
-            frame.registers[name] = value(frame.registers)
+            registers = frame.registers
+            registers[name] = value(registers)
             return after
 
         return step
