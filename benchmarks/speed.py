@@ -1,0 +1,125 @@
+"""Measure Strusky against its speed targets. The method is in docs/speed.md. Exits with 1 if one is missed."""
+
+import argparse
+import compileall
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from timing import Contender, Timing, measure, model_server
+
+import ss
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+PEERS = {"langgraph": ["langgraph", "langchain-openai"], "pdl": ["prompt-declaration-language"]}
+
+
+@dataclass(frozen=True)
+class Row:
+    ours: Contender
+    baselines: list[Contender]
+    target: float
+    rounds: int
+    delay: float = 0
+    megabytes: float | None = None
+    warm_up: bool = True
+
+
+def strusky(program: str, *words: str) -> list[str | Path]:
+    return [Path(sys.executable).with_name("strusky"), "run", PROGRAMS / program, *words, "--config", "config.toml"]
+
+
+def answers(count: int) -> list[str]:
+    return [f"{'odd' if i % 2 else 'even'} {i}" for i in range(1, count + 1)]
+
+
+def many(count: int) -> Contender:
+    return Contender(f"Strusky, {count:,}", strusky("many.ss", f"items={count}"), answers(count), "answers.txt")
+
+
+def rows(peers: Path) -> dict[str, Row]:
+    evens, fan, total = answers(256)[1::2], answers(64), ["500000500000"]
+    return {
+        "branch": Row(
+            Contender("Strusky", strusky("branch.ss", "--jobs", "32"), evens),
+            [Contender("asyncio and openai", [sys.executable, PROGRAMS / "branch.py"], evens)],
+            target=1.15,
+            rounds=5,
+            delay=0.2,
+        ),
+        "peers": Row(
+            Contender("Strusky", strusky("fan.ss", "--jobs", "64"), fan),
+            [
+                Contender("LangGraph", [peers / "langgraph/bin/python", PROGRAMS / "fan_langgraph.py"], fan),
+                Contender("PDL", [peers / "pdl/bin/pdl", "--stream", "none", PROGRAMS / "fan.pdl"], fan),
+            ],
+            target=0.6,
+            rounds=5,
+            delay=0.2,
+        ),
+        "start": Row(
+            Contender("Strusky", strusky("one.ss"), ["1"]),
+            [Contender("import openai", [sys.executable, "-c", "import openai"], [])],
+            target=0.4,
+            rounds=11,
+        ),
+        "count": Row(
+            Contender("Strusky", strusky("count.ss"), total),
+            [Contender("CPython", [sys.executable, PROGRAMS / "count.py"], total)],
+            target=12,
+            rounds=11,
+        ),
+        "scale": Row(many(100_000), [many(10_000)], target=11, rounds=1, megabytes=300, warm_up=False),
+    }
+
+
+def install_peers(folder: Path) -> None:
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    for name, packages in PEERS.items():
+        if not (venv := folder / name).exists():
+            subprocess.run([*uv, "venv", "--python", sys.executable, venv], check=True)
+        subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", venv, *packages], check=True)
+
+
+def run_row(name: str, row: Row, rounds: int) -> bool:
+    contenders = [row.ours, *row.baselines]
+    timings: dict[str, list[Timing]] = {each.name: [] for each in contenders}
+    with model_server(row.delay) as url:
+        for each in contenders if row.warm_up else []:
+            measure(each, url)
+        for turn in range(rounds):
+            for each in reversed(contenders) if turn % 2 else contenders:
+                timings[each.name].append(measure(each, url))
+    ours, *others = ([timing.seconds for timing in each] for each in timings.values())
+    ratios = [mine / theirs for mine, theirs in zip(ours, min(others, key=median), strict=True)]
+    peaks = {who: max(timing.megabytes for timing in each) for who, each in timings.items()}
+    met = median(ratios) <= row.target and (row.megabytes is None or peaks[row.ours.name] < row.megabytes)
+    target = f"at most {row.target}x" + (f", under {row.megabytes} MB" if row.megabytes else "")
+    spread = f"{min(ratios):.2f} to {max(ratios):.2f}, n={rounds}"
+    print(f"{name}: {median(ratios):.2f}x ({spread}); target {target}: {'met' if met else 'MISSED'}")
+    for who, each in timings.items():
+        print(f"  {who:<20}{median(timing.seconds for timing in each):9.3f} s{peaks[who]:6.0f} MB", flush=True)
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help="branch, peers, start, count or scale (default: all)")
+    parser.add_argument("--rounds", type=int, help="how many times to run each pair")
+    parser.add_argument("--peers", type=Path, default=Path.home() / ".cache/strusky-peers", help="their venvs' folder")
+    args = parser.parse_args()
+    every = rows(args.peers.absolute())
+    if unknown := set(args.rows) - set(every):
+        parser.error(f"there is no row called {min(unknown)}")
+    chosen = args.rows or list(every)
+    if "peers" in chosen:
+        install_peers(args.peers)
+    compileall.compile_dir(Path(ss.__file__).parent, quiet=1)  # as an install would have
+    met = [run_row(name, every[name], args.rounds or every[name].rounds) for name in chosen]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
