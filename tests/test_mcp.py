@@ -143,7 +143,7 @@ def test_a_signal_ends_the_whole_tree(spawn, folder, number, starting):
     process = spawn("main.ss", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_for(lambda: os.path.exists("pids" if starting else "hanging") and len(pids()) == 2)
     process.send_signal(number)
-    assert (process.communicate()[1], process.returncode) == ("Interrupted.\n", 130)
+    assert (process.communicate()[1].partition("To go on")[0], process.returncode) == ("Interrupted.\n", 130)
     wait_for(lambda: all(map(ended, pids())))
 
 
@@ -248,7 +248,7 @@ def test_sigterm_works_where_ctrl_c_is_ignored(spawn, folder):
     process = spawn("main.ss", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))  # as after `&`
     wait_for(lambda: os.path.exists("hanging"))
     process.terminate()
-    assert (process.communicate()[1], process.returncode) == ("Interrupted.\n", 130)
+    assert (process.communicate()[1].partition("To go on")[0], process.returncode) == ("Interrupted.\n", 130)
     wait_for(lambda: all(map(ended, pids())))
 
 

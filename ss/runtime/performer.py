@@ -82,9 +82,11 @@ class Performer:
 
     def _start_call(self) -> None:
         if self.calls_left() <= 0:
-            flag = "--max-calls" if self.calls == self.session.settings.max_calls else "--max-tokens"
-            spent = f"{counted(self.calls, 'model call')} and {counted(self.tokens, 'token')}"
-            raise Stopped(f"Stopped before this infer: {spent} have reached {flag}.", "Resume the run to go on.")
+            if self.calls == self.session.settings.max_calls:
+                flag, spent = "--max-calls", counted(self.calls, "model call")
+            else:
+                flag, spent = "--max-tokens", counted(self.tokens, "token")
+            raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", "Resume the run to go on.")
         self.calls += 1
 
     async def _use(self, request: Request, call: UseTool, cost: Cost) -> Value:
