@@ -52,7 +52,9 @@ def test_ctrl_c(spawn, folder):
     process = spawn("a.ss", "--max-steps", 10**12, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert process.stdout.readline() == "go\n"
     process.send_signal(signal.SIGINT)
-    assert process.communicate(timeout=60) == ("", "Interrupted.\n") and process.returncode == 130
+    out, err = process.communicate(timeout=60)
+    assert (out, process.returncode) == ("", 130)
+    assert err.startswith("Interrupted.\nTo go on from here: strusky resume ")
 
 
 def on_terminal(spawn, no_color=""):
