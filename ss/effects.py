@@ -13,7 +13,9 @@ T = TypeVar("T")
 Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path", "url"]
 
 # What a call does beyond giving a value. Audits, prefetching and resuming all go by this.
-Reach: TypeAlias = Literal["pure", "skill", "console", "read", "write", "network", "external"]
+Reach: TypeAlias = Literal[
+    "pure", "skill", "console", "read", "write", "network", "external", "memory", "clock", "pause", "shell"
+]
 
 
 @dataclass(frozen=True, slots=True)

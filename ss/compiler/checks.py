@@ -8,6 +8,7 @@ from ss import opcodes as op
 from ss.compiler.arguments import bind
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.envelopes import envelopes
+from ss.compiler.commands import arguments_of
 from ss.compiler.program import Line, Module
 from ss.compiler.schemas import fit_arguments
 from ss.diagnostics import Diagnostic, Problem, nearest
@@ -114,6 +115,8 @@ class _Checker:
             return
         try:
             bound = bind(call, tool)
+            if tool.reach == "shell":
+                arguments_of(bound["command"])
             if tool.server:
                 fit_arguments(tool, {name: _literal(each) for name, each in bound.items() if _is_literal(each)})
         except Problem as problem:

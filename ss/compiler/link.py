@@ -12,6 +12,7 @@ from ss.compiler import instructions as ins
 from ss.compiler.arguments import bind
 from ss.compiler.blocks import Arm, Block, Body, nest
 from ss.compiler.checks import is_append
+from ss.compiler.commands import arguments_of
 from ss.compiler.program import Line, Program
 from ss.diagnostics import Span
 
@@ -220,6 +221,8 @@ class _Linker:
     def call(self, call: op.Calling, result: str | None = None) -> op.Expr:
         tool = self.tools[call.tool]
         bound = bind(call, tool)
+        if tool.reach == "shell":
+            bound["command"] = arguments_of(bound["command"])
         if is_append(tool):
             target = self.lower(bound["list"])
             assert isinstance(target, op.Register)

@@ -9,8 +9,13 @@ from ss.decoder.candidates import Candidate, LooseLine, Reading, covering, fits,
 from ss.effects import Param, Signature
 
 MISSING = Candidate("None", "", 0)
+_SELDOM_MORE = ("sum", "list_files", "websearch", "read")  # their optional parameters must be named
 MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
+
+
+def is_standard(tool: Signature) -> bool:
+    return tool.reach not in ("skill", "external")
 
 
 def heading(tool: Signature) -> str:
@@ -28,7 +33,7 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
     optional = [param for param in tool.params if not param.required]
     for count in range(len(required), min(len(tool.params), _MOST_ARGUMENTS) + 1):
         usable = [value for value in values if count < 3 or value.form != "sentence" or line.required & ~taken == 0]
-        for extra in combinations(_mentioned(line, optional), count - len(required)):
+        for extra in combinations(_mentioned(line, optional, tool.name not in _SELDOM_MORE), count - len(required)):
             for picked in covering(usable, count, line.required, taken):
                 yield from _filled(line, tool, [*required, *extra], picked)
     if missing and required:
@@ -38,10 +43,14 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
             yield from _filled(line, tool, required, (*picked, MISSING))
 
 
-def _mentioned(line: LooseLine, optional: list[Param]) -> list[Param]:
+def _mentioned(line: LooseLine, optional: list[Param], few: bool) -> list[Param]:
     """Of many optional parameters, only those that the line names are worth offering."""
     said = {word.lower()[:4] for _, word in line.words}
-    return [param for param in optional if len(optional) < 3 or said & {word[:4] for word in name_words(param.name)}]
+    return [
+        param
+        for param in optional
+        if (few and len(optional) < 3) or said & {word[:4] for word in name_words(param.name)}
+    ]
 
 
 def name_words(name: str) -> list[str]:
@@ -105,6 +114,8 @@ def _weight(line: LooseLine, pairs: list[tuple[Param, Candidate]]) -> float:
 
 def _may_fill(tool: Signature, param: Param, value: Candidate) -> bool:
     if is_append(tool) and param.name == "list" and value.exact[:1] not in ("$", ""):
+        return False
+    if tool.reach in ("pause", "memory", "shell") and value.form in ("words", "sentence"):
         return False
     if param.name == "url" and value.form in ("words", "sentence"):
         return False

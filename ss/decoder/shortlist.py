@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ss.decoder.calls import name_words
+from ss.decoder.calls import is_standard, name_words
 from ss.decoder.candidates import LooseLine
 from ss.decoder.examples import examples, form_of
 from ss.decoder.pieces import JOINING
@@ -19,7 +19,7 @@ def _taught() -> tuple[str, ...]:
 
 def everyday_tools(scope: Scope) -> list[Signature]:
     """The standard tools that the examples teach. They are always on offer, whatever words the line uses."""
-    return [tool for name in _taught() if (tool := scope.tools.get(name)) and tool.reach not in ("skill", "external")]
+    return [tool for name in _taught() if (tool := scope.tools.get(name)) and is_standard(tool)]
 
 
 def _stems(text: str) -> set[str]:
@@ -34,9 +34,13 @@ def likely_tools(line: LooseLine, most: int) -> list[Signature]:
         " ".join(piece.text for piece in line.pieces if piece.kind == "word" or piece.text in line.scope.tools)
     )
 
+    words, taught = set(name_words(" ".join(word for _, word in line.words))), everyday_tools(line.scope)
+
     def likeness(tool: Signature) -> float:
         name = _stems(tool.name.rpartition(".")[2]) or {tool.name}
-        described = len(said & _stems(f"{tool.name} {tool.about}") - name) if tool.reach != "pure" else 0
+        if is_standard(tool):  # their names are everyday words, so half a name or a description says nothing
+            return float(set(name_words(tool.name)) <= words and tool not in taught)
+        described = len(said & _stems(f"{tool.name} {tool.about}") - name)
         return len(said & name) ** 2 / len(name) + min(described, 3) / 8
 
     scored = sorted(((likeness(tool), tool) for tool in line.scope.tools.values()), key=lambda each: -each[0])

@@ -32,7 +32,7 @@ class Writes:
         return os.path.normpath(os.path.join(self._folder, path))
 
     def add(self, tool: Signature, path: list[str | None]) -> None:
-        if tool.reach == "console" or only_reads(tool):
+        if tool.reach in ("console", "clock", "memory") or only_reads(tool):
             return
         if tool.reach != "write":
             self._anything = True

@@ -18,6 +18,7 @@ from ss.vm.scout import Enough, Scout, Unknown
 
 _CALLS_AHEAD = 4  # for each job
 _STEPS, _STEPS_A_CALL = 2_000, 100
+_BARRIERS = ("pause", "shell")  # anything may be different after these
 _LARGEST_PEEK = 20_000_000
 
 
@@ -70,6 +71,8 @@ class Lookahead:
     def expect(self, tool: Signature | None, path: list[str | None], certain: bool) -> None:
         if tool is None:
             self._spend()
+        elif tool.reach in _BARRIERS:
+            raise Enough
         else:
             self._writes.add(tool, path)
         if certain and (tool is None or is_remote(tool)):
@@ -93,9 +96,13 @@ class Lookahead:
         return only_reads(effect.tool) and not self._writes.may_change(effect)
 
     def _local(self, address: Address, call: UseTool, span: Span) -> Value:
+        if call.tool.reach in _BARRIERS:
+            raise Enough
+        if call.tool.reach == "clock":
+            return self._session.peek(call)
         if call.tool.reach != "read":
             self._writes.add_call(call)
-            return None
+            raise Unknown
         place = self._place(call)
         if self._writes.may_change_file(place, place in self._read or place in self._places):
             raise Unknown

@@ -96,7 +96,7 @@ class Performer:
             if past and isinstance(past.value, int) and files.was_appended(path, call.arguments["data"], past.value):
                 return None
             self.journal.record(request, "started", files.end_of(path), cost)
-        elif call.tool.reach == "external" and not only_reads(call.tool) and not call.tool.idempotent:
+        elif call.tool.reach in ("external", "shell") and not only_reads(call.tool) and not call.tool.idempotent:
             if past and not await self._may_repeat(request, past):
                 return None
             self.journal.record(request, "started", None, cost)

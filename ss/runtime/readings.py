@@ -45,6 +45,13 @@ def acts_outside(program: Program) -> bool:
         for node in op.walk(tuple(line.opcode for line in module.lines)):
             if isinstance(node, op.Inferring) or (isinstance(node, op.Output) and node.file):
                 return True
-            if isinstance(node, op.Calling) and tools[node.tool].reach not in ("pure", "skill", "console", "read"):
+            if isinstance(node, op.Calling) and tools[node.tool].reach not in (
+                "pure",
+                "skill",
+                "console",
+                "read",
+                "clock",
+                "pause",
+            ):
                 return True
     return False

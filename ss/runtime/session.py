@@ -15,13 +15,15 @@ from ss import opcodes as op
 from ss.config import Config, load_config
 from ss.console import Console
 from ss.decoder.entries import DecodeMode, Entry
+from ss.diagnostics import Fatal
 from ss.effects import ServerImport, Signature, UseTool, by_keyword, signature_of
 from ss.loader import Loaded, Loader, StartServers
 from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.tools.files import Files
 from ss.tools.python import call_function
-from ss.tools.standard import SIGNATURES, StandardTools
+from ss.tools.standard import StandardTools
+from ss.tools.toolbox import SIGNATURES
 from ss.values import Value
 from ss.vm.pure import APPEND, PURE
 
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
     from ss.decoder.files import FileDecoder
     from ss.decoder.reader import Reader
     from ss.tools.mcp.servers import Servers
+
+SHELL_IS_OFF = "%shell is off, since it can do anything that you can.", "If you trust this program, add --allow-shell."
 
 BUILTINS: dict[str, Signature] = SIGNATURES | {"append": APPEND} | {name: tool for name, (tool, _) in PURE.items()}
 
@@ -41,6 +45,7 @@ class Settings:
     max_steps: int = limits.STEPS
     allow_write: Sequence[Path] = ()
     allow_local: bool = False
+    allow_shell: bool = False
     start_servers: StartServers = "always"
     max_calls: int | None = None
     max_tokens: int | None = None
@@ -141,6 +146,8 @@ class Session:
             return await self._servers().call(call)
         if call.tool.reach == "external":
             return await call_function(name, self.settings.functions[name], call.arguments)
+        if call.tool.reach == "shell" and not self.settings.allow_shell:
+            raise Fatal(*SHELL_IS_OFF)
         result = self._methods[name](call.arguments)
         value: Value = await result if inspect.isawaitable(result) else result
         return value

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ss import opcodes as op
@@ -14,13 +14,13 @@ from ss.journal.runs import Run
 from ss.journal.stored import load_program
 from ss.runtime.inputs import settle
 from ss.runtime.runner import Replayer, Runner
-from ss.runtime.session import BUILTINS, Session, Settings
+from ss.runtime.session import BUILTINS, SHELL_IS_OFF, Session, Settings
 from ss.values import Value, to_text
 
 
 def new_run(session: Session, program: Program, given: Mapping[str, Value], journaled: bool = True) -> Runner:
     """Raises Refused if an input or a named model is wrong."""
-    if problems := _unknown_models(program, session):
+    if problems := [*_unknown_models(program, session), *_forbidden_commands(program, session)]:
         raise Refused(problems)
     settings, inputs = session.settings, settle(program, given, session.files)
     reuse = Reuse(program.main.file if settings.reuse else None)
@@ -39,7 +39,7 @@ def new_run(session: Session, program: Program, given: Mapping[str, Value], jour
     return Runner(session, program, inputs, journal.begin(program, inputs, settings.folder, kept), reuse)
 
 
-_KEPT = ("jobs", "max_steps", "allow_local", "first")
+_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first")
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
@@ -67,6 +67,14 @@ def resumed_run(session: Session, run: Run) -> Runner:
 def replayed_run(session: Session, run: Run) -> Runner:
     program, inputs, _ = run.stored()
     return Replayer(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=False))
+
+
+def _forbidden_commands(program: Program, session: Session) -> Iterator[Diagnostic]:
+    for module in () if session.settings.allow_shell else program.modules:
+        tools = module.tools(program.builtins)
+        for line in module.lines:
+            if any(isinstance(n, op.Calling) and tools[n.tool].reach == "shell" for n in op.walk(line.opcode)):
+                yield Diagnostic(*SHELL_IS_OFF, line.span)
 
 
 def _unknown_models(program: Program, session: Session) -> list[Diagnostic]:

@@ -1,49 +1,19 @@
-"""The standard tools that reach outside the VM. Each docstring is the tool's line in the manual."""
+"""All the standard tools that reach outside the VM. Those for the console, the clock and commands are here."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from datetime import date
 
-from ss import values
-from ss.config import Config
-from ss.console import Console
-from ss.effects import FilePath, Reach, Signature, signature_of
-from ss.tools.files import Files
+import anyio
+
+from ss import limits, values
+from ss.diagnostics import Fatal, Problem, shorten
+from ss.tools.file_tools import FileTools
+from ss.tools.memory_tools import MemoryTools
+from ss.tools.toolbox import tool
+from ss.tools.web_tools import WebTools
 from ss.values import Number, Value
 
-if TYPE_CHECKING:
-    from ss.tools.web import Web
 
-F = TypeVar("F", bound=Callable[..., object])
-
-SIGNATURES: dict[str, Signature] = {}
-
-
-def tool(reach: Reach) -> Callable[[F], F]:
-    def register(method: F) -> F:
-        SIGNATURES[method.__name__] = signature_of(method, reach)
-        return method
-
-    return register
-
-
-class StandardTools:
-    def __init__(self, config: Config, console: Console, files: Files, allow_local: bool) -> None:
-        self.config = config
-        self.console = console
-        self.files = files
-        self.allow_local = allow_local
-
-    @cached_property
-    def web(self) -> "Web":
-        from ss.tools.web import Web
-
-        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url)
-
-    async def aclose(self) -> None:
-        if "web" in self.__dict__:
-            await self.web.aclose()
-
+class StandardTools(FileTools, WebTools, MemoryTools):
     @tool("console")
     def print(self, value: Value) -> None:
         """Show a value on the screen (standard output)."""
@@ -59,32 +29,29 @@ class StandardTools:
         """Raise an alert that stands out (standard error)."""
         self.console.note(f"ALERT: {values.to_text(value)}")
 
-    @tool("read")
-    def read(self, path: FilePath) -> str:
-        """Read a file's text."""
-        return self.files.read(path)
+    @tool("pause")
+    async def ask(self, question: str) -> str:
+        """Put a question to the person running the program, and give what they type."""
+        if (answer := await self.console.ask(question)) is None:
+            title = f"Nobody is here to answer: {shorten(question, 200)}"
+            raise Fatal(title, "Run or resume it on a terminal, or take the value as an `input`.")
+        return answer
 
-    @tool("read")
-    def list_files(self, dir: FilePath) -> list[Value]:
-        """List the files in a folder, sorted, without hidden ones."""
-        return self.files.listing(dir)
+    @tool("pause")
+    async def wait(self, seconds: Number) -> None:
+        """Do nothing for this many seconds."""
+        if not 0 <= seconds <= limits.WAIT_SECONDS:
+            raise Problem(f"Cannot wait {seconds} seconds.", f"Give a number from 0 to {limits.WAIT_SECONDS:,}.")
+        await anyio.sleep(seconds)
 
-    @tool("write")
-    def write(self, path: FilePath, data: Value) -> None:
-        """Save data to a file, replacing what it held."""
-        self.files.write(path, data)
+    @tool("clock")
+    def today(self) -> str:
+        """Today's date, as in 2026-01-31."""
+        return date.today().isoformat()
 
-    @tool("write")
-    def append_to_file(self, path: FilePath, data: Value) -> None:
-        """Add a line to the end of a file."""
-        self.files.append(path, data)
+    @tool("shell")
+    async def shell(self, command: Value, timeout: Number = 60) -> str:
+        """Run a program and give what it prints. It needs --allow-shell."""
+        from ss.tools.shell import run_command
 
-    @tool("network")
-    async def fetch(self, url: str) -> Value:
-        """Download a web page's main text, or JSON as a value."""
-        return await self.web.fetch(url)
-
-    @tool("network")
-    async def websearch(self, query: str, limit: Number = 5) -> list[dict[str, str]]:
-        """Search the web. Gives a list of {title, url, text}."""
-        return await self.web.search(query, values.to_whole(limit))
+        return await run_command(command, self.files.folder, timeout)

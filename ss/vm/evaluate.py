@@ -49,6 +49,7 @@ _CONVERT: dict[Kind, Callable[[Value], Value]] = {
     "path": _to_path,
     "number": values.to_number,
     "record": _to_record,
+    "yes/no": lambda value: values.as_input(value, "yes/no"),
 }
 
 

@@ -1,0 +1,34 @@
+"""The standard tools for the web."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ss import values
+from ss.tools.toolbox import Toolbox, tool
+from ss.values import Number, Value
+
+if TYPE_CHECKING:
+    from ss.tools.web import Web
+
+
+class WebTools(Toolbox):
+    @cached_property
+    def web(self) -> "Web":
+        from ss.tools.web import Web
+
+        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url)
+
+    async def aclose(self) -> None:
+        if "web" in self.__dict__:
+            await self.web.aclose()
+        await super().aclose()
+
+    @tool("network")
+    async def fetch(self, url: str) -> Value:
+        """Download a web page's main text, or JSON as a value."""
+        return await self.web.fetch(url)
+
+    @tool("network")
+    async def websearch(self, query: str, limit: Number = 5) -> list[dict[str, str]]:
+        """Search the web. Gives a list of {title, url, text}."""
+        return await self.web.search(query, values.to_whole(limit))

@@ -1,0 +1,140 @@
+"""The standard tools for lists and records. `$by` names a field of each record."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from functools import reduce
+
+from ss import limits, values
+from ss.diagnostics import Problem
+from ss.values import Number, Value
+from ss.vm.registry import tool
+
+
+def _column(items: list[Value], by: Value) -> list[Value]:
+    return items if by is None else [values.part(item, by) for item in items]
+
+
+def _order(items: list[Value]) -> list[tuple[Number, str]]:
+    """Numbers go by size and texts by alphabet. A mix would have to be guessed at, and `1,200` sorted as text."""
+    if odd := [item for item in items if not isinstance(item, str) and values.as_number(item) is None]:
+        raise Problem(f"Cannot put {values.describe(odd[0])} in order.", 'For records, name a field: by="total"')
+    if all(values.as_number(item) is None for item in items):
+        return [(0, values.to_text(item).casefold()) for item in items]
+    return [(values.to_number(item), "") for item in items]
+
+
+def _extreme(name: str, pick: Callable[..., int], items: list[Value], by: Value) -> Value:
+    column = _some(name, _column(items, by))
+    return column[pick(range(len(column)), key=_order(column).__getitem__)]
+
+
+def _some(name: str, items: list[Value]) -> list[Value]:
+    if not items:
+        raise Problem(f"%{name} needs at least one item, but this list is empty.", "Test it first with `if $list:`.")
+    return items
+
+
+@tool
+def length(value: Value) -> int:
+    """Count a list's items, a record's fields or a text's characters."""
+    if not isinstance(value, (str, list, dict)):
+        raise Problem(f"%length cannot count {values.describe(value)}.", "Give it a list, a record or a text.")
+    return len(value)
+
+
+@tool
+def range_(from_: Number, to: Number) -> list[Value]:
+    """The whole numbers from one to another, both included."""
+    first, last = values.to_whole(from_), values.to_whole(to)
+    if last - first >= limits.LIST_LENGTH:
+        raise values.too_long()
+    return list(range(first, last + 1))
+
+
+@tool
+def get(value: Value, key: Value, default: Value = None) -> Value:
+    """A record's field or a list's item, or the default (null) if there is none."""
+    if isinstance(value, dict):
+        return value.get(values.to_text(key), default)
+    missing = value is None or (isinstance(value, list) and not -len(value) <= values.to_whole(key) < len(value))
+    return default if missing else values.part(value, key)
+
+
+@tool
+def keys(record: dict[str, Value]) -> list[Value]:
+    """The names of a record's fields."""
+    return list(record)
+
+
+@tool
+def column(list_: list[Value], by: str) -> list[Value]:
+    """One field of each record, as a list."""
+    return _column(list_, by)
+
+
+@tool
+def first(list_: list[Value], count: Value = None) -> Value:
+    """A list's first item, or with a count, a list of at most that many."""
+    if count is None:
+        return _some("first", list_)[0]
+    if (wanted := values.to_whole(count)) < 0:
+        raise Problem(f"%first cannot take {wanted} items.", "Give a count of 0 or more.")
+    return list_[:wanted]
+
+
+@tool
+def sort(list_: list[Value], by: Value = None, descending: bool = False) -> list[Value]:
+    """A list in order: numbers by size, texts by alphabet, records by a field."""
+    order = _order(_column(list_, by))
+    return [list_[at] for at in sorted(range(len(list_)), key=order.__getitem__, reverse=descending)]
+
+
+@tool
+def unique(list_: list[Value], by: Value = None) -> list[Value]:
+    """A list without its repeats; the first of each stays."""
+    values.check_size(list_)
+    kept: dict[str, Value] = {}
+    for item, key in zip(list_, _column(list_, by), strict=True):
+        kept.setdefault(json.dumps(key, sort_keys=True), item)
+    return list(kept.values())
+
+
+@tool
+def group(list_: list[Value], by: str) -> dict[str, Value]:
+    """A record that holds, for each value of a field, the list of the records that have it."""
+    groups: dict[str, list[Value]] = {}
+    for item, key in zip(list_, _column(list_, by), strict=True):
+        groups.setdefault(values.to_text(key), []).append(item)
+    return dict(groups)
+
+
+@tool
+def count(list_: list[Value], by: Value = None) -> dict[str, Value]:
+    """A record that says how often each item, or each value of a field, occurs."""
+    return dict(Counter(map(values.to_text, _column(list_, by))))
+
+
+@tool
+def sum_(list_: list[Value], by: Value = None) -> Number:
+    """Add up a list of numbers, or a field of each record."""
+    numbers: list[Value] = [*map(values.to_number, _column(list_, by))]
+    return values.to_number(reduce(values.add, numbers, 0))
+
+
+@tool
+def average(list_: list[Value], by: Value = None) -> Number:
+    """The mean of a list of numbers, or of a field of each record."""
+    return values.divide(sum_(list_, by), len(_some("average", list_)))
+
+
+@tool
+def min_(list_: list[Value], by: Value = None) -> Value:
+    """The lowest item of a list, or the lowest value of a field."""
+    return _extreme("min", min, list_, by)
+
+
+@tool
+def max_(list_: list[Value], by: Value = None) -> Value:
+    """The highest item of a list, or the highest value of a field."""
+    return _extreme("max", max, list_, by)

@@ -1,0 +1,150 @@
+"""The standard tools for texts, numbers and dates."""
+
+import posixpath
+import re
+from datetime import date, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+from urllib.parse import quote
+
+from ss import limits, values
+from ss.diagnostics import Problem, shorten
+from ss.values import Number, Value
+from ss.vm.registry import tool
+
+_BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
+
+
+@tool
+def join(list_: list[Value], separator: str) -> str:
+    """Join a list's items into one text, with a separator between them."""
+    values.check_size(list_)
+    if len(list_) * len(separator) > limits.TEXT_LENGTH:
+        raise values.too_long()
+    return separator.join(map(values.to_text, list_))
+
+
+@tool
+def lines(text: str) -> list[Value]:
+    """Split a text into its lines."""
+    found = text.replace("\r\n", "\n").split("\n")
+    return [*found[:-1], *filter(None, found[-1:])]
+
+
+@tool
+def split(text: str, separator: str = "") -> list[Value]:
+    """Cut a text at each separator, or with none, into its words."""
+    return [*text.split(separator or None)] if text else []
+
+
+@tool
+def chunks(text: str, size: Number = 4000) -> list[Value]:
+    """Cut a long text into pieces of at most this many characters, at paragraphs or sentences. Nothing is lost."""
+    if (most := values.to_whole(size)) < 1:
+        raise Problem(f"A piece cannot hold {most} characters.", "Try size=4000.")
+    pieces: list[Value] = []
+    start = 0
+    while len(text) - start > most:
+        ends = (at + len(gap) for gap in _BREAKS if (at := text.rfind(gap, start + most // 2, start + most)) >= 0)
+        end = next(ends, start + most)
+        pieces.append(text[start:end])
+        start = end
+    return [*pieces, text[start:]] if text else []
+
+
+@tool
+def replace(text: str, old: str, new: str) -> str:
+    """A text with every occurrence of one piece changed to another."""
+    if not old:
+        raise Problem("%replace was given nothing to look for.", "Write it as: %replace $text $old $new")
+    if len(text) + text.count(old) * (len(new) - len(old)) > limits.TEXT_LENGTH:
+        raise values.too_long()
+    return text.replace(old, new)
+
+
+@tool
+def trim(text: str) -> str:
+    """A text without the spaces and line breaks at its ends."""
+    return text.strip()
+
+
+@tool
+def upper(text: str) -> str:
+    """A text in capital letters."""
+    return text.upper()
+
+
+@tool
+def lower(text: str) -> str:
+    """A text in small letters."""
+    return text.lower()
+
+
+@tool
+def urlencode(text: str) -> str:
+    """Make a text safe to put inside a web address."""
+    return quote(text, safe="", errors="replace")
+
+
+@tool
+def from_json(text: str) -> Value:
+    """The value that a JSON text spells."""
+    try:
+        return values.from_json(values.unfenced(text.removeprefix("\ufeff")))
+    except ValueError as error:
+        raise Problem(f"This text is not valid JSON: {error}.", "Look at that place in the text.") from None
+
+
+@tool
+def to_json(value: Value) -> str:
+    """A value as JSON text."""
+    return values.to_json(value)
+
+
+@tool
+def file_name(path: str, extension: bool = True) -> str:
+    """A path without its folders, and with extension=false, without its ending."""
+    name = posixpath.basename(path.replace("\\", "/").rstrip("/"))
+    return name if extension else posixpath.splitext(name)[0]
+
+
+@tool
+def add(a: Number, b: Number) -> Number:
+    """Add two numbers."""
+    return values.to_number(values.add(a, b))
+
+
+@tool
+def round_(number: Number, digits: Number = 0) -> Number:
+    """A number with at most this many decimals. Halves go up, as at school."""
+    step = Decimal(1).scaleb(-max(-300, min(values.to_whole(digits), 300)))
+    rounded = Decimal(repr(number)).quantize(step, ROUND_HALF_UP, Context(prec=700))
+    return int(rounded) if rounded == int(rounded) else float(rounded)
+
+
+@tool
+def add_days(date: str, days: Number) -> str:
+    """The date this many days later, or earlier if it is negative."""
+    try:
+        return (_date(date) + timedelta(values.to_whole(days))).isoformat()
+    except OverflowError:
+        raise Problem("That date is outside the years 1 to 9999.", "Check the number of days.") from None
+
+
+@tool
+def days_between(from_: str, to: str) -> int:
+    """How many days later the second date is."""
+    return (_date(to) - _date(from_)).days
+
+
+def _date(text: str) -> date:
+    try:
+        return date.fromisoformat(re.split("[T ]", text.strip())[0])
+    except ValueError:
+        hint = "Write the year first, as in 2026-01-31. To get that from the model, add `as date` to the infer."
+        raise Problem(f'"{shorten(text)}" is not a date that can be read in only one way.', hint) from None
+
+
+@tool
+def fail(message: str) -> None:
+    """Stop with an error of your own, which `try` can catch."""
+    raise Problem(message, "The program's own %fail stopped it here.")
