@@ -7,8 +7,8 @@ from itertools import chain
 from ss import opcodes as op
 from ss.compiler.arguments import bind
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
-from ss.compiler.envelopes import envelopes
 from ss.compiler.commands import arguments_of
+from ss.compiler.envelopes import envelopes
 from ss.compiler.program import Line, Module
 from ss.compiler.schemas import fit_arguments
 from ss.diagnostics import Diagnostic, Problem, nearest

@@ -50,7 +50,7 @@ class StandardTools(FileTools, WebTools, MemoryTools):
         return date.today().isoformat()
 
     @tool("shell")
-    async def shell(self, command: Value, timeout: Number = 60) -> str:
+    async def shell(self, command: Value, timeout: Number = 60) -> str:  # noqa: ASYNC109
         """Run a program and give what it prints. It needs --allow-shell."""
         from ss.tools.shell import run_command
 
