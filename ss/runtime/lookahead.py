@@ -46,6 +46,8 @@ class Lookahead:
         for key, call in list(self._calls.started.items()):
             if call.request.address < now or self._met.get(call.request.address, key) != key:
                 self._calls.drop(key)
+                if isinstance(call.request.effect, UseTool):  # nothing would notice it going stale
+                    self._performer.journal.forget(call.request)
 
     def meet(self, address: Address, effect: Effect, span: Span) -> Value:
         if isinstance(effect, UseTool) and not is_remote(effect.tool):
