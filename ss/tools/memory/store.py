@@ -1,0 +1,113 @@
+"""The standard store: one SQLite file for each project folder."""
+
+import json
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ss.tools.memory.database import connect, memory_path, reporting
+from ss.values import Value
+
+if TYPE_CHECKING:
+    from ss.tools.memory.vectors import Vectors
+
+_CANDIDATES = 50  # the fewest that `rerank` takes from each search
+_MEANING = 0.7  # its weight in `rerank`; words have the rest
+_FILLER = re.compile(
+    "a|about|an|and|are|as|at|be|by|can|did|do|does|for|from|has|have|how|i|in|is|it|me|my|of|on|or|our|s|that|the|"
+    "this|to|was|we|were|what|when|where|which|who|why|with|you"
+)
+_HAS_TAGS = "NOT EXISTS (SELECT value FROM json_each(:tags) EXCEPT SELECT value FROM json_each(entries.tags))"
+
+
+class SqliteMemory:
+    def __init__(self, project: Path, notify: Callable[[str], None]) -> None:
+        self.path = memory_path(project)
+        self._notify = notify
+
+    @cached_property
+    def _database(self) -> sqlite3.Connection:
+        return connect(self.path)
+
+    @cached_property
+    def _vectors(self) -> "Vectors":
+        from ss.tools.memory.embedder import Embedder
+        from ss.tools.memory.vectors import Vectors
+
+        return Vectors(self._database, Embedder(self._notify), self._notify)
+
+    def close(self) -> None:
+        if "_database" in vars(self):
+            self._database.close()
+
+    async def remember(self, key: str, text: str, tags: list[str]) -> None:
+        row = {"key": key, "text": text, "tags": json.dumps(tags)}
+        with reporting(self.path), self._database as database:
+            database.execute("DELETE FROM entries WHERE key = :key AND text != :text", row)
+            database.execute(
+                "INSERT INTO entries (key, text, tags) VALUES (:key, :text, :tags) "
+                "ON CONFLICT (key) DO UPDATE SET tags = :tags",
+                row,
+            )
+
+    async def recall(self, key: str) -> str | None:
+        with reporting(self.path):
+            row = self._database.execute("SELECT text FROM entries WHERE key = ?", [key]).fetchone()
+        return row[0] if row else None
+
+    async def forget(self, key: str) -> None:
+        with reporting(self.path), self._database as database:
+            database.execute("DELETE FROM entries WHERE key = ?", [key])
+
+    async def query(self, query: str, mode: str, limit: int, tags: list[str]) -> list[dict[str, Value]]:
+        with reporting(self.path):
+            if mode == "fts":
+                return self._items(self._by_words(query, limit, tags).items(), limit)
+            if not query.strip() or not self._database.execute("SELECT 1 FROM entries LIMIT 1").fetchone():
+                return []
+            query.encode()  # a broken character is reported as such, not as the model's failure
+            scores = await self._vectors.scores(query)
+            ranked = scores.best(self._tagged(tags) if tags else None)
+            if mode == "semantic":
+                return self._items(ranked, limit)
+            wanted = max(limit, _CANDIDATES)
+            words = self._by_words(query, wanted, tags)
+            top = max(words.values(), default=1)
+            near = islice((entry for entry, _ in ranked if self._row(entry)), wanted)
+            mixed = {
+                entry: _MEANING * scores.of(entry) + (1 - _MEANING) * words.get(entry, 0) / top
+                for entry in [*near, *words]
+            }
+            return self._items(sorted(mixed.items(), key=lambda each: -each[1]), limit)
+
+    def _by_words(self, query: str, limit: int, tags: list[str]) -> dict[int, float]:
+        """Any of the words may match. Each is quoted, so nothing in a query is ever FTS syntax."""
+        words = list(dict.fromkeys(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query).lower())))
+        tagged = f"AND EXISTS (SELECT 1 FROM entries WHERE id = words.rowid AND {_HAS_TAGS})" if tags else ""
+        sql = f"SELECT rowid, -bm25(words) AS s FROM words WHERE words MATCH :match {tagged} ORDER BY s DESC LIMIT :n"
+        if not (chosen := [word for word in words if not _FILLER.fullmatch(word)] or words):
+            return {}
+        match = " OR ".join(f'"{word}"' for word in chosen)
+        return dict(self._database.execute(sql, {"match": match, "tags": json.dumps(tags), "n": limit}))
+
+    def _tagged(self, tags: list[str]) -> list[int]:
+        rows = self._database.execute(f"SELECT id FROM entries WHERE {_HAS_TAGS}", {"tags": json.dumps(tags)})
+        return [entry for [entry] in rows]
+
+    def _row(self, entry: int) -> tuple[str, str, str] | None:
+        """None for an entry that was forgotten after its vector was loaded."""
+        row: tuple[str, str, str] | None
+        row = self._database.execute("SELECT key, text, tags FROM entries WHERE id = ?", [entry]).fetchone()
+        return row
+
+    def _items(self, ranked: Iterable[tuple[int, float]], limit: int) -> list[dict[str, Value]]:
+        found = ((entry, float(f"{score:.4g}"), row) for entry, score in ranked if (row := self._row(entry)))
+        return [
+            {"id": entry, "key": key, "text": text, "score": score, "tags": json.loads(tags)}
+            for entry, score, (key, text, tags) in islice(found, limit)
+        ]
