@@ -21,11 +21,21 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int) -> str:
     """A text file's contents, without a byte order mark and with plain line ends."""
-    try:
-        text = read_bytes(path, limit).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise Problem(f"{path} is not UTF-8 text.", "Open it in your editor and save it again as UTF-8.") from None
+    data = read_bytes(path, limit)
+    text = data.decode() if data.isascii() else _decode(data)  # plain ASCII is spared the library's import
+    if text is None or "\0" in text:
+        hint = "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx."
+        raise Problem(f"{path} is not a text file, or not one saved as UTF-8, UTF-16 or Windows-1252.", hint)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str | None:
+    """A byte order mark decides, then UTF-8, then Windows-1252. Anything else would be a guess."""
+    from bs4.dammit import UnicodeDammit
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    known = (found.original_encoding or "").startswith(("utf-", "windows-1252"))
+    return found.unicode_markup if known and not found.contains_replacement_characters else None
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:

@@ -53,14 +53,14 @@ def test_writes_stay_inside(run, folder, line):
     [
         ("%read ./gone", "does not exist"),
         ('%read "."', "is a folder"),
-        ("%read old.txt", "not UTF-8"),
+        ("%read old.txt", "not a text file"),
         ("%list_files old.txt", "not a folder"),
         ('%write "" 1', "name is needed"),
         ('%write a.csv [{"a": 1}, 2]', "some are not"),
     ],
 )
 def test_errors(run, folder, line, words):
-    (folder / "old.txt").write_bytes(b"\xe9")
+    (folder / "old.txt").write_bytes(b"\xe9\x00")
     got = run(line)
     assert got.status == 1 and got.err.startswith("main.ss:1: error") and words in got.err and "Fix:" in got.err
 

@@ -1,14 +1,18 @@
 """Reading, writing and listing files. Writes stay inside the folders that the user allowed."""
 
 import base64
+import codecs
 import os
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ss import disk, limits, values
 from ss.diagnostics import Problem
 from ss.values import Value
+
+_START = 65_536  # how much of a file an append looks at
 
 
 class Files:
@@ -22,17 +26,40 @@ class Files:
         return place.relative_to(here) if place.is_relative_to(here) else place  # as messages should show it
 
     def read(self, path: str) -> str:
-        return disk.read_text(self.locate(path), limits.TEXT_LENGTH)
+        place = self.locate(path)
+        if (suffix := place.suffix.lower()) in (".xlsx", ".xlsm"):
+            raise Problem(f"{path} is a spreadsheet, not text.", "Use %read_table, which gives its rows as records.")
+        if suffix in (".pdf", ".docx"):
+            from ss.tools.documents import document_text
 
-    def listing(self, folder: str) -> list[Value]:
+            return document_text(place)
+        return disk.read_text(place, limits.TEXT_LENGTH)
+
+    def exists(self, path: str) -> bool:
+        try:
+            self.locate(path).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        except (OSError, ValueError) as error:
+            raise disk.file_problem("look for", path, error) from None
+        return True
+
+    def listing(self, folder: str, pattern: str = "") -> list[Value]:
+        if not pattern and ("*" in folder or "?" in folder) and not os.path.isdir(self.locate(folder)):
+            folder, pattern = os.path.split(folder)
+        if "/" in pattern or ("*" in folder and not os.path.isdir(self.locate(folder))):
+            raise Problem("A pattern picks files in one folder only.", 'Write it as in %list_files ./in "*.pdf".')
+        if not any(sign in pattern for sign in "*?") and (pattern.startswith(".") or "." not in pattern):
+            pattern = f"*.{pattern.lstrip('.')}" if pattern else "*"  # a bare ending, such as "pdf"
+        pattern = pattern.lower().replace("[", "[[]")
         try:
             with os.scandir(self.locate(folder)) as entries:
-                names = [entry.name for entry in entries if entry.is_file() and not entry.name.startswith(".")]
+                names = [entry.name for entry in entries if entry.is_file() and not entry.name.startswith((".", "~$"))]
         except NotADirectoryError:
             raise Problem(f"{folder} is a file, not a folder.", "To get its contents, use %read.") from None
         except (OSError, ValueError) as error:
             raise disk.file_problem("list", folder, error) from None
-        return [(Path(folder) / name).as_posix() for name in sorted(names)]
+        return [(Path(folder) / name).as_posix() for name in sorted(names) if fnmatchcase(name.lower(), pattern)]
 
     def target(self, path: str) -> Path:
         """Where a write really lands, with `..` and symbolic links followed."""
@@ -53,14 +80,14 @@ class Files:
             raise disk.file_problem("write", path, error) from None
 
     def append(self, path: str, data: Value) -> None:
-        if path.lower().endswith(".xlsx"):
+        if path.lower().endswith((".xlsx", ".docx", ".pdf")):
             raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
         try:
             target = self.target(path)
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("a+b", buffering=0) as file:
                 end = file.seek(0, os.SEEK_END)
-                rest = _entry_after(file, end, data)
+                rest = _entry_after(Path(path), file, end, data)
                 try:
                     while rest:
                         rest = rest[file.write(rest) :]
@@ -82,7 +109,7 @@ class Files:
             return False
         try:
             with self.target(path).open("r+b") as file:
-                entry = _entry_after(file, end, data)
+                entry = _entry_after(Path(path), file, end, data)
                 if entry in (since := file.read()):
                     return True
                 if entry.startswith(since):
@@ -92,9 +119,20 @@ class Files:
             raise disk.file_problem("add to", path, error) from None
 
 
-def _entry_after(file: BinaryIO, end: int, data: Value) -> bytes:
+def _entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
     """An entry starts a line, even after text that %write left without a line end."""
-    entry = _encode(_as_lines(data if isinstance(data, list) else [data]))
+    items: list[Any] = data if isinstance(data, list) else [data]
+    file.seek(0)
+    start = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(file.read(min(end, _START)))
+    if path.suffix.lower() in (".csv", ".tsv") and items and all(isinstance(item, dict) for item in items):
+        from ss.tools.table_appender import rows_after
+
+        entry = rows_after(path, start, items)
+    else:
+        entry = _encode(_as_lines(items))
+    if "\0" in start or ("\ufffd" in start and not entry.isascii()):
+        hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
+        raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
     file.seek(max(end - 1, 0))
     return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
 

@@ -2,18 +2,28 @@
 
 import csv
 import io
+import re
 
 from ss import values
 from ss.diagnostics import Problem
 from ss.values import Value
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"'*[-=+@\t\r]")  # the user's own ' is guarded too, so that reading takes off only ours
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
 
 
 def table_bytes(suffix: str, data: Value) -> bytes:
     grid = _grid(data)
-    return _workbook(grid) if suffix == ".xlsx" else _delimited(grid, "\t" if suffix == ".tsv" else ",")
+    if suffix == ".xlsx":
+        return _workbook(grid)
+    text = delimited(grid, "\t" if suffix == ".tsv" else ",")
+    # Excel takes a file with no byte order mark for a Windows one, and would garble letters outside ASCII.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def _grid(data: Value) -> list[list[Value]]:
@@ -28,15 +38,21 @@ def _grid(data: Value) -> list[list[Value]]:
     return [list(columns), *([record.get(name) for name in columns] for record in records)]
 
 
-def _delimited(grid: list[list[Value]], separator: str) -> bytes:
+def delimited(grid: list[list[Value]], separator: str) -> str:
     def cell(value: Value) -> str:
         text = "" if value is None else values.to_text(value)
-        return f"'{text}" if text.startswith(_FORMULA_STARTS) and values.as_number(text) is None else text
+        if isinstance(value, float) and separator != ",":
+            text += "0" if _LIKE_THOUSANDS.fullmatch(text) else ""  # 1.2340 can be read in only one way
+            return text.replace(".", ",") if separator == ";" else text
+        return f"'{text}" if _FORMULA.match(text) and values.as_number(text) is None else text
 
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows([map(cell, row) for row in grid])
-    # Excel takes a file with no byte order mark for a Windows one, and would garble letters outside ASCII.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", "backslashreplace")
+    plain, quoted = (csv.writer(text, delimiter=separator, quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    for row in grid:
+        cells = [cell(value) for value in row]
+        # With one column there is no separator, and a bare ; would be taken for it.
+        (quoted if len(cells) == 1 and re.search(r"[;|\t]", cells[0]) else plain).writerow(cells)
+    return text.getvalue()
 
 
 def _workbook(grid: list[list[Value]]) -> bytes:

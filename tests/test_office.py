@@ -1,0 +1,186 @@
+import datetime
+import json
+import re
+import shutil
+import zipfile
+
+import openpyxl
+import pytest
+from conftest import ROOT
+from model_server import ModelServer
+from office_files import PICTURE, docx, lines, paragraph, pdf, table
+
+CLEAN = 'id,name,price,day\n007,"Zoë\nB",1234.5,2024-02-13\n008,€,2,\n'
+RECORDS = [
+    {"id": "007", "name": "Zoë\nB", "price": 1234.5, "day": "2024-02-13"},
+    {"id": "008", "name": "€", "price": 2, "day": ""},
+]
+
+
+@pytest.fixture
+def value(run):
+    def call(expression, before=""):
+        got = run(f"{before}\n%print [({expression})]")
+        assert got.status == 0, got.err
+        return json.loads(got.out)[0]
+
+    return call
+
+
+@pytest.fixture
+def error(run):
+    def call(line):
+        got = run(line)
+        assert got.status == 1 and "Fix:" in got.err
+        return got.err
+
+    return call
+
+
+def workbook(path, *rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        'Prices\r\n\r\nid;name;price;day\r\n007;"Zoë\r\nB";1.234,50;13.02.2024\r\n;;;\r\n008;€;2;\r\n',
+        'id\tname\tprice\tday\n007\t"Zoë\nB"\t1,234.50\t2/13/2024\n008\t€\t2\n',
+    ],
+)
+def test_a_table_however_it_was_saved(value, folder, text, encoding):
+    (folder / "a.csv").write_bytes(text.encode(encoding))
+    assert value("%read_table a.csv") == RECORDS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_program_however_it_was_saved(strusky, folder, encoding):
+    (folder / "a.ss").write_bytes('%print "é"\r\n'.encode(encoding))
+    assert strusky("a.ss").out == "é\n"
+
+
+def test_workbook(value, error, folder):
+    day = datetime.date(2024, 2, 13)
+    workbook("a.xlsx", ["Prices"], [], list(RECORDS[0]), ["007", "Zoë\nB", 1234.5, day], [], ["008", "€", 2])
+    assert value('%read_table a.xlsx "sheet"') == RECORDS
+    assert "Its sheets are: Sheet" in error('%read_table a.xlsx "May"')
+    assert "%read_table" in error("%read a.xlsx")
+    workbook("a.xlsx", ["a"], ["=1+1"])
+    assert "A2 of a.xlsx is a formula with no saved value" in error("%read_table a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "option", "records"),
+    [
+        ("a;b\nx;1.234", "Line 2 of a.csv has 1.234", 'decimal=","', [{"a": "x", "b": 1234}]),
+        ('a\n"1,234"', "1234 or 1.234", 'text="a"', [{"a": "1,234"}]),
+        ("a\n01/02/2024", "2024-02-01 or 2024-01-02", 'dates="mdy"', [{"a": "2024-01-02"}]),
+        ("a,\nx,y", "line 1 or line 2", "header=1", [{"a": "x", "column 2": "y"}]),
+        ("a,b\n1,2,3", "Line 2 of a.csv has 3 cells", 'separator=";"', [{"a,b": "1,2,3"}]),
+    ],
+)
+def test_ambiguous(value, error, folder, text, words, option, records):
+    (folder / "a.csv").write_text(text)
+    assert words in error("%read_table a.csv")
+    assert value(f"%read_table a.csv {option}") == records
+
+
+def test_no_column_is_dropped(value, folder):
+    (folder / "a.csv").write_text("a,a,,a 2,\n1,2,3,12345678901234567,\n")
+    assert value("%read_table a.csv") == [{"a": 1, "a 3": 2, "column 3": 3, "a 2": "12345678901234567"}]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx"])
+@pytest.mark.parametrize(
+    "rows",
+    [RECORDS, [{"a": "=1+1", "b": "'-x", "c": 1.234, "d": True, "e": "+4712345"}], [{"a": "x;y"}, {"a": "z;w"}]],
+)
+def test_what_is_written_reads_back(value, name, rows):
+    assert value(f"%read_table {name}", f"%write {name} {json.dumps(rows, ensure_ascii=False)}") == rows
+
+
+def test_append_a_row(value, error, folder):
+    source = '%append_to_file a.csv {"a": "é", "b": 1}\n%append_to_file a.csv {"b": 2.5, "a": "=x,y"}'
+    assert value("%read_table a.csv", source) == [{"a": "é", "b": 1}, {"a": "=x,y", "b": 2.5}]
+    assert 'no column "c"' in error('%append_to_file a.csv {"c": 1}')
+    (folder / "b.csv").write_bytes(b"a;b\n\xe9;1,5")
+    assert value("%read_table b.csv", '%append_to_file b.csv {"b": 2.5}')[1] == {"a": "", "b": 2.5}
+    assert "would garble" in error('%append_to_file b.csv {"a": "é"}')
+
+
+def test_patterns_and_exists(value, folder):
+    (folder / "in").mkdir()
+    for name in ("a.PDF", "b.pdf", "c.docx", "~$c.docx"):
+        (folder / "in" / name).touch()
+    assert value("%list_files ./in/*.pdf") == value('%list_files ./in "pdf"') == ["in/a.PDF", "in/b.pdf"]
+    assert value('%list_files ./in "*.docx"') == ["in/c.docx"]
+    assert (value("%exists ./in"), value("%exists in/d.pdf")) == (True, False)
+
+
+def test_pdf(value, error, folder):
+    pdf("a.pdf", lines("One", "Two"), b"", lines("Three"))
+    assert value("%read a.pdf") == "One\nTwo\n\nThree"
+    data = (folder / "a.pdf").read_bytes()
+    (folder / "a.pdf").write_bytes(data[:200])
+    assert "damaged" in error("%read a.pdf")
+    (folder / "a.pdf").write_bytes(re.sub(rb"(?s)(\nstream\n).{8}", rb"\1########", data, count=1))
+    assert "damaged" in error("%read a.pdf")
+    pdf("a.pdf", lines("One"), PICTURE)
+    assert "Page 2 of a.pdf is a scan" in error("%read a.pdf")
+    pdf("a.pdf", lines("One"), password="x")
+    assert "password" in error("%read a.pdf")
+    pdf("a.pdf", b" " * 80_000_000)
+    assert "expands past" in error("%read a.pdf")
+
+
+def test_word(value, error, folder):
+    box = f"<txbxContent>{paragraph('Box')}</txbxContent>"
+    body = f"<p><r><t>Hi</t><Choice>{box}</Choice><Fallback>{box}</Fallback></r></p>" + table("ab", "cd")
+    docx("a.docx", body, header=paragraph("Top"))
+    assert value("%read a.docx") == "Top\n\nHi\nBox\n\na\tb\nc\td"
+    with zipfile.ZipFile("a.docx", "a") as archive:
+        archive.writestr("large", "x")
+        archive.getinfo("large").file_size = 10**9
+    assert "expands past" in error("%read a.docx")
+    (folder / "a.docx").write_text("plain")
+    assert "damaged" in error("%read a.docx")
+
+
+def example(strusky, folder, name, answer):
+    def reply(body):
+        found = answer(body["messages"][-1]["content"])
+        wrapper = body["response_format"]["json_schema"]["schema"].get("properties")
+        return json.dumps({next(iter(wrapper)): found} if wrapper and isinstance(found, str) else found)
+
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    with ModelServer(reply) as model:
+        (folder / "config.toml").write_text(model.config)
+        got = strusky(f"examples/{name}.ss")
+    assert got.status == 0, got.err
+    return got.out
+
+
+def test_triage_example(strusky, folder, value):
+    def kind(prompt):
+        return "billing" if "charged" in prompt else "bug" if "crashes" in prompt else "other"
+
+    assert example(strusky, folder, "triage", kind) == "billing: 2\nbug: 1\nother: 1\n"
+    rows = [(row["id"], row["kind"]) for row in value("%read_table out/triaged.xlsx")]
+    assert rows == [("007", "billing"), ("008", "bug"), ("009", "other"), ("010", "billing")]
+
+
+def test_invoices_example(strusky, folder, value):
+    def fields(prompt):
+        vendor, date, total = re.search(r"(?s)invoice:\n(.*?)\n.*Date: (\S+).*Total:\s(\S+)", prompt).groups()
+        return {"vendor": vendor, "date": date, "total": float(total)}
+
+    assert example(strusky, folder, "invoices", fields) == "2 invoices, 199.75 in all\n"
+    assert value("%read_table out/invoices.csv") == [
+        {"vendor": "Birch Paper Ltd", "date": "2026-03-02", "total": 120.5, "file": "birch.pdf"},
+        {"vendor": "Harbour Coffee", "date": "2026-03-09", "total": 79.25, "file": "harbour.docx"},
+    ]
