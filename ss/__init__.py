@@ -7,9 +7,22 @@ from ss.version import VERSION
 
 if TYPE_CHECKING:
     from ss.api import Program, Result, load, run
+    from ss.models.given import LocalModel
+    from ss.tools.memory.base import MemoryStore
 
 __version__ = VERSION
-__all__ = ["Diagnostic", "Problem", "Program", "Refused", "Result", "StruskyError", "load", "run"]
+__all__ = [
+    "Diagnostic",
+    "LocalModel",
+    "MemoryStore",
+    "Problem",
+    "Program",
+    "Refused",
+    "Result",
+    "StruskyError",
+    "load",
+    "run",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -12,9 +12,12 @@ from ss import limits
 from ss.compiler.program import Program as Decoded
 from ss.console import Console
 from ss.decoder.entries import DecodeMode
+from ss.diagnostics import Diagnostic, Refused
+from ss.models.given import LocalModel
 from ss.runtime.readings import accept_readings
 from ss.runtime.session import Session, Settings
 from ss.runtime.starting import new_run
+from ss.tools.memory.base import MemoryStore
 from ss.values import Value
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -60,17 +63,21 @@ def load(
     *,
     tools: Tools = (),
     config: PathLike | None = None,
+    model: LocalModel | None = None,
+    memory: MemoryStore | None = None,
     decode: DecodeMode = "auto",
     jobs: int | None = None,
     max_steps: int = limits.STEPS,
     allow_write: Iterable[PathLike] = (),
     allow_local: bool = False,
+    allow_shell: bool = False,
     journal: bool = True,
     reuse: bool = False,
     max_calls: int | None = None,
     max_tokens: int | None = None,
 ) -> Program:
     """Decode and check a `.ss` file. Raises `Refused`, with every problem, if it cannot run."""
+    _check_parts(model, memory, max_tokens)
     settings = Settings(
         config=None if config is None else Path(config),
         decode=decode,
@@ -78,6 +85,9 @@ def load(
         max_steps=max_steps,
         allow_write=tuple(map(Path, allow_write)),
         allow_local=allow_local,
+        allow_shell=allow_shell,
+        local_model=model,
+        memory_store=memory,
         no_journal=not journal,
         reuse=reuse,
         max_calls=max_calls,
@@ -93,7 +103,24 @@ def load(
 
 
 def run(
-    path: PathLike, inputs: Mapping[str, Value] | None = None, *, tools: Tools = (), config: PathLike | None = None
+    path: PathLike,
+    inputs: Mapping[str, Value] | None = None,
+    *,
+    tools: Tools = (),
+    config: PathLike | None = None,
+    model: LocalModel | None = None,
+    memory: MemoryStore | None = None,
 ) -> Result:
     """Load and run a `.ss` file. Raises `StruskyError` if it is refused or fails. `load` has the other options."""
-    return load(path, tools=tools, config=config).run(inputs)
+    return load(path, tools=tools, config=config, model=model, memory=memory).run(inputs)
+
+
+def _check_parts(model: object, memory: object, max_tokens: int | None) -> None:
+    for option, given, protocol in (("model", model, LocalModel), ("memory", memory, MemoryStore)):
+        missing = [name for name in vars(protocol) if name[0] != "_" and not hasattr(given, name)]
+        if given is not None and missing:
+            title = f"{option}= takes an ss.{protocol.__name__}, but this {type(given).__name__} is not one."
+            raise Refused([Diagnostic(title, f"Pass an object that has: {', '.join(missing)}.")])
+    if model is not None and max_tokens is not None:
+        title = "max_tokens cannot limit your own model, whose tokens are not counted."
+        raise Refused([Diagnostic(title, "Use max_calls instead.")])

@@ -16,10 +16,12 @@ from ss.console import Console
 from ss.diagnostics import Diagnostic, Refused, Span, counted
 from ss.runtime.readings import accept_readings
 from ss.runtime.session import Session
+from ss.serving.bridges import BRIDGES, call_bridge
 from ss.serving.http import Http
-from ss.serving.server import JOBS, build_server
+from ss.serving.server import JOBS, Definition, build_server
 from ss.serving.skills import Skills
 from ss.serving.stdio import Stdio
+from ss.values import Value
 
 _PORT = 8765
 
@@ -33,8 +35,9 @@ class _Aside(Console):
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="the .ss program")
+    add("file", type=Path, nargs="?", metavar="FILE", help="the .ss program; not needed with --bridges")
     add("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
+    add("--bridges", action="store_true", help="offer the model and this folder's memory as the tools llm and memory")
     add("--http", action="store_true", help="listen on 127.0.0.1; clients need the token (STRUSKY_TOKEN, or random)")
     add("--port", type=_port, metavar="N", help=f"the port for --http (default {_PORT}; 0 picks a free one)")
     options.add_loading(parser)
@@ -50,6 +53,8 @@ def _port(text: str) -> int:
 def execute(args: argparse.Namespace) -> int:
     if args.port is not None and not args.http:
         raise Refused([Diagnostic("--port is only for serving over HTTP.", "Add --http, or leave out --port.")])
+    if args.file is None and not args.bridges:
+        raise Refused([Diagnostic("There is nothing to serve.", "Name a .ss FILE, add --bridges, or do both.")])
     return anyio.run(_serve, args)
 
 
@@ -58,15 +63,36 @@ async def _serve(args: argparse.Namespace) -> int:
     transport = Http(_PORT if args.port is None else args.port, console) if args.http else Stdio()
     async with Session(args.file, options.settings(args), console) as session:
         with _until_signal() as stopped:
-            program = await accept_readings(session, await session.load(args.file), ask=False)
-            if not (tools := offered_tools(program.main)):
-                hint = "Put the work between `def name $parameter:` and `end`. Each such skill becomes a tool."
-                raise Refused([Diagnostic("This file has no skills to serve.", hint, Span(program.main.file, 0))])
-            skills = Skills(session, program)
-            await skills.start(dict(args.inputs))
-            console.note(f"Serving {counted(len(tools), 'tool')} from {args.file}. Ctrl-C stops it.")
-            await transport.serve(build_server(args.file.stem, tools, skills.call, args.jobs or JOBS))
+            bridges = BRIDGES if args.bridges else {}
+            skills, tools = await _skills(session, args, bridges) if args.file else (None, [])
+            tools += bridges.values()
+
+            async def call(name: str, arguments: dict[str, Value]) -> Value:
+                if skills and name not in bridges:
+                    return await skills.call(name, arguments)
+                return await call_bridge(session, name, arguments)
+
+            source = f" from {args.file}" if args.file else ""
+            console.note(f"Serving {counted(len(tools), 'tool')}{source}. Ctrl-C stops it.")
+            name = args.file.stem if args.file else "strusky"
+            await transport.serve(build_server(name, tools, call, args.jobs or JOBS))
     return INTERRUPTED if stopped.cancel_called else DONE
+
+
+async def _skills(
+    session: Session, args: argparse.Namespace, bridges: dict[str, Definition]
+) -> tuple[Skills, list[Definition]]:
+    program = await accept_readings(session, await session.load(args.file), ask=False)
+    place = Span(program.main.file, 0)
+    if not (tools := offered_tools(program.main)):
+        hint = "Put the work between `def name $parameter:` and `end`. Each such skill becomes a tool."
+        raise Refused([Diagnostic("This file has no skills to serve.", hint, place)])
+    if clash := next((tool["name"] for tool in tools if tool["name"] in bridges), None):
+        title = f"This file has a skill called {clash}, and --bridges offers a tool of that name."
+        raise Refused([Diagnostic(title, "Rename the skill, or leave out --bridges.", place)])
+    skills = Skills(session, program)
+    await skills.start(dict(args.inputs))
+    return skills, tools
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Finds `for each` over a server's whole result, where the list is one of its fields."""
+"""Finds `for each` over a tool's whole result, where the list is one of its fields."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ def envelopes(lines: list[Line], tools: Mapping[str, Signature]) -> Iterator[Dia
         if isinstance(node, op.Register):
             return None if node.path else origins.get(node.name)
         tool = tools.get(node.tool) if isinstance(node, op.Calling) else None
-        return tool if tool and tool.server else None
+        return tool if tool and tool.listed else None
 
     for line in lines:
         opcode = line.opcode

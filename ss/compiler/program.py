@@ -12,6 +12,9 @@ from ss.effects import ServerImport as ServerImport
 
 Via = Literal["exact", "lock", "model"]
 
+MEMORY = "memory"  # a server imported under this name takes over these tools
+MEMORY_TOOLS = frozenset(("memory", "remember", "recall", "forget"))
+
 
 @dataclass(frozen=True, slots=True)
 class Line:
@@ -46,7 +49,17 @@ class Module:
             tools |= module.skills(f"{alias}.")
         for server in self.servers.values():
             tools |= server_tools(server)
+        for name in self.taken_over():
+            tools.pop(name, None)
+            if theirs := tools.get(f"{MEMORY}.{name}"):
+                tools[name] = theirs
         return tools | self.skills()
+
+    def taken_over(self) -> frozenset[str]:
+        """The standard tools that are a server's here, even while that server is not started."""
+        imports = (line.opcode for line in self.lines if isinstance(line.opcode, op.Import))
+        taken = MEMORY in self.servers or any(each.name == MEMORY and is_server(each.source) for each in imports)
+        return MEMORY_TOOLS if taken else frozenset()
 
 
 @dataclass(frozen=True, slots=True)

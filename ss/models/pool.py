@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ss.config import Config, ModelConfig
 from ss.diagnostics import Fatal, nearest, shorten
 from ss.models.base import Model
+from ss.models.given import GivenModel, LocalModel
 
 if TYPE_CHECKING:
     from ss.models.engine import Engine
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
 
 
 class Models:
-    def __init__(self, config: Config, notify: Callable[[str], None]) -> None:
+    def __init__(self, config: Config, notify: Callable[[str], None], given: LocalModel | None = None) -> None:
+        self._given = None if given is None else GivenModel(given)
         self._config = config
         self._notify = notify
         self._models: dict[ModelConfig, Model] = {}
@@ -22,11 +24,11 @@ class Models:
         self._pacers: dict[str, Pacer] = {}
 
     def decoder(self) -> Model:
-        return self._model(self._config.decoder)
+        return self._given or self._model(self._config.decoder)
 
     def inference(self, name: str | None = None) -> Model:
         if name is None:
-            return self._model(self._config.inference)
+            return self._given or self._model(self._config.inference)
         named = self._config.models
         if name not in named:
             guess = f'Did you mean "{meant}"? ' if (meant := nearest(name, named)) else ""

@@ -6,6 +6,7 @@ from pathlib import Path
 from shlex import quote
 
 from ss import opcodes as op
+from ss.compiler.program import MEMORY
 from ss.compiler.schemas import server_tools
 from ss.console import Console
 from ss.contracts.breaks import breaks
@@ -86,12 +87,13 @@ class _File:
         lock = read_lock(source.path)
         self.pinned = {pin.tool: _contract(pin) for pin in lock.contract}
         readings = {saved.line: saved.exact for saved in lock.reading}
-        own = source.module.skills()
+        own, taken = source.module.skills(), source.module.taken_over()
         self.calls: dict[str, list[tuple[Span, op.Calling]]] = {}
         for entry in source.entries:
             for node in op.walk(_as_written(entry, readings)):
                 if isinstance(node, op.Calling) and node.tool not in own:
-                    self.calls.setdefault(node.tool, []).append((entry.span, node))
+                    name = f"{MEMORY}.{node.tool}" if node.tool in taken else node.tool
+                    self.calls.setdefault(name, []).append((entry.span, node))
         self.current: dict[str, Contract] = {}
         self.unreadable: dict[str, Diagnostic] = {}
         offered = {name: tool for server in self.servers.values() for name, tool in server_tools(server).items()}

@@ -19,8 +19,11 @@ from ss.diagnostics import Fatal
 from ss.effects import ServerImport, Signature, UseTool, by_keyword, signature_of
 from ss.loader import Loaded, Loader, StartServers
 from ss.models.base import Reply
+from ss.models.given import LocalModel
 from ss.models.pool import Models
 from ss.tools.files import Files
+from ss.tools.memory.base import MemoryStore
+from ss.tools.memory.given import GivenStore
 from ss.tools.python import call_function
 from ss.tools.standard import StandardTools
 from ss.tools.toolbox import SIGNATURES
@@ -55,6 +58,8 @@ class Settings:
     unfinished: str | None = None  # "repeat" or "skip"
     folder: Path = field(default_factory=Path.cwd)
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    local_model: LocalModel | None = None
+    memory_store: MemoryStore | None = None
 
 
 @dataclass(slots=True)
@@ -76,13 +81,14 @@ class Session:
         self.settings = settings
         self.console = console
         self.config = config or load_config(settings.config, program)
-        self.models = Models(self.config, console.note)
+        self.models = Models(self.config, console.note, settings.local_model)
         self.files = Files(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, "external", name) for name, f in settings.functions.items()}
         self.usage = Usage()
         self._started: Servers | None = None
         self._decoders: dict[Path, FileDecoder] = {}
-        self._standard = StandardTools(self.config, console, self.files, settings.allow_local)
+        store = None if settings.memory_store is None else GivenStore(settings.memory_store)
+        self._standard = StandardTools(self.config, console, self.files, settings.allow_local, store)
         self._methods = {name: by_keyword(getattr(self._standard, name)) for name in SIGNATURES}
 
     async def __aenter__(self) -> Self:

@@ -17,7 +17,7 @@ Matrix: TypeAlias = NDArray[np.float32]
 MODEL = "Xenova/all-MiniLM-L6-v2"  # another model needs a migration that empties the table of vectors
 WIDTH = 384
 _FILES = ("tokenizer.json", "onnx/model.onnx")
-_WINDOW, _OVERLAP = 254, 32  # the model is meant for 256 tokens, two of which mark the start and end
+_WINDOW, _OVERLAP = 126, 24  # the model's tokenizer stops at 128 tokens, two of which mark the start and end
 _TOKENS_AT_ONCE = 1024  # a cancelled run waits for one such step
 
 
@@ -81,8 +81,9 @@ class _Model:
         import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(tokenizer)
-        self._tokenizer.truncation = self._tokenizer.padding = None  # the file asks for a cut at 128 tokens
+        settings = Tokenizer.from_file(tokenizer)
+        settings.truncation = settings.padding = None  # the file asks for a cut at 128 tokens
+        self._tokenizer = settings.compile()
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -90,7 +91,7 @@ class _Model:
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
     def pieces(self, text: str) -> list[list[int]]:
-        start, *tokens, end = self._tokenizer(text).ids
+        start, *tokens, end = self._tokenizer.encode(text).ids
         places = range(0, max(len(tokens) - _OVERLAP, 1), _WINDOW - _OVERLAP)
         return [[start, *tokens[place : place + _WINDOW], end] for place in places]
 

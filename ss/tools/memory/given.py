@@ -1,0 +1,30 @@
+"""A Python caller's own store, whose errors and results are treated like those of their own tools."""
+
+from ss import values
+from ss.diagnostics import Fatal
+from ss.tools.memory.base import MemoryStore
+from ss.tools.python import call_function
+from ss.values import Value
+
+
+class GivenStore:
+    def __init__(self, store: MemoryStore) -> None:
+        self._store = store
+
+    async def query(self, query: str, mode: str, limit: int, tags: list[str]) -> list[dict[str, Value]]:
+        found = await call_function("memory", lambda: self._store.query(query, mode, limit, tags), {})
+        if not isinstance(found, list) or not all(isinstance(each, dict) for each in found):
+            raise Fatal(f"The memory store's query gave {values.describe(found)}.", "Make it return a list of dicts.")
+        return [each for each in found if isinstance(each, dict)]
+
+    async def remember(self, key: str, text: str, tags: list[str]) -> None:
+        await call_function("remember", lambda: self._store.remember(key, text, tags), {})
+
+    async def recall(self, key: str) -> str | None:
+        text = await call_function("recall", lambda: self._store.recall(key), {})
+        if not isinstance(text, str | None):
+            raise Fatal(f"The memory store's recall gave {values.describe(text)}.", "Make it return text or None.")
+        return text
+
+    async def forget(self, key: str) -> None:
+        await call_function("forget", lambda: self._store.forget(key), {})
