@@ -60,6 +60,7 @@ class Config:
     web: WebConfig = WebConfig()
     mcp: McpConfig = McpConfig()
     path: Path | None = None
+    inputs: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 def _folder(variable: str, kind: str) -> Path:
@@ -167,7 +168,7 @@ class _Reader:
             else:
                 self.report("", "version", "This is not a version of config.toml.", f"Write version = {VERSION}.")
             return Config()
-        data = self.table("", data, ("version", "llm", "decoder", "inference", "models", "web", "mcp"))
+        data = self.table("", data, ("version", "llm", "decoder", "inference", "models", "web", "mcp", "inputs"))
         base = self.model("llm", data.get("llm", {}), ModelConfig())
         named = self.table("models", data.get("models", {}), None)
         web = self.table("web", data.get("web", {}), ("searxng_url",))
@@ -179,6 +180,7 @@ class _Reader:
             web=WebConfig(self.setting("web", "searxng_url", web.get("searxng_url", "")) or None),
             mcp=McpConfig(**{key: self.setting("mcp", key, value) for key, value in mcp.items()}),
             path=self.path,
+            inputs=_dates_as_text(self.table("inputs", data.get("inputs", {}), None)),
         )
 
     def setting(self, table: str, key: str, value: Any) -> Any:
@@ -214,6 +216,15 @@ class _Reader:
                 )
                 self.report(name, "model", f"[{name}] does not say which server has this model.", hint)
         return replace(base, **given)
+
+
+def _dates_as_text(value: Any) -> Any:
+    """TOML has dates, and a register holds them as text."""
+    if isinstance(value, dict):
+        return {key: _dates_as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_dates_as_text, value)]
+    return value.isoformat() if hasattr(value, "isoformat") else value
 
 
 def _checked(key: str, value: Any, where: str) -> Any:

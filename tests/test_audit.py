@@ -29,6 +29,9 @@ LEAKS = {
     "file": "%write a.txt $a\n$x = %read ./a.txt",
     "file next turn": "for each $i in [1, 2]:\n$x = %read a.txt\n%write a.txt $a\nend",
     "file in a skill": "def f:\n%write a.txt $a\nend\n%f\n$x = %read a.txt",
+    "command": '%shell "put $a"\n$x = %read a.txt',
+    "to a command": '%write a.txt $a\n$x = %shell "cat a.txt"',
+    "memory": '%remember $a "k"\n$x = %recall "k"',
     "server": "import s from uvx://s\n%s.put $a\n$x = %s.get",
 }
 
@@ -65,6 +68,10 @@ def test_everything_is_listed_through_imports(command, reader, folder):
         "reads": ["main.ss:3"],
         "writes": ["main.ss:6"],
         "network": ["main.ss:5"],
+        "memory_reads": [],
+        "memory_writes": [],
+        "questions": [],
+        "commands": [],
         "servers": ["main.ss:2"],
         "calls": ["main.ss:4"],
         "loose": ["main.ss:7"],

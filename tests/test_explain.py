@@ -16,7 +16,10 @@ import pytest
         ("def f $a $b=2:", "Define the skill %f, which takes $a and $b (2 if not given):"),
         ("on error $e:", "If one of them failed, with the error in $e:"),
         ("return", "Leave the skill, giving back nothing."),
-        ("import t from clock.json", "Use the tools of the server clock.json, as %t.NAME."),
+        (
+            "import t from clock.json",
+            "Use the tools of the server clock.json, as %t.NAME; a server is outside the infer promise.",
+        ),
         ("input $n as number", "Take the input $n as a number; it is required."),
         ("output $n as json", "Once the run has succeeded, show $n as JSON."),
         ("halt", "Stop the program."),

@@ -33,6 +33,7 @@ COMMANDS = {
     "contracts": "dump or compare the contracts of tools",
     "init": "write a config.toml and a starter program",
     "doctor": "try the set-up and say what to fix",
+    "help": "show a part of the manual",
 }
 DONE, FAILED, REFUSED, INTERRUPTED = 0, 1, 2, 130
 _MOST_SHOWN = 50
@@ -88,7 +89,7 @@ def _dispatch(words: list[str]) -> int:
         listing = "\n".join(f"  {name:<10} {about}" for name, about in COMMANDS.items())
         print("usage: strusky FILE [NAME=VALUE ...]\n       strusky COMMAND ...\n       strusky --version\n")
         print(f"Run programs written in loose English, with a model in the loop.\n\ncommands:\n{listing}\n")
-        print("`strusky COMMAND --help` lists a command's options.")
+        print("`strusky COMMAND --help` lists a command's options, and `strusky FILE --help` a program's inputs.")
         return DONE if words else REFUSED
     if words[0] == "--version":
         print(f"strusky {VERSION}")
@@ -99,7 +100,9 @@ def _dispatch(words: list[str]) -> int:
         hint = f"Did you mean `strusky {meant}`?" if meant else "`strusky --help` lists the commands."
         raise Refused([Diagnostic(f"There is no command or file called {words[0]}.", hint)])
     command = import_module(f"ss.cli.{name}")
-    parser = argparse.ArgumentParser(prog=f"strusky {name}", description=command.__doc__, allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        prog=f"strusky {name}", description=command.__doc__, allow_abbrev=False, add_help=name != "run"
+    )
     command.configure(parser)
     with _ending_tidily(leave=name == "repl"):
         status: int = command.execute(parser.parse_intermixed_args(rest))

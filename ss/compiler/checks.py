@@ -9,7 +9,7 @@ from ss.compiler.arguments import bind
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.commands import arguments_of
 from ss.compiler.envelopes import envelopes
-from ss.compiler.program import Line, Module
+from ss.compiler.program import MEMORY, MEMORY_TOOLS, Line, Module
 from ss.compiler.schemas import fit_arguments
 from ss.diagnostics import Diagnostic, Problem, nearest
 from ss.effects import Signature
@@ -24,13 +24,14 @@ def check(module: Module, builtins: Mapping[str, Signature], unread: str, unload
     What those may have defined is not reported missing.
     """
     tree, problems = nest(module.lines)
+    if MEMORY in unloaded:
+        unloaded = unloaded | module.taken_over()
     checker = _Checker(module.tools(builtins), set(re.findall(r"(?<![%\w])\w+", unread)) | unloaded)
     checker.problems += [] if unread else [problem.coded("bad-block") for problem in problems]
     checker.problems += (problem.coded("duplicate-name") for problem in _duplicates(module.lines))
     checker.top_level = registers_set(tree)
     checker.body(tree, set(), set())
-    if module.servers:
-        checker.problems += (each for each in envelopes(module.lines, checker.tools) if each.severity == "error")
+    checker.problems += (each for each in envelopes(module.lines, checker.tools) if each.severity == "error")
     return checker.problems
 
 
@@ -142,6 +143,11 @@ def _literal(node: op.Expr) -> Value:
     return node.value
 
 
+def is_fail(opcode: op.Opcode, tools: Mapping[str, Signature]) -> bool:
+    """The standard %fail, not a skill of that name."""
+    return isinstance(opcode, op.Call) and opcode.tool == "fail" and "fail" in tools and tools["fail"].reach == "pure"
+
+
 def is_append(tool: Signature) -> bool:
     return tool.name == "append" and tool.reach == "pure"
 
@@ -150,6 +156,9 @@ def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) 
     title = f"There is no tool or skill called %{name}."
     if name.lower() == "infer":
         return Diagnostic(title, 'infer is written without a %: $answer = infer "..."')
+    if name in MEMORY_TOOLS and any(tool.server and tool.server.alias == MEMORY for tool in tools.values()):
+        title = f"A server imported as `memory` takes over %{name}, but this one has no tool called {name}."
+        return Diagnostic(title, "Import the server under another name, or call one of its own tools.")
     meant = next((each for each in tools if each.endswith(f".{name}")), None) or (guess and nearest(name, tools))
     if not meant and any(tool.server and name.split(".")[0] == tool.server.alias for tool in tools.values()):
         return Diagnostic(title, "`strusky tools FILE` lists the tools that this server has.")

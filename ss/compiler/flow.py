@@ -2,7 +2,7 @@
 
 One pass builds a graph of "may affect", and one search follows it. A register is one point for its whole scope, and a
 skill is summed up once for all its calls. `control` stands for whether the current line runs, and `disk` for all that
-has been written so far: two different paths may name one file.
+has been written so far: two different paths may name one file, and a command or server may reach files and memory.
 """
 
 from collections import defaultdict, deque
@@ -31,6 +31,7 @@ class Dependence:
     use: Use
     what: str
     origin: Span  # one of the sources that reach it
+    tool: Signature | None = None
 
 
 def answers(node: op.Node, tool: Signature | None) -> bool:
@@ -47,7 +48,8 @@ def arguments(call: op.Calling, tool: Signature | None) -> list[tuple[str, op.Ex
     return [*((str(place), each) for place, each in enumerate(call.args, 1)), *call.named]
 
 
-def dependences(program: Program, is_source: IsSource = answers) -> list[Dependence]:
+def dependences(program: Program, is_source: IsSource = answers, data_only: bool = False) -> list[Dependence]:
+    """`data_only` follows the values themselves, and not the choices that they decide."""
     graph = _Graph(is_source)
     for module in program.modules:
         graph.module, graph.tools = module, module.tools(program.builtins)
@@ -55,10 +57,12 @@ def dependences(program: Program, is_source: IsSource = answers) -> list[Depende
     origins, pending = graph.origins, deque(graph.origins)
     while pending:
         for reached in graph.edges[point := pending.popleft()]:
-            if reached not in origins:
+            if reached not in origins and not (data_only and reached in graph.controls):
                 origins[reached] = origins[point]
                 pending.append(reached)
-    found = (Dependence(span, use, what, origins[point]) for span, use, what, point in graph.uses if point in origins)
+    found = (
+        Dependence(span, use, what, origins[at], tool) for span, use, what, at, tool in graph.uses if at in origins
+    )
     return list(dict.fromkeys(found))
 
 
@@ -67,7 +71,8 @@ class _Graph:
         self.is_source = is_source
         self.edges: dict[Point, list[Point]] = defaultdict(list)
         self.origins: dict[Point, Span] = {}
-        self.uses: list[tuple[Span, Use, str, Point]] = []
+        self.uses: list[tuple[Span, Use, str, Point, Signature | None]] = []
+        self.controls: set[Point] = set()
         self.numbers = count()
         self.module, self.span = Module(""), Span("", 0)
         self.tools: dict[str, Signature] = {}
@@ -76,6 +81,15 @@ class _Graph:
         self.control, self.disk = self.join(), self.join()
         self.exits: list[tuple[str, Point]] = []  # what decides each jump out of the blocks that are open
         self.tries = 0
+
+    @property
+    def control(self) -> Point:
+        return self._control
+
+    @control.setter
+    def control(self, point: Point) -> None:
+        self._control = point
+        self.controls.add(point)
 
     def join(self, *causes: Point) -> Point:
         self.feed(point := next(self.numbers), *causes)
@@ -92,8 +106,8 @@ class _Graph:
     def homes(self, name: str) -> list[Point]:
         return [self.own(name)] if name in self.parameters else [self.own(name), (self.module.file, "", name)]
 
-    def use(self, use: Use, what: str, point: Point) -> None:
-        self.uses.append((self.span, use, what, point))
+    def use(self, use: Use, what: str, point: Point, tool: Signature | None = None) -> None:
+        self.uses.append((self.span, use, what, point, tool))
 
     def leave(self, kind: str, cause: Point) -> None:
         self.exits.append((kind, cause))
@@ -153,7 +167,7 @@ class _Graph:
         failed = self.join(before, *(cause for _, cause in self.exits[mark:]))
         self.exits[mark:] = [each for each in self.exits[mark:] if each[0] != "error"]
         for arm in block.arms[1:]:
-            self.span, self.control = arm.header.span, failed
+            self.span, self.control = arm.header.span, self.join(failed)
             self.use("branch", "on error", failed)
             if name := op.register_set(arm.header.opcode):
                 self.feed(self.own(name), failed)
@@ -162,8 +176,9 @@ class _Graph:
     def loop(self, block: Block) -> None:
         header, self.span, turns = block.header.opcode, block.header.span, self.join()
         if isinstance(header, op.ForEach):
-            self.feed(turns, self.value(header.items))
-            self.feed(self.own(header.name), turns, self.control)
+            self.feed(turns, items := self.value(header.items))
+            self.feed(self.own(header.name), items, turns, self.control)
+        self.controls.add(turns)
         self.use("loop", "for each" if isinstance(header, op.ForEach) else "while", turns)
         self.control, mark = self.join(self.control, turns), len(self.exits)
         self.disk = disk = self.join(self.disk)
@@ -239,13 +254,14 @@ class _Graph:
         if reach != "pure":
             paths = {param.name for param in tool.params if param.kind == "path"} if tool else set()
             for name, point in given:
-                self.use("path" if name in paths else "argument", f"%{call.tool} {name}", point)
-            if reach != "console":
+                self.use("path" if name in paths else "argument", f"%{call.tool} {name}", point, tool)
+            if reach not in ("console", "clock"):
                 self.use("action", f"%{call.tool}", self.control)
-        if reach in ("write", "external"):
+        stored = reach in ("read", "write", "external", "shell", "memory")
+        if stored and reach != "read" and not (reach == "memory" and tool and tool.read_only):
             self.disk = self.join(self.disk, self.control, *values)
             self.feed("#any write", self.disk)
-        return self.result(call, tool, *values, *([self.disk] if reach in ("read", "write", "external") else []))
+        return self.result(call, tool, *values, *([self.disk] if stored else []))
 
     def invoke(self, called: str, given: list[tuple[str, Point]]) -> Point:
         alias, _, skill = called.rpartition(".")

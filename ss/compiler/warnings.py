@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from ss import opcodes as op
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
-from ss.compiler.checks import registers_set
+from ss.compiler.checks import is_fail, registers_set
 from ss.compiler.envelopes import envelopes
 from ss.compiler.keys import has_key, masked
+from ss.compiler.mutations import unconfirmed_mutations
 from ss.compiler.program import Line, Module, Program
 from ss.diagnostics import Diagnostic
 from ss.effects import Signature
@@ -17,14 +18,17 @@ _POINTS_AT_DATA = re.compile(
     r"(?:result|text|file|data|answer|output|document|article|page|e-?mail|message|list|note|review|summary)s?"
     r"|that result|the above)\b"
 )
+_ONLY_LOOK = ("pure", "read", "network", "clock")
 _HOLDS_DATA = re.compile(r"""[:\n]\s*\S|["“]|\s'|[.?]\s+\S.{40}""")
 
 
 def warnings(program: Program) -> list[Diagnostic]:
     """A key is masked in every one of them."""
     found: list[Diagnostic] = []
+    mutations = list(unconfirmed_mutations(program))
     for module in program.modules:
         own = dict.fromkeys(_in_module(module, module.tools(program.builtins)))
+        own |= dict.fromkeys(each for each in mutations if each.span and each.span.file == module.file)
         found += sorted(own, key=lambda each: each.span.line if each.span else 0)
     return [masked(each) for each in found]
 
@@ -48,12 +52,12 @@ def _in_module(module: Module, tools: Mapping[str, Signature]) -> Iterator[Diagn
     yield from (each for each in envelopes(module.lines, tools) if each.severity == "warning")
     yield from _conditions(top, chatty)
     yield from _unused(tree, _read(module.lines), tools)
-    yield from _Paths(set()).check(tree)
+    yield from _Paths(set(), tools).check(tree)
     for skill, body in skills:
         lines, parameters = list(flatten(body)), {each.name for each in skill.parameters}
         yield from _conditions(lines, chatty)
         yield from _unused(body, _read(lines) | top_names, tools)
-        yield from _Paths(parameters | top_names).check(body)
+        yield from _Paths(parameters | top_names, tools).check(body)
         yield from _own_copies(lines, top_names - parameters, started)
 
 
@@ -137,7 +141,8 @@ def _unused(body: Body, read: set[str], tools: Mapping[str, Signature]) -> Itera
                 yield _warn("unused-result", line, f"${name} is set here and never used.", hint)
         elif opcode.target is None:
             tool = tools.get(opcode.tool) if isinstance(opcode, op.Call) else None
-            if opcode.op == "INFER" or (tool and tool.returns and tool.reach in ("pure", "read", "network")):
+            looks = tool and (tool.reach in _ONLY_LOOK or (tool.reach == "memory" and tool.read_only))
+            if opcode.op == "INFER" or (looks and tool and tool.returns):
                 hint = "Keep it in a register, by ending the line with: -> $result"
                 yield _warn("unused-result", line, "The result of this line is thrown away.", hint)
 
@@ -169,7 +174,8 @@ def _own_copies(lines: list[Line], top_names: set[str], started: set[str | None]
 class _Paths:
     """Follows the ways through one scope, for lines that none reaches and registers that only some set."""
 
-    def __init__(self, given: set[str]) -> None:
+    def __init__(self, given: set[str], tools: Mapping[str, Signature]) -> None:
+        self.tools = tools
         self.sure = set(given)
         self.partly: dict[str, Line] = {}  # the header of the block that may not have set it
         self.under: dict[op.Opcode, set[str]] = {}  # what an earlier `if` with this very test set
@@ -187,7 +193,9 @@ class _Paths:
             if line.opcode.op in ("DEF", "IMPORT"):
                 continue
             if not going:
-                title = "This line can never run: every way to it ends in `halt`, `return`, `break` or `continue`."
+                title = (
+                    "This line can never run: each way here ends in `halt`, `%fail`, `return`, `break` or `continue`."
+                )
                 self.found.append(_warn("unreachable", line, title, "Move it above that line, or remove it."))
                 break
             going = self.line(item) if isinstance(item, Line) else self.block(item)
@@ -201,7 +209,7 @@ class _Paths:
                 self.found.append(_warn("maybe-unset", line, title, hint))
         if sets := op.register_set(line.opcode):
             self.sure.add(sets)
-        return line.opcode.op not in ("HALT", "RETURN", "BREAK", "CONTINUE")
+        return line.opcode.op not in ("HALT", "RETURN", "BREAK", "CONTINUE") and not is_fail(line.opcode, self.tools)
 
     def block(self, block: Block) -> bool:
         if block.kind in LOOPS:  # most loops turn at least once, so what they set is trusted

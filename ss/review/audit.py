@@ -19,11 +19,15 @@ SECTIONS = {
     "reads": "Reads",
     "writes": "Writes",
     "network": "Uses the network",
+    "memory_reads": "Reads memory",
+    "memory_writes": "Changes memory",
+    "questions": "Asks the person",
+    "commands": "Commands (outside the infer promise: a command may use a model of its own)",
     "servers": "Servers (outside the infer promise: a server may use a model of its own)",
     "calls": "Calls to servers and outside tools",
     "loose": "Loose lines, as the model read them",
 }
-_BY_REACH = {"read": "reads", "write": "writes", "network": "network", "external": "calls"}
+_BY_REACH = {"read": "reads", "write": "writes", "network": "network", "external": "calls", "shell": "commands"}
 _USES = {
     "branch": "which way `{}` goes",
     "loop": "the turns of `{}`",
@@ -64,13 +68,19 @@ def audit(loaded: Loaded) -> Audit:
     return Audit(sections, [*map(masked, loaded.problems)])
 
 
+def _section(tool: Signature) -> str | None:
+    if tool.reach == "memory":
+        return "memory_reads" if tool.read_only else "memory_writes"
+    return "questions" if (tool.name, tool.reach) == ("ask", "pause") else _BY_REACH.get(tool.reach)
+
+
 def _actions(node: op.Node, tools: Mapping[str, Signature]) -> Iterator[tuple[str, str]]:
     match node:
         case op.Infer() | op.InferExpr():
             yield "infers", printer.whole(node)
         case op.Call() | op.CallExpr():
             tool = tools.get(node.tool)
-            if section := _BY_REACH.get(tool.reach if tool else "external"):
+            if section := _section(tool) if tool else "calls":
                 paths = {param.name for param in tool.params if param.kind == "path"} if tool else set()
                 shown = [printer.value(each) for name, each in arguments(node, tool) if name in paths]
                 yield section, " ".join([f"%{node.tool}", *shown]) if shown else printer.whole(node)

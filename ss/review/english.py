@@ -1,5 +1,6 @@
 """Opcodes and expressions in plain English."""
 
+import re
 from collections.abc import Mapping
 
 from ss import opcodes as op
@@ -30,6 +31,12 @@ _ACTIONS = {
     "write": "write {data} to the file {path}, replacing what it held",
     "append_to_file": "add {data} to the end of the file {path}",
     "append": "add {item} to the end of the list {list}",
+    "shell": "run the command {command}, which is outside the infer promise",
+    "ask": "ask the person {question}",
+    "wait": "wait {seconds} seconds",
+    "fail": "stop with the error {message}",
+    "remember": "keep {text} in memory",
+    "forget": "remove {key} from memory",
 }
 _RESULTS = {
     "read": "the text of the file {path}",
@@ -43,6 +50,11 @@ _RESULTS = {
     "urlencode": "{text} made safe for a web address",
     "fetch": "the web page at {url}",
     "websearch": "the results of a web search for {query}",
+    "links": "the links on the web page at {url}",
+    "feed": "the entries of the feed at {url}",
+    "today": "today's date",
+    "recall": "what memory holds under {key}",
+    "memory": "the results of a search of memory for {query}",
 }
 
 
@@ -83,7 +95,8 @@ class English:
                 return f"leave the skill, giving back {self.value(opcode.value) if opcode.value else 'nothing'}"
             case op.Import():
                 what = "tools of the server" if is_server(opcode.source) else "skills of the file"
-                return f"use the {what} {opcode.source}, as %{opcode.name}.NAME"
+                outside = "; a server is outside the infer promise" if is_server(opcode.source) else ""
+                return f"use the {what} {opcode.source}, as %{opcode.name}.NAME{outside}"
             case op.Input():
                 kind = f" as {_INPUTS[opcode.type]}" if opcode.type else ""
                 default = (
@@ -139,8 +152,8 @@ class English:
         wording = (_ACTIONS | _RESULTS).get(call.tool)
         if tool and wording and tool.reach not in ("skill", "external"):
             required = [param.name for param in tool.params if param.required]
-            if all(name in given for name in required):
-                extra = "".join(f", with {name} {text}" for name, text in given.items() if name not in required)
+            if all(name in given for name in [*required, *re.findall(r"{(\w+)}", wording)]):
+                extra = "".join(f", with {name} {text}" for name, text in given.items() if f"{{{name}}}" not in wording)
                 return wording.format_map(given) + extra, call.tool in _ACTIONS
         listed = " and ".join(text if name.isdigit() else f"{text} as its {name}" for name, text in given.items())
         kind = "skill" if tool and tool.reach == "skill" else "tool"

@@ -1,8 +1,35 @@
 """What a program can call, for people and as JSON."""
 
+from collections.abc import Iterable
+
 from ss.compiler.keys import mask
 from ss.compiler.schemas import fields, result_schema, wanted
 from ss.effects import Param, Signature
+
+_GROUPS = {
+    "Files": ("read", "write"),
+    "The web": ("network",),
+    "Memory": ("memory",),
+    "The screen, questions and time": ("console", "pause", "clock"),
+    "Commands": ("shell",),
+    "Lists, records, texts, numbers and dates": ("pure",),
+}
+_INTRODUCTION = """# Standard tools
+
+Arguments go by position or by name, as in `%sort $rows by="total"`. Those in `[ ]` may be left out.
+[Files](files.md), [the web](web.md), [memory](memory.md) and [the language](language.md) have the details.
+
+This page is generated from the tools. To renew it: `strusky help tools > docs/tools.md`
+"""
+
+
+def reference(tools: Iterable[Signature]) -> str:
+    """The manual's page on the standard tools."""
+    ordered, parts = sorted(tools, key=lambda tool: tool.name), [_INTRODUCTION]
+    for heading, reaches in _GROUPS.items():
+        rows = "".join(f"| `{tool}` | {tool.about} |\n" for tool in ordered if tool.reach in reaches)
+        parts.append(f"## {heading}\n\n| Tool | What it does |\n|---|---|\n{rows}")
+    return "\n".join(parts)
 
 
 def _origin(tool: Signature) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from ss import opcodes as op
 from ss import values
 from ss.compiler.program import Program
+from ss.config import Config
+from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
 from ss.tools.files import Files
 from ss.values import Value
@@ -16,8 +18,30 @@ def declared(program: Program) -> list[tuple[op.Input, Span]]:
     return [(line.opcode, line.span) for line in program.lines() if isinstance(line.opcode, op.Input)]
 
 
-def settle(program: Program, given: Mapping[str, Value], files: Files) -> dict[str, Value]:
-    """Each given value in its input's type. An input that is left out takes its default when its line runs."""
+async def ask_for_missing(
+    program: Program, given: Mapping[str, Value], files: Files, config: Config, console: Console
+) -> dict[str, Value]:
+    """What was given, and the person's answer for each input that has no other source. `settle` reports the rest."""
+    answers, inputs = dict(given), [(line.opcode, line.above) for line in program.lines()]
+    if given.keys() - {wanted.name for wanted, _ in declared(program)}:  # a misspelt name is to be fixed first
+        return answers
+    for wanted, above in inputs:
+        if not isinstance(wanted, op.Input) or wanted.default or wanted.name in config.inputs:
+            continue
+        question = f"{above}\n{wanted.name} ({wanted.type or 'text'}):".lstrip()
+        while wanted.name not in answers:
+            if (answer := await console.ask(question)) is None:
+                return answers
+            try:
+                convert(answer, wanted.type, files)
+                answers[wanted.name] = answer
+            except Problem as problem:
+                console.note(f"{problem.diagnostic.title} {problem.diagnostic.hint}")
+    return answers
+
+
+def settle(program: Program, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
+    """Each given or configured value in its input's type. Any other input takes its default when its line runs."""
     inputs, problems, settled = declared(program), [], {}
     names = [wanted.name for wanted, _ in inputs]
     for name in (name for name in given if name not in names):
@@ -28,6 +52,8 @@ def settle(program: Program, given: Mapping[str, Value], files: Files) -> dict[s
         try:
             if wanted.name in given:
                 settled[wanted.name] = convert(_as_value(given[wanted.name]), wanted.type, files)
+            elif wanted.name in config.inputs:
+                settled[wanted.name] = convert(_as_value(config.inputs[wanted.name]), wanted.type, files)
             elif wanted.default is None:
                 raise Problem(
                     "It was not given, and has no default.", f"Run: strusky {program.main.file} {wanted.name}=..."
@@ -36,6 +62,8 @@ def settle(program: Program, given: Mapping[str, Value], files: Files) -> dict[s
                 settled[wanted.name] = convert(wanted.default.value, wanted.type, files, typed=False)
         except Problem as problem:
             title, hint = problem.diagnostic.title, problem.diagnostic.hint
+            if wanted.name in config.inputs and wanted.name not in given:
+                title += f" It comes from [inputs] in {config.path or 'the config'}."
             problems.append(Diagnostic(f"The input ${wanted.name} needs a value. {title}", hint, span))
     if problems:
         raise Refused(problems)

@@ -18,11 +18,15 @@ from ss.runtime.session import BUILTINS, SHELL_IS_OFF, Session, Settings
 from ss.values import Value, to_text
 
 
-def new_run(session: Session, program: Program, given: Mapping[str, Value], journaled: bool = True) -> Runner:
-    """Raises Refused if an input or a named model is wrong."""
+def refuse_if_unfit(session: Session, program: Program) -> None:
     if problems := [*_unknown_models(program, session), *_forbidden_commands(program, session)]:
         raise Refused(problems)
-    settings, inputs = session.settings, settle(program, given, session.files)
+
+
+def new_run(session: Session, program: Program, given: Mapping[str, Value], journaled: bool = True) -> Runner:
+    """Raises Refused if an input or a named model is wrong."""
+    refuse_if_unfit(session, program)
+    settings, inputs = session.settings, settle(program, given, session.files, session.config)
     reuse = Reuse(program.main.file if settings.reuse else None)
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
@@ -34,6 +38,7 @@ def new_run(session: Session, program: Program, given: Mapping[str, Value], jour
         "config": os.path.abspath(session.config.path) if session.config.path else None,
         "allow_write": [str(folder) for folder in settings.allow_write],
         "reused": reuse.runs,
+        "from_python": settings.local_model is not None or settings.memory_store is not None,
         **{name: getattr(settings, name) for name in _KEPT},
     }
     return Runner(session, program, inputs, journal.begin(program, inputs, settings.folder, kept), reuse)
@@ -59,6 +64,9 @@ def resumed_run(session: Session, run: Run) -> Runner:
     program, inputs, kept = run.stored()
     if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
         title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
+        raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
+    if kept.get("from_python"):
+        title = "This run was given a model or a memory store in Python, which the command does not have."
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
     return Runner(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=True), reuse)

@@ -10,7 +10,7 @@ from ss.diagnostics import Problem, shorten
 from ss.tools.download import Download
 from ss.values import Value, from_json
 
-_HTML = ("text/html", "application/xhtml+xml")
+HTML = ("text/html", "application/xhtml+xml")
 _JSON = re.compile(r".*[/+]json")
 _TEXT = re.compile(r"|text/.*|.*[/+](x-)?(xml|csv|yaml|toml|ndjson|jsonl|javascript)")
 
@@ -20,28 +20,28 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # about trafilatu
 
 def to_value(page: Download) -> Value:
     kind = page.content_type
-    if kind in _HTML:
+    if kind in HTML:
         return _main_text(page)
     if _JSON.fullmatch(kind):
         try:
-            return from_json(_text(page))
+            return from_json(decoded(page))
         except ValueError as error:
             hint = "The fault is the site's. Open the address in a browser to see what it sends."
             raise Problem(f"{page.name} says it is JSON, but it is not valid: {error}.", hint) from None
     if _TEXT.fullmatch(kind):
-        return _text(page)
+        return decoded(page)
     hint = "%fetch reads web pages, JSON and text. Look for a version in one of those forms."
     raise Problem(f"{page.name} is a file of type {shorten(kind, 100)}, not text.", hint)
 
 
-def _text(page: Download) -> str:
+def decoded(page: Download) -> str:
     return html_to_unicode(f"charset={page.charset or ''}", page.body)[1]
 
 
 def _main_text(page: Download) -> str:
     import trafilatura  # slow to import, and only web pages need it
 
-    html = _text(page)
+    html = decoded(page)
     if "<html" not in html.lower():
         html = f"<html><body>{html}</body></html>"  # trafilatura rejects a bare fragment
     text = trafilatura.extract(html, include_comments=False) or trafilatura.html2txt(html)

@@ -1,9 +1,9 @@
-"""What %fetch and %websearch do. Calls may run at once."""
+"""What the web tools do. Calls may run at once."""
 
 import anyio
 
 from ss.diagnostics import Problem
-from ss.tools import addresses, pages, search
+from ss.tools import addresses, links, pages, search
 from ss.tools.download import Download, Downloader
 from ss.values import Value
 
@@ -22,6 +22,12 @@ class Web:
 
     async def fetch(self, url: str) -> Value:
         return await anyio.to_thread.run_sync(pages.to_value, await self.download(url), abandon_on_cancel=True)
+
+    async def links(self, url: str) -> list[Value]:
+        return await anyio.to_thread.run_sync(links.links, await self.download(url), abandon_on_cancel=True)
+
+    async def feed(self, url: str) -> list[Value]:
+        return await anyio.to_thread.run_sync(links.entries, await self.download(url), abandon_on_cancel=True)
 
     async def search(self, query: str, limit: int = 5) -> list[dict[str, str]]:
         if not query.strip():

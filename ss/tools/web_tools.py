@@ -32,3 +32,13 @@ class WebTools(Toolbox):
     async def websearch(self, query: str, limit: Number = 5) -> list[dict[str, str]]:
         """Search the web. Gives a list of {title, url, text}."""
         return await self.web.search(query, values.to_whole(limit))
+
+    @tool("network")
+    async def links(self, url: str) -> list[Value]:
+        """A web page's links, as a list of {text, url}."""
+        return await self.web.links(url)
+
+    @tool("network")
+    async def feed(self, url: str) -> list[Value]:
+        """The entries of an RSS or Atom feed, as a list of {id, title, url, text, date}."""
+        return await self.web.feed(url)
