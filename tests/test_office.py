@@ -70,6 +70,13 @@ def test_workbook(value, error, folder):
     assert value('%read_table a.xlsx "sheet"') == RECORDS
     assert "Its sheets are: Sheet" in error('%read_table a.xlsx "May"')
     assert "%read_table" in error("%read a.xlsx")
+    book = openpyxl.load_workbook("a.xlsx")
+    cover = book.create_sheet("Cover", 0)
+    book.save("a.xlsx")
+    assert value("%read_table a.xlsx") == RECORDS
+    cover.append(["Our prices"])
+    book.save("a.xlsx")
+    assert "several sheets with data: Cover, Sheet" in error("%read_table a.xlsx")
     workbook("a.xlsx", ["a"], ["=1+1"])
     assert "A2 of a.xlsx is a formula with no saved value" in error("%read_table a.xlsx")
 
@@ -80,6 +87,7 @@ def test_workbook(value, error, folder):
         ("a;b\nx;1.234", "Line 2 of a.csv has 1.234", 'decimal=","', [{"a": "x", "b": 1234}]),
         ('a\n"1,234"', "1234 or 1.234", 'text="a"', [{"a": "1,234"}]),
         ("a\n01/02/2024", "2024-02-01 or 2024-01-02", 'dates="mdy"', [{"a": "2024-01-02"}]),
+        ("a,b\nx,2\nTotal,2", 'Line 3 of a.csv starts with "Total"', 'totals="skip"', [{"a": "x", "b": 2}]),
         ("a,\nx,y", "line 1 or line 2", "header=1", [{"a": "x", "column 2": "y"}]),
         ("a,b\n1,2,3", "Line 2 of a.csv has 3 cells", 'separator=";"', [{"a,b": "1,2,3"}]),
     ],

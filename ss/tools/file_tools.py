@@ -22,12 +22,15 @@ class FileTools(Toolbox):
         decimal: str = "",
         dates: str = "",
         text: Value = None,
+        totals: str = "",
     ) -> list[Value]:
         """Read the rows of a CSV, TSV or Excel file as records."""
         from ss.tools.table_reader import read_table
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
-        return read_table(self.files.locate(path), sheet, values.to_whole(header), separator, decimal, dates, as_text)
+        return read_table(
+            self.files.locate(path), sheet, values.to_whole(header), separator, decimal, dates, as_text, totals
+        )
 
     @tool("read")
     def exists(self, path: FilePath) -> bool:

@@ -94,10 +94,17 @@ def sheet_rows(path: Path, sheet: str) -> list[Row]:
 
 def _sheet(path: Path, book: Any, name: str) -> Any:
     for sheet in book.worksheets:
-        if sheet.title.casefold() == name.casefold() if name else sheet.sheet_state == "visible":
-            sheet.reset_dimensions()  # some programs state them wrongly, which would cut the table short
+        sheet.reset_dimensions()  # some programs state them wrongly, which would cut the table short
+        if sheet.title.casefold() == name.casefold():
             return sheet
-    raise Problem(f'{path} has no sheet "{name}".', f"Its sheets are: {', '.join(book.sheetnames)}.")
+    if name:
+        raise Problem(f'{path} has no sheet "{name}".', f"Its sheets are: {', '.join(book.sheetnames)}.")
+    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    used = [sheet for sheet in visible if any(any(row) for row in islice(sheet.values, 1000))]
+    if len(used) > 1:
+        title = f"{path} has several sheets with data: {', '.join(sheet.title for sheet in used)}."
+        raise Problem(title, f'Name the one to read, as in sheet="{used[0].title}".')
+    return (used or visible)[0]
 
 
 def _cell(value: object, shown_as: str | None) -> Cell:

@@ -1,5 +1,6 @@
 """A table becomes records: find its header, name its columns, and give each its type."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from ss.tools import table_columns, table_grids
 from ss.tools.table_grids import Cell, Row, filled
 from ss.values import Value
 
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal|totale)\s*:?", re.IGNORECASE)
+
 
 def read_table(
-    path: Path, sheet: str, header: int, separator: str, decimal: str, dates: str, as_text: list[str]
+    path: Path, sheet: str, header: int, separator: str, decimal: str, dates: str, as_text: list[str], totals: str
 ) -> list[Value]:
     if (
         decimal not in ("", ".", ",")
@@ -35,6 +38,7 @@ def read_table(
     if not rows:
         return []
     (_, head), *body = rows[_header_at(path, rows, header) :]
+    body = _without_totals(path, body, totals)
     for line, cells in body:
         if separator and any(map(filled, cells[len(head) :])):
             hint = f'Put quotes around a cell that holds "{separator}". If the header is further down, add header=LINE.'
@@ -68,6 +72,22 @@ def _header_at(path: Path, rows: list[Row], header: int) -> int:
         return at
     title = f"Line {lines[at]} of {path} could be a title, or a header with names missing."
     raise Problem(title, f"Say which line names the columns, as in header={lines[full]}, in %read_table.")
+
+
+def _without_totals(path: Path, body: list[Row], totals: str) -> list[Row]:
+    """Taken for a record, a closing line of totals would double every sum."""
+    if totals not in ("", "skip", "keep"):
+        raise Problem(f'%read_table does not know totals="{totals}".', 'Use totals="skip" or totals="keep".')
+    if len(body) < 2 or totals == "keep":
+        return body
+    line, cells = body[-1]
+    label, *rest = filter(filled, cells)
+    if not (_TOTAL.fullmatch(str(label).strip()) and any(map(table_columns.is_number, rest))):
+        return body
+    if not totals:
+        hint = 'Add totals="skip" to %read_table to leave it out, or totals="keep" to read it as a row.'
+        raise Problem(f'Line {line} of {path} starts with "{label}", so it may add up the rows above it.', hint)
+    return body[:-1]
 
 
 def _columns(path: Path, head: list[Cell], body: list[Row]) -> dict[str, list[Cell]]:
