@@ -55,7 +55,7 @@ class Embedder:
             hint = 'Check your internet connection and the room on your disk. mode="fts" needs no model.'
             raise Fatal(f"Cannot download {MODEL}, which search by meaning needs: {_reason(failure)}", hint)
         try:
-            return await anyio.to_thread.run_sync(_Model, *files.result())
+            return await anyio.to_thread.run_sync(lambda: _Model(*files.result()))
         except Exception as error:  # neither library has an error class of its own to catch
             hint = f'Delete {Path(files.result()[0]).parents[2]} to download it anew. mode="fts" needs no model.'
             raise Fatal(f"Cannot load {MODEL}, which search by meaning needs: {_reason(error)}", hint) from None

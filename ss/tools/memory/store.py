@@ -101,9 +101,7 @@ class SqliteMemory:
 
     def _row(self, entry: int) -> tuple[str, str, str] | None:
         """None for an entry that was forgotten after its vector was loaded."""
-        row: tuple[str, str, str] | None
-        row = self._database.execute("SELECT key, text, tags FROM entries WHERE id = ?", [entry]).fetchone()
-        return row
+        return next(self._database.execute("SELECT key, text, tags FROM entries WHERE id = ?", [entry]), None)
 
     def _items(self, ranked: Iterable[tuple[int, float]], limit: int) -> list[dict[str, Value]]:
         found = ((entry, float(f"{score:.4g}"), row) for entry, score in ranked if (row := self._row(entry)))
