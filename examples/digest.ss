@@ -13,11 +13,11 @@ $links = %links $page
 $new = 0
 for each $item in $entries + $links:
     if $item.url and not (%recall $item.url):
-        $article = %fetch $item.url
+        download $item.url into $article
         $summary = infer "Summarise this article in one sentence: $article"
         %append_to_file "out/digest-${today}.md" "- $summary <$item.url>"
         %remember $summary key=$item.url tags=["digest"]
-        $new = $new + 1
+        add 1 to $new
     end
 end
-%print "New articles: $new"
+show "New articles: $new"

@@ -6,14 +6,14 @@ input $essays as text = "examples/data/essays"
 input $rubric as file = "examples/data/rubric.txt"
 
 $grades = []
-$files = %list_files $essays
+list the files in $essays as $files
 for each $file in $files:
-    $essay = %read $file
+    read $file into $essay
     $mark = infer "Rubric:\n$rubric\nEssay:\n$essay\nWhich mark does the essay earn?" as number from 1 to 5
     $advice = infer "In one sentence, tell the writer how to improve this essay: $essay"
     $student = %file_name $file extension=false
     %append $grades {"student": $student, "mark": $mark, "advice": $advice}
 end
-%write out/grades.csv $grades
+save $grades to out/grades.csv
 $average = %round (%average $grades by="mark") 1
-%print "Average mark: $average"
+show "Average mark: $average"

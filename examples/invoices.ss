@@ -2,15 +2,15 @@
 # Your own: strusky examples/invoices.ss folder=./inbox
 input $folder as text = "examples/data/invoices"
 
-$files = %list_files $folder
+%list_files in $folder and save them as $files
 $rows = []
-for each $file in $files:
-    $text = %read $file
+go through every $file in $files
+    read $file into $text
     $row = infer "Give the vendor, date and total of this invoice:\n$text" as {vendor: text, date: date, total: number}
     $row.file = %file_name $file
     %append $rows $row
 end
-%write out/invoices.csv $rows
+save $rows to out/invoices.csv
 
 $count = %length $rows
 $sum = %sum $rows by="total"

@@ -6,14 +6,14 @@ $cursor = null
 while true:
     $page = %shop.list_orders cursor=$cursor
     for each $order in $page.orders:
-        %append $orders $order
+        add $order to $orders
     end
     $cursor = %get $page "next_cursor"
     if not $cursor:
-        break
+        leave the loop
     end
 end
-%write out/orders.csv $orders
+save $orders to out/orders.csv
 $count = %length $orders
 $total = %sum $orders by="total"
 %print "$count orders, worth $total"

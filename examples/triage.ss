@@ -2,14 +2,14 @@
 # Your own: strusky examples/triage.ss file=tickets.xlsx
 input $file as text = "examples/data/tickets.csv"
 
-$tickets = %read_table $file
+%read_table from $file and call it $tickets
 $sorted = []
-for each $ticket in $tickets:
+go through every $ticket in $tickets
     $kind = infer "What kind of support ticket is this? $ticket.message" as one of "billing", "bug", "other"
     $ticket.kind = $kind
-    %append $sorted $ticket
+    put $ticket on the $sorted list
 end
-%write out/triaged.xlsx $sorted
+save $sorted to out/triaged.xlsx
 
 $counts = %count $sorted by="kind"
 for each $kind in %keys $counts:

@@ -21,12 +21,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def read_text(path: Path, limit: int) -> str:
     """A text file's contents, without a byte order mark and with plain line ends."""
-    data = read_bytes(path, limit)
+    return as_text(path, read_bytes(path, limit)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_text(path: Path, data: bytes) -> str:
     text = data.decode() if data.isascii() else _decode(data)  # plain ASCII is spared the library's import
     if text is None or "\0" in text:
         hint = "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx."
         raise Problem(f"{path} is not a text file, or not one saved as UTF-8, UTF-16 or Windows-1252.", hint)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def _decode(data: bytes) -> str | None:

@@ -1,5 +1,6 @@
 """Reading a program exactly as it is saved, and putting its formatted text in its place."""
 
+import codecs
 import os
 from pathlib import Path
 
@@ -9,10 +10,9 @@ from ss.diagnostics import Problem
 
 
 def read_as_saved(path: Path) -> str:
-    try:
-        return disk.read_bytes(path, limits.SOURCE_BYTES).decode()
-    except UnicodeDecodeError:
-        raise Problem(f"{path} is not UTF-8 text.", "Open it in your editor and save it again as UTF-8.") from None
+    """With its line ends and its UTF-8 byte order mark. Other encodings are written back as UTF-8."""
+    data = disk.read_bytes(path, limits.SOURCE_BYTES)
+    return "\ufeff" * data.startswith(codecs.BOM_UTF8) + disk.as_text(path, data)
 
 
 def rewrite(path: Path, old: str, new: str) -> None:

@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from collections.abc import Callable
-from functools import reduce
 
 from ss import limits, values
 from ss.diagnostics import Problem
@@ -118,8 +117,10 @@ def count(list_: list[Value], by: Value = None) -> dict[str, Value]:
 @tool
 def sum_(list_: list[Value], by: Value = None) -> Number:
     """Add up a list of numbers, or a field of each record."""
-    numbers: list[Value] = [*map(values.to_number, _column(list_, by))]
-    return values.to_number(reduce(values.add, numbers, 0))
+    total: Value = 0
+    for item in _column(list_, by):
+        total = values.add(total, values.to_number(item))
+    return values.to_number(total)
 
 
 @tool
