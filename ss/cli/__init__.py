@@ -18,6 +18,7 @@ from ss.version import VERSION
 
 COMMANDS = {
     "run": "run a program (`strusky FILE` does the same)",
+    "studio": "write, understand and watch programs in the browser",
     "resume": "go on with a run that stopped",
     "replay": "run a past run again from its journal alone",
     "runs": "list or prune past runs",

@@ -74,7 +74,8 @@ class Writing(Reading):
     def record(self, request: Request, state: CallState, value: Value, cost: Cost) -> None:
         text = request.text
         if request.tool != "infer" and len(text) > _LONGEST_ARGUMENTS:
-            text = json.dumps({"shortened": text[:_LONGEST_ARGUMENTS]})
+            small = {name: each for name, each in json.loads(text).items() if name == "path"}
+            text = json.dumps({**small, "shortened": text[:_LONGEST_ARGUMENTS]})
         # Not even a power cut may lose the fact that an outside tool was called.
         if durable := state == "started" and value is None:
             self._execute("PRAGMA synchronous = FULL")

@@ -49,12 +49,12 @@ class Run:
     status: str  # running, done, failed, stopped, killed, or unreadable
     error: str
 
-    def _rows(self, query: str) -> Iterator[Any]:
+    def _rows(self, query: str, *parameters: str) -> Iterator[Any]:
         path = database.journal_path(self.id)
         with database.reporting(path):
             if connection := database.connect(path):
                 with closing(connection):
-                    yield from connection.execute(query)
+                    yield from connection.execute(query, parameters)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Value], dict[str, Any]]:
         """Its program, inputs and settings."""
@@ -67,9 +67,15 @@ class Run:
         [(calls, tokens)] = self._rows("SELECT total(tries), total(tokens) FROM calls")
         return int(calls), int(tokens)
 
-    def calls(self) -> Iterator[PastCall]:
-        """In the order that they started."""
-        rows = self._rows("SELECT * FROM calls ORDER BY started")
+    def written(self) -> list[str]:
+        """The files that it wrote or added to."""
+        query = "SELECT DISTINCT json_extract(request, '$.path') FROM calls WHERE state = 'done' AND tool IN (?, ?)"
+        return sorted(path for [path] in self._rows(query, "%write", "%append_to_file") if path)
+
+    def calls(self, only: str | None = None) -> Iterator[PastCall]:
+        """In the order that they started, or the one with this key."""
+        every = self._rows("SELECT * FROM calls ORDER BY started")
+        rows = every if only is None else self._rows("SELECT * FROM calls WHERE key = ?", only)
         with database.reporting(database.journal_path(self.id)):
             for key, file, line, tool, request, state, result, *cost in rows:
                 yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)

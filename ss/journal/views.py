@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from ss.diagnostics import Problem
+from ss.diagnostics import Problem, shorten
 from ss.journal.runs import PastCall, Run
 
 
@@ -22,10 +22,24 @@ def run_view(run: Run) -> dict[str, Any]:
 
 def call_views(run: Run) -> list[dict[str, Any]]:
     """In the program's order, so that they read the same for every `--jobs`."""
-    return [_call_view(call) for call in sorted(run.calls(), key=lambda call: call.address)]
+    return [call_view(call) for call in sorted(run.calls(), key=lambda call: call.address)]
 
 
-def _call_view(call: PastCall) -> dict[str, Any]:
+def timeline(run: Run) -> list[list[Any]]:
+    """Just enough of each call to draw it, in the order that they started. What was printed is left out."""
+    calls = (call for call in run.calls() if call.tool not in ("%print", "%log", "%alert"))
+    return [
+        [c.key, c.line, c.tool, c.state, round(c.started - run.started, 4), round(c.seconds, 4), _gist(c)]
+        for c in calls
+    ]
+
+
+def _gist(call: PastCall) -> str:
+    asked = call.request.get("path") or next(iter(call.request.values()), "")
+    return shorten(asked, 80) if isinstance(asked, str) else ""
+
+
+def call_view(call: PastCall) -> dict[str, Any]:
     failed = call.state in ("failed", "caught") and isinstance(call.result, dict)
     return {
         "file": call.file,

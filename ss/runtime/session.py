@@ -15,12 +15,13 @@ from ss import opcodes as op
 from ss.config import Config, load_config
 from ss.console import Console
 from ss.decoder.entries import DecodeMode, Entry
-from ss.diagnostics import Fatal
+from ss.diagnostics import Fatal, Problem
 from ss.effects import ServerImport, Signature, UseTool, by_keyword, signature_of
 from ss.loader import Loaded, Loader, StartServers
 from ss.models.base import Reply
 from ss.models.given import LocalModel
 from ss.models.pool import Models
+from ss.syntax import printer
 from ss.tools.files import Files
 from ss.tools.memory.base import MemoryStore
 from ss.tools.memory.given import GivenStore
@@ -50,6 +51,7 @@ class Settings:
     allow_local: bool = False
     allow_shell: bool = False
     start_servers: StartServers = "always"
+    may_start: frozenset[str] | None = None  # the only server imports to follow, as exact lines
     max_calls: int | None = None
     max_tokens: int | None = None
     first: int | None = None
@@ -119,6 +121,8 @@ class Session:
         return await self._servers().list_tools(source, alias, base)
 
     async def _connect(self, wanted: op.Import, base: Path) -> ServerImport:
+        if self.settings.may_start is not None and printer.line(wanted) not in self.settings.may_start:
+            raise Problem("This server has not been started.", "Start it to see its tools.")
         tools = await self.list_tools(wanted.source, wanted.name, base)
         return ServerImport(wanted.name, wanted.source, str(base), tools, self.config.mcp.read_only)
 

@@ -1,0 +1,102 @@
+"""The folder that the studio was opened on. Nothing outside it, hidden in it or holding keys is ever served."""
+
+import hashlib
+import os
+import re
+import shutil
+from itertools import islice
+from pathlib import Path
+
+from ss import disk, limits
+from ss.decoder.lock import lock_path
+from ss.diagnostics import Problem
+from ss.prompts import SHIPPED
+
+_PRIVATE = ("config.toml", "mcp_servers.json")
+_MOST_FOLDERS = 2_000
+
+
+class Forbidden(Problem):
+    pass
+
+
+class Changed(Problem):
+    """The file on disk is not the one that the page last saw."""
+
+
+class Folder:
+    def __init__(self, config: Path | None) -> None:
+        self.root = Path.cwd().resolve()
+        self._secrets = [*map(Path, _PRIVATE), *([config] if config else [])]
+
+    def file(self, name: str) -> Path:
+        refusal = Forbidden(f"The studio does not open {name!r}.", "It shows this folder's own files, but no settings.")
+        try:
+            real = (self.root / name).resolve()
+            parts = (*Path(name).parts, *real.relative_to(self.root).parts)
+            secret = real.exists() and any(each.exists() and each.samefile(real) for each in self._secrets)
+        except (OSError, ValueError, RuntimeError):
+            raise refusal from None
+        if secret or any(part.startswith(".") or part.lower().rstrip(" .") in _PRIVATE for part in parts):
+            raise refusal
+        return real.relative_to(self.root)
+
+    def program(self, name: str) -> Path:
+        if (path := self.file(name)).suffix.lower() != ".ss":
+            raise Forbidden(f"{name} is not a program.", "A program's name ends in .ss")
+        return path
+
+    def programs(self) -> list[str]:
+        found = []
+        for place, folders, files in islice(os.walk(self.root), _MOST_FOLDERS):
+            folders[:] = [each for each in sorted(folders) if each[0] != "." and each not in ("node_modules", "venv")]
+            paths = (Path(place, name) for name in sorted(files) if name.endswith(".ss") and name[0] != ".")
+            found += [path.relative_to(self.root).as_posix() for path in paths if not path.is_symlink()]
+        return found
+
+    def version(self, path: Path) -> str | None:
+        return hashlib.sha256(disk.read_bytes(path, limits.SOURCE_BYTES)).hexdigest() if path.exists() else None
+
+    def read(self, name: str) -> dict[str, str | None]:
+        version = self.version(path := self.program(name))  # first, so that a change in between is noticed later
+        return {"text": disk.read_text(path, limits.SOURCE_BYTES), "version": version}
+
+    def save(self, name: str, text: str, seen: str | None) -> str | None:
+        """`seen` is the version that this text was made from; None for a new file."""
+        if self.version(path := self.program(name)) != seen:
+            raise Changed(f"{name} {'has changed on disk' if seen else 'exists already'}.", "Choose which to keep.")
+        try:
+            data = (text.replace("\n", "\r\n") if seen and b"\r\n" in path.read_bytes() else text).encode()
+            if len(data) > limits.SOURCE_BYTES:
+                raise Problem(f"A program holds at most {limits.SOURCE_BYTES:,} bytes.", "Keep data in its own file.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            disk.replace_file(path, data)
+        except (OSError, ValueError) as error:
+            raise disk.file_problem("save", path, error) from None
+        return hashlib.sha256(data).hexdigest()
+
+    def copy_example(self, name: str) -> str:
+        """Under a free name, with its saved readings and the sample files that it names."""
+        if name not in examples():
+            raise Forbidden(f"There is no example called {name}.", "Pick one from the list.")
+        source = SHIPPED / "examples" / name
+        names = (f"{source.stem}{f'-{number}' if number > 1 else ''}.ss" for number in range(1, 10_000))
+        copy = next(each for each in names if not os.path.lexists(each))
+        self.save(copy, text := source.read_text(encoding="utf-8"), None)
+        wanted = {lock_path(source): lock_path(Path(copy)).name} if lock_path(source).exists() else {}
+        for mention in re.findall(r"(?:examples/|\./)(data/[\w./-]+)", text):
+            found = SHIPPED / "examples" / mention
+            place = f"examples/{mention}" if f"examples/{mention}" in text else mention
+            files = [each for each in (found, *found.rglob("*")) if each.is_file()]
+            wanted |= {each: str(place / each.relative_to(found)) for each in files}
+        for original, place in wanted.items():
+            if not (target := self.file(place)).exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(original, target)
+        return copy
+
+
+def examples() -> dict[str, str]:
+    """Each with its opening comment."""
+    paths = sorted((SHIPPED / "examples").glob("*.ss"), key=lambda path: (path.stem != "hello", path.stem))
+    return {path.name: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths}

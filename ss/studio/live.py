@@ -1,0 +1,122 @@
+"""The run that the page is watching. It belongs to the server, so closing the tab does not end it."""
+
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+import anyio
+
+from ss import values
+from ss.console import Console
+from ss.diagnostics import Diagnostic, Problem, Span, StruskyError
+from ss.journal.runs import find_run
+from ss.review import check
+from ss.runtime.runner import Runner
+from ss.runtime.session import Session
+from ss.values import Value
+
+_KEPT_LINES = 2_000
+_SHOWN_ROWS = 200
+
+
+def table(value: Value) -> dict[str, Any] | None:
+    """A list of records as columns and rows of text."""
+    if not value or not isinstance(value, list) or not all(isinstance(row, dict) for row in value):
+        return None
+    columns = list(dict.fromkeys(name for row in value[:_SHOWN_ROWS] for name in row))
+    rows = [[values.to_text(row.get(name, "")) for name in columns] for row in value[:_SHOWN_ROWS]]
+    return {"columns": columns, "rows": rows, "total": len(value)}
+
+
+class Live(Console):
+    def __init__(self, number: int, path: str) -> None:
+        self.number = number
+        self.path = path
+        self.status = "running"
+        self._scope = anyio.CancelScope()
+        self._began = self._ended = time.monotonic()
+        self._lines: deque[tuple[str, str]] = deque(maxlen=_KEPT_LINES)
+        self._count = 0
+        self._now = (Span("", 0), 0, 0)
+        self._question: str | None = None
+        self._answered = anyio.Event()
+        self._answer = ""
+        self._runner: Runner | None = None
+        self._ending: dict[str, Any] = {"problems": [], "files": [], "tables": {}}
+
+    def out(self, text: str) -> None:
+        self._add("out", text)
+
+    def note(self, text: str) -> None:
+        self._add("note", text)
+
+    def _add(self, kind: str, text: str) -> None:
+        self._lines.append((kind, text))
+        self._count += 1
+
+    def working(self, span: Span, turn: int = 0, turns: int = 0) -> None:
+        self._now = span, turn, turns
+
+    async def ask(self, question: str) -> str | None:
+        self._question, self._answered = question, anyio.Event()
+        try:
+            await self._answered.wait()
+        finally:
+            self._question = None
+        return self._answer
+
+    def answer(self, text: str) -> None:
+        self._answer, self._question = text, None
+        self._answered.set()
+
+    def stop(self) -> None:
+        self._scope.cancel()
+
+    async def run(self, open_session: Callable[[], Session], start: Callable[[Session], Awaitable[Runner]]) -> None:
+        status, problems = "stopped", list[Diagnostic]()
+        try:
+            with self._scope:
+                async with open_session() as session:
+                    self._runner = await start(session)
+                    await self._runner.run()
+                    status = "done"
+        except StruskyError as error:
+            status, problems = "failed", error.diagnostics
+        except Exception as error:  # the studio must outlive a fault in one run
+            hint = "This is not a mistake in your program. Run it in a terminal with STRUSKY_DEBUG=1, and report that."
+            status, problems = "failed", [Diagnostic(f"Strusky could not go on: {type(error).__name__}.", hint)]
+        self._ending["problems"] = [*map(check.as_json, problems)]
+        if self._runner:
+            with suppress(StruskyError):  # the run's own result matters more than these extras
+                tables = {name: table(value) for name, value in self._runner.machine.registers.items()}
+                self._ending["tables"] = {name: shown for name, shown in tables.items() if shown}
+                self._ending["files"] = find_run(self._runner.journal.run).written()
+        self.status, self._ended = status, time.monotonic()
+
+    def view(self, since: int) -> dict[str, Any]:
+        span, turn, turns = self._now
+        new = list(self._lines)[max(0, len(self._lines) - (self._count - since)) :]
+        runner = self._runner
+        return {
+            "number": self.number,
+            "path": self.path,
+            "status": self.status,
+            "run": runner.journal.run if runner else None,
+            "trial": runner.session.settings.first if runner else None,
+            "at": {"file": span.file, "line": span.line, "source": span.source, "turn": turn, "turns": turns},
+            "calls": runner.usage.calls if runner else 0,
+            "tokens": runner.usage.tokens if runner else 0,
+            "seconds": (time.monotonic() if self.status == "running" else self._ended) - self._began,
+            "count": self._count,
+            "output": [{"kind": kind, "text": text, "table": _printed_table(text)} for kind, text in new],
+            "question": self._question,
+            **self._ending,
+        }
+
+
+def _printed_table(text: str) -> dict[str, Any] | None:
+    with suppress(ValueError, Problem):
+        return table(values.from_json(text)) if text.startswith("[{") else None
+    return None

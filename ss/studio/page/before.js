@@ -1,0 +1,35 @@
+// The "Before you run" panel: the program's inputs, and its audit.
+import { $, button, el, fill } from "./parts.js";
+
+const FOLDED = ["depends", "loose"];
+const ALWAYS = { infers: "Never.", reads: "Nothing.", writes: "Nothing.", network: "Never." };
+
+function field({ name, type, default: fallback, about }, value = "") {
+  const options = ["", "yes", "no"].map((each) => el("option", { value: each }, each || (fallback ? `as usual (${fallback})` : "choose…")));
+  const control = type === "yes/no" ? el("select", {}, options) : el("input", { placeholder: fallback ?? (type === "file" ? "a file's name" : type ?? "") });
+  Object.assign(control, { name, value, inputMode: type === "number" ? "decimal" : "text" });
+  return el("label", {}, el("span", {}, name.replaceAll("_", " ")), about && el("small", {}, about), control);
+}
+
+export const givenInputs = () => Object.fromEntries([...new FormData($("inputs"))].filter(([, value]) => value !== ""));
+
+let shownInputs = "";
+
+export function showBefore({ inputs, audit, sections, unstarted }, { goTo, connect }) {
+  if (JSON.stringify(inputs) !== shownInputs) {
+    const typed = givenInputs();
+    shownInputs = JSON.stringify(inputs);
+    fill($("inputs"), inputs.length > 0 && el("h3", {}, "Inputs"), inputs.map((each) => field(each, typed[each.name])));
+  }
+  const finding = (each) => el("li", {}, button(`line ${each.line}`, () => goTo(each), ".place"), el("code", { title: each.file }, each.detail));
+  const opened = (name) => $(`audit-${name}`)?.open ?? !FOLDED.includes(name);
+  const section = ([name, heading]) => {
+    const found = audit[name];
+    if (!found.length) return name in ALWAYS && el("div.nothing", {}, el("h3", {}, heading), el("span.faint", {}, ALWAYS[name]));
+    const summary = el("summary", {}, el("h3", {}, heading), el("span.count", {}, found.length));
+    return el("details", { id: `audit-${name}`, open: opened(name) }, summary, el("ul.findings", {}, found.map(finding)));
+  };
+  const start = unstarted.length > 0 && el("p.card", {}, "Its servers' tools are unknown until they start, which may install them. ", button("Start them", connect, ".small"));
+  const incomplete = !audit.complete && el("p.card.warning", {}, "Some lines are not understood yet, so it may do more than this.");
+  fill($("audit"), incomplete, start, Object.entries(sections).map(section));
+}

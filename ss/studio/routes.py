@@ -1,0 +1,171 @@
+"""What the page can ask for. Each route hands over to the same functions that the commands use."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import anyio
+from anyio.abc import TaskGroup
+from pydantic import BaseModel, PositiveInt, ValidationError
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ss import limits
+from ss.diagnostics import Problem, StruskyError
+from ss.journal.runs import Run, find_run, past_runs
+from ss.journal.views import call_view, run_view, timeline
+from ss.runtime.readings import accept_readings
+from ss.runtime.runner import Runner
+from ss.runtime.session import Session, Settings
+from ss.runtime.starting import new_run, resumed_run, settings_of
+from ss.studio.folder import Changed, Folder, Forbidden, examples
+from ss.studio.live import Live
+from ss.studio.understanding import Understanding
+
+_MOST_RUNS = 100
+
+
+class Asked(BaseModel):
+    """The fields of every request, from its query or its JSON body."""
+
+    path: str = ""
+    text: str = ""
+    version: str | None = None
+    readings: dict[str, list[str]] = {}
+    servers: list[str] = []
+    inputs: dict[str, str] = {}
+    first: PositiveInt | None = None
+    run: str = ""
+    key: str = ""
+    number: int = 0
+    since: int = 0
+
+
+class Studio:
+    def __init__(self, settings: Settings, tasks: TaskGroup) -> None:
+        self.settings = settings
+        self.tasks = tasks
+        self.folder = Folder(settings.config)
+        self.understanding = Understanding(settings)
+        self.live: Live | None = None
+
+    def app(self) -> Starlette:
+        reads = (self.files, self.file, self.download, self.watch, self.runs, self.past, self.call)
+        acts = (self.save, self.example, self.glance, self.understand, self.accept, self.start, self.resume)
+        routes = [_route(each, "GET") for each in reads]
+        routes += [_route(each, "POST") for each in (*acts, self.stop, self.answer)]
+        return Starlette(routes=[*routes, Mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))])
+
+    async def files(self, _: Asked) -> Any:
+        return {"folder": self.folder.root.name, "programs": self.folder.programs(), "examples": examples()}
+
+    async def file(self, asked: Asked) -> Any:
+        return self.folder.read(asked.path)
+
+    async def download(self, asked: Asked) -> Any:
+        if not (path := self.folder.file(asked.path)).is_file():
+            raise Problem(f"{asked.path} is not there any more.", "Run the program again.")
+        return FileResponse(path, filename=path.name, media_type="application/octet-stream")
+
+    async def save(self, asked: Asked) -> Any:
+        return {"version": self.folder.save(asked.path, asked.text, asked.version)}
+
+    async def example(self, asked: Asked) -> Any:
+        return {"path": self.folder.copy_example(asked.path)}
+
+    async def glance(self, asked: Asked) -> Any:
+        return await self.understanding.at_once(self.folder.program(asked.path), asked.text)
+
+    async def understand(self, asked: Asked) -> Any:
+        self.understanding.approved.update(asked.servers)
+        return await self.understanding.fully(self.folder.program(asked.path), asked.text)
+
+    async def accept(self, asked: Asked) -> Any:
+        await self.understanding.accept(self.folder.program(asked.path), asked.text, asked.readings)
+
+    async def start(self, asked: Asked) -> Any:
+        path = self.folder.program(asked.path)
+
+        async def begin(session: Session) -> Runner:
+            return new_run(session, await accept_readings(session, await session.load(path), ask=True), asked.inputs)
+
+        self._launch(path, replace(self.settings, first=asked.first), begin)
+
+    async def resume(self, asked: Asked) -> Any:
+        run = self._own(asked.run)
+
+        async def go_on(session: Session) -> Runner:
+            return resumed_run(session, run)
+
+        self._launch(Path(run.file), settings_of(run, {}), go_on)
+
+    def _launch(self, path: Path, settings: Settings, start: Callable[[Session], Awaitable[Runner]]) -> None:
+        if self.live and self.live.status == "running":
+            raise Problem(f"{self.live.path} is still running.", "Stop it, or wait until it ends.")
+        live = self.live = Live(self.live.number + 1 if self.live else 1, path.as_posix())
+        self.tasks.start_soon(live.run, lambda: Session(path, settings, live), start)
+
+    async def stop(self, _: Asked) -> Any:
+        if self.live:
+            self.live.stop()
+
+    async def answer(self, asked: Asked) -> Any:
+        if self.live:
+            self.live.answer(asked.text)
+
+    async def watch(self, asked: Asked) -> Any:
+        live = self.live and self.live.view(asked.since if asked.number == self.live.number else 0)
+        return {"live": live, "notice": self.understanding.notices.latest}
+
+    def _own(self, name: str) -> Run:
+        if (run := find_run(name)).folder != str(self.settings.folder):
+            raise Forbidden("That run belongs to another folder.", "Open the studio there.")
+        return run
+
+    async def runs(self, _: Asked) -> Any:
+        own = (run for run in past_runs() if run.folder == str(self.settings.folder))
+        return await anyio.to_thread.run_sync(lambda: [*map(run_view, islice(own, _MOST_RUNS))])
+
+    async def past(self, asked: Asked) -> Any:
+        run = self._own(asked.run)
+        return await anyio.to_thread.run_sync(lambda: run_view(run) | {"calls": timeline(run), "files": run.written()})
+
+    async def call(self, asked: Asked) -> Any:
+        return next(map(call_view, self._own(asked.run).calls(asked.key)), None)
+
+
+def _route(handle: Callable[[Asked], Awaitable[Any]], method: str) -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            answer = await handle(await _asked(request))
+        except StruskyError as error:
+            status = 403 if isinstance(error, Forbidden) else 409 if isinstance(error, Changed) else 400
+            first = error.diagnostics[0]
+            return _json(
+                {"message": f"{first.span}: {first.title}" if first.span else first.title, "fix": first.hint}, status
+            )
+        return answer if isinstance(answer, Response) else _json(answer)
+
+    return Route(f"/api/{handle.__name__}", endpoint, methods=[method])
+
+
+async def _asked(request: Request) -> Asked:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > 8 * limits.SOURCE_BYTES:
+            raise Problem("That is too much text for one program.", "Keep data in its own file.")
+    try:
+        return Asked.model_validate_json(body) if body else Asked.model_validate(dict(request.query_params))
+    except ValidationError:
+        raise Problem("The studio could not read that request.", "Load the page again.") from None
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(json.dumps(content), status, media_type="application/json")  # as ASCII, which holds any text

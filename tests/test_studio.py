@@ -1,0 +1,220 @@
+"""`strusky studio` as a real process, driven by a real browser."""
+
+import itertools
+import shutil
+import signal
+import threading
+from types import SimpleNamespace
+
+import httpx2
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from scripted_decoder import decoder_server
+
+SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "b = think()"}
+LOOP = """input $n as number = 2
+$rows = []
+for each $i in %range 1 $n:
+    $a = infer "q $i"
+    %append $rows {"item": $i, "answer": $a}
+end
+%write out/rows.csv $rows
+"""
+
+
+@pytest.fixture
+def studio(folder, spawn):
+    gate, asked = threading.Event(), []
+
+    def infer(body):
+        asked.append(prompt := body["messages"][0]["content"])
+        if prompt == "q 4":
+            gate.wait(60)
+        return f"<b>{prompt}</b>"
+
+    with decoder_server(SCRIPT, infer) as server:
+        (folder / "config.toml").write_text(server.config)
+        (folder / "main.ss").write_text("")
+        process = spawn("studio", "--port", 0, "--no-browser")
+        address = process.stdout.readline().strip()
+        with httpx2.Client(base_url=address.partition("/?")[0], trust_env=False, timeout=60) as client:
+            yield SimpleNamespace(address=address, client=client, gate=gate, asked=asked, process=process)
+        gate.set()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on the path")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def visit(browser, studio, folder):
+    context, faults = browser.new_context(viewport={"width": 1400, "height": 800}), []
+
+    def open_page(source=None):
+        if source is not None:
+            (folder / "main.ss").write_text(source)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.url.startswith("http://127.0.0.1") or faults.append(request.url))
+        page.goto(studio.address)
+        expect(page.locator("#name")).to_have_text("main.ss")
+        return page
+
+    yield open_page
+    context.close()
+    assert not faults
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def test_type_a_loose_line_accept_it_and_run(visit, folder):
+    page = visit()
+    page.locator(".cm-content").click()
+    page.keyboard.type('show "Hi there"')
+    expect(page.locator(".reading code")).to_have_text('%print "Hi there"')
+    press(page, "Accept")
+    expect(page.locator(".accepted")).to_be_visible()
+    assert '%print \\"Hi there\\"' in (folder / "main.ss.lock").read_text()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#output")).to_have_text("Hi there")
+    press(page, "Rewrite")
+    expect(page.locator(".reading")).to_have_count(0)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert (folder / "main.ss").read_text() == '%print "Hi there"'
+
+
+def test_an_unclear_line_offers_an_exact_form_and_names_complete(visit):
+    page = visit('$apple = 1\n$a = "x"\nshorten $a as $b\n')
+    page.locator("button.code").click()
+    expect(page.locator(".cm-line.infers")).to_contain_text('$b = infer "shorten $a')
+    expect(page.locator("#audit-infers")).to_contain_text("line 3")
+    page.keyboard.press("Control+End")
+    page.keyboard.type("%pri")
+    expect(page.get_by_role("option").first).to_contain_text("%print")
+    page.keyboard.type("nt $app")
+    expect(page.get_by_role("option").first).to_have_text("$apple")
+
+
+def test_run_close_the_tab_stop_resume_and_look_back(visit, studio):
+    page = visit(LOOP)
+    page.get_by_label("n", exact=True).fill("5")
+    press(page, "Try on 3 items")
+    expect(page.locator("#ending tbody tr")).to_have_count(3)
+    page.get_by_role("tab", name="Before you run").click()
+    studio.asked.clear()
+    press(page, "Run")
+    expect(page.locator("#progress")).to_contain_text("item 4 of 5")
+    page.close()
+
+    page = visit()
+    expect(page.locator(".running-here")).to_contain_text("infer")
+    press(page, "Stop")
+    expect(page.locator("#progress")).to_contain_text("stopped")
+    studio.gate.set()
+    press(page, "Resume")
+    expect(page.locator("#ending tbody tr").last).to_have_text("5<b>q 5</b>")
+    assert sorted(studio.asked) == ["q 1", "q 2", "q 3", "q 4", "q 4", "q 5"]
+    with page.expect_download() as download:
+        page.get_by_role("link", name="out/rows.csv").click()
+    assert download.value.path().read_text().splitlines()[-1] == "5,<b>q 5</b>"
+
+    page.get_by_role("tab", name="Past runs").click()
+    page.locator("button.run").first.click()
+    expect(page.locator("#call pre")).to_have_text(["q 1", "<b>q 1</b>"])
+
+
+def test_a_question_is_a_dialog_and_an_error_points_at_its_line(visit):
+    page = visit('$n = %ask "How many?"\n%print (6 / $n)\n$again = %ask "Sure?"\n%print (1 / $again)\n')
+    press(page, "Run")
+    for question, answer in (("How many?", "3"), ("Sure?", "0")):
+        page.get_by_role("textbox", name=question).fill(answer)
+        page.keyboard.press("Enter")
+    expect(page.locator("#output")).to_have_text("2")
+    expect(page.locator("#ending")).to_contain_text("Cannot divide by zero")
+    expect(page.locator(".failed-here")).to_contain_text("1 / $again")
+
+
+def test_no_edit_is_lost_and_no_file_overwritten(visit, folder):
+    page = visit("# one")
+    page.route("**/api/file?*", lambda route: route.abort())  # so that it cannot notice the change before saving
+    (folder / "main.ss").write_text("# theirs")
+    page.keyboard.press("Control+End")
+    page.keyboard.type(" mine")
+    expect(page.locator("#banner")).to_contain_text("changed outside the studio")
+    page.close()
+    assert (folder / "main.ss").read_text() == "# theirs"
+
+    page = visit()
+    expect(page.locator(".cm-content")).to_have_text("# one mine")
+    press(page, "Keep mine")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert (folder / "main.ss").read_text() == "# one mine"
+
+
+def test_ten_thousand_calls_make_a_few_rows_and_a_narrow_window_fits(visit, spawn, folder):
+    (folder / "a.txt").write_text("a")
+    (folder / "main.ss").write_text("for each $i in %range 1 10000:\n$t = %read a.txt\nend\n")
+    assert spawn("main.ss").wait(120) == 0
+    page = visit()
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.get_by_role("tab", name="Past runs").click()
+    page.locator("button.run").click()
+    expect(page.locator("#past")).to_contain_text("10,000 calls")
+    page.get_by_role("listbox", name="Calls").press("End")
+    expect(page.get_by_role("option").last).to_have_attribute("aria-selected", "true")
+    assert page.get_by_role("option").count() < 20
+    assert page.locator("html").bounding_box()["width"] == page.locator("html").evaluate("e => e.scrollWidth") == 380
+
+
+def test_strangers_are_refused(studio):
+    client = studio.client
+    assert [client.get(path).status_code for path in ("/", "/api/files", "/main.js", "/?token=é")] == [403] * 4
+    assert client.get(studio.address, headers={"Host": "evil.test"}).status_code == 403
+    assert client.get(studio.address).status_code == 200
+    assert client.get("/api/files").json()["programs"] == ["main.ss"]
+    for headers in ({"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}):
+        assert client.post("/api/stop", headers=headers).status_code == 403
+    studio.process.send_signal(signal.SIGINT)
+    assert studio.process.wait(30) == 130
+    assert "Traceback" not in studio.process.stderr.read()
+
+
+def test_nothing_private_or_outside_is_served(studio, folder):
+    (folder.parent / "outside.ss").write_text("# secret")
+    (folder / "mcp_servers.json").write_text("{}")
+    (folder / ".env").write_text("secret")
+    (folder / "link.ss").symlink_to(folder.parent / "outside.ss")
+    (folder / "soft.ss").symlink_to("config.toml")
+    (folder / "hard.ss").hardlink_to(folder / "config.toml")
+    studio.client.get(studio.address)
+    names = ["config.toml", "./CONFIG.TOML", "mcp_servers.json", ".env", "../outside.ss", "link.ss", "soft.ss"]
+    names += ["hard.ss", str(folder.parent / "outside.ss"), "a\0.ss"]
+    for route, name in itertools.product(("file", "download"), names):
+        assert studio.client.get(f"/api/{route}", params={"path": name}).status_code == 403, name
+        assert studio.client.post("/api/save", json={"path": name, "text": "x"}).status_code == 403, name
+
+
+def test_typing_an_import_starts_no_server(studio, folder):
+    (folder / "mcp_servers.json").write_text('{"s": {"command": "touch", "args": ["started"]}}')
+    studio.client.get(studio.address)
+    asked = {"path": "main.ss", "text": 'import s from mcp_servers.json\nshow "Hi there"'}
+    unstarted = studio.client.post("/api/understand", json=asked).json()["unstarted"]
+    assert (unstarted, (folder / "started").exists()) == (["import s from mcp_servers.json"], False)
+    studio.client.post("/api/understand", json=asked | {"servers": unstarted})
+    assert (folder / "started").exists()
+
+
+def test_every_example_is_a_starting_point(studio, folder):
+    studio.client.get(studio.address)
+    for name in studio.client.get("/api/files").json()["examples"]:
+        path = studio.client.post("/api/example", json={"path": name}).json()["path"]
+        found = studio.client.post("/api/glance", json={"path": path, "text": (folder / path).read_text()}).json()
+        assert (found["problems"], found["more"]) == ([], False), name
+    assert studio.client.post("/api/example", json={"path": "hello.ss"}).json() == {"path": "hello-2.ss"}
