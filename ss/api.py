@@ -1,10 +1,12 @@
 """The Python interface. `ss` exports these names and no others."""
 
+import asyncio
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import anyio
 
@@ -20,6 +22,7 @@ from ss.runtime.starting import new_run
 from ss.tools.memory.base import MemoryStore
 from ss.values import Value
 
+T = TypeVar("T")
 PathLike: TypeAlias = str | os.PathLike[str]
 Tools: TypeAlias = Mapping[str, Callable[..., object]] | Iterable[Callable[..., object]]
 
@@ -48,7 +51,7 @@ class Program:
         self._settings = settings
 
     def run(self, inputs: Mapping[str, Value] | None = None) -> Result:
-        return anyio.run(self.run_async, inputs)
+        return _wait_for(lambda: self.run_async(inputs))
 
     async def run_async(self, inputs: Mapping[str, Value] | None = None) -> Result:
         console = _Capture()
@@ -99,7 +102,7 @@ def load(
         async with Session(Path(path), settings, Console()) as session:
             return await accept_readings(session, await session.load(Path(path)), ask=False)
 
-    return Program(anyio.run(decoded), settings)
+    return Program(_wait_for(decoded), settings)
 
 
 def run(
@@ -113,6 +116,18 @@ def run(
 ) -> Result:
     """Load and run a `.ss` file. Raises `StruskyError` if it is refused or fails. `load` has the other options."""
     return load(path, tools=tools, config=config, model=model, memory=memory).run(inputs)
+
+
+def _wait_for(work: Callable[[], Awaitable[T]]) -> T:
+    """A notebook or an async caller has an event loop on this thread already, so then ours gets another."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(anyio.run, work).result()
+    return anyio.run(work)
 
 
 def _check_parts(model: object, memory: object, max_tokens: int | None) -> None:

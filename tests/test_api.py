@@ -42,3 +42,9 @@ def test_refusal_lists_every_problem(save):
     with pytest.raises(ss.Refused) as caught:
         ss.load(save("%nope\n%print $a"))
     assert [each.span.line for each in caught.value.diagnostics] == [1, 2]
+
+
+@pytest.mark.anyio
+async def test_load_and_run_work_inside_an_event_loop(folder):
+    (folder / "a.ss").write_text("%print 1")
+    assert ss.run("a.ss").printed == (await ss.load("a.ss").run_async()).printed == "1\n"

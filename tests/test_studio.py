@@ -1,6 +1,7 @@
 """`strusky studio` as a real process, driven by a real browser."""
 
 import itertools
+import os
 import shutil
 import signal
 import threading
@@ -45,6 +46,7 @@ def studio(folder, spawn):
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        assert not os.environ.get("CI"), "CI must test in a real browser"
         pytest.skip("Chromium is not on the path")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:

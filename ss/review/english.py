@@ -39,6 +39,31 @@ _ACTIONS = {
     "forget": "remove {key} from memory",
 }
 _RESULTS = {
+    "read_table": "the rows of the table {path}",
+    "exists": "whether {path} exists",
+    "get": "the part {key} of {value} if it has one",
+    "keys": "the field names of {record}",
+    "column": "the {by} of each item of {list}",
+    "first": "the first of {list}",
+    "sort": "{list} put in order",
+    "unique": "{list} without repeats",
+    "group": "the items of {list} grouped by {by}",
+    "count": "the tally of {list}",
+    "average": "the average of {list}",
+    "min": "the lowest of {list}",
+    "max": "the highest of {list}",
+    "round": "{number} rounded",
+    "split": "the pieces of {text}",
+    "chunks": "{text} cut into short pieces",
+    "replace": "{text} with every {old} changed to {new}",
+    "trim": "{text} without spaces at its ends",
+    "upper": "{text} in capital letters",
+    "lower": "{text} in small letters",
+    "from_json": "the value that the JSON {text} spells",
+    "to_json": "{value} as JSON",
+    "file_name": "the file name in {path}",
+    "add_days": "the date {days} days after {date}",
+    "days_between": "the days from {from} to {to}",
     "read": "the text of the file {path}",
     "list_files": "the list of files in the folder {dir}",
     "add": "the sum of {a} and {b}",
@@ -153,7 +178,8 @@ class English:
         if tool and wording and tool.reach not in ("skill", "external"):
             required = [param.name for param in tool.params if param.required]
             if all(name in given for name in [*required, *re.findall(r"{(\w+)}", wording)]):
-                extra = "".join(f", with {name} {text}" for name, text in given.items() if f"{{{name}}}" not in wording)
+                others = ((name, text) for name, text in given.items() if f"{{{name}}}" not in wording)
+                extra = "".join(f" by {text}" if name == "by" else f", with {name} {text}" for name, text in others)
                 return wording.format_map(given) + extra, call.tool in _ACTIONS
         listed = " and ".join(text if name.isdigit() else f"{text} as its {name}" for name, text in given.items())
         kind = "skill" if tool and tool.reach == "skill" else "tool"

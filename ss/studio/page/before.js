@@ -2,7 +2,7 @@
 import { $, button, el, fill } from "./parts.js";
 
 const FOLDED = ["depends", "loose"];
-const ALWAYS = { infers: "Never.", reads: "Nothing.", writes: "Nothing.", network: "Never." };
+const ALWAYS = { infers: "Never.", reads: "Nothing.", writes: "Nothing.", network: "No pages or searches." };
 
 function field({ name, type, default: fallback, about }, value = "") {
   const options = ["", "yes", "no"].map((each) => el("option", { value: each }, each || (fallback ? `as usual (${fallback})` : "choose…")));

@@ -8,7 +8,7 @@ const language = cm.StreamLanguage.define({
   startState: () => ({ closer: null }),
   token(stream, state) {
     if (state.closer) {
-      if (stream.match(/^\$(?:\{[^}]*\}|\p{L}[\p{L}\d_]*)/u)) return "variableName";
+      if (stream.match(/^\$(?:\{[^}]*\}|\p{L}[\p{L}\d_]*(?:\.\p{L}+)*)/u)) return "variableName";
       if (stream.match(state.closer)) state.closer = null;
       else if (!stream.match(/^\\./)) stream.next();
       return "string";
@@ -51,8 +51,8 @@ class Note extends cm.WidgetType {
     if (row.says.length) note.append(el("span.says", {}, row.says.join(" ")));
     if (row.loose && row.exact.length) {
       const exact = row.exact.join("\n");
-      const accept = row.accepted ? el("span.accepted", { title: "Saved in the lock file" }, "✓ accepted") : button("Accept", () => actions.accept([row]), ".small.primary");
-      note.append(el("span.reading", {}, el("code", {}, exact), accept, button("Rewrite", rewrite(exact), ".small")));
+      const accept = row.accepted ? el("span.accepted", { title: "Accepted: saved in the lock file", role: "img", ariaLabel: "Accepted" }, "✓") : button("Accept", () => actions.accept([row]), ".small.primary");
+      note.append(el("span.reading", {}, el("code", {}, exact), accept, button("Rewrite", rewrite(exact), ".small.quiet")));
     }
     for (const { severity, message, fix } of this.problems) {
       const advice = row.suggestions.length ? fix.split("\n")[0] : fix;
@@ -106,6 +106,7 @@ export class Editor {
       cm.lineNumbers(), cm.history(), cm.drawSelection(), cm.EditorView.lineWrapping, language, cm.syntaxHighlighting(colours),
       cm.autocompletion({ override: [(context) => this.complete(context)], icons: false }),
       cm.keymap.of([...shortcuts, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.EditorView.scrollMargins.of(() => ({ bottom: 80 })), // room for the note of the line being typed
       cm.placeholder('Type a line, such as: show "Hello"'),
       cm.EditorView.contentAttributes.of({ "aria-label": "Program" }),
       cm.EditorView.updateListener.of((update) => update.docChanged && this.actions.changed()),

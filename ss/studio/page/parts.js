@@ -55,7 +55,7 @@ export function dialog({ title, body = [], field = false, yes = "OK", no = "Canc
 }
 
 export function table({ columns, rows, total }) {
-  const row = (cell, texts) => el("tr", {}, texts.map((text) => el(cell, {}, text)));
+  const row = (cell, texts) => el("tr", {}, texts.map((text) => el(text.length > 32 ? `${cell}.long` : cell, {}, text)));
   const grid = el("table", {}, el("thead", {}, row("th", columns)), el("tbody", {}, rows.map((each) => row("td", each))));
   const more = total > rows.length && el("p.faint", {}, `The first ${rows.length} of ${counted(total, "row")}.`);
   return el("div", {}, el("div.table", { tabIndex: 0 }, grid), more);
