@@ -264,3 +264,10 @@ def test_three_phrasings_are_one_call_on_the_default_model(strusky, folder):
     entries = json.loads(strusky("explain", "main.ss", "--json").out)
     assert [entry["via"] for entry in entries] == ["exact", "model", "model"]
     assert entries[0]["opcodes"] == entries[1]["opcodes"] == entries[2]["opcodes"]
+
+
+def test_braces_around_a_block_swallow_no_lines(run, folder):
+    script = {"if ($n > 1) {": "if n > 1:", "} else {": "else:", "}": "end"}
+    with decoder_server(script) as server:
+        (folder / "config.toml").write_text(server.config)
+        assert run('$n = 2\nif ($n > 1) {\n%print {\n"a": 1\n}\n} else {\n%print 0\n}').out == '{"a": 1}\n'

@@ -51,12 +51,21 @@ def _bracket_pairs(tokens: list[Token]) -> dict[int, int]:
     for index, token in enumerate(tokens):
         if token.kind != "sign":
             continue
-        if token.text in _CLOSERS:
+        if token.text in _CLOSERS and not _opens_block(tokens, index):
             pairs[index] = 0
             stack.append(index)
         elif stack and token.text == _CLOSERS[tokens[stack[-1]].text]:
             pairs[stack.pop()] = index
     return pairs
+
+
+def _opens_block(tokens: list[Token], index: int) -> bool:
+    """A `{` that ends a line as other languages end a header, with no field after it. It swallows no lines."""
+    if tokens[index].text != "{" or tokens[index + 1].kind not in ("newline", "comment") or index == 0:
+        return False
+    after = [token.text for token in tokens[index + 1 : index + 40] if token.kind not in ("newline", "comment")]
+    holds_fields = after[1:2] == [":"] or after[:1] == ["}"]
+    return tokens[index - 1].text in (")", "else") or (not holds_fields and tokens[index - 1].text not in "=,:[")
 
 
 def _unclosed(token: Token, span: Span) -> Diagnostic:
