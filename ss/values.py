@@ -112,11 +112,18 @@ def as_number(value: Value) -> Number | None:
 
 def to_number(value: Value) -> Number:
     if (number := as_number(value)) is None:
-        hint = (
-            "Use digits with a dot for decimals, as in 1234.5. To get one from the model, add `as number` to the infer."
-        )
-        raise Problem(f"A number is needed here, but this is {describe(value)}.", hint)
+        raise Problem(f"A number is needed here, but this is {describe(value)}.", _number_hint(value))
     return number
+
+
+def _number_hint(value: Value) -> str:
+    if value in ("", None):
+        return "It is empty, as a blank cell is. Skip it with an `if`, or count it as zero, as in ($row.price or 0)."
+    if isinstance(value, dict):
+        return f'Name a field, as in $row.price, or by="price" for %sum. Its fields are: {_fields(value)}.'
+    if isinstance(value, list):
+        return "To count its items, use (%length $list). To add them up, use (%sum $list)."
+    return "Use digits with a dot for decimals, as in 1234.5. To get one from the model, add `as number` to the infer."
 
 
 def to_whole(value: Value) -> int:
@@ -137,11 +144,13 @@ def to_list(value: Value, name: str = "$result") -> list[Value]:
         return value
     if isinstance(value, dict):
         lists = [key for key, item in value.items() if isinstance(item, list)]
-        hint = (
-            f"Use the list inside it, as in {name}.{lists[0] if lists else 'items'}. Its fields are: {_fields(value)}."
-        )
+        way = f"Use the list inside it, as in {name}.{lists[0]}, or" if lists else "Use"
+        hint = f"{way} (%keys {name}) for the names of its fields. Its fields are: {_fields(value)}."
     elif isinstance(value, str):
-        hint = f"For its lines, use (%lines {name}). If it comes from the model, add `as list` to the infer."
+        hint = (
+            f"For its lines, use (%lines {name}); for a table's rows, %read_table. "
+            "If it comes from the model, add `as list` to the infer."
+        )
     else:
         hint = 'A list looks like ["a", "b"]. To count from 1 to 10, use (%range 1 10).'
     raise Problem(f"A list is needed here, but this is {describe(value)}.", hint)
@@ -173,18 +182,28 @@ def _fields(record: dict[str, Value]) -> str:
     return shorten(", ".join(record), 300) or "(none)"
 
 
+def _field_hint(record: dict[str, Value], field: str) -> str:
+    if longer := next((name for name in record if name.startswith((f"{field} ", f"{field}-"))), None):
+        return f"""Write such a name in brackets: $row["{longer}"], or inside quotes ${{row['{longer}']}}."""
+    if len(record) < 1000 and (meant := nearest(field, record)):
+        return f'Did you mean "{meant}"?'
+    return f'If it may be missing, give a default: (%get $record "{shorten(field)}" 0).'
+
+
 def part(value: Value, key: Value) -> Value:
     """A record's field or a list's item."""
     if isinstance(value, dict):
         if (field := to_text(key)) in value:
             found: Value = value[field]
             return found
-        guess = f'Did you mean "{meant}"? ' if len(value) < 1000 and (meant := nearest(field, value)) else ""
-        raise Problem(f'This record has no field "{shorten(field)}".', f"{guess}Its fields are: {_fields(value)}.")
+        hint = f"{_field_hint(value, field)} Its fields are: {_fields(value)}."
+        raise Problem(f'This record has no field "{shorten(field)}".', hint)
     if isinstance(value, list):
         item: Value = value[position(value, key)]
         return item
     hint = "Only records and lists have parts. To get a record from the model, add a shape, as in `as {name: text}`."
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        hint = "This is still text. Make it a record or a list first, with (%from_json $text)."
     raise Problem(f'Cannot take "{shorten(to_text(key))}" from {describe(value)}.', hint)
 
 
@@ -246,7 +265,7 @@ def add(left: Value, right: Value) -> Value:
             raise too_long()
         return left + right
     for side in (left, right):
-        if isinstance(side, (str, list)) and as_number(side) is None:
+        if isinstance(side, (str, list)) and side != "" and as_number(side) is None:
             hint = 'To join texts, put them in one pair of quotes: "$a $b". To add an item to a list, use %append.'
             raise Problem(f"A number is needed to add, but this is {describe(side)}.", hint)
     return _in_decimal(left, right, lambda a, b: a + b)

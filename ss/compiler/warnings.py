@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ss import opcodes as op
+from ss import values
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.checks import is_fail, registers_set
 from ss.compiler.envelopes import envelopes
@@ -18,6 +19,7 @@ _POINTS_AT_DATA = re.compile(
     r"(?:result|text|file|data|answer|output|document|article|page|e-?mail|message|list|note|review|summary)s?"
     r"|that result|the above)\b"
 )
+_FILE_NAME = re.compile(r"(?i)\S+\.(?:txt|md|csv|tsv|xlsx|json|html|log)")
 _ONLY_LOOK = ("pure", "read", "network", "clock")
 _HOLDS_DATA = re.compile(r"""[:\n]\s*\S|["“]|\s'|[.?]\s+\S.{40}""")
 
@@ -70,11 +72,46 @@ def _in_line(line: Line) -> Iterator[Diagnostic]:
         hint = "Keep it in a file that you do not share, and take it with: input $key as file"
         yield _warn("typed-key", line, "This looks like a key. Anyone who sees the program can use it.", hint)
     for node in op.walk(line.opcode):
+        yield from _slips(node, line)
         if isinstance(node, op.Inferring) and isinstance(node.prompt, op.Constant):
             prompt = str(node.prompt.value)
             if (found := _POINTS_AT_DATA.search(prompt)) and not _HOLDS_DATA.search(prompt, found.end()):
                 title = f'This prompt says "{found[0]}" but holds no register. The model sees only the prompt.'
                 yield _warn("prompt-without-data", line, title, 'Put the value in it: infer "Summarise: $result"')
+
+
+def _slips(node: op.Node, line: Line) -> Iterator[Diagnostic]:
+    """What reads well in English, and means something else here."""
+    match node:
+        case op.Binary(operator="or" | "and", left=left, right=right) if isinstance(line.opcode, op.Conditional):
+            if (alone := _lone_value(left, right)) is None:
+                return
+            title = (
+                f"{values.to_json(alone)} stands alone beside `{node.operator}`, so it is not compared with anything."
+            )
+            hint = 'Write each comparison in full: $kind == "a" or $kind == "b". Or use a list: $kind in ["a", "b"]'
+            yield _warn("lone-value", line, title, hint)
+        case op.Calling(
+            tool="write" | "append_to_file", args=(op.Register() | op.InferExpr(), op.Constant(value=str(name)))
+        ):
+            if _FILE_NAME.fullmatch(name):
+                title = f"This saves the words {name}, in a file that is named by the first value."
+                yield _warn("swapped-arguments", line, title, f'Put the file first: %{node.tool} "{name}" $data')
+        case op.Template(parts=parts):
+            for first, bracket, key in zip(parts, parts[1:], parts[2:], strict=False):
+                if bracket == "[" and not isinstance(first, str) and not isinstance(key, str):
+                    title = f"This puts the whole of ${first.name} in the text, and then ${key.name} in brackets."
+                    hint = f"To pick one part, put braces around it all, as in ${{{first.name}[${key.name}]}}"
+                    yield _warn("part-in-text", line, title, hint)
+
+
+def _lone_value(left: op.Expr, right: op.Expr) -> values.Value:
+    """The "b" of `$x == "a" or "b"`, and of `"b" or "a" in $x`."""
+    for lone, test, operators in ((right, left, ("==", "!=", "in", "not in")), (left, right, ("in", "not in"))):
+        compares = any(isinstance(part, op.Binary) and part.operator in operators for part in _tested(test))
+        if compares and isinstance(lone, op.Constant) and not isinstance(lone.value, bool):
+            return lone.value
+    return None
 
 
 def _is_free_text(node: object, registers: set[str], skills: set[str]) -> bool:

@@ -13,6 +13,10 @@ from ss.diagnostics import Problem
 from ss.values import Value
 
 _START = 65_536  # how much of a file an append looks at
+_NOT_WRITTEN = {
+    **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt, .md or .html, which a word processor opens"),
+    **dict.fromkeys((".xls", ".xlsm", ".ods"), ".xlsx or .csv"),
+}
 
 
 class Files:
@@ -80,8 +84,14 @@ class Files:
             raise disk.file_problem("write", path, error) from None
 
     def append(self, path: str, data: Value) -> None:
-        if path.lower().endswith((".xlsx", ".docx", ".pdf")):
+        suffix = Path(path).suffix.lower()
+        if suffix in _NOT_WRITTEN:
+            raise Problem(f"Adding a line would damage {path}.", "Add to a file whose name ends with .txt or .csv.")
+        if suffix == ".xlsx":
             raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
+        if suffix == ".json" and not isinstance(data, str):
+            hint = "Collect the items with %append, then %write them. For one item a line, end the name with .jsonl."
+            raise Problem(f"Adding a line would damage {path}.", hint)
         try:
             target = self.target(path)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -148,6 +158,9 @@ def _contents(suffix: str, data: Value) -> bytes:
                 return base64.b64decode("".join(encoded.split()), validate=True)
             except ValueError:
                 raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
+    if suffix in _NOT_WRITTEN:
+        title = f"%write cannot make a {suffix} file: other programs could not open it."
+        raise Problem(title, f"End the name with {_NOT_WRITTEN[suffix]}.")
     if suffix == ".xlsx" or (suffix in (".csv", ".tsv") and not isinstance(data, str)):
         from ss.tools.table_writer import table_bytes
 

@@ -35,6 +35,12 @@ _OTHERS: dict[str, Callable[[Value, Value], Value]] = {
 def _to_path(value: Value) -> str:
     if value == "" or not isinstance(value, (str, int)) or isinstance(value, bool):
         raise Problem(f"A file or folder name is needed here, but this is {values.describe(value)}.")
+    if isinstance(value, str) and ("\n" in value or "\t" in value):
+        hint = (
+            "Between folders write /, since \\n and \\t in quotes mean a line break and a tab. "
+            "If the name was read or inferred, %trim it. If this is the data, put the file's name before it."
+        )
+        raise Problem(f"A name cannot hold a line break or a tab, but this is {values.describe(value)}.", hint)
     return values.to_text(value)
 
 

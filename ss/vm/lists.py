@@ -1,6 +1,7 @@
 """The standard tools for lists and records. `$by` names a field of each record."""
 
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
@@ -14,12 +15,18 @@ def _column(items: list[Value], by: Value) -> list[Value]:
     return items if by is None else [values.part(item, by) for item in items]
 
 
+def _alphabetical(text: str) -> str:
+    """Émile goes among the Es, not after Zoe."""
+    letters = unicodedata.normalize("NFD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)) + "\0" + letters
+
+
 def _order(items: list[Value]) -> list[tuple[Number, str]]:
     """Numbers go by size and texts by alphabet. A mix would have to be guessed at, and `1,200` sorted as text."""
     if odd := [item for item in items if not isinstance(item, str) and values.as_number(item) is None]:
         raise Problem(f"Cannot put {values.describe(odd[0])} in order.", 'For records, name a field: by="total"')
     if all(values.as_number(item) is None for item in items):
-        return [(0, values.to_text(item).casefold()) for item in items]
+        return [(0, _alphabetical(values.to_text(item))) for item in items]
     return [(values.to_number(item), "") for item in items]
 
 
