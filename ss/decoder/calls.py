@@ -9,7 +9,7 @@ from ss.decoder.candidates import Candidate, LooseLine, Reading, covering, fits,
 from ss.effects import Param, Signature
 
 MISSING = Candidate("None", "", 0)
-_SELDOM_MORE = ("sum", "list_files", "websearch", "read")  # their optional parameters must be named
+_SELDOM_MORE = ("sum", "list_files", "websearch")  # their optional parameters must be named
 MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
 
