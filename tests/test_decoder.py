@@ -144,6 +144,8 @@ def test_a_server_with_no_schemas_and_its_own_spelling(run, folder):
     [
         ("shorten $name and keep it in $s", "s = think()", '$s = infer "shorten $name"'),
         ("what a nice day", "pass", "put # in front"),
+        ("what a nice day", 'print("what a nice day")', "no possible reading"),
+        ("ask about $name as $s", "s = ask(name)", "no possible reading"),
         ("never %print $name", "print(name)", "what not to do"),
         ("%write into a.txt", 'write(path="a.txt", data=None)', "%write $path $data"),
         ("%pritn the $name", "print(name)", "Did you mean %print?"),

@@ -29,6 +29,8 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
         return
     taken |= 1 << named[0] if named else _naming_words(line, tool) & ~taken
     values = [value for value in line.values if not value.covers & taken and not _is_label(line, value, tool)]
+    if not named:
+        values = [value for value in values if _needs_no_percent(value, tool)]
     required = [param for param in tool.params if param.required]
     optional = [param for param in tool.params if not param.required]
     for count in range(len(required), min(len(tool.params), _MOST_ARGUMENTS) + 1):
@@ -41,6 +43,14 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
             [each for each in values if each.form != "sentence"], len(required) - 1, line.required, taken
         ):
             yield from _filled(line, tool, required, (*picked, MISSING))
+
+
+def _needs_no_percent(value: Candidate, tool: Signature) -> bool:
+    """With no `%`, some word must say what to do, so a text cannot open the line. And what is put to a person, or run
+    as a command, must be written out: in `ask about $draft` the register is not the question."""
+    if value.form in ("words", "sentence"):
+        return not value.covers & 1
+    return tool.reach not in ("pause", "shell") or value.exact[0] != "$"
 
 
 def _mentioned(line: LooseLine, optional: list[Param], few: bool) -> list[Param]:
