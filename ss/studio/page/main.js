@@ -100,8 +100,8 @@ async function open(path) {
   $("run").disabled = $("try").disabled = false;
   $("welcome").hidden = true;
   $("editor").hidden = false;
-  list((await get("files")).programs);
   editor.view.focus();
+  list((await get("files")).programs);
 }
 
 function list(programs) {
