@@ -84,6 +84,7 @@ def test_every_code_is_in_the_manual():
     source = "".join(path.read_text() for path in (ROOT / "ss").rglob("*.py"))
     assert listed >= set(re.findall(r'(?:_warn|coded)\(\s*"([a-z-]+)"', source))
     tested_elsewhere = {"cannot-load", "decoder-differs", "loop-over-record", "maybe-envelope"}
+    tested_elsewhere |= {"contract-broken", "contract-drift", "contract-unreadable"}
     assert listed == {code for code, *_ in CASES} | tested_elsewhere
 
 

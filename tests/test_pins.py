@@ -17,8 +17,9 @@ FIXTURE = (ROOT / "tests/fixtures/lock-v1-contracts.toml").read_text()
 
 @pytest.fixture
 def offer(folder):
-    def change(properties=FIRST, required=("item", "size"), name="order"):
-        tool = {"name": name, "inputSchema": {"type": "object", "properties": properties, "required": required}}
+    def change(properties=FIRST, required=("item", "size"), name="order", **more):
+        schema = {"type": "object", "properties": properties, "required": required, **more}
+        tool = {"name": name, "inputSchema": schema}
         (folder / "tools.json").write_text(json.dumps([tool, {"name": "unused", "inputSchema": {"type": "object"}}]))
 
     server = {"command": sys.executable, "args": [str(ROOT / "tests/changing_server.py"), str(folder / "tools.json")]}
@@ -74,6 +75,38 @@ def test_harmless_drift_warns_until_it_is_accepted(offer, run, strusky, lock):
     assert lock.read_text() == FIXTURE
     assert strusky("contracts", "accept", "main.ss").out.startswith("Accepted %shop.order:")
     assert run(PROGRAM).err == ""
+
+
+def test_check_holds_a_program_to_its_pins(offer, command, lock):
+    def check():
+        got = command("check", PROGRAM, "--json")
+        return got.status, [(each["code"], each["line"]) for each in json.loads(got.out)]
+
+    assert check() == (0, []) and not lock.exists()
+    lock.write_text(FIXTURE)
+    offer(FIRST | {"note": TEXT})
+    assert check() == (0, [("contract-drift", 4)])
+    offer({"size": SIZES} | FIRST)
+    assert check()[0] == 2 and check()[1][0] == ("contract-broken", 4)
+    offer(FIRST | {"count": {"$ref": "#/nowhere"}})
+    assert check() == (0, [("contract-unreadable", 4)])
+    assert lock.read_text() == FIXTURE
+
+
+@pytest.mark.parametrize("name", ["run", "check", "lock", "serve"])
+def test_a_damaged_lock_is_a_refusal(offer, spawn, folder, lock, name):
+    (folder / "main.ss").write_text(PROGRAM)
+    lock.write_text("<<<<<<< HEAD")
+    process = spawn(name, "main.ss")
+    assert "This lock file is damaged" in process.communicate()[1] and process.returncode == 2
+
+
+def test_respelled_and_free_parameters_are_held_to_their_pins(offer, run):
+    program = IMPORT + '%shop.order "a" top=1 wind=2\n'
+    offer({"$filter": TEXT, "b": TEXT, "$top": {}}, required=[], additionalProperties=True)
+    assert run(program).status == 0
+    offer({"b": TEXT, "$filter": TEXT, "$top": {}}, required=[], additionalProperties=True)
+    assert "meant for `filter` would now go to `b`" in run(program).err
 
 
 def test_python_is_refused_too_until_the_change_is_accepted(offer, folder, lock, strusky):

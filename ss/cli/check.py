@@ -4,9 +4,13 @@ import argparse
 import json
 from pathlib import Path
 
+import anyio
+
 from ss.cli import DONE, REFUSED, options, report
-from ss.diagnostics import Refused, Span, counted
+from ss.diagnostics import Diagnostic, Refused, Span, counted
 from ss.review.check import as_json, check
+from ss.runtime.pins import pin_problems
+from ss.runtime.session import Session
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,14 +19,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_loading(parser)
 
 
+async def _problems(args: argparse.Namespace) -> list[Diagnostic]:
+    async with Session(args.file, options.settings(args), options.console()) as session:
+        loaded = await session.load(args.file)
+        pins = pin_problems(loaded)
+        if all(each.severity != "error" for each in pins):  # else a new reading would hide what the old one meant
+            session.save_readings()
+    options.show_new_readings(loaded)
+    return [*pins, *check(loaded)]
+
+
 def execute(args: argparse.Namespace) -> int:
     try:
-        loaded = options.load(args, args.file, save=True)
+        found = anyio.run(_problems, args)
     except Refused as refusal:
         found = [each.at(Span(str(args.file), 0)).coded("cannot-load") for each in refusal.diagnostics]
-    else:
-        options.show_new_readings(loaded)
-        found = check(loaded)
     errors = sum(each.severity == "error" for each in found)
     if args.json:
         print(json.dumps([*map(as_json, found)], ensure_ascii=False, indent=2))

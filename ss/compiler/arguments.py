@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from ss import opcodes as op
+from ss.compiler.schemas import OTHERS, Inputs
 from ss.diagnostics import Problem, counted, nearest
 from ss.effects import Signature
 
@@ -15,7 +16,8 @@ def bind(call: op.Calling, tool: Signature) -> dict[str, op.Expr]:
     usage = f"Write it as: {tool}"
     names = [param.name for param in tool.params]
     named: dict[str, op.Expr] = {}
-    for name, value in call.named:
+    gathers = OTHERS in names and Inputs(tool.listed).takes_others
+    for name, value in gathered(call, names) if gathers else call.named:
         if name not in names:
             guess = f"Did you mean `{meant}`? " if (meant := nearest(name, names)) else ""
             raise Problem(f"%{call.tool} has no parameter called `{name}`.", guess + usage)
@@ -30,6 +32,17 @@ def bind(call: op.Calling, tool: Signature) -> dict[str, op.Expr]:
     if missing := [f"${param.name}" for param in tool.params if param.required and param.name not in bound]:
         raise Problem(f"%{call.tool} is missing {counted(len(missing), 'argument')}: {', '.join(missing)}.", usage)
     return bound
+
+
+def gathered(call: op.Calling, names: list[str]) -> tuple[tuple[str, op.Expr], ...]:
+    """A call's named arguments, with unlisted ones in one record. One that looks like a slip is left to be refused."""
+    unused = [name for name in names[len(call.args) :] if name != OTHERS and name not in dict(call.named)]
+    others = {name for name, _ in call.named if name not in names and not nearest(name, unused)}
+    record = op.RecordOf(fields=tuple((op.Constant(value=name), value) for name, value in call.named if name in others))
+    if others and (len(record.fields) > len(others) or OTHERS in dict(call.named) or len(call.args) >= len(names)):
+        hint = f'Give each field once, in one record: {OTHERS}={{"{min(others)}": ...}}'
+        raise Problem(f"%{call.tool} is given other fields twice.", hint)
+    return (*(each for each in call.named if each[0] not in others), *([(OTHERS, record)] if others else []))
 
 
 def _positions(tool: Signature) -> list[str]:

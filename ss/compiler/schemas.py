@@ -1,6 +1,7 @@
 """A server's JSON schemas as signatures, and the fitting of arguments to them."""
 
 import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
@@ -11,6 +12,8 @@ from ss.effects import Kind, Param, ServerImport, Signature
 from ss.values import Value
 
 Schema: TypeAlias = dict[str, Any]
+
+OTHERS = "other_fields"  # the parameter that holds what a tool takes beyond the names that it lists
 
 _KINDS: dict[str, Kind] = {
     "string": "text", "number": "number", "integer": "number", "boolean": "yes/no", "array": "list", "object": "record",
@@ -29,10 +32,7 @@ def choices(schema: object, root: Schema, depth: int = 6) -> list[Schema]:
     if not isinstance(schema, dict) or not depth:
         return [{}]
     if isinstance(reference := schema.get("$ref"), str):
-        target: object = root
-        for step in reference.split("/")[1:]:
-            target = target.get(step) if isinstance(target, dict) and reference.startswith("#") else None
-        return choices(target, root, depth - 1)
+        return choices(_target(reference, root), root, depth - 1)
     if isinstance(kinds := schema.get("type"), list):
         return [schema | {"type": str(kind)} for kind in kinds] or [{}]
     if kinds is None and isinstance(several := schema.get("anyOf") or schema.get("oneOf"), list):
@@ -40,14 +40,60 @@ def choices(schema: object, root: Schema, depth: int = 6) -> list[Schema]:
     return [schema] if isinstance(kinds, str | None) else [{}]
 
 
+def _target(reference: str, root: Schema) -> object:
+    found: object = root if reference.startswith("#") else None
+    for step in reference.split("/")[1:]:
+        inside = {str(at): each for at, each in enumerate(found)} if isinstance(found, list) else found
+        found = inside.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(inside, dict) else None
+    return found
+
+
 def fields(schema: Schema) -> Schema:
     found = schema.get("properties")
     return found if isinstance(found, dict) else {}
 
 
+def _list(schema: Schema, key: str) -> list[Any]:
+    found = schema.get(key)
+    return found if isinstance(found, list) else []
+
+
 def _required(schema: Schema) -> list[str]:
-    found = schema.get("required")
-    return [*map(str, found)] if isinstance(found, list) else []
+    return [*map(str, _list(schema, "required"))]
+
+
+def merged(root: Schema) -> Schema:
+    """A record's schema with the fields of its `$ref`, `allOf`, `anyOf` and `oneOf` as its own."""
+    done: dict[int, Schema] = {}
+
+    def merge(schema: object, depth: int) -> Schema:
+        if not isinstance(schema, dict) or not depth:
+            return {}
+        if id(schema) in done:
+            return done[id(schema)]
+        done[id(schema)] = {}  # a part that refers back to this one adds nothing
+        linked = [_target(schema["$ref"], root)] if isinstance(schema.get("$ref"), str) else []
+        always = [schema, *(merge(each, depth - 1) for each in _list(schema, "allOf") + linked)]
+        either = [merge(each, depth - 1) for each in _list(schema, "anyOf") + _list(schema, "oneOf")]
+        own = {key: each for part in reversed(always) for key, each in fields(part).items()}
+        for key in (key for part in either for key in fields(part)):
+            own.setdefault(key, {"anyOf": [fields(part)[key] for part in either if key in fields(part)]})
+        required = [key for part in always for key in _required(part)]
+        required += [key for part in either[:1] for key in _required(part) if all(key in _required(p) for p in either)]
+        invited = next((each for each in map(_others, always + either) if each is not None), False)
+        ordered = {key: own[key] for part in always + either for key in fields(part)}
+        done[id(schema)] = schema | {"properties": ordered, "required": required, "additionalProperties": invited}
+        return done[id(schema)]
+
+    return merge(root, 20)
+
+
+def _others(schema: Schema) -> object:
+    """The schema of unlisted fields, if it invites any. Saying nothing is no invitation: most tools say nothing."""
+    if schema.get("patternProperties"):
+        return {}
+    found = schema.get("additionalProperties")
+    return {} if found is True else found if isinstance(found, dict) else None
 
 
 def kind_of(schema: object, root: Schema) -> Kind:
@@ -60,6 +106,8 @@ def wanted(schema: object, root: Schema) -> str:
     words = [
         "one of " + ", ".join(map(values.to_json, each["enum"]))
         if isinstance(each.get("enum"), list)
+        else values.to_json(each["const"])
+        if "const" in each
         else _WORDS.get(each.get("type", ""), "anything")
         for each in choices(schema, root)
     ]
@@ -70,35 +118,66 @@ def result_schema(tool: Schema) -> Schema | None:
     """The schema of what a call gives, with the wrapper taken off as it is taken off the result."""
     if not isinstance(schema := tool.get("outputSchema"), dict):
         return None
-    inside = fields(schema)
+    inside = fields(whole := merged(schema))
     if [*inside] == ["result"] or ([*inside] == ["content"] and kind_of(inside["content"], schema) == "text"):
         found = choices(next(iter(inside.values())), schema)
         return found[0] if len(found) == 1 else {"anyOf": found}
-    return schema
+    return whole
+
+
+def _spellings(names: Iterable[str], spell: Callable[[str], str], reserved: Iterable[str] = ()) -> dict[str, str]:
+    """How a program writes each name. One that needs no change keeps its spelling; the others are numbered."""
+    found = {name: spell(name) or "_" for name in names}
+    taken = set(reserved)
+    for name in sorted(found, key=lambda name: (found[name] != name, name)):
+        plain, number = found[name], 1
+        while found[name] in taken:
+            found[name] = f"{plain}_{(number := number + 1)}"
+        taken.add(found[name])
+    return found
+
+
+def _tool_name(name: str) -> str:
+    return re.sub(r"[^\w.-]|[-.](?!\w)|^[-.]", "_", name)
+
+
+def _parameter_name(name: str) -> str:
+    return re.sub(r"[^\w-]|^(?=\d)", "_", re.sub(r"^\W+", "", name))
+
+
+class Inputs:
+    """A tool's parameters, under the names that a program gives them."""
+
+    def __init__(self, tool: Schema) -> None:
+        self.root: Schema = tool.get("inputSchema") or {}
+        whole = merged(self.root)
+        needed, others = _required(whole), _others(whole)
+        keys = sorted(dict.fromkeys([*fields(whole), *needed]), key=lambda key: key not in needed)
+        self.takes_others = others is not None
+        spelled = _spellings(keys, _parameter_name, [OTHERS] if self.takes_others else [])
+        self.keys = {name: key for key, name in spelled.items()}  # as the server knows them
+        self.required = {spelled[key] for key in needed}
+        self.schemas: dict[str, object] = {name: fields(whole).get(key) for name, key in self.keys.items()}
+        if self.takes_others:
+            self.schemas[OTHERS] = {"type": "object", "properties": fields(whole), "additionalProperties": others}
+
+    def param(self, name: str) -> Param:
+        kind = kind_of(self.schemas[name], self.root)
+        # The VM converts by kind: it would make "null" of a null, and refuse the one that leaves an argument out.
+        return Param(name, kind if name in self.required and kind != "text" else "any", name in self.required)
 
 
 def server_tools(server: ServerImport) -> dict[str, Signature]:
-    # A name that `%` cannot spell gets underscores, and gives way to a tool that really has that name.
-    spelled = [(re.sub(r"[^\w.-]|[-.](?!\w)|^[-.]", "_", tool["name"]), tool) for tool in server.tools]
-    real = {tool["name"] for tool in server.tools}
-    return {
-        f"{server.alias}.{name}": _signature(f"{server.alias}.{name}", tool, server)
-        for name, tool in spelled
-        if name == tool["name"] or name not in real
-    }
+    spelled = _spellings((tool["name"] for tool in server.tools), _tool_name)
+    tools = (_signature(f"{server.alias}.{spelled[tool['name']]}", tool, server) for tool in server.tools)
+    return {tool.name: tool for tool in tools}
 
 
 def _signature(name: str, tool: Schema, server: ServerImport) -> Signature:
-    schema, hints, result = tool.get("inputSchema") or {}, tool.get("annotations") or {}, result_schema(tool)
-    required = _required(schema)
-    # The VM converts by kind, and would turn the null that leaves an optional argument out into text.
-    params = tuple(
-        Param(key, kind_of(fields(schema).get(key), schema) if key in required else "any", key in required)
-        for key in sorted(dict.fromkeys([*fields(schema), *required]), key=lambda key: key not in required)
-    )
+    inputs, hints, result = Inputs(tool), tool.get("annotations") or {}, result_schema(tool)
     return Signature(
         name,
-        params,
+        tuple(map(inputs.param, inputs.schemas)),
         " ".join((tool.get("description") or "").split()),
         "external",
         "any" if result is None else kind_of(result, tool["outputSchema"]),
@@ -111,16 +190,20 @@ def _signature(name: str, tool: Schema, server: ServerImport) -> Signature:
 
 def fit_arguments(tool: Signature, arguments: dict[str, Value]) -> dict[str, Value]:
     """Arguments as the server wants them. Raises Problem for one that cannot be made to fit without loss."""
-    schema, fitted = tool.listed.get("inputSchema") or {}, {}
+    inputs, fitted = Inputs(tool.listed), dict[str, Value]()
     for name, value in arguments.items():
         values.check_size(value)
-        if value is None and name not in _required(schema):
+        if value is None and name not in inputs.required:
             continue
         try:
-            fitted[name] = _fit(value, fields(schema).get(name), schema)
+            fit = _fit(value, inputs.schemas[name], inputs.root)
         except Problem as problem:
             title, hint = problem.diagnostic.title, problem.diagnostic.hint or f"Write it as: {tool}"
             raise type(problem)(f"%{tool.name} cannot use this ${name}. {title}", hint) from None
+        given = fit if name not in inputs.keys and isinstance(fit, dict) else {inputs.keys[name]: fit}
+        if twice := sorted(given.keys() & fitted.keys()):
+            raise Problem(f"%{tool.name} is given `{shorten(twice[0])}` twice.", f"Take it out of ${OTHERS}.")
+        fitted |= given
     return fitted
 
 
@@ -137,7 +220,8 @@ def _fit(value: Value, schema: object, root: Schema) -> Value:
     allowed = [each for option in options for each in option.get("enum") or () if isinstance(each, str)]
     meant = nearest(value, allowed) if isinstance(value, str) else None
     title = f"It takes {shorten(wanted(schema, root), 300)}, but this is {values.describe(value)}."
-    raise inner or Problem(title, f'Did you mean "{meant}"?' if meant else "")
+    empty = "Give it a value, or skip the call with an `if` when there is none." if value is None else ""
+    raise inner or Problem(title, f'Did you mean "{meant}"?' if meant else empty)
 
 
 def _converted(value: Value, kind: str | None, as_it_is: tuple[str | None, ...]) -> Value:
@@ -165,9 +249,9 @@ def _parts(value: Value, schema: Schema, root: Schema) -> Value:
     if isinstance(value, dict):
         if missing := [name for name in _required(schema) if name not in value]:
             raise Problem(f'It needs a field called "{missing[0]}".', "Add that field to the record.")
-        known = fields(schema)
+        known, others = fields(schema), _others(schema)
         # A null inside a record may mean something, so it is the server's to judge.
-        return {k: _fit(v, known[k], root) if k in known and v is not None else v for k, v in value.items()}
+        return {k: v if v is None else _fit(v, known.get(k, others), root) for k, v in value.items()}
     return value
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ss import opcodes as op
-from ss.compiler.arguments import bind
+from ss.compiler.arguments import bind, gathered
+from ss.compiler.schemas import OTHERS
 from ss.contracts.schema import Contract, Parameter, as_json, type_of
 from ss.diagnostics import Problem
 from ss.effects import Param, Signature
@@ -17,6 +18,8 @@ def breaks(call: op.Calling, old: Contract, new: Contract | None) -> Iterator[st
         yield "the server no longer has this tool"
         return
     try:
+        if OTHERS in old.parameters:
+            call = call.model_copy(update={"named": gathered(call, list(old.parameters))})
         given = bind(call, _signature(old))
     except Problem:  # it was not written for the old contract, so the ordinary checks decide
         return

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from ss.compiler.keys import mask
-from ss.compiler.schemas import fields, result_schema, wanted
+from ss.compiler.schemas import Inputs, fields, result_schema, wanted
 from ss.effects import Param, Signature
+from ss.values import to_json
 
 _GROUPS = {
     "Files": ("read", "write"),
@@ -39,17 +40,25 @@ def _origin(tool: Signature) -> str:
 
 
 def _takes(tool: Signature, param: Param) -> str:
-    schema = tool.listed.get("inputSchema") or {}
-    return wanted(fields(schema).get(param.name), schema) if tool.server else param.kind
+    inputs = Inputs(tool.listed)
+    return wanted(inputs.schemas[param.name], inputs.root) if tool.server else param.kind
+
+
+def _respelled(name: str, theirs: str) -> str:
+    return "" if name == theirs else f" (the server calls it {to_json(theirs)})"
 
 
 def as_text(tools: list[Signature]) -> str:
     groups: dict[str, list[str]] = {}
     for tool in tools:
         lines = groups.setdefault(_origin(tool), [])
-        lines += [f"  {tool}", *([f"      {tool.about}"] if tool.about else [])]
+        theirs = _respelled(tool.name.removeprefix(f"{tool.server.alias}."), tool.listed["name"]) if tool.server else ""
+        lines += [f"  {tool}{theirs}", *([f"      {tool.about}"] if tool.about else [])]
         if tool.server:
-            lines += (f"      ${param.name}: {_takes(tool, param)}" for param in tool.params)
+            keys = Inputs(tool.listed).keys
+            for param in tool.params:
+                theirs = _respelled(param.name, keys.get(param.name, param.name))
+                lines.append(f"      ${param.name}: {_takes(tool, param)}{theirs}")
         if result := result_schema(tool.listed):
             inside = f" with {', '.join(fields(result))}" if fields(result) else ""
             lines.append(f"      Gives {wanted(result, tool.listed['outputSchema'])}{inside}.")

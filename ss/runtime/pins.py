@@ -6,8 +6,9 @@ from pathlib import Path
 from shlex import quote
 
 from ss import opcodes as op
+from ss.compiler.keys import masked
 from ss.compiler.program import MEMORY
-from ss.compiler.schemas import server_tools
+from ss.compiler.schemas import OTHERS, Inputs, server_tools
 from ss.console import Console
 from ss.contracts.breaks import breaks
 from ss.contracts.compare import differences
@@ -28,19 +29,21 @@ class Pins:
         self.files = [_File(source) for source in loaded.sources if source.module.servers]
         self.accepting = f"strusky contracts accept {quote(loaded.program.main.file)}"
 
+    def findings(self) -> Iterator[Diagnostic]:
+        """An error for each call that a change breaks, and a warning for any other change."""
+        for file in self.files:
+            yield from file.unreadable.values()
+            for name, changes in file.changes().items():
+                title = f"%{name} has changed since it was pinned, in a way that breaks no call here:{changes}"
+                hint = f"To accept the change, run: {self.accepting}"
+                drift = Diagnostic(title, hint, file.calls[name][0][0], "contract-drift", "warning")
+                yield from list(self._broken(file, name, changes)) or [drift]
+
     def check(self, console: Console) -> None:
         """Raises `Refused` if a change breaks a call, with the program's other problems after it."""
         refusals: list[Diagnostic] = []
-        for file in self.files:
-            for warning in file.unreadable.values():
-                console.warn(warning)
-            for name, changes in file.changes().items():
-                if broken := list(self._broken(file, name, changes)):
-                    refusals += broken
-                else:
-                    title = f"%{name} has changed since it was pinned, in a way that breaks no call here:{changes}"
-                    hint = f"To accept the change, run: {self.accepting}"
-                    console.warn(Diagnostic(title, hint, file.calls[name][0][0], "contract-drift", "warning"))
+        for found in map(masked, self.findings()):
+            (refusals.append if found.severity == "error" else console.warn)(found)
         if refusals:
             raise Refused(refusals + self.loaded.problems)
 
@@ -61,6 +64,14 @@ class Pins:
                 title = f"Cannot pin the contracts of this program's tools: {(error.strerror or '').lower()}."
                 hint = "A change to them may go unnoticed. Keep the program in a folder that you can write to."
                 console.warn(Diagnostic(title, hint, Span(str(lock_path(file.path)), 0), severity="warning"))
+
+
+def pin_problems(loaded: Loaded) -> list[Diagnostic]:
+    """What a run would say about the pins and the lock files that hold them. Nothing is written."""
+    try:
+        return [*map(masked, Pins(loaded).findings())]
+    except Refused as refusal:
+        return refusal.diagnostics
 
 
 def accept_contracts(loaded: Loaded, console: Console) -> list[str]:
@@ -84,7 +95,10 @@ class _File:
 
     def __init__(self, source: Source) -> None:
         self.path, self.servers = source.path, source.module.servers
-        lock = read_lock(source.path)
+        try:
+            lock = read_lock(source.path)
+        except Problem as problem:
+            raise Refused([problem.diagnostic.at(Span(str(lock_path(self.path)), 0)).coded("cannot-load")]) from None
         self.pinned = {pin.tool: _contract(pin) for pin in lock.contract}
         readings = {saved.line: saved.exact for saved in lock.reading}
         own, taken = source.module.skills(), source.module.taken_over()
@@ -103,7 +117,9 @@ class _File:
             except Problem as problem:
                 title = f"The contract of %{name} cannot be read, so it is not checked. {problem.diagnostic.title}"
                 hint = "Tell the server's author."
-                self.unreadable[name] = Diagnostic(title, hint, self.calls[name][0][0], severity="warning")
+                self.unreadable[name] = Diagnostic(
+                    title, hint, self.calls[name][0][0], "contract-unreadable", "warning"
+                )
 
     def seen(self, name: str) -> bool:
         """A server that did not start says nothing about its tools."""
@@ -126,10 +142,11 @@ class _File:
 
 
 def _live(tool: Signature) -> Contract:
-    """With the parameters that a call can fill, which include any that the server requires without describing."""
-    found = read_tool(tool.listed)
-    parameters = {param.name: Parameter() for param in tool.params} | found.parameters
-    return Contract(tool.name, parameters, found.required)
+    """With the parameters as a call fills them, which include any that the server requires without describing."""
+    found, inputs = read_tool(tool.listed), Inputs(tool.listed)
+    parameters = {name: found.parameters.get(key, Parameter()) for name, key in inputs.keys.items()}
+    others = {OTHERS: Parameter(("object",))} if inputs.takes_others else {}
+    return Contract(tool.name, parameters | others, frozenset(inputs.required))
 
 
 def _as_written(entry: Entry, readings: dict[str, list[str]]) -> tuple[op.Opcode | None, ...]:
