@@ -15,6 +15,7 @@ Number: TypeAlias = int | float
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
 _YES_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
+_LABEL = re.compile(r"\[[^][\"'\n]*\][ :(]+\S")  # as in "[FILE] a.txt", which was never meant as a list
 _FENCE = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)
 
 
@@ -138,8 +139,9 @@ def to_list(value: Value, name: str = "$result") -> list[Value]:
         try:
             value = from_json(text)
         except ValueError as error:
-            hint = "If it comes from the model, add `as list` to the infer."
-            raise Problem(f"This text starts like a list but is not valid JSON: {error}.", hint) from None
+            if not _LABEL.match(text):
+                hint = f"If it comes from the model, add `as list` to the infer. For its lines, use (%lines {name})."
+                raise Problem(f"This text starts like a list but is not valid JSON: {error}.", hint) from None
     if isinstance(value, list):
         return value
     if isinstance(value, dict):
