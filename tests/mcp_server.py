@@ -29,9 +29,27 @@ TOOLS = [
     tool("search", outputSchema={"type": "object", "properties": {"total": {"type": "integer"}, "hits": NAMES}}),
     tool("names", outputSchema={"type": "object", "properties": {"result": NAMES}}),
     tool("broken", outputSchema={"type": "object", "required": ["a"]}),
-    tool("give", {"result": {"type": "object"}}, ["result"]),
+    tool("give", {"result": {}}, ["result"]),
     *map(tool, ["fail", "die", "hang", "offered", "odd name"]),
 ]
+TEXT, WHOLE = {"type": "string"}, {"type": "integer"}
+CITY = {"type": "object", "properties": {"days": WHOLE, "city": TEXT}, "required": ["city"]}
+SCHEMAS = {
+    "ref": {"$ref": "#/$defs/a~1b", "$defs": {"a/b": CITY}},
+    "all": {"type": "object", "allOf": [CITY, {"properties": {"loud": {"type": "boolean"}}, "required": ["loud"]}]},
+    "any": {"anyOf": [CITY, {"properties": {"zip": WHOLE}, "required": ["zip"]}]},
+    "one": {"type": "object", "oneOf": [{"properties": {"by": {"const": c}}, "required": ["by"]} for c in "ab"]},
+    "circle": {"type": "object", "allOf": [{"$ref": "#"}] * 30, "properties": {"a": WHOLE}},
+    "open": {"type": "object", "additionalProperties": WHOLE},
+    "ajar": CITY | {"additionalProperties": True},
+    "odata": {"type": "object", "properties": {"$filter": TEXT, "a.b": WHOLE, "a_b": WHOLE, "2fa": TEXT}},
+}
+if "schemas" in WAYS:
+    TOOLS = [{"name": name, "inputSchema": schema} for name, schema in SCHEMAS.items()]
+    TOOLS += [tool(kind, {"x": {"type": kind}}, ["x"]) for kind in ("string", "number", "boolean", "array", "object")]
+    TOOLS += map(tool, ["a/b", "a_b", "a b"])
+if "malformed" in WAYS:
+    TOOLS = [{"name": "bare"}]
 
 
 def text(value):
@@ -42,6 +60,10 @@ def call(name, arguments):
     structured = {"search": {"total": 1, "hits": ["a"]}, "names": {"result": ["a", "b"]}, "broken": {}}
     if name in structured:
         return {"content": [], "structuredContent": structured[name]}
+    if name in ("a/b", "a_b", "a b"):
+        return text(name)
+    if "prints" in WAYS:
+        print('working {"id": 1}...', end="")
     if name == "die":
         sys.exit(f"out of cheese {os.environ.get('KEY', '')}")
     if name == "hang":
@@ -54,6 +76,8 @@ def call(name, arguments):
 
 with open("pids", "a") as pids:
     print(os.getpid(), file=pids)
+    if "stubborn" in WAYS:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if "child" in WAYS:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the child inherits this
         print(subprocess.Popen(["sleep", "600"], stdin=subprocess.DEVNULL).pid, file=pids)
@@ -84,3 +108,7 @@ for line in sys.stdin:
     else:
         reply = {"error": {"code": -32601, "message": "Method not found"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
+
+if "stubborn" in WAYS:
+    Path("closing").touch()
+    time.sleep(120)

@@ -72,6 +72,102 @@ def test_bad_calls_are_refused_before_the_first_statement(run):
         assert words in got.err
 
 
+def test_null_never_fills_a_required_parameter(run):
+    configure("schemas")
+    kinds = ("string", "number", "boolean", "array", "object")
+    tried = "".join(f"try:\n%print (%s.{kind} $none)\non error $e:\n%print $e.message\nend\n" for kind in kinds)
+    said = run(IMPORT + "$none = null\n" + tried).out.splitlines()
+    assert len(said) == 5 and all(line.endswith(" is null.") for line in said), said
+
+
+def test_every_form_of_input_schema(run, strusky):
+    configure("schemas")
+    calls = {
+        'ref "Oslo" "2"': {"city": "Oslo", "days": 2},
+        'all 7 "yes"': {"city": "7", "loud": True},
+        'any zip="12"': {"zip": 12},
+        'one "b"': {"by": "b"},
+        'open a="1" b=2': {"a": 1, "b": 2},
+        'open {"unit price": "3"}': {"unit price": 3},
+        "open": {},
+        'ajar "Oslo" wind=[1]': {"city": "Oslo", "wind": [1]},
+        'odata filter=1 a_b=2 a_b_2="3" _2fa=4': {"$filter": "1", "a_b": 2, "a.b": 3, "2fa": "4"},
+    }
+    source = IMPORT + "".join(f"%print (%s.{call})\n" for call in calls)
+    for _ in ("pins", "checks the pins"):
+        got = run(source)
+        assert ([*map(json.loads, got.out.splitlines())], got.err) == ([*calls.values()], "")
+    assert '$a_b_2: a whole number (the server calls it "a.b")' in strusky("tools", "main.ss").out
+
+
+def test_such_schemas_are_checked_too(command):
+    configure("schemas")
+    calls = {
+        "ref": "missing 1 argument: $city",
+        'one "c"': 'takes "a" or "b"',
+        'circle "x"': "a whole number",
+        'open a="x"': "a whole number",
+        'open {"a": 1} b=2': "twice",
+        'ajar "Oslo" dais=2': "mean `days`",
+        'ajar "Oslo" other_fields={"city": "Rome"}': "twice",
+        "a_b x=1": "no parameter called `x`",
+    }
+    found = json.loads(command("check", IMPORT + "".join(f"%s.{call}\n" for call in calls), "--json").out)
+    for each, words in zip((each for each in found if each["severity"] == "error"), calls.values(), strict=True):
+        assert words in each["message"] + each["fix"]
+
+
+def test_names_that_would_collide_are_numbered(run, strusky):
+    configure("schemas")
+    assert run(IMPORT + "%print [(%s.a_b), (%s.a_b_2), (%s.a_b_3)]").out == '["a_b", "a b", "a/b"]\n'
+    assert '%s.a_b_3 (the server calls it "a/b")' in strusky("tools", "main.ss").out
+
+
+def giving(structured, *texts):
+    result = {"structuredContent": structured, "content": [{"type": "text", "text": each} for each in texts]}
+    return f"%print (%s.give (%from_json '{json.dumps(result)}'))\n"
+
+
+def test_text_that_is_no_copy_of_the_result_is_shown(run):
+    configure(env={"KEY": "opensesame"})
+    copies = [
+        giving({"content": "[FILE] å\n[DIR] b"}, "[FILE] å\n[DIR] b"),
+        giving({"result": [{"a": "å\n"}, 2.0, True]}, json.dumps({"a": "å\n"}, indent=2), "2.0", "True"),
+        giving({"city": "Oslo", "heat": 2.5}, "City: Oslo\nHeat: 2.5", ""),
+    ]
+    assert run(IMPORT + "".join(copies)).err == ""
+    got = run(IMPORT + giving({"rows": [1]}, '{"rows": [1]}', "Only 1 of 90 rows, opensesame") * 2)
+    assert got.out == '{"rows": [1]}\n' * 2 and got.err.count("Only 1 of 90 rows, ********") == 1
+    many = run(IMPORT + "".join(giving({"a": 1}, f"Took {n} s") for n in range(9))).err
+    assert many.count("Took") == 5 and many.count("not be shown") == 1
+
+
+@pytest.mark.parametrize("result", ['{"content": [{"type": "words"}]}', '"done"'])
+def test_a_malformed_answer_is_put_in_plain_words(run, folder, result):
+    (folder / "config.toml").write_text("[mcp]\ncall_timeout = 10")
+    got = run(IMPORT + f"%s.give {result}")
+    assert "not in the form that MCP lays down" in got.err and "maker" in got.err and "validation" not in got.err
+
+
+def test_a_malformed_tool_list_is_put_in_plain_words(run):
+    configure("malformed")
+    err = run(IMPORT).err
+    assert "not in the form that MCP lays down, at tools.0.inputSchema" in err and "maker" in err
+
+
+def test_text_that_only_starts_like_a_list(run):
+    assert "(%lines $files)" in run('$files = "[FILE] a\\n[DIR] b"\nfor each $f in $files:\nend').err
+    assert "not valid JSON" in run("for each $f in '[1, 2':\nend").err
+
+
+@pytest.mark.parametrize("words", ["Set KEY, not opensesame\\n", "Set KEY, not opensesame", '{"log": "Set KEY"}\\n'])
+def test_last_words_on_standard_output(run, folder, words):
+    settings = {"command": "printf", "args": ["Hello\\n" * 20 + words], "env": {"A": "opensesame"}}
+    (folder / "servers.json").write_text(json.dumps({"s": settings}))
+    got = run(IMPORT)
+    assert got.status == 2 and "Set KEY" in got.err and "opensesame" not in got.err
+
+
 def test_results(run, folder):
     image = {"type": "image", "mimeType": "image/png", "data": "AAEC"}
     words = {"type": "text", "text": "[see] 1"}
@@ -108,9 +204,10 @@ def test_a_dead_server_stops_the_run(run, ways):
     wait_for(lambda: all(map(ended, pids())))
 
 
-@pytest.mark.parametrize("way", ["noisy", "early", "child"])
+@pytest.mark.parametrize("way", ["noisy", "early", "child", "prints"])
 def test_awkward_servers_work(spawn, folder, way):
     configure(way)
+    (folder / "config.toml").write_text("[mcp]\ncall_timeout = 10")
     (folder / "main.ss").write_text(IMPORT + "%print (%s.echo 1)")
     assert spawn("main.ss").communicate() == ('{"count": 1}\n', "")
     wait_for(lambda: all(map(ended, pids())))
@@ -147,6 +244,35 @@ def test_a_signal_ends_the_whole_tree(spawn, folder, number, starting):
     wait_for(lambda: all(map(ended, pids())))
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_second_signal_ends_a_stubborn_server_at_once(spawn, folder, number):
+    configure("child", "stubborn")
+    (folder / "main.ss").write_text(IMPORT + "%s.hang")
+    process = spawn("main.ss")
+    for sign in ("hanging", "closing"):
+        wait_for(Path(sign).exists)
+        process.send_signal(number)
+    assert (process.communicate(timeout=15)[1].partition("To go on")[0], process.returncode) == ("Interrupted.\n", 130)
+    wait_for(lambda: all(map(ended, pids())))
+
+
+def test_a_server_does_not_outlive_a_kill(spawn, folder, tmp_path):
+    configure("child", "stubborn")
+    (folder / "main.ss").write_text(IMPORT + "%s.hang")
+    process = spawn("main.ss", env={"TMPDIR": str(tmp_path)})
+    wait_for(Path("hanging").exists)
+    process.kill()
+    wait_for(lambda: all(map(ended, pids())) and not any(tmp_path.glob("strusky-*")))
+
+
+def test_a_served_program_ends_its_own_stubborn_server(run, folder):
+    served = {"command": sys.executable, "args": ["-m", "ss", "serve", "inner.ss"]}
+    (folder / "servers.json").write_text(json.dumps({"s": entry("stubborn"), "inner": served}))
+    (folder / "inner.ss").write_text(IMPORT + "def one:\nreturn %s.echo 1\nend")
+    assert run("import inner from servers.json\n%print (%inner.one)").out == '{"count": 1}\n'
+    wait_for(lambda: all(map(ended, pids())))
+
+
 def test_the_repl_keeps_its_server_and_leaves_on_sigterm(spawn):
     configure("child")
     process = spawn("repl", stdin=subprocess.PIPE)
@@ -176,6 +302,23 @@ def test_sources(folder, monkeypatch):
     assert (launch.url, launch.headers) == ("http://a.test/mcp", {"Authorization": "Bearer tok"})
 
 
+def test_settings_as_editors_write_them(run, strusky, folder):
+    shell = 'echo "$HOME $A" > seen; exec "$0" "$@"'
+    env = {"HOME": None, "A": "${workspaceFolderBasename}${/}${pathSeparator}"}
+    theirs = {"type": "stdio", "autoApprove": [], "timeout": 60, "dev": {}, "gallery": True, "_note": "", "comment": ""}
+    settings = {"command": "sh", "args": ["-c", shell, sys.executable, *entry()["args"]], "env": env, **theirs}
+    (folder / "servers.json").write_text("// mine\n" + json.dumps({"a.b": 1, "mcp": {"servers": {"s": settings}}}))
+    got = run(IMPORT)
+    assert (got.status, got.err, (folder / "seen").read_text()) == (0, "", " work//\n")
+    assert '"echo"' in strusky("contracts", "dump", "servers.json").out
+
+
+def test_a_setting_that_is_not_followed_is_named(run):
+    configure(disabledTools=["die"], headersHelper="a")
+    got = run(IMPORT)
+    assert got.status == 0 and 'does not follow: "disabledTools", "headersHelper"' in got.err
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -183,6 +326,10 @@ def test_sources(folder, monkeypatch):
         ('{"t": {}}', 'no server called "s"'),
         ('{"s": {}}', 'either a "command" or a "url"'),
         ('{"s": {"command": "a", "args": "b"}}', "must be a list"),
+        ('{"s": {"command": "a", "arg": []}}', 'Did you mean "args"?'),
+        ('{"s": {"command": "a", "enviroment": {}}}', 'Did you mean "env"?'),
+        ('{"s": {"Command": "a"}}', 'Did you mean "command"?'),
+        ('{"s": {"command": "a", "enabled": false}}', "switched off"),
         ('{"s": {"command": "${input:a}"}}', "only an editor"),
         ('{"s": {"command": "npx", "env": {"PATH": "."}}}', "Install Node.js"),
     ],
@@ -213,6 +360,9 @@ import os, socket, uvicorn
 from mcp.server.mcpserver import Context, MCPServer
 server = MCPServer("web")
 @server.tool()
+def size(text: str) -> int:
+    return len(text)
+@server.tool()
 def key(context: Context) -> str:
     return context.request_context.request.headers["authorization"]
 @server.tool()
@@ -234,6 +384,8 @@ def test_http_with_a_header_a_large_result_and_a_death(run, folder, monkeypatch)
             url = f"http://127.0.0.1:{int(site.stdout.readline())}/mcp"
             settings = {"s": {"url": url, "headers": {"Authorization": "Bearer ${TOKEN}"}}}
             (folder / "servers.json").write_text(json.dumps(settings))
+            large = run(IMPORT + '$a = %s.large\n%s.size "$a $a $a"').err
+            assert "HTTP 413" in large and "smaller pieces" in large
             dying = "for each $_ in [1, 2, 3]:\ntry:\n%s.die\non error:\nend\nend"
             got = run(IMPORT + "%print (%s.key)\n%print (%length (%s.large))\n" + dying)
         finally:

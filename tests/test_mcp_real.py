@@ -13,6 +13,10 @@ import files from npx://@modelcontextprotocol/server-filesystem@2026.8.31?.
 import all from npx://@modelcontextprotocol/server-everything@2026.8.31
 %files.write_file note.txt "héllo"
 %print (%files.read_text_file note.txt)
+%files.list_directory "."
+%files.directory_tree "."
+%files.get_file_info note.txt
+%all.get-structured-content "Chicago"
 %print ("note.txt" in (%git.git_status "."))
 %print (%all.get-sum "1" 2)
 for each $part in %all.get-tiny-image:
@@ -32,6 +36,7 @@ def test_git_filesystem_and_everything(run, folder):
     subprocess.run(["git", "init", "--quiet"], check=True)
     got = run(PROGRAM)
     assert got.out == "héllo\ntrue\nThe sum of 1 and 2 is 3.\ntrue\n", got.err
+    assert got.err == ""
     assert (folder / "tiny.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -18,6 +18,7 @@ from ss.contracts.ledger import Ledger, markdown, read_ledger
 from ss.diagnostics import Diagnostic, Problem, Refused, Span, counted
 from ss.runtime.pins import accept_contracts
 from ss.runtime.session import Session
+from ss.tools.mcp.sources import servers_in
 
 _OPERANDS = {"dump": ["SOURCE"], "diff": ["LEFT", "RIGHT"], "ledger": ["LEDGER"], "accept": ["FILE"]}
 _EPILOG = """actions:
@@ -73,19 +74,20 @@ def _read(args: argparse.Namespace, source: str) -> Skills:
     file, mark, name = source.rpartition("#")
     if mark and not Path(source).exists():
         return skills_in(anyio.run(listed, file, [name])[name], source)
-    data = read_json(Path(source))
-    if not (names := _server_names(data)):
-        return skills_in(data, source)
+    if not (names := _server_names(Path(source))):
+        return skills_in(read_json(Path(source)), source)
     lists = anyio.run(listed, source, names)
     return skills_in(lists[names[0]] if len(names) == 1 else lists, source)
 
 
-def _server_names(data: Any) -> list[str]:
-    """The servers in an mcp_servers.json, and none for any other JSON."""
-    servers = data.get("mcpServers", data.get("servers", data)) if isinstance(data, dict) else None
-    if isinstance(servers, dict) and any(isinstance(s, dict) and {"command", "url"} & set(s) for s in servers.values()):
-        return list(servers)
-    return []
+def _server_names(path: Path) -> list[str]:
+    """The servers in an mcp_servers.json, and none for any other file."""
+    try:
+        servers = servers_in(path)
+    except Problem:  # reading it as a list of tools says what is wrong
+        return []
+    starts = {"command", "url", "serverUrl", "httpUrl"}
+    return list(servers) if any(isinstance(each, dict) and starts & set(each) for each in servers.values()) else []
 
 
 def _shown(source: str) -> str:

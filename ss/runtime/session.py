@@ -113,7 +113,7 @@ class Session:
         if self._started is None:
             from ss.tools.mcp.servers import Servers
 
-            self._started = Servers(self.config.mcp, self.settings.folder)
+            self._started = Servers(self.config.mcp, self.settings.folder, self.console)
         return self._started
 
     async def list_tools(self, source: str, alias: str, base: Path) -> list[dict[str, Any]]:

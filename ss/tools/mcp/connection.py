@@ -2,20 +2,24 @@
 
 import asyncio
 import logging
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import anyio
 from mcp import Client, ConnectionClosedError, MCPError, RequestTimeoutError, SessionNotFoundError
 from mcp.types import Implementation
+from pydantic import ValidationError
 
 from ss.config import McpConfig
-from ss.diagnostics import Fatal, Problem, shorten
+from ss.console import Console
+from ss.diagnostics import Diagnostic, Fatal, Problem, shorten
 from ss.effects import Signature
 from ss.tools.mcp.process import Process
 from ss.tools.mcp.remote import Remote
-from ss.tools.mcp.results import value_of
+from ss.tools.mcp.results import left_out, value_of
 from ss.tools.mcp.sources import Launch
+from ss.tools.mcp.wire import MALFORMED
 from ss.values import Value
 from ss.version import VERSION
 
@@ -23,13 +27,15 @@ for _name in ("mcp", "client"):  # the SDK logs a traceback for every stray line
     logging.getLogger(_name).addHandler(logging.NullHandler())
 
 _LISTED = {"name", "description", "input_schema", "output_schema", "annotations"}
+_MOST_REMARKS = 5  # for each tool
 
 
 class Connection:
     """The SDK's client must be entered and left in one task, so each server has a task that owns it."""
 
-    def __init__(self, launch: Launch, alias: str, config: McpConfig, folder: Path) -> None:
-        self.launch, self.alias, self.config = launch, alias, config
+    def __init__(self, launch: Launch, alias: str, config: McpConfig, folder: Path, console: Console) -> None:
+        self.launch, self.alias, self.config, self.console = launch, alias, config, console
+        self._remarks: dict[str, set[str]] = {}
         self.link = Remote(launch, alias, config.call_timeout) if launch.url else Process(launch, alias, folder)
         self._client: Client | None = None
         self._tools: list[dict[str, Any]] = []
@@ -53,6 +59,12 @@ class Connection:
         self._closing.set()
         self._scope.deadline = anyio.current_time() + (10 if self._client else 0)
         await asyncio.wait([self._owner])
+
+    def abort(self) -> None:
+        """Cut its closing short."""
+        self._scope.cancel()
+        if isinstance(self.link, Process):
+            self.link.kill()
 
     async def _own(self) -> None:
         try:
@@ -126,13 +138,25 @@ class Connection:
             said = "\n".join(each["text"] for each in wire["content"] if each["type"] == "text")
             raise self._refusal(tool, said or str(wire.get("structuredContent") or "the server gave no reason."))
         try:
-            return value_of(wire, tool.listed)
+            value = value_of(wire, tool.listed)
         except ValueError as error:
             title = f"%{tool.name} gave something that a register cannot hold: {error}."
             raise Problem(title, "Tell the server's maker.") from None
+        self._remark(tool, left_out(wire))
+        return value
 
-    def _refusal(self, tool: Signature, reason: str) -> Problem:
-        hint = f"Check the values that it is given: {tool}"
+    def _remark(self, tool: Signature, text: str) -> None:
+        """Text that no register gets is shown, once."""
+        shown = self._remarks.setdefault(tool.name, set())
+        if text and text not in shown and len(shown) < _MOST_REMARKS:
+            shown.add(text)
+            title = f"%{tool.name} also said this, which is not in its result:{_quoted(self.launch.hide(text))}"
+            hint = "If it matters, change the call. A program gets only the structured part of an answer."
+            hint += " Further remarks of this tool will not be shown." if len(shown) == _MOST_REMARKS else ""
+            self.console.warn(Diagnostic(title, hint, severity="warning"))
+
+    def _refusal(self, tool: Signature, reason: str, hint: str = "") -> Problem:
+        hint = hint or f"Check the values that it is given: {tool}"
         return Problem(f"%{tool.name} failed: {shorten(self.launch.hide(reason), 4000)}", hint)
 
     def _call_failed(self, tool: Signature, error: BaseException) -> Problem:
@@ -141,18 +165,21 @@ class Connection:
         gone = (ConnectionClosedError, SessionNotFoundError, anyio.ClosedResourceError, anyio.BrokenResourceError)
         if isinstance(error, gone) or self._owner.done():
             return self._stopped(error)
-        if isinstance(error, MCPError):
-            return self._refusal(tool, self._reason(error))
+        if isinstance(error, MCPError) and not _malformed(error):
+            return self._refusal(tool, self._reason(error), self.link.advice() if isinstance(self.link, Remote) else "")
         title = f"%{tool.name} was called, but no usable result came back: {self._reason(error)}"
         return Problem(title, "It may have done its work. If this happens again, tell the server's maker.")
 
     def _reason(self, error: BaseException) -> str:
+        if isinstance(error, ValidationError):
+            place = takewhile(lambda step: not str(step)[:1].isupper(), error.errors()[0]["loc"])  # then a class's name
+            return f"{MALFORMED}, at {shorten(self.launch.hide('.'.join(map(str, place)))) or 'its top'}."
         status = f" (HTTP {self.link.status})" if isinstance(self.link, Remote) and self.link.status >= 300 else ""
         return shorten(self.launch.hide(str(error)).partition("\n")[0] or type(error).__name__, 1000) + status
 
     def _tail(self) -> str:
         tail = self.link.tail() if isinstance(self.link, Process) else ""
-        return "\n  Its last words:" + "".join(f"\n    {line}" for line in tail.splitlines()) if tail else ""
+        return f"\n  Its last words:{_quoted(tail)}" if tail else ""
 
     def _stopped(self, error: BaseException) -> Fatal:
         reason = "" if isinstance(error, ConnectionClosedError) else f" ({self._reason(error)})"
@@ -162,9 +189,13 @@ class Connection:
     def _not_started(self, error: BaseException) -> Fatal:
         if isinstance(error, Fatal):
             return error
+        if _malformed(error):
+            title = f"The server {self.alias} cannot be used: {self._reason(error).rstrip('.')}.{self._tail()}"
+            return Fatal(title, "Try another version of it, or tell its maker.")
         if isinstance(self.link, Remote):
             title = f"The server {self.alias} did not answer as an MCP server: {self._reason(error)}"
-            return self.link.fatal(error) or Fatal(title, "Check its address, which often ends in /mcp.")
+            hint = self.link.advice() or "Check its address, which often ends in /mcp."
+            return self.link.fatal(error) or Fatal(title, hint)
         tail, hint = self._tail(), "Check its command, arguments and settings against its instructions."
         package = next((each for each in self.launch.args if not each.startswith("-")), "")
         misplaced = self.link.installer == "uvx" and package.startswith("@")
@@ -176,6 +207,15 @@ class Connection:
             return Fatal(f"{title} for {self.link.installer}.{tail}", hint)
         reason = "it ended before it answered" if isinstance(error, ConnectionClosedError) else self._reason(error)
         return Fatal(f"The server {self.alias} could not start: {reason.rstrip('.')}.{tail}", hint)
+
+
+def _quoted(text: str) -> str:
+    lines = shorten(text, 4000).expandtabs(4).splitlines()
+    return "".join("\n    " + "".join(filter(str.isprintable, line)) for line in lines)
+
+
+def _malformed(error: BaseException) -> bool:
+    return isinstance(error, ValidationError) or str(error) == MALFORMED
 
 
 def _first(error: BaseException) -> BaseException:

@@ -1,10 +1,8 @@
-"""A server as a child process: finding its command, keeping its standard error, and ending its whole tree."""
+"""A server as a child process: finding its command, starting it, and keeping its last words."""
 
-import asyncio
 import os
 import re
 import shutil
-import signal
 import sys
 import tempfile
 from collections.abc import AsyncIterator
@@ -12,11 +10,12 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import anyio
-from mcp.client.stdio import StdioServerParameters, stdio_client
+from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS, StdioServerParameters, stdio_client
 
 from ss.diagnostics import Fatal
+from ss.tools.mcp.group import Group
 from ss.tools.mcp.sources import Launch
+from ss.tools.mcp.wire import Mended
 
 # What an installer needs behind a proxy or a private index. The SDK passes on only PATH, HOME and the like.
 _FOR_INSTALLERS = re.compile(
@@ -31,6 +30,7 @@ class Process:
         self.launch, self.alias, self.folder = launch, alias, launch.cwd or folder
         self.installer = name if (name := Path(launch.command).stem) in ("uvx", "uv", "npx") else ""
         self._log: Path | None = None
+        self._group: Group | None = None
         self._last_words = ""
 
     @asynccontextmanager
@@ -38,24 +38,23 @@ class Process:
         passed = {k: v for k, v in os.environ.items() if self.installer and _FOR_INSTALLERS.fullmatch(k)}
         self.launch.secrets.update(v for k, v in passed.items() if re.search("(?i)token|password|auth", k))
         words = [self._command(), *self.launch.args]
+        env = {k: v for k, v in passed.items() if k not in self.launch.unset} | self.launch.env
+        unset = [name for name in DEFAULT_INHERITED_ENV_VARS if name in self.launch.unset]
         with tempfile.TemporaryDirectory(prefix="strusky-", ignore_cleanup_errors=True) as scratch:
-            self._log, noted = Path(scratch, "stderr"), Path(scratch, "pid")
-            if sys.platform != "win32":  # the SDK does not tell the process's id; on Windows it ends the tree itself
-                words = ["/bin/sh", "-c", 'echo $$ > "$0" && exec "$@"', str(noted), *words]
-            env = passed | self.launch.env
-            parameters = StdioServerParameters(command=words[0], args=words[1:], env=env, cwd=self.folder)
-            watcher = asyncio.create_task(_watch(noted))
+            self._log = Path(scratch, "said")  # a file never fills up, as a pipe would
+            self._group = Group(Path(scratch))
             try:
-                with self._log.open("a") as log:  # a file never fills up, as a pipe would
-                    async with stdio_client(parameters, errlog=log) as streams:
-                        yield streams
+                with self._log.open("a", encoding="utf-8") as log:
+                    async with self._group.around(words, unset) as (command, *args):
+                        parameters = StdioServerParameters(command=command, args=args, env=env, cwd=self.folder)
+                        async with stdio_client(parameters, errlog=log) as (reader, writer):
+                            yield Mended(reader, log), writer
             finally:
-                try:
-                    if not watcher.done() or watcher.cancelled():
-                        watcher.cancel()
-                        await _end_group(_pid(noted))
-                finally:
-                    self._last_words, self._log = self.tail(), None
+                self._last_words, self._log = self.tail(), None
+
+    def kill(self) -> None:
+        if self._group:
+            self._group.kill()
 
     def _command(self) -> str:
         command = os.path.expanduser(self.launch.command)
@@ -77,7 +76,7 @@ class Process:
         raise Fatal(title, hint)
 
     def tail(self) -> str:
-        """The end of its standard error."""
+        """The end of its standard error, and of what it printed that was no message."""
         if self._log is None or not self._log.exists():
             return self._last_words
         with self._log.open("rb") as log:
@@ -89,35 +88,3 @@ class Process:
             text = self.launch.hide(re.sub(r"\x1b\[[\d;]*\w", "", log.read().decode(errors="replace")))
         lines = [line for line in text.splitlines() if line.strip()][-_TAIL_LINES:]
         return "\n".join("".join(filter(str.isprintable, line[:300])) for line in lines)
-
-
-def _pid(noted: Path) -> int | None:
-    try:
-        return int(noted.read_text())
-    except (OSError, ValueError):
-        return None
-
-
-async def _watch(noted: Path) -> None:
-    """A dead server's child can hold its output open, and a call would then wait for nothing."""
-    pid = None
-    with suppress(ProcessLookupError, PermissionError):
-        while True:
-            await asyncio.sleep(0.2)
-            if pid := pid or _pid(noted):
-                os.kill(pid, 0)
-    await _end_group(pid)
-
-
-async def _end_group(pid: int | None) -> None:
-    """The server leads a process group of its own, which its children share."""
-    if pid is None:
-        return
-    with suppress(ProcessLookupError, PermissionError), anyio.CancelScope(shield=True):
-        os.killpg(pid, signal.SIGTERM)
-        try:
-            for _ in range(20):
-                await anyio.sleep(0.025)
-                os.killpg(pid, 0)
-        finally:
-            os.killpg(pid, signal.SIGKILL)

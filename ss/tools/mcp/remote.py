@@ -10,6 +10,12 @@ from mcp.client.streamable_http import streamable_http_client
 from ss import limits
 from ss.diagnostics import Fatal
 from ss.tools.mcp.sources import Launch
+from ss.tools.mcp.wire import Mended
+
+_ADVICE = {
+    413: "The values are more than this server takes at once. Send them in smaller pieces.",
+    429: "The server is getting too many calls. Wait a while, or run with --jobs 1.",
+}
 
 
 class Remote:
@@ -31,9 +37,14 @@ class Remote:
                 http_client=http,
                 max_sse_event_size=4 * limits.TEXT_LENGTH,
                 keep_open_on_network_error=True,
-            ) as streams,
+            ) as (reader, writer),
         ):
-            yield streams
+            yield Mended(reader), writer
+
+    def advice(self) -> str:
+        """The fix, where the HTTP status tells it."""
+        broken = "The trouble is at the server's end. Try again later, or tell whoever runs it."
+        return broken if self.status >= 500 else _ADVICE.get(self.status, "")
 
     def fatal(self, error: BaseException) -> Fatal | None:
         """The failure, if it is one that every later call would meet too."""

@@ -2,12 +2,17 @@
 
 import asyncio
 import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ss.compiler.schemas import fit_arguments
 from ss.config import McpConfig
-from ss.diagnostics import Fatal, Problem
+from ss.console import Console
+from ss.diagnostics import Diagnostic, Fatal, Problem
 from ss.effects import UseTool
 from ss.tools.mcp.connection import Connection
 from ss.tools.mcp.sources import is_file, resolve
@@ -15,15 +20,20 @@ from ss.values import Value
 
 
 class Servers:
-    def __init__(self, config: McpConfig, folder: Path) -> None:
-        self.config, self.folder = config, folder
+    def __init__(self, config: McpConfig, folder: Path, console: Console) -> None:
+        self.config, self.folder, self.console = config, folder, console
         self._open: dict[tuple[str, str], Connection] = {}
 
     def _connection(self, source: str, alias: str, base: Path, retry: bool = False) -> Connection:
         # Nothing here awaits, so tasks that come together get the same connection.
         key = (os.path.realpath(base / source), alias) if is_file(source) else (source, "")
         if key not in self._open or (retry and self._open[key].failed):
-            self._open[key] = Connection(resolve(source, alias, base), alias, self.config, self.folder)
+            launch = resolve(source, alias, base)
+            if names := launch.hide(", ".join(f'"{name}"' for name in launch.unfollowed)):
+                title = f'"{alias}" in {source} has settings that Strusky does not follow: {names}.'
+                hint = "They have no effect here. Remove them, unless another program uses this file."
+                self.console.warn(Diagnostic(title, hint, severity="warning"))
+            self._open[key] = Connection(launch, alias, self.config, self.folder, self.console)
         return self._open[key]
 
     async def list_tools(self, source: str, alias: str, base: Path) -> list[dict[str, Any]]:
@@ -41,4 +51,27 @@ class Servers:
         return await connection.call(call.tool, arguments)
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(connection.aclose() for connection in self._open.values()))
+        with self._hurried_by_signal():
+            await asyncio.gather(*(connection.aclose() for connection in self._open.values()))
+
+    @contextmanager
+    def _hurried_by_signal(self) -> Iterator[None]:
+        """Ctrl-C kills the servers, and takes effect after that: raised among the SDK's tasks, it would hang them."""
+        if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+            yield
+            return
+        loop, task, hurried = asyncio.get_running_loop(), asyncio.current_task(), False
+
+        def hurry(number: int, frame: object) -> None:
+            nonlocal hurried
+            hurried = True
+            for connection in self._open.values():
+                loop.call_soon_threadsafe(connection.abort)
+
+        before = signal.signal(signal.SIGINT, hurry)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, before)
+        if hurried and task and not task.cancelling():
+            (before if callable(before) else signal.default_int_handler)(signal.SIGINT, None)

@@ -11,10 +11,17 @@ from urllib.parse import unquote, urlsplit
 from ss import disk, limits
 from ss.compiler.keys import mask
 from ss.config import expand_variables
-from ss.diagnostics import Problem, nearest
+from ss.diagnostics import Problem, nearest, shorten
 
 _TEXT = r'("(?:\\.|[^"\\])*")'
 _EXAMPLE = 'Write it as: {"time": {"command": "uvx", "args": ["mcp-server-time"]}}'
+_OURS = ("command", "args", "env", "cwd", "url", "headers", "type", "disabled", "enabled", "envFile")
+_SYNONYMS = {"environment": "env", "arguments": "args", "serverUrl": "url", "httpUrl": "url"}
+# Other clients write these for their own screens, approvals and timers.
+_THEIRS = (
+    "name", "title", "description", "comment", "note", "notes", "id", "icon", "version", "gallery", "source", "dev",
+    "autoApprove", "alwaysAllow", "trust", "timeout", "transport", "transportType", "isActive", "watchPaths",
+)  # fmt: skip
 
 
 @dataclass(slots=True, repr=False)
@@ -26,6 +33,8 @@ class Launch:
     url: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     secrets: set[str] = field(default_factory=set)
+    unset: list[str] = field(default_factory=list)  # variables that it must not get
+    unfollowed: list[str] = field(default_factory=list)  # settings that mean nothing here
 
     def hide(self, text: str) -> str:
         """Text from the server, without the values that it was trusted with. A very short one is no key."""
@@ -52,7 +61,7 @@ def resolve(source: str, alias: str, base: Path) -> Launch:
     return _launch({"command": scheme, "args": args}, "This import", base)
 
 
-def _entry(path: Path, alias: str) -> Any:
+def servers_in(path: Path) -> dict[str, Any]:
     text = disk.read_text(path, limits.SOURCE_BYTES)
     # VS Code allows comments and trailing commas. Line breaks stay, so that an error's line is right.
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
@@ -61,29 +70,60 @@ def _entry(path: Path, alias: str) -> Any:
         data = json.loads(text)
     except json.JSONDecodeError as error:
         raise Problem(f"{path} is not valid JSON, on its line {error.lineno}: {error.msg}.", _EXAMPLE) from None
+    except (RecursionError, ValueError):
+        raise Problem(f"{path} is too deeply nested, or has a huge number.", _EXAMPLE) from None
     if not isinstance(data, dict):
         raise Problem(f"{path} does not list servers by name.", _EXAMPLE)
-    groups = [data[key] for key in ("mcpServers", "servers") if isinstance(data.get(key), dict)] or [data]
-    servers = {name: entry for group in groups for name, entry in group.items()}
-    if alias not in servers:
+    editor = data["mcp"] if isinstance(data.get("mcp"), dict) else {}  # in VS Code's settings.json
+    places = (data.get("mcpServers"), data.get("servers"), data.get("mcp.servers"), editor.get("servers"))
+    groups = [each for each in places if isinstance(each, dict)] or [data]
+    return {name: entry for group in groups for name, entry in group.items()}
+
+
+def _entry(path: Path, alias: str) -> Any:
+    if alias not in (servers := servers_in(path)):
         guess = f"Did you mean `import {meant} from ...`? " if (meant := nearest(alias, servers)) else ""
         raise Problem(f'{path} has no server called "{alias}".', f"{guess}It has: {', '.join(servers) or 'none'}.")
     return servers[alias]
 
 
-def _launch(entry: Any, where: str, folder: Path) -> Launch:
-    if not isinstance(entry, dict) or bool(entry.get("command")) == bool(entry.get("url")):
+def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
+    """Clients keep adding settings, so only one that looks like a slip for one of ours is refused."""
+    known = (*_OURS, *_SYNONYMS, *_THEIRS)
+    strange = [key for key in entry if key not in known and not key.startswith(("_", "$", "/", "#", "x-"))]
+    for key in strange:
+        meant = nearest(key, (each for each in known if abs(len(each) - len(key)) <= 2)) or ""
+        if (meant := _SYNONYMS.get(meant, meant)) in _OURS:
+            raise Problem(
+                f'{where} has a setting "{shorten(key)}" that Strusky does not know.', f'Did you mean "{meant}"?'
+            )
+    return strange + [key for key in entry if _SYNONYMS.get(key) in entry]
+
+
+def _launch(given: Any, where: str, folder: Path) -> Launch:
+    given = given if isinstance(given, dict) else {}
+    launch = Launch(unfollowed=_unfollowed(given, where))
+    entry = {_SYNONYMS[key]: value for key, value in given.items() if key in _SYNONYMS} | given
+    if bool(entry.get("command")) == bool(entry.get("url")):
         raise Problem(f'{where} needs either a "command" or a "url".', _EXAMPLE)
-    if entry.get("type") == "sse":
+    if "sse" in (entry.get("type"), entry.get("transport"), entry.get("transportType")):
         hint = 'Use its streamable HTTP address, which often ends in /mcp, with "type": "http".'
         raise Problem(f"{where} uses the older SSE transport, which Strusky does not speak.", hint)
-    if entry.get("disabled") is True:
-        raise Problem(f"{where} is switched off.", 'Remove its "disabled" setting.')
+    for key, off in (("disabled", True), ("enabled", False)):
+        if entry.get(key) is off:
+            raise Problem(f"{where} is switched off.", f'Remove its "{key}" setting.')
     if "envFile" in entry:
         raise Problem(f'{where} has an "envFile", which Strusky does not read.', 'Use "env": {"KEY": "${KEY}"}')
-    launch = Launch()
-    workspace = folder.parent if folder.name == ".vscode" else folder
-    places = {"workspaceFolder": str(workspace.absolute()), "userHome": os.path.expanduser("~")}
+    here = Path(os.path.abspath(folder))
+    workspace = here.parent if here.name in (".vscode", ".cursor") else here
+    places = {
+        "workspaceFolder": str(workspace),
+        "workspaceRoot": str(workspace),
+        "workspaceFolderBasename": workspace.name,
+        "userHome": os.path.expanduser("~"),
+        "pathSeparator": os.sep,
+        "/": os.sep,
+    }
 
     def variable(found: re.Match[str]) -> str:
         name, has_default, default = found[1].removeprefix("env:").partition(":-")
@@ -105,7 +145,7 @@ def _launch(entry: Any, where: str, folder: Path) -> Launch:
     def table(key: str) -> dict[str, str]:
         if not isinstance(given := entry.get(key) or {}, dict):
             raise Problem(f'"{key}" of {where} must be a record.', f'Write it as: "{key}": {{"NAME": "value"}}')
-        found = {name: text(value, key) for name, value in given.items()}
+        found = {name: text(value, key) for name, value in given.items() if value is not None}
         launch.secrets.update(value.strip() for value in found.values())
         return found
 
@@ -113,6 +153,7 @@ def _launch(entry: Any, where: str, folder: Path) -> Launch:
         raise Problem(f'"args" of {where} must be a list.', _EXAMPLE)
     launch.command, launch.url = (text(entry.get(key) or "", key) for key in ("command", "url"))
     launch.args, launch.env = [text(each, "args") for each in args], table("env")
+    launch.unset = [name for name, value in (entry.get("env") or {}).items() if value is None]
     launch.headers = {name: value.strip() for name, value in table("headers").items()}
     launch.secrets.update(value.partition(" ")[2] for value in launch.headers.values())  # the token after "Bearer"
     launch.cwd = folder / os.path.expanduser(text(entry["cwd"], "cwd")) if entry.get("cwd") else None
