@@ -1,6 +1,7 @@
 """The standard tools for lists and records. `$by` names a field of each record."""
 
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from ss import limits, values
 from ss.diagnostics import Problem
 from ss.values import Number, Value
 from ss.vm.registry import tool
+
+_AMOUNT = re.compile(r"-?[$€£¥]? ?-?\d+(,\d+)*(\.\d+)? ?[%$€£]?|-?[\d.]+,\d+ ?[%$€£]?")
 
 
 def _column(items: list[Value], by: Value) -> list[Value]:
@@ -21,18 +24,30 @@ def _alphabetical(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter)) + "\0" + letters
 
 
-def _order(items: list[Value]) -> list[tuple[Number, str]]:
-    """Numbers go by size and texts by alphabet. A mix would have to be guessed at, and `1,200` sorted as text."""
+def _order(items: list[Value]) -> list[tuple[bool, Number, str]]:
+    """Numbers go by size and texts by alphabet. Among texts, those that spell a number come first, by size."""
     if odd := [item for item in items if not isinstance(item, str) and values.as_number(item) is None]:
         raise Problem(f"Cannot put {values.describe(odd[0])} in order.", 'For records, name a field: by="total"')
-    if all(values.as_number(item) is None for item in items):
-        return [(0, _alphabetical(values.to_text(item))) for item in items]
-    return [(values.to_number(item), "") for item in items]
+    words = [item for item in items if isinstance(item, str) and values.as_number(item) is None]
+    said = [word.strip() for word in words if word.strip()]
+    if said and all(map(_AMOUNT.fullmatch, said)):  # by alphabet, $10 would come before $9
+        hint = 'Take out signs and commas first, as in (%replace $price "," ""), to leave a number such as 1234.5.'
+        raise Problem(f"A number is needed to order amounts, but this is {values.describe(said[0])}.", hint)
+    if not all(isinstance(item, str) for item in items):
+        return [(False, values.to_number(item), "") for item in items]
+    numbers = map(values.as_number, items)
+    return [
+        (True, 0, _alphabetical(str(item))) if number is None else (False, number, "")
+        for item, number in zip(items, numbers, strict=True)
+    ]
 
 
 def _extreme(name: str, pick: Callable[..., int], items: list[Value], by: Value) -> Value:
     column = _some(name, _column(items, by))
-    return column[pick(range(len(column)), key=_order(column).__getitem__)]
+    order = _order(column)
+    if 2 * sum(is_word for is_word, _, _ in order) <= len(column):  # the highest price is not "n/a"
+        order = [(False, values.to_number(item), "") for item in column]
+    return column[pick(range(len(column)), key=order.__getitem__)]
 
 
 def _some(name: str, items: list[Value]) -> list[Value]:
@@ -102,7 +117,8 @@ def unique(list_: list[Value], by: Value = None) -> list[Value]:
     values.check_size(list_)
     kept: dict[str, Value] = {}
     for item, key in zip(list_, _column(list_, by), strict=True):
-        kept.setdefault(json.dumps(key, sort_keys=True), item)
+        spelled = values.to_text(key) if type(key) in (int, float) else key  # 1 repeats "1", as in == and %count
+        kept.setdefault(json.dumps(spelled, sort_keys=True), item)
     return list(kept.values())
 
 
