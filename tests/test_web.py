@@ -68,6 +68,26 @@ def test_a_short_page_gives_its_visible_text(site, html):
     assert fetch(site.page("/", html)) == "Open"
 
 
+@pytest.mark.parametrize("rest", ["", "The tide rose higher than the harbour master had expected it to. " * 8])
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("10<sup>3</sup> of H<sub>2</sub>O, 10<sup>-6</sup>", "10³ of H₂O, 10⁻⁶"),
+        ("2<sup>n</sup> or 2<sup><i>n</i>+1</sup>", "2^n or 2^(n+1)"),
+        ("The 1<sup>st</sup> one<sup>[2]</sup>", "The 1st one[2]"),
+        ("Now <s>$10</s> $5", "Now ~~$10~~ $5"),
+        ("We are <b>open</b> to<i>day</i>, <b><a href=/>come</a></b>.", "We are open today, come."),
+    ],
+)
+def test_markup_inside_a_sentence(site, html, text, rest):
+    assert text in fetch(site.page("/", f"<p>{html}</p><p>{rest}</p>")).split("\n")
+
+
+def test_a_short_page_keeps_its_lines(site):
+    html = "<h1>Shop</h1><div>We are <b>open</b>.</div><ul><li>Tea, <span>hot</span></li><li>Buns</li></ul>"
+    assert fetch(site.page("/", html)) == "Shop\nWe are open.\nTea, hot\nBuns"
+
+
 @pytest.mark.parametrize(
     ("body", "kind", "value"),
     [

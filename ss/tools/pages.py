@@ -1,21 +1,17 @@
 """What a download means as a value. This is CPU work, so callers run it in a thread."""
 
-import logging
 import re
-import warnings
 
 from w3lib.encoding import html_to_unicode
 
 from ss.diagnostics import Problem, shorten
 from ss.tools.download import Download
+from ss.tools.page_text import main_text
 from ss.values import Value, from_json
 
 HTML = ("text/html", "application/xhtml+xml")
 _JSON = re.compile(r".*[/+]json")
 _TEXT = re.compile(r"|text/.*|.*[/+](x-)?(xml|csv|yaml|toml|ndjson|jsonl|javascript)")
-
-logging.getLogger("trafilatura").addHandler(logging.NullHandler())  # its failures are reported as problems
-warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # about trafilatura's own downloader, unused here
 
 
 def to_value(page: Download) -> Value:
@@ -39,13 +35,7 @@ def decoded(page: Download) -> str:
 
 
 def _main_text(page: Download) -> str:
-    import trafilatura  # slow to import, and only web pages need it
-
-    html = decoded(page)
-    if "<html" not in html.lower():
-        html = f"<html><body>{html}</body></html>"  # trafilatura rejects a bare fragment
-    text = trafilatura.extract(html, include_comments=False) or trafilatura.html2txt(html)
-    if not text.strip():
+    if not (text := main_text(decoded(page))).strip():
         hint = "It may hold only pictures, or need JavaScript, which %fetch does not run. Try another source."
         raise Problem(f"The page at {page.name} has no text.", hint)
     return text

@@ -1,0 +1,65 @@
+"""The main text of a web page, with what its markup means kept in the words."""
+
+import logging
+import re
+import warnings
+from typing import Any
+
+_INLINE = "a abbr b bdi cite code del dfn em font i ins kbd mark q s samp small span strike strong sub sup time u var"
+_SHIFTED = {
+    "sup": ("^", str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")),
+    "sub": ("_", str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")),
+}
+_CLEAR_AS_IT_IS = re.compile(r"\W*|\[.*\]|st|nd|rd|th|er|ème")  # ®, a footnote's [1], 1st
+
+logging.getLogger("trafilatura").addHandler(logging.NullHandler())  # its failures are reported as problems
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # about trafilatura's own downloader, unused here
+
+
+def main_text(html: str) -> str:
+    import trafilatura  # slow to import, and only web pages need it
+
+    if "<html" not in html.lower():
+        html = f"<html><body>{html}</body></html>"  # trafilatura rejects a bare fragment
+    if (tree := trafilatura.load_html(html)) is None:
+        return ""
+    _spell_out(tree)
+    text = trafilatura.extract(tree, include_comments=False) or trafilatura.html2txt(tree)
+    # With no main part, trafilatura starts a line at every tag. It needs the tags to tell menus from text, so they
+    # are taken out only afterwards, and only the line breaks may change.
+    lines, inline = set(text.split("\n")), _in_sentences(tree)
+    if len(lines) > 1 and any(" ".join(element.text_content().split()) in lines for element in inline):
+        for element in inline:
+            element.drop_tag()
+        for joined in (trafilatura.baseline(tree)[1], trafilatura.extract(tree, include_comments=False) or ""):
+            if "".join(joined.split()) == "".join(text.split()) and joined.count("\n") < text.count("\n"):
+                return joined
+    return text
+
+
+def _spell_out(tree: Any) -> None:
+    """Without their tags, 10³ would read as 103, and a struck-out price as the price."""
+    for element in reversed([*tree.iter("sup", "sub", "s", "del", "strike")]):  # the innermost first
+        if not (words := element.text_content().strip()):
+            continue
+        if element.tag not in _SHIFTED:
+            spelled = f"~~{words}~~"
+        elif re.fullmatch("[-−+0-9]+", words):
+            spelled = words.translate(_SHIFTED[element.tag][1])
+        elif _CLEAR_AS_IT_IS.fullmatch(words):
+            continue
+        else:
+            spelled = _SHIFTED[element.tag][0] + (words if len(words) == 1 else f"({words})")
+        element.text = element.text_content().replace(words, spelled)
+        del element[:]
+        element.tag = "span"
+
+
+def _in_sentences(tree: Any) -> list[Any]:
+    """Inline elements with text or a space beside them. The links of a menu often have neither, and stay apart."""
+    found: dict[Any, None] = {}
+    for element in tree.iter(*_INLINE.split()):
+        parent, before = element.getparent(), element.getprevious()
+        if element.tail or (parent.text if before is None else before.tail) or parent in found:
+            found[element] = None
+    return list(found)
