@@ -9,6 +9,7 @@ import pytest
         ("a.txt", '["a", 1, [2]]', "a\n1\n[2]\n"),
         ("a.json", '{"é": 1}', '{\n  "é": 1\n}\n'),
         ("a.csv", '[{"a": "x,y"}, {"b": -1, "a": "=1+1"}]', 'a,b\r\n"x,y",\r\n\'=1+1,-1\r\n'),
+        ("a.csv", r'''"a;b\n=1+1;-1,5\n'=x;\"@y;z\""''', "a;b\n'=1+1;-1,5\n'=x;\"'@y;z\""),
         ("a.tsv", '[["é", 2]]', "\ufeffé\t2\r\n"),
     ],
 )
@@ -24,6 +25,33 @@ def test_workbook(run, folder):
     sheet = openpyxl.load_workbook(folder / "a.xlsx").active
     assert list(sheet.values) == [("a", "b", "c"), ("=1+1", 2.5, "12345678901234567")]
     assert sheet["A2"].data_type == "s"
+
+
+@pytest.mark.parametrize(
+    ("before", "value", "added"),
+    [
+        ("a,b\n", '"=1+1,2"', "'=1+1,2\n"),
+        ("a;b\n", '"-1,5;@x"', "-1,5;'@x\n"),
+        ("a,b\n", """'"Hi,-2'""", '"""Hi",-2\n'),
+        ("a,b\n", '["x,y", "=2"]', '"x,y",\'=2\r\n'),
+        ("a;b\n", "[[1, 2.5], [3, null]]", "1;2,5\r\n3;\r\n"),
+        ("a\n", '["x,y", "=2"]', '"x,y"\r\n\'=2\r\n'),
+        ("", '["a", "b"]', "a,b\r\n"),
+        ("a,b\n", "[]", ""),
+        ("a\n1,5\n", "2.5", "2,5\r\n"),
+        ("sep=;\r\na;b\r\n", '{"b": 1}', ";1\r\n"),
+        ('Stock\n\n"a\nz",b\n', '{"b": 1}', ",1\r\n"),
+        pytest.param('a,b\n"' + "x\n" * 40_000 + '",1\n', '{"b": 1}', ",1\r\n", id="a long cell"),
+    ],
+)
+def test_append_to_a_table(run, folder, before, value, added):
+    (folder / "a.csv").write_bytes(before.encode())
+    assert run(f"%append_to_file a.csv {value}").status == 0
+    assert (folder / "a.csv").read_bytes().decode() == before + added
+
+
+def test_an_appended_list_fits_the_columns(run):
+    assert "have 2 cells, but this list has 3" in run('%write a.csv "a,b"\n%append_to_file a.csv [1, 2, 3]').err
 
 
 def test_append_list_and_read(run):
@@ -57,6 +85,9 @@ def test_writes_stay_inside(run, folder, line):
         ("%list_files old.txt", "not a folder"),
         ('%write "" 1', "name is needed"),
         ('%write a.csv [{"a": 1}, 2]', "some are not"),
+        ('%write a.png ["Done", {"type": "image", "mime_type": "image/png", "data": "aGk="}]', "a.png $result[1]"),
+        ('%write a.png "No chart today"', "cannot make a .png file from the text"),
+        ('%append_to_file a.png "x"', "would damage"),
     ],
 )
 def test_errors(run, folder, line, words):

@@ -98,6 +98,120 @@ def test_ambiguous(value, error, folder, text, words, option, records):
     assert value(f"%read_table a.csv {option}") == records
 
 
+ITEMS = [{"n": "a", "q": 1}, {"n": "b", "q": 2}]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        ",3",
+        "Total amount,3",
+        "Total Amount:,4",
+        "Total for March,3",
+        "TOTAL,$3",
+        "Total,3\nPrinted by Ann",
+        "Total,3\n\nPrinted on,2024-02-13\nThanks, and goodbye, Ann",
+        "Subtotal,3\nGrand total,3",
+        ",3\nPrinted by Ann",
+    ],
+)
+def test_totals(value, error, folder, ending):
+    (folder / "a.csv").write_text(f"n,q\na,1\nb,2\n{ending}\n")
+    assert "Line 4 of a.csv" in (said := error("%read_table a.csv")) and 'totals="skip"' in said
+    assert value('%read_table a.csv totals="skip"') == ITEMS
+
+
+def test_subtotals(value, error, folder):
+    (folder / "a.csv").write_text("n;q\na;1,5\nb;2\nEast total;3,5\nc;4\nWest Total;4\nTotal of both;7,5\nEnd\n")
+    assert "these lines: 6, 7, 8" in error("%read_table a.csv")
+    assert value('%column (%read_table a.csv totals="skip") "q"') == [1.5, 2, 4]
+
+
+@pytest.mark.parametrize(
+    "ending", ["Total Wine,3", "Total Energies,40", "Total,7\nShell,5", "Dim Sum,3", ",4", "c,3", "Total care kit,9"]
+)
+@pytest.mark.parametrize("option", ["", 'totals="skip"'])
+def test_data_that_is_no_total(value, folder, ending, option):
+    (folder / "a.csv").write_text(f"n,q\na,1\nb,2\n{ending}\n")
+    assert len(value(f"%read_table a.csv {option}")) == 3 + ending.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("formula", "kept"),
+    [("=SUM(B2:B3)", 2), ("=SUBTOTAL(109,Sales[q])", 2), ("=SUM($B$2:$B$3)*3", 2), ("=SUM(C4:D4)", 3), ("=B3+7", 3)],
+)
+def test_a_formula_that_adds_up_its_column(value, error, formula, kept):
+    workbook("typed.xlsx", ["n", "q"], ["a", 1], ["b", 2], [None, formula])
+    with zipfile.ZipFile("typed.xlsx") as typed, zipfile.ZipFile("a.xlsx", "w") as saved:
+        for name in typed.namelist():
+            saved.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>9</v>", typed.read(name)))
+    assert len(value('%read_table a.xlsx totals="skip"')) == kept
+    assert kept == 3 or "Line 4 of a.xlsx seems to add up" in error("%read_table a.xlsx")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Customer:,Acme\n\nn,q\na,1\nb,2",
+        "Customer:,Acme,Date:,2024-02-13\nOrder:,17\n\nn,q\na,1\nb,2",
+        "n,q\n\na,1\nb,2",
+        "n,q\n\na,1\n\nb,2",
+        "Stock\n\nn,q\n\na,1\nb,2",
+        "n,q\na,1\n\nb,2",
+    ],
+)
+def test_titles_and_empty_rows(value, folder, text):
+    (folder / "a.csv").write_text(text)
+    assert value("%read_table a.csv") == ITEMS
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Sales report, Q1\n\nn,q,p\na,1,2", "nqp"),
+        ("Sales,Q1,draft\n\nn,q,p,r\na,1,2,3", "nqpr"),
+        ("n,c\n\nAnn,Oslo\n\nBob,Rome", "nc"),
+        ("n,c\n\nAnn,Oslo\nBob,Oslo", "nc"),
+        ("n,c\n\nAnn,ann@example.com\nBob,bob@example.com", "nc"),
+        ("n,c\nAnn,Oslo\n\nBob,Rome\nEva,Bern", "nc"),
+    ],
+)
+def test_the_rows_show_the_header(value, folder, text, names):
+    (folder / "a.csv").write_text(text)
+    assert list(value("%read_table a.csv")[0]) == list(names)
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "option", "first"),
+    [
+        ("Sales report, Q1\n\nn,q\na,1", "line 1 or line 3", "header=3", ITEMS[0]),
+        ("Customer,Acme\nOrder,17\n\nStock\nn,q\na,1", "line 1 or line 5", "header=5", ITEMS[0]),
+        ("Sales,Q1\n\nn,c\nAnn,Oslo", "line 1 or line 3", "header=3", {"n": "Ann", "c": "Oslo"}),
+        ("n,q,\n\na,1,x", "line 1 or line 3", "header=1", {"n": "a", "q": 1, "column 3": "x"}),
+        ("n:,q\n\na,1", "line 1 or line 3", "header=1", {"n:": "a", "q": 1}),
+        ("p\n1,5\n2,25", 'separator=";"', 'separator=";"', {"p": 1.5}),
+        ("Prices\n\np\n1.200,5\n2", 'decimal=","', 'decimal="," header=3', {"p": 1200.5}),
+        ("p\n\n1,5\n2", "Line 3 of a.csv has 1,5", 'decimal=","', {"p": 1.5}),
+        ("n\nLee, Ann\nRoe, Bob", 'separator=";"', 'separator=";"', {"n": "Lee, Ann"}),
+        ("n\nElm St, Oslo, NO\nAsh St, Rome, IT", 'separator=";"', 'separator=";"', {"n": "Elm St, Oslo, NO"}),
+    ],
+)
+def test_an_unclear_header(value, error, folder, text, words, option, first):
+    (folder / "a.csv").write_text(text)
+    assert words in error("%read_table a.csv")
+    assert value(f"%read_table a.csv {option}")[0] == first
+
+
+def test_negatives_as_accounts_write_them(value, folder):
+    (folder / "a.csv").write_text('a,b\n"(1,240.75)",(1)\n2.5-,(2)\n')
+    assert value("%read_table a.csv") == [{"a": -1240.75, "b": "(1)"}, {"a": -2.5, "b": "(2)"}]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_a_plain_list_reads_back(value, name):
+    assert value(f'%column (%read_table {name}) "item"', f'%write {name} ["x", "y,z"]') == ["x", "y,z"]
+
+
 def test_no_column_is_dropped(value, folder):
     (folder / "a.csv").write_text("a,a,,a 2,\n1,2,3,12345678901234567,\n")
     assert value("%read_table a.csv") == [{"a": 1, "a 3": 2, "column 3": 3, "a 2": "12345678901234567"}]
@@ -139,7 +253,11 @@ def test_pdf(value, error, folder):
     (folder / "a.pdf").write_bytes(re.sub(rb"(?s)(\nstream\n).{8}", rb"\1########", data, count=1))
     assert "damaged" in error("%read a.pdf")
     pdf("a.pdf", lines("One"), PICTURE)
-    assert "Page 2 of a.pdf is a scan" in error("%read a.pdf")
+    assert value("%read a.pdf") == "One\n\n[Page 2 is a scan or a picture, and was not read.]"
+    pdf("a.pdf", PICTURE, b"", PICTURE)
+    assert "no text to read" in error("%read a.pdf")
+    pdf("a.pdf", lines(r"of\256ce"))
+    assert value("%read a.pdf") == "office"
     pdf("a.pdf", lines("One"), password="x")
     assert "password" in error("%read a.pdf")
     pdf("a.pdf", b" " * 80_000_000)

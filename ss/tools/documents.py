@@ -17,6 +17,7 @@ PDF_CONTENT_BYTES = 50_000_000
 _OCR = "Run it through text recognition (OCR), for example with ocrmypdf, and read the result."
 _WORD_PARTS = ("header", "document", "footnotes", "endnotes", "footer")
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})  # or "office" is not found
 _UNSEEN = ("pPr", "del", "moveFrom", "Fallback")  # a Fallback repeats a text box for old versions of Word
 
 
@@ -33,7 +34,7 @@ def _pdf(path: Path) -> str:
     from pypdf import PasswordType, PdfReader
     from pypdf.errors import LimitReachedError
 
-    texts, room = [], PDF_CONTENT_BYTES
+    texts, pictures, room = [], 0, PDF_CONTENT_BYTES
     try:
         with _stream_faults() as faults:
             reader = PdfReader(io.BytesIO(disk.read_bytes(path, office.FILE_BYTES)))
@@ -45,15 +46,16 @@ def _pdf(path: Path) -> str:
                     raise office.expands_too_far(path, PDF_CONTENT_BYTES)
             for number, page in enumerate(reader.pages, 1):
                 if not (text := page.extract_text().strip()) and len(page.images):
-                    raise Problem(f"Page {number} of {path} is a scan or a picture, with no text to read.", _OCR)
-                texts.append(text)
+                    text = f"[Page {number} is a scan or a picture, and was not read.]"
+                    pictures += 1
+                texts.append(text.translate(_LIGATURES))
             if fields := reader.get_fields():  # what is typed into a form is not on its pages
                 texts += [f"{name}: {field.value}" for name, field in fields.items() if isinstance(field.value, str)]
     except LimitReachedError:
         raise office.expands_too_far(path, PDF_CONTENT_BYTES) from None
     if faults:
         raise office.damaged(path, "a PDF", faults[0])
-    if not any(texts):
+    if sum(map(bool, texts)) == pictures:
         raise Problem(f"{path} has no text to read: it is blank, or a scan.", _OCR)
     return "\n\n".join(filter(None, texts))
 

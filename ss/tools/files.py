@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from ss import disk, limits, values
 from ss.diagnostics import Problem
@@ -17,6 +17,7 @@ _NOT_WRITTEN = {
     **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt, .md or .html, which a word processor opens"),
     **dict.fromkeys((".xls", ".xlsm", ".ods"), ".xlsx or .csv"),
 }
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".mp3", ".wav", ".ogg", ".mp4", ".zip")
 
 
 class Files:
@@ -77,7 +78,7 @@ class Files:
 
     def write(self, path: str, data: Value) -> None:
         try:
-            target, contents = self.target(path), _contents(Path(path).suffix.lower(), data)
+            target, contents = self.target(path), _contents(Path(path), data)
             target.parent.mkdir(parents=True, exist_ok=True)
             disk.replace_file(target, contents)
         except (OSError, ValueError) as error:
@@ -85,7 +86,7 @@ class Files:
 
     def append(self, path: str, data: Value) -> None:
         suffix = Path(path).suffix.lower()
-        if suffix in _NOT_WRITTEN:
+        if suffix in _NOT_WRITTEN or suffix in _MEDIA:
             raise Problem(f"Adding a line would damage {path}.", "Add to a file whose name ends with .txt or .csv.")
         if suffix == ".xlsx":
             raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
@@ -131,15 +132,14 @@ class Files:
 
 def _entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
     """An entry starts a line, even after text that %write left without a line end."""
-    items: list[Any] = data if isinstance(data, list) else [data]
     file.seek(0)
     start = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(file.read(min(end, _START)))
-    if path.suffix.lower() in (".csv", ".tsv") and items and all(isinstance(item, dict) for item in items):
+    if path.suffix.lower() in (".csv", ".tsv"):
         from ss.tools.table_appender import rows_after
 
-        entry = rows_after(path, start, items)
+        entry = rows_after(path, start, data)
     else:
-        entry = _encode(_as_lines(items))
+        entry = _encode(_as_lines(data if isinstance(data, list) else [data]))
     if "\0" in start or ("\ufffd" in start and not entry.isascii()):
         hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
         raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
@@ -147,17 +147,31 @@ def _entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
     return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
 
 
-def _contents(suffix: str, data: Value) -> bytes:
+def _attached(data: Value) -> str | None:
+    """The base64 of a picture, sound or file, as a server gives them."""
     match data:
-        case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)} | {
-            "type": "resource",
-            "uri": str(),
-            "data": str(encoded),
-        } if suffix != ".json":  # as a server gives them
-            try:
-                return base64.b64decode("".join(encoded.split()), validate=True)
-            except ValueError:
-                raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
+        case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)}:
+            return encoded
+        case {"type": "resource", "uri": str(), "data": str(encoded)}:
+            return encoded
+    return None
+
+
+def _contents(path: Path, data: Value) -> bytes:
+    suffix = path.suffix.lower()
+    if suffix != ".json" and (encoded := _attached(data)) is not None:
+        try:
+            return base64.b64decode("".join(encoded.split()), validate=True)
+        except ValueError:
+            raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
+    if isinstance(data, list) and suffix not in (".json", ".jsonl"):
+        for at, item in enumerate(data):
+            if _attached(item) is not None:
+                hint = f"Write that item alone, as in %write {path} $result[{at}], or the whole list to a .json file."
+                raise Problem(f"This is a list, and its item {at} is a picture, sound or file of its own.", hint)
+    if suffix in _MEDIA:
+        title = f"%write cannot make a {suffix} file from {values.describe(data)}: other programs could not open it."
+        raise Problem(title, "Give it a picture, sound or file from a server's tool, or end the name with .txt.")
     if suffix in _NOT_WRITTEN:
         title = f"%write cannot make a {suffix} file: other programs could not open it."
         raise Problem(title, f"End the name with {_NOT_WRITTEN[suffix]}.")
@@ -165,6 +179,11 @@ def _contents(suffix: str, data: Value) -> bytes:
         from ss.tools.table_writer import table_bytes
 
         return table_bytes(suffix, data)
+    if isinstance(data, str) and suffix in (".csv", ".tsv"):
+        from ss.tools.table_grids import separator_of
+        from ss.tools.table_writer import guarded_lines
+
+        return _encode(guarded_lines(data, separator_of(path, data)))
     if isinstance(data, str):
         return _encode(data)
     if suffix == ".json":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ss import values
 from ss.diagnostics import Problem
-from ss.tools.table_grids import Cell, filled
+from ss.tools.table_grids import Cell, Row, filled
 
 _GROUPS = " \u00a0\u202f'’"
 _NUMBERS = {
@@ -18,14 +18,18 @@ _NUMBERS = {
     for mark, group in (".,", ",.")
 }
 _DIGITS = {mark: str.maketrans(mark, ".", group + _GROUPS) for mark, group in (".,", ",.")}
+_OWED = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")  # as accounts write it; a bare (1) may be a footnote
 _DATE = re.compile(r"(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
 _TRUTH = {"true": True, "false": False}
 
 
-def _number(cell: Cell, mark: str) -> Cell | None:
+def number(cell: Cell, mark: str) -> Cell | None:
     if not isinstance(cell, str):
         return None if isinstance(cell, bool) else cell
-    found = _NUMBERS[mark].fullmatch(cell.strip().replace("−", "-"))
+    text = cell.strip().replace("−", "-")
+    if text.endswith((")", "-")) and (owed := _OWED.fullmatch(text)):
+        text = f"-{owed[1] or owed[2]}"
+    found = _NUMBERS[mark].fullmatch(text)
     if not found or len(found[1].translate(_DIGITS[mark])) > 15:  # a longer one is an id
         return None
     return values.as_number(found[0].translate(_DIGITS[mark]))
@@ -58,7 +62,25 @@ def _readings(cells: list[Cell], read: Callable[[Cell, str], Cell | None], ways:
 
 
 def is_number(cell: Cell) -> bool:
-    return any(_number(cell, mark) is not None for mark in _NUMBERS)
+    return any(number(cell, mark) is not None for mark in _NUMBERS)
+
+
+def is_value(cell: Cell) -> bool:
+    """Whether it is a number, a date or true/false, which a column's name seldom is."""
+    return is_number(cell) or bool(_DATE.fullmatch(text := str(cell).strip())) or text.lower() in _TRUTH
+
+
+def cut_number(rows: list[Row]) -> tuple[int, str] | None:
+    """The first number that commas cut in two, if the rows are really one column of numbers under a name."""
+    if not rows or len(rows[0][1]) > 1:
+        return None
+    first = None
+    for line, cells in rows:
+        if len(cells) > 1:
+            if not is_number(whole := ",".join(map(str, cells))):
+                return None
+            first = first or (line, whole)
+    return first
 
 
 def as_text(cells: list[Cell]) -> list[Cell]:
@@ -71,7 +93,7 @@ def typed(
     """`commas` says that they separate the cells, and in such a file 1.234 has a decimal point."""
     marks, orders = [decimal] if decimal else [".", ","], [dates] if dates else ["dmy", "mdy"]
     readings = {
-        name: _readings(cells, _number, marks) or _readings(cells, _date, orders) for name, cells in columns.items()
+        name: _readings(cells, number, marks) or _readings(cells, _date, orders) for name, cells in columns.items()
     }
     proven = {way for found in readings.values() if len(found) == 1 for way in found}
     result: dict[str, list[Cell]] = {}

@@ -20,6 +20,12 @@ Row: TypeAlias = tuple[int, list[Cell]]
 
 CELLS = 5_000_000
 _SAMPLE = 200_000
+# SUM(B2:B9), or what the total row of an Excel table holds: SUBTOTAL(109,Sales[Qty])
+_SUM = re.compile(
+    r"=\+?(?:ROUND\()?(?:SUM\(|SUBTOTAL\(\d+, ?)\$?(?P<column>[A-Z]+)\$?\d+:\$?(?P=column)\$?(?P<last>\d+)\)"
+    r"|=SUBTOTAL\(\d+, ?\w*\[[^][@]+\]\)$",
+    re.IGNORECASE,
+)
 
 
 def filled(cell: Cell) -> bool:
@@ -49,11 +55,14 @@ def separator_of(path: Path, text: str) -> str:
     return best if fit(best)[0] else ","
 
 
-def delimited_rows(path: Path, text: str, separator: str) -> list[Row]:
+def delimited_rows(path: Path, text: str, separator: str, only_first: int = 0) -> list[Row]:
+    """With `only_first`, that many rows of a text that may be cut off inside a cell."""
     csv.field_size_limit(limits.TEXT_LENGTH)
     first = text[:_SAMPLE].lstrip().partition("\n")[0]
     spaced = first.count(separator) == first.count(separator + " ") > 0  # typed by hand, as in `a, b, c`
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=not only_first
+    )
     rows: list[Row] = []
     line, count = 1, 0
     try:
@@ -61,6 +70,8 @@ def delimited_rows(path: Path, text: str, separator: str) -> list[Row]:
             check_cells(path, count := count + len(cells))
             if any(map(filled, cells)) and not (line == 1 and first.strip("\r") == f"sep={separator}"):
                 rows.append((line, [unguarded(cell) for cell in cells]))
+                if len(rows) == only_first:
+                    break
             line = reader.line_num + 1
     except csv.Error:
         hint = 'End the cell with a ", and write a quote inside it as "".'
@@ -68,10 +79,12 @@ def delimited_rows(path: Path, text: str, separator: str) -> list[Row]:
     return rows
 
 
-def sheet_rows(path: Path, sheet: str) -> list[Row]:
+def sheet_rows(path: Path, sheet: str) -> tuple[list[Row], set[int]]:
+    """The rows, and the lines on which a formula adds up the cells above it."""
     from openpyxl import load_workbook
 
     rows: list[Row] = []
+    sums: set[int] = set()
     count = 0
     with office.reading(path, "an Excel workbook"):
         file = office.unpackable(path)
@@ -87,9 +100,18 @@ def sheet_rows(path: Path, sheet: str) -> list[Row]:
                     if source.data_type == "f" and result.value is None and result.data_type != "str":
                         title = f"Cell {source.coordinate} of {path} is a formula with no saved value."
                         raise Problem(title, "Open the file in Excel or LibreOffice and save it, to work it out.")
+                    if source.data_type == "f" and _adds_above(source):
+                        sums.add(line)
                 if any(map(filled, cells := [_cell(each.value, each.number_format) for each in results])):
                     rows.append((line, cells))
-    return rows
+    return rows, sums
+
+
+def _adds_above(cell: Any) -> bool:
+    found = _SUM.match(str(getattr(cell.value, "text", cell.value)))  # an array formula is an object
+    if not found or not found["column"]:
+        return bool(found)
+    return bool(found["column"].upper() == cell.column_letter and int(found["last"]) < cell.row)
 
 
 def _sheet(path: Path, book: Any, name: str) -> Any:

@@ -1,16 +1,13 @@
 """A table becomes records: find its header, name its columns, and give each its type."""
 
-import re
 from collections import Counter
 from pathlib import Path
 
 from ss import disk, limits, values
 from ss.diagnostics import Problem
-from ss.tools import table_columns, table_grids
+from ss.tools import table_columns, table_grids, table_headers, table_totals
 from ss.tools.table_grids import Cell, Row, filled
 from ss.values import Value
-
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totaal|totale)\s*:?", re.IGNORECASE)
 
 
 def read_table(
@@ -24,24 +21,24 @@ def read_table(
     ):
         hint = 'decimal is "." or ",", dates is "dmy" or "mdy", and separator is one character, such as ";".'
         raise Problem("%read_table does not know this value for decimal, dates or separator.", hint)
+    sums: set[int] = set()
     if (suffix := path.suffix.lower()) in (".xlsx", ".xlsm"):
-        rows, separator = table_grids.sheet_rows(path, sheet), ""
+        (rows, sums), separator = table_grids.sheet_rows(path, sheet), ""
     elif suffix in (".pdf", ".docx", ".json", ".xls", ".ods", ".numbers"):
         hint = "Save it as .xlsx or .csv. For PDF, Word and JSON files, use %read."
         raise Problem(f"%read_table reads CSV, TSV and xlsx files, and {path} is none of them.", hint)
     elif sheet:
         raise Problem(f"{path} has no sheets: only an Excel file does.", "Leave out the sheet's name.")
     else:
-        text = disk.read_text(path, limits.TEXT_LENGTH)
-        separator = separator or table_grids.separator_of(path, text)
-        rows = table_grids.delimited_rows(path, text, separator)
+        rows, separator = _text_rows(path, separator, decimal, header)
     if not rows:
         return []
-    (_, head), *body = rows[_header_at(path, rows, header) :]
-    body = _without_totals(path, body, totals)
+    (_, head), *body = rows[table_headers.header_at(path, rows, header, separator == ",") :]
+    body = table_totals.without_totals(path, body, sums, totals)
     for line, cells in body:
         if separator and any(map(filled, cells[len(head) :])):
             hint = f'Put quotes around a cell that holds "{separator}". If the header is further down, add header=LINE.'
+            hint += table_headers.ONE_COLUMN if len(head) == 1 and separator == "," else ""
             raise Problem(f"Line {line} of {path} has {len(cells)} cells, but the header has {len(head)}.", hint)
     columns = _columns(path, head, body)
     for name in as_text:
@@ -52,42 +49,17 @@ def read_table(
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*ready, strict=True)]
 
 
-def _header_at(path: Path, rows: list[Row], header: int) -> int:
-    """Titles are lone cells, or narrow rows with an empty line between them and the table."""
-    lines = [line for line, _ in rows]
-    if header:
-        if header not in lines:
-            raise Problem(f"No row starts on line {header} of {path}.", "Give the line that names the columns.")
-        return lines.index(header)
-    widths = [sum(map(filled, cells)) for _, cells in rows[:50]]
-    widest = max(widths)
-    at = next(index for index, width in enumerate(widths) if width >= min(2, widest))
-    full = next(index for index, width in enumerate(widths) if width == widest)
-    if full > at and lines[full] > lines[full - 1] + 1 and 2 * max(widths[:full]) <= widest + 1:
-        at = full
-    if at and lines[at] == lines[at - 1] + 1 and (widest == 2 or any(map(table_columns.is_number, rows[at][1]))):
-        title = f"The header of {path} could be line {lines[at - 1]} or line {lines[at]}."
-        raise Problem(title, f"Add header={lines[at - 1]} or header={lines[at]} to %read_table.")
-    if not at < full or 2 * widths[at] > widest:
-        return at
-    title = f"Line {lines[at]} of {path} could be a title, or a header with names missing."
-    raise Problem(title, f"Say which line names the columns, as in header={lines[full]}, in %read_table.")
-
-
-def _without_totals(path: Path, body: list[Row], totals: str) -> list[Row]:
-    """Taken for a record, a closing line of totals would double every sum."""
-    if totals not in ("", "skip", "keep"):
-        raise Problem(f'%read_table does not know totals="{totals}".', 'Use totals="skip" or totals="keep".')
-    if len(body) < 2 or totals == "keep":
-        return body
-    line, cells = body[-1]
-    label, *rest = filter(filled, cells)
-    if not (_TOTAL.fullmatch(str(label).strip()) and any(map(table_columns.is_number, rest))):
-        return body
-    if not totals:
-        hint = 'Add totals="skip" to %read_table to leave it out, or totals="keep" to read it as a row.'
-        raise Problem(f'Line {line} of {path} starts with "{label}", so it may add up the rows above it.', hint)
-    return body[:-1]
+def _text_rows(path: Path, given: str, decimal: str, header: int) -> tuple[list[Row], str]:
+    """The rows and their separator. A file of one column has none, so its commas can pass for one."""
+    text = disk.read_text(path, limits.TEXT_LENGTH)
+    separator = given or table_grids.separator_of(path, text)
+    rows = table_grids.delimited_rows(path, text, separator)
+    if given or separator != "," or not (cut := table_columns.cut_number(rows)) or header >= cut[0]:
+        return rows, separator
+    if decimal:
+        return table_grids.delimited_rows(path, text, ";"), ";"
+    hint = 'For one number, add decimal="," or separator=";" to %read_table. For separate cells, name each column.'
+    raise Problem(f"Line {cut[0]} of {path} has {cut[1]}, which could be one number or separate cells.", hint)
 
 
 def _columns(path: Path, head: list[Cell], body: list[Row]) -> dict[str, list[Cell]]:

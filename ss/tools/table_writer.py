@@ -9,27 +9,47 @@ from ss.diagnostics import Problem
 from ss.values import Value
 
 _FORMULA = re.compile(r"'*[-=+@\t\r]")  # the user's own ' is guarded too, so that reading takes off only ours
+_SIGNED = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)? ?[%€]?")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
 
 
 def table_bytes(suffix: str, data: Value) -> bytes:
-    grid = _grid(data)
+    grid = grid_of(data)
     if suffix == ".xlsx":
         return _workbook(grid)
-    text = delimited(grid, "\t" if suffix == ".tsv" else ",")
+    return for_excel(delimited(grid, "\t" if suffix == ".tsv" else ","))
+
+
+def for_excel(text: str) -> bytes:
     # Excel takes a file with no byte order mark for a Windows one, and would garble letters outside ASCII.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def guarded_lines(text: str, separator: str) -> str:
+    """Lines that the program put together itself. Only cells that would run, or swallow the next ones, change."""
+
+    def cell(found: re.Match[str]) -> str:
+        inside = found[0] if found["quoted"] is None else found["quoted"]
+        guard = "'" if inside.startswith(("=", "+", "-", "@")) and not _SIGNED.fullmatch(inside) else ""
+        if found["quoted"] is not None:
+            return f'"{guard}{inside}"'
+        return '"' + inside.replace('"', '""') + '"' if inside.startswith('"') else guard + inside
+
+    other = rf"[^{re.escape(separator)}\r\n]"
+    return re.sub(rf'"(?P<quoted>(?:[^"]|"")*+)"(?!{other})|{other}+', cell, text)
 
 
 def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _grid(data: Value) -> list[list[Value]]:
+def grid_of(data: Value) -> list[list[Value]]:
     values.check_size(data)
     rows = [data] if isinstance(data, dict) else values.to_list(data)
     records = [row for row in rows if isinstance(row, dict)]
+    if rows and not any(isinstance(row, (dict, list)) for row in rows):
+        return [["item"], *([row] for row in rows)]  # with no header, the first item would be read as one
     if not records:
         return [row if isinstance(row, list) else [row] for row in rows]
     if len(records) < len(rows):
