@@ -190,6 +190,129 @@ def test_a_budget_stops_resumably(model, run, strusky, flags):
     assert (len(model.requests), written()) == (9, answers(9))
 
 
+SHAPED = '%print (infer "How many?" as number)'
+
+
+def fits_at_the_third_try(body):
+    last = body["messages"][1]["content"] if body["messages"][1:] else None
+    return {None: "some", "some": "lots", "lots": "7"}[last]
+
+
+@pytest.mark.parametrize("flags", [("--max-calls", 1), ("--max-tokens", 1), ("--max-calls", 1, "--jobs", 1)])
+def test_tries_before_a_budget_stop_are_kept_and_counted(model, run, strusky, flags):
+    model.reply = fits_at_the_third_try
+    run(SHAPED)
+    unbroken, cost = model.requests[:], find_run(None).usage()
+    model.requests.clear()
+    assert (run(SHAPED, *flags).status, find_run(None).usage()[0]) == (1, 1)
+    assert "got no further" in strusky("replay").err and "did not finish" in strusky("show").out
+    assert (strusky("resume", *flags).status, find_run(None).usage()[0]) == (1, 2)
+    assert strusky("resume", *flags).out == "7\n"
+    assert (model.requests, find_run(None).usage()) == (unbroken, cost)
+
+
+@pytest.mark.parametrize("cut", ["outage", "kill"])
+def test_tries_before_an_outage_or_a_kill_are_kept(model, spawn, strusky, cut):
+    def reply(body):
+        if len(model.requests) != 2:
+            return fits_at_the_third_try(body)
+        if cut == "kill":
+            process.kill()
+        return 503, {}, {}
+
+    model.reply = reply
+    Path("main.ss").write_text(SHAPED)
+    process = spawn("main.ss")
+    assert process.wait(60) != 0
+    assert (strusky("resume").out, len(model.requests), find_run(None).usage()[0]) == ("7\n", 4, 3)
+
+
+def test_an_infer_that_used_up_its_tries_starts_over_and_all_are_counted(model, run, strusky):
+    assert run(SHAPED).status == 1
+    model.reply = fits_at_the_third_try
+    assert (strusky("resume").out, len(model.requests), find_run(None).usage()[0]) == ("7\n", 6, 6)
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "text"),
+    [
+        ("$n = %read in/n.txt", "in/n.txt", "2"),
+        ('input $n as file = "in/n.txt"', "in/n.txt", "2"),
+        ("$n = (%length (%list_files ./in)) - 1", "./in", None),
+        ("$n = 0", "main.ss", "%print 3"),
+        ("import lib from ./lib.ss\n$n = %lib.n", "lib.ss", "def n:\nreturn 2\nend"),
+    ],
+)
+def test_resume_says_what_it_keeps_as_it_was(model, run, strusky, source, name, text):
+    Path("in").mkdir()
+    Path("in/n.txt").write_text("0")
+    Path("lib.ss").write_text("def n:\nreturn 0\nend")
+    own = "%write own.txt 1\n$o = %read own.txt\n%write own.txt 2"
+    assert run(f'{source}\n{own}\n$a = infer "q1"\n%print (6 / $n)').status == 1
+    Path("in/n.txt").touch()
+    again = strusky("resume").err
+    assert "has changed" not in again and "--reuse" in again
+    Path(name if text else "in/more.txt").write_text(text or "")
+    got = strusky("resume")
+    assert got.status == 1 and got.err.startswith(f"{name} has changed since") and "--reuse" in got.err
+    assert (strusky("main.ss", "--reuse").status, asked(model)) == (0, ["q1"])
+
+
+def test_a_program_stands_for_its_latest_run(run, strusky):
+    run("%print 1")
+    run("%print 2\n%print (%read in.txt)")
+    Path("other.ss").write_text("%print 4")
+    assert "other.ss has no runs" in strusky("show", "other.ss").err
+    strusky("other.ss")
+    Path("in.txt").write_text("3")
+    assert (strusky("resume", "main.ss").out, strusky("replay", "./main.ss").out) == ("3\n", "2\n3\n")
+
+
+def test_one_run_is_deleted_unless_it_is_running(held, strusky):
+    process, _ = held("main.ss")
+    running = find_run(None)
+    assert "still running" in strusky("runs", "--delete", running.id).err
+    process.kill()
+    process.wait()
+    database.journal_path("20260101-000000-abcdef").write_text("rubbish" * 999)
+    assert strusky("runs", "--delete", "abcdef", "--prune").status == 2
+    assert strusky("runs", "--delete", "abcdef").out == "Deleted the run 20260101-000000-abcdef.\n"
+    assert [each.id for each in past_runs()] == [running.id]
+    assert json.loads(strusky("runs", "--delete", running.id, "--json").out)["deleted"] == [running.id]
+    assert not list(database.runs_folder().iterdir())
+
+
+def test_a_budget_with_no_journal_offers_no_resume(model, run):
+    err = run(LOOP.format(3), "--no-journal", "--max-calls", 1).err
+    assert "Resume" not in err and "strusky resume" not in err and "from the start" in err
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("line", ["%print $a", "output $a"])
+def test_output_to_a_full_disk(spawn, strusky, line):
+    def to_full(*words):
+        with open("/dev/full", "w") as full:
+            process = spawn(*words, stdout=full, env={"STRUSKY_DEBUG": "", "PYTHONUNBUFFERED": ""})
+        err = process.communicate()[1]
+        assert (process.returncode, err.count("Cannot write the output"), "disk is full" in err) == (1, 1, True), err
+        assert "Exception" not in err
+        return err
+
+    Path("main.ss").write_text(f"$a = 1\n{line}")
+    err = to_full("main.ss")
+    assert "main.ss:2" in err and f"strusky resume {find_run(None).id}" in err
+    assert strusky("resume").out == "1\n"
+    for words in (["replay"], ["runs"], ["help", "tools"]):
+        to_full(*words)
+
+
+def test_a_fault_in_strusky_still_names_the_resume_command(run, monkeypatch):
+    monkeypatch.delenv("STRUSKY_DEBUG")
+    monkeypatch.setattr(Files, "read", lambda *_: 1 / 0)
+    got = run("%print (%read a.txt)")
+    assert got.status == 1 and "STRUSKY_DEBUG=1" in got.err and "strusky resume" in got.err
+
+
 def test_first_says_so(model, run):
     got = run(LOOP.format(9), "--first", 2)
     assert (got.status, got.out, len(model.requests)) == (0, answers(2), 2)

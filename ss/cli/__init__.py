@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import io
 import os
@@ -13,7 +14,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from types import FrameType
 
-from ss.diagnostics import Diagnostic, Refused, StruskyError, nearest
+from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError, nearest
 from ss.version import VERSION
 
 COMMANDS = {
@@ -21,7 +22,7 @@ COMMANDS = {
     "studio": "write, understand and watch programs in the browser",
     "resume": "go on with a run that stopped",
     "replay": "run a past run again from its journal alone",
-    "runs": "list or prune past runs",
+    "runs": "list or delete past runs",
     "show": "show a run's calls: line, prompt, answer, tokens and time",
     "explain": "show each line beside what it will do",
     "check": "find errors and likely mistakes, without running it",
@@ -47,7 +48,10 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        if sys.stdout:
+            sys.stdout.flush()  # here, since Python reports a failure at exit in its own words
+        return status
     except StruskyError as error:
         report(error.diagnostics)
         return REFUSED if isinstance(error, Refused) else FAILED
@@ -55,15 +59,32 @@ def main(argv: list[str] | None = None) -> int:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:  # whoever read our output has had enough, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return FAILED
     except Exception as error:
-        if os.environ.get("STRUSKY_DEBUG"):
-            raise
-        hint = "This is not a mistake in your program. Run it again with STRUSKY_DEBUG=1 and report what that prints."
-        reason = error.strerror if isinstance(error, OSError) else None  # other messages may quote a key
-        report([Diagnostic(f"Strusky could not go on: {reason or type(error).__name__}.", hint)])
+        report(unexpected(error).diagnostics)
         return FAILED
+
+
+def unexpected(error: Exception) -> Problem:
+    """An error that no part put into words. Those that write files do, so a full disk here is standard output's."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        hint = "Free some space, or send the output somewhere else."
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _drop_output()
+        return Problem(f"Cannot write {error.filename or 'the output'}: the disk is full.", hint)
+    if os.environ.get("STRUSKY_DEBUG"):
+        raise error
+    hint = "This is not a mistake in your program. Run it again with STRUSKY_DEBUG=1 and report what that prints."
+    reason = error.strerror if isinstance(error, OSError) else None  # other messages may quote a key
+    return Problem(f"Strusky could not go on: {reason or type(error).__name__}.", hint)
+
+
+def _drop_output() -> None:
+    """Or Python would try to write the rest as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _tune_process() -> None:

@@ -10,7 +10,7 @@ from ss.diagnostics import Diagnostic, Refused
 from ss.journal.runs import find_run
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
-from ss.runtime.starting import resumed_run, settings_of
+from ss.runtime.starting import changes_since, resumed_run, settings_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +38,8 @@ def execute(args: argparse.Namespace) -> int:
     session = Session(Path(run.path), settings_of(run, options.given(args)), console)
 
     async def start() -> Runner:
+        if changes := changes_since(session, run):
+            console.note(f"{changes}\nTo use your changes, run {run.file} anew with --reuse, which keeps the answers.")
         return resumed_run(session, run)
 
-    return run_to_the_end(session, start)
+    return run_to_the_end(session, start, resumed=True)

@@ -6,15 +6,17 @@ from datetime import datetime
 
 from ss.cli import DONE
 from ss.diagnostics import Diagnostic, Refused, counted
-from ss.journal.pruning import prune
-from ss.journal.runs import past_runs
+from ss.journal.pruning import delete, prune
+from ss.journal.runs import find_run, past_runs
 from ss.journal.views import harmless, run_view
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", action="store_true", help="print JSON")
-    add("--prune", action="store_true", help="delete finished runs")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--delete", metavar="RUN", help="delete this one run")
+    either("--prune", action="store_true", help="delete finished runs")
     add("--keep", type=_whole, metavar="N", help="with --prune: spare the latest N runs")
     add("--older-than", type=_whole, metavar="DAYS", help="with --prune: spare runs that are younger than this")
     add("--all", action="store_true", help="with --prune: also delete runs that can be resumed, or cannot be read")
@@ -31,6 +33,9 @@ def execute(args: argparse.Namespace) -> int:
         _prune(args)
     elif args.all or args.keep is not None or args.older_than is not None:
         raise Refused([Diagnostic("--keep, --older-than and --all choose the runs to delete.", "Add --prune.")])
+    elif args.delete is not None:
+        delete(run := find_run(args.delete, unreadable_too=True))
+        print(json.dumps({"deleted": [run.id], "spared": []}, indent=2) if args.json else f"Deleted the run {run.id}.")
     else:
         _list(args.json)
     return DONE

@@ -40,7 +40,7 @@ def reporting(path: Path) -> Iterator[None]:
     except (sqlite3.Error, OSError, ValueError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if isinstance(error, ValueError) or code in _DAMAGED:
-            hint = "Run the program anew. `strusky runs --prune --all` deletes this run, with all the others."
+            hint = f"Run the program anew. `strusky runs --delete {path.stem}` deletes this run."
             raise Fatal(f"The run's journal, {path}, is damaged.", hint) from None
         reason = error.strerror if isinstance(error, OSError) else error
         if code == sqlite3.SQLITE_IOERR:

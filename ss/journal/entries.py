@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Literal
@@ -50,16 +51,19 @@ class Request:
 
 @dataclass(slots=True)
 class Cost:
+    """`tries` and `tokens` are added to what the journal has for the call already."""
+
     model: str = ""
     tries: int = 0
     tokens: int = 0
     started: float = field(default_factory=time.time)
+    misfits: Sequence[str] = ()  # the answers that came before the try that is under way
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     state: CallState
-    value: Value  # the answer; for an error, its title and hint; for a started append, where the file ended
+    value: Value  # the answer; an error's title and hint; where a started append's file ended; an infer's misfits
 
     def result(self) -> Value:
         if self.state == "done":
@@ -68,5 +72,6 @@ class Outcome:
         raise (Fatal if self.value["fatal"] else Problem)(self.value["title"], self.value["hint"])
 
 
-def failure(problem: Problem) -> Value:
-    return {"title": problem.diagnostic.title, "hint": problem.diagnostic.hint, "fatal": isinstance(problem, Fatal)}
+def failure(problem: Problem, cost: Cost) -> Value:
+    found = problem.diagnostic
+    return {"title": found.title, "hint": found.hint, "fatal": isinstance(problem, Fatal), "misfits": [*cost.misfits]}

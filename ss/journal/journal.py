@@ -18,6 +18,11 @@ from ss.values import Value
 
 Status = Literal["running", "done", "failed", "stopped"]
 _LONGEST_ARGUMENTS = 10_000  # of a tool; its key holds their digest, and a prompt is kept whole
+_RECORD = """
+    INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
+        state = excluded.state, result = excluded.result, model = excluded.model, started = excluded.started,
+        seconds = excluded.seconds, tries = tries + excluded.tries, tokens = tokens + excluded.tokens
+"""
 
 
 class Journal:
@@ -82,7 +87,7 @@ class Writing(Reading):
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
         row = *place, request.tool, text, state, json.dumps(value), *spent
-        self._execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        self._execute(_RECORD, *row)
         if durable:
             self._execute("PRAGMA synchronous = NORMAL")
 

@@ -4,6 +4,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from ss.diagnostics import Diagnostic, Refused
 from ss.journal import database
 from ss.journal.runs import Run, past_runs
 
@@ -20,6 +21,11 @@ def prune(keep: int = 0, older_than: float = 0, unfinished: bool = False) -> tup
             (deleted if wanted and _delete(database.journal_path(run.id)) else spared).append(run)
     _delete_leftovers({run.id for run in runs})
     return deleted, spared
+
+
+def delete(run: Run) -> None:
+    if not _delete(database.journal_path(run.id)):
+        raise Refused([Diagnostic(f"The run {run.id} is still running.", "Stop it, or wait until it ends.")])
 
 
 def _delete_leftovers(runs: set[str]) -> None:

@@ -1,6 +1,7 @@
 """Past runs: finding and reading them."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -116,16 +117,19 @@ def past_runs() -> Iterator[Run]:
         yield from sorted(filter(None, map(_read, same_second)), key=lambda run: -run.started)
 
 
-def find_run(name: str | None) -> Run:
-    """By its name or any part that only it has. With none, this folder's latest, or else the latest of all."""
+def find_run(name: str | None, unreadable_too: bool = False) -> Run:
+    """By its name, any part that only it has, or its program. With none, this folder's latest, or else the latest."""
     if name is None:
         here = str(Path.cwd())
         found = next((run for run in past_runs() if run.folder == here), None) or next(past_runs(), None)
         title = "There are no runs yet."
+    elif name.lower().endswith(".ss"):
+        program = os.path.realpath(name)
+        found, title = next((run for run in past_runs() if run.path == program), None), f"{name} has no runs."
     else:
-        paths = [path for path in database.runs_folder().glob("*.sqlite") if name in path.stem]
+        paths = [path for path in database.runs_folder().glob("*.sqlite") if name and name in path.stem]
         found = _read(paths[0]) if len(paths) == 1 else None
         title = f"{len(paths)} runs have {name} in their name." if paths[1:] else f"There is no run called {name}."
-    if found is None or found.status == "unreadable":
+    if found is None or (found.status == "unreadable" and not unreadable_too):
         raise Refused([Diagnostic(found.error if found else title, "`strusky runs` lists them.")])
     return found

@@ -14,6 +14,10 @@ from ss.tools.files import Files
 from ss.values import Value
 
 
+class Missing(Problem):
+    """An input has no value from anywhere."""
+
+
 def declared(program: Program) -> list[tuple[op.Input, Span]]:
     return [(line.opcode, line.span) for line in program.lines() if isinstance(line.opcode, op.Input)]
 
@@ -42,7 +46,7 @@ async def ask_for_missing(
 
 def settle(program: Program, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
     """Each given or configured value in its input's type. Any other input takes its default when its line runs."""
-    inputs, problems, settled = declared(program), [], {}
+    inputs, problems, settled = declared(program), [], dict[str, Value]()
     names = [wanted.name for wanted, _ in inputs]
     for name in (name for name in given if name not in names):
         guess = f"Did you mean {meant}? " if (meant := nearest(name, names)) else ""
@@ -50,24 +54,44 @@ def settle(program: Program, given: Mapping[str, Value], files: Files, config: C
         problems.append(Diagnostic(f"This program has no input called {name}.", hint, Span(program.main.file, 0)))
     for wanted, span in inputs:
         try:
-            if wanted.name in given:
-                settled[wanted.name] = convert(_as_value(given[wanted.name]), wanted.type, files)
-            elif wanted.name in config.inputs:
-                settled[wanted.name] = convert(_as_value(config.inputs[wanted.name]), wanted.type, files)
-            elif wanted.default is None:
-                raise Problem(
-                    "It was not given, and has no default.", f"Run: strusky {program.main.file} {wanted.name}=..."
-                )
-            elif isinstance(wanted.default, op.Constant) and wanted.default.value is not None:
-                settled[wanted.name] = convert(wanted.default.value, wanted.type, files, typed=False)
+            settled |= settle_one(wanted, given, files, config)
         except Problem as problem:
             title, hint = problem.diagnostic.title, problem.diagnostic.hint
-            if wanted.name in config.inputs and wanted.name not in given:
-                title += f" It comes from [inputs] in {config.path or 'the config'}."
+            if isinstance(problem, Missing):
+                hint = f"Run: strusky {program.main.file} {wanted.name}=..."
             problems.append(Diagnostic(f"The input ${wanted.name} needs a value. {title}", hint, span))
     if problems:
         raise Refused(problems)
     return settled
+
+
+def settle_one(wanted: op.Input, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
+    source = _source(wanted, given, config)
+    try:
+        return {wanted.name: convert(source[0], wanted.type, files, typed=source[1])} if source else {}
+    except Problem as problem:
+        if wanted.name in given or wanted.name not in config.inputs:
+            raise
+        title = f"{problem.diagnostic.title} It comes from [inputs] in {config.path or 'the config'}."
+        raise Problem(title, problem.diagnostic.hint) from None
+
+
+def input_files(program: Program, given: Mapping[str, Value], config: Config) -> list[str]:
+    """The files that `settle` has read."""
+    sources = (_source(wanted, given, config) for wanted, _ in declared(program) if wanted.type == "file")
+    return [values.to_text(source[0]) for source in sources if source]
+
+
+def _source(wanted: op.Input, given: Mapping[str, Value], config: Config) -> tuple[Value, bool] | None:
+    """Its value before `convert`, and whether that was typed. None if its line works it out."""
+    for typed in (given, config.inputs):
+        if wanted.name in typed:
+            return _as_value(typed[wanted.name]), True
+    if wanted.default is None:
+        raise Missing("It was not given, and has no default.")
+    if isinstance(wanted.default, op.Constant) and wanted.default.value is not None:
+        return wanted.default.value, False
+    return None
 
 
 def _as_value(given: object) -> Value:

@@ -7,10 +7,13 @@ from ss.effects import AskModel, UseTool
 from ss.journal.entries import Cost, Outcome, Request, failure
 from ss.journal.journal import Journal
 from ss.journal.reuse import Reuse
+from ss.journal.tries import Tries
 from ss.models import base
 from ss.runtime.hazards import only_reads
 from ss.runtime.session import Session
 from ss.values import Value, to_text
+
+UNFINISHED_HINT = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
 
 
 class Stopped(Fatal):
@@ -56,18 +59,18 @@ class Performer:
         cost = Cost()
         try:
             if isinstance(request.effect, AskModel):
-                value = await self._ask(request.effect, cost)
+                value = await self._ask(request, request.effect, cost)
             else:
                 value = await self._use(request, request.effect, cost)
         except Problem as problem:
             # A call that was cut short stays "started", since it may have acted.
             if not isinstance(problem, Stopped) and (request.tool == "infer" or not isinstance(problem, Fatal)):
-                self.journal.record(request, "failed", failure(problem), cost)
+                self.journal.record(request, "failed", failure(problem, cost), cost)
             raise
         self.journal.record(request, "done", value, cost)
         return value
 
-    async def _ask(self, effect: AskModel, cost: Cost) -> Value:
+    async def _ask(self, request: Request, effect: AskModel, cost: Cost) -> Value:
         from ss.models.answers import ask
 
         def count(reply: base.Reply) -> None:
@@ -78,7 +81,9 @@ class Performer:
 
         model = self.session.models.inference(effect.model)
         cost.model = model.name
-        return await ask(model, effect, count, self._start_call)
+        if effect.shape is None:
+            return await ask(model, effect, count, self._start_call)
+        return await ask(Tries(model, self.journal, request, cost, self._start_call, count), effect, lambda _: None)
 
     def _start_call(self) -> None:
         if self.calls_left() <= 0:
@@ -86,7 +91,9 @@ class Performer:
                 flag, spent = "--max-calls", counted(self.calls, "model call")
             else:
                 flag, spent = "--max-tokens", counted(self.tokens, "token")
-            raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", "Resume the run to go on.")
+            anew = f"This run keeps no journal, so run it again from the start, with a higher {flag}."
+            hint = "Resume the run to go on." if self.journal.run else anew
+            raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", hint)
         self.calls += 1
 
     async def _use(self, request: Request, call: UseTool, cost: Cost) -> Value:
@@ -111,6 +118,5 @@ class Performer:
                 (answer or "").strip().lower()
             )
         if choice is None:
-            hint = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
-            raise Stopped(doubt, hint)
+            raise Stopped(doubt, UNFINISHED_HINT)
         return choice == "repeat"

@@ -20,6 +20,7 @@ from ss.values import Value
 from ss.vm.machine import Machine
 
 JOBS = 8
+TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
 
 
 class Runner:
@@ -38,7 +39,8 @@ class Runner:
         self.usage = session.usage
         self.journal = journal or Journal()
         self.machine = Machine(link(program), dict(inputs), settings.max_steps, settings.first)
-        self._performer = Performer(session, self.journal, reuse or Reuse(None))
+        self.reuse = reuse or Reuse(None)
+        self._performer = Performer(session, self.journal, self.reuse)
 
     async def run(self) -> None:
         status: Status = "stopped"
@@ -93,8 +95,7 @@ class Runner:
     def _warn_of_trimming(self) -> None:
         for span, total in self.machine.state.trimmed.items():
             title = f"TRIAL RUN: only the first {self.machine.state.first:,} of {total:,} items were tried here."
-            hint = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
-            self.session.console.warn(Diagnostic(title, hint, span, severity="warning"))
+            self.session.console.warn(Diagnostic(title, TRIAL_HINT, span, severity="warning"))
 
     def preset(self, top_levels: list[dict[str, Value]]) -> None:
         """Before the run, fill each module's top-level registers."""

@@ -9,10 +9,11 @@ from ss import opcodes as op
 from ss.compiler.program import Program
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.journal import journal
+from ss.journal.changes import changed_files, fingerprints
 from ss.journal.reuse import Reuse
 from ss.journal.runs import Run
 from ss.journal.stored import load_program
-from ss.runtime.inputs import settle
+from ss.runtime.inputs import input_files, settle
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import BUILTINS, SHELL_IS_OFF, Session, Settings
 from ss.values import Value, to_text
@@ -34,10 +35,12 @@ def new_run(session: Session, program: Program, given: Mapping[str, Value], jour
         session.console.note(f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.")
     if not journaled or settings.no_journal:
         return Runner(session, program, inputs, reuse=reuse)
+    sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
         "allow_write": [str(folder) for folder in settings.allow_write],
         "reused": reuse.runs,
+        "files": fingerprints(sources, session.files),
         "from_python": settings.local_model is not None or settings.memory_store is not None,
         **{name: getattr(settings, name) for name in _KEPT},
     }
@@ -45,6 +48,7 @@ def new_run(session: Session, program: Program, given: Mapping[str, Value], jour
 
 
 _KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first")
+_MOST_NAMED = 5
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
@@ -70,6 +74,15 @@ def resumed_run(session: Session, run: Run) -> Runner:
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
     return Runner(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=True), reuse)
+
+
+def changes_since(session: Session, run: Run) -> str:
+    """What to tell someone who resumes it, perhaps expecting their edits to count. Empty if they made none."""
+    if not (names := changed_files(run, BUILTINS, session.peek)):
+        return ""
+    listed = ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else "")
+    has, was = ("have", "them as they were") if names[1:] else ("has", "it as it was")
+    return f"{listed} {has} changed since this run began, but a resumed run goes on with {was}."
 
 
 def replayed_run(session: Session, run: Run) -> Runner:

@@ -1,0 +1,65 @@
+"""A resumed run goes on with its program, and all that it has read, as they were. This finds what differs now."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from ss.diagnostics import Problem
+from ss.effects import Signature, UseTool
+from ss.journal.runs import PastCall, Run
+from ss.tools.files import Files
+from ss.values import Value, to_text
+
+_CLOCK_SLACK = 2  # seconds; some disks keep times no more exactly
+
+
+def fingerprints(names: Iterable[str], files: Files) -> dict[str, Value]:
+    """For the files that are read before a run begins."""
+    return {name: _digest(files.locate(name)) for name in names}
+
+
+def changed_files(run: Run, tools: Mapping[str, Signature], peek: Callable[[UseTool], Value]) -> list[str]:
+    files, before = Files(Path(run.folder)), run.stored()[2].get("files", {})
+    changed = [name for name, now in fingerprints(before, files).items() if now != before[name]]
+    return list(dict.fromkeys([*changed, *_changed_reads(run, files, tools, peek)]))
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None  # a pipe is read only once
+    except OSError:
+        return None
+
+
+def _changed_reads(
+    run: Run, files: Files, tools: Mapping[str, Signature], peek: Callable[[UseTool], Value]
+) -> Iterator[str]:
+    written = [Path(os.path.abspath(files.locate(path))) for path in run.written()]
+    own, seen = {*written, *(path.parent for path in written)}, set[str]()  # the run's own changes are no news
+    for call in run.calls():
+        tool, name = tools.get(call.tool[1:]), to_text(call.request.get("path", call.request.get("dir", "")))
+        if not (name and tool and tool.reach == "read" and call.state in ("done", "caught")) or call.digest in seen:
+            continue
+        seen.add(call.digest)
+        place = Path(os.path.abspath(files.locate(name)))
+        if "*" in place.name or "?" in place.name:
+            place = place.parent
+        if place not in own and _touched(place, call) and _differs(call, UseTool(tool, call.request), peek):
+            yield name
+
+
+def _touched(place: Path, call: PastCall) -> bool:
+    """Only these are read again, as reading a folder of documents is slow."""
+    try:
+        found = place.stat()
+    except (OSError, ValueError):
+        return True
+    return (place.is_file() or place.is_dir()) and max(found.st_mtime, found.st_ctime) > call.started - _CLOCK_SLACK
+
+
+def _differs(call: PastCall, again: UseTool, peek: Callable[[UseTool], Value]) -> bool:
+    try:
+        return peek(again) != call.result
+    except Problem:
+        return call.state == "done"

@@ -1,0 +1,51 @@
+"""A shaped infer may take several tries. Each is journaled before the next, so that none is paid for twice."""
+
+from collections.abc import Callable
+
+from ss.journal.entries import Cost, Request
+from ss.journal.journal import Journal
+from ss.models import base
+
+
+class Tries:
+    """Stands in for the model during one infer. `start` and `count` are told of the calls that really are made."""
+
+    def __init__(
+        self,
+        model: base.Model,
+        journal: Journal,
+        request: Request,
+        cost: Cost,
+        start: Callable[[], None],
+        count: Callable[[base.Reply], None],
+    ) -> None:
+        self.name, self.jobs = model.name, model.jobs
+        self._model, self._journal, self._request, self._cost = model, journal, request, cost
+        self._start, self._count = start, count
+        past = journal.recall(request)
+        kept = past.value if past and past.state != "done" else None
+        self._texts: list[str] = kept.get("misfits", []) if isinstance(kept, dict) else []
+        self._made = 0
+
+    async def complete(self, request: base.Request) -> base.Reply:
+        cost = self._cost
+        self._made += 1
+        if self._made <= len(self._texts):
+            return base.Reply(self._texts[self._made - 1])
+        cost.misfits = self._texts  # being asked again means that none of them fitted
+        if cost.tries:
+            self._journal.record(self._request, "started", {"misfits": self._texts}, cost)
+            cost.tries = cost.tokens = 0
+        self._start()
+        try:
+            reply = await self._model.complete(request)
+        except base.Unusable as error:
+            self._count(error.reply)
+            raise
+        self._count(reply)
+        self._texts.append(reply.text)
+        cost.misfits = ()  # if that was the last try, a resumed run starts over
+        return reply
+
+    async def aclose(self) -> None:
+        """The model belongs to the session."""
