@@ -1,16 +1,20 @@
 """`strusky studio` as a real process, driven by a real browser."""
 
 import itertools
+import json
 import os
 import shutil
 import signal
 import threading
+import time
 from types import SimpleNamespace
 
 import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from scripted_decoder import decoder_server
+from test_examples import reply as fitting_reply
+from web_server import Site
 
 SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "b = think()"}
 LOOP = """input $n as number = 2
@@ -31,12 +35,12 @@ def studio(folder, spawn):
         asked.append(prompt := body["messages"][0]["content"])
         if prompt == "q 4":
             gate.wait(60)
-        return f"<b>{prompt}</b>"
+        return fitting_reply(body) if body.get("response_format") else f"<b>{prompt}</b>"
 
     with decoder_server(SCRIPT, infer) as server:
         (folder / "config.toml").write_text(server.config)
         (folder / "main.ss").write_text("")
-        process = spawn("studio", "--port", 0, "--no-browser")
+        process = spawn("studio", "--port", 0, "--no-browser", "--allow-local")
         address = process.stdout.readline().strip()
         with httpx2.Client(base_url=address.partition("/?")[0], trust_env=False, timeout=60) as client:
             yield SimpleNamespace(address=address, client=client, gate=gate, asked=asked, process=process)
@@ -76,6 +80,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def ended(client):
+    while (live := client.get("/api/watch").json()["live"])["status"] == "running":
+        time.sleep(0.02)
+    return live
+
+
 def test_type_a_loose_line_accept_it_and_run(visit, folder):
     page = visit()
     page.locator(".cm-content").click()
@@ -102,6 +112,127 @@ def test_an_unclear_line_offers_an_exact_form_and_names_complete(visit):
     expect(page.get_by_role("option").first).to_contain_text("%print")
     page.keyboard.type("nt $app")
     expect(page.get_by_role("option").first).to_have_text("$apple")
+
+
+def test_enter_takes_a_completion_only_if_one_was_picked(visit, folder):
+    page = visit("$name = 1\n$n = 2\n")
+    expect(page.locator(".says")).to_have_count(2)
+    page.keyboard.press("Control+End")
+    for keys in (["Enter"], ["ArrowDown", "Enter"]):
+        page.keyboard.type("%print $n")
+        expect(page.get_by_role("option")).to_have_text(["$name"])
+        page.wait_for_timeout(200)  # CodeMirror ignores keys just after its list opens
+        for key in keys:
+            page.keyboard.press(key)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert (folder / "main.ss").read_text() == "$name = 1\n$n = 2\n%print $n\n%print $name"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_is_not_shown_as_running_once_the_studio_has_ended(visit, studio, ending):
+    page = visit('$a = %ask "Who?"')
+    press(page, "Run")
+    expect(page.locator("#dialog")).to_contain_text("Who?")
+    studio.process.send_signal(ending)
+    expect(page.locator("#progress .badge")).to_have_text("disconnected")
+    expect(page.locator("#ending")).to_contain_text("strusky studio")
+    for gone in ("#stop", "#resume", "#dialog", ".running-here"):
+        expect(page.locator(gone)).to_be_hidden()
+
+
+def test_a_run_is_shown_again_after_a_lost_request(visit, studio):
+    page = visit('%print (infer "q 4")')
+    press(page, "Run")
+    expect(page.locator("#stop")).to_be_visible()
+    page.route("**/api/watch?*", lambda route: route.abort())
+    expect(page.locator("#progress .badge")).to_have_text("disconnected")
+    studio.gate.set()
+    page.unroute("**/api/watch?*")
+    expect(page.locator("#progress .badge")).to_have_text("done")
+    expect(page.locator("#output")).to_have_text("<b>q 4</b>")
+
+
+def test_resume_after_an_edit_explains_and_answers_can_be_reused(visit, studio):
+    page = visit('$a = infer "q 1"\n$n = 0\n%print (6 / $n)')
+    press(page, "Run")
+    expect(page.locator("#ending")).to_contain_text("divide by zero")
+    page.locator(".cm-content").press("Control+End")
+    page.keyboard.press("Shift+Home")
+    page.keyboard.type("%print $a ")
+    press(page, "Resume")
+    expect(page.locator("#dialog")).to_contain_text("main.ss has changed")
+    press(page, "Resume as it was")
+    expect(page.locator("#progress b").nth(1)).to_have_text("0")
+    expect(page.locator("#ending")).to_contain_text("divide by zero")
+    page.get_by_label("Reuse answers").check()
+    press(page, "Run")
+    expect(page.locator("#output")).to_have_text("<b>q 1</b>")
+    expect(page.locator("#progress")).to_contain_text("reusing answers")
+    assert studio.asked == ["q 1"]
+
+
+def test_an_unfit_input_is_pointed_out_in_the_form(visit, folder):
+    with (folder / "config.toml").open("a") as config:
+        config.write('[inputs]\nplace = "Oslo"\n')
+    page = visit('input $place\ninput $guests as number\n%print "$place $guests"')
+    field = page.locator("[name=guests]")
+    for typed, said in (("", "Fill it in"), ("many", "must be a number")):
+        field.fill(typed)
+        page.get_by_role("tab", name="Past runs").click()
+        press(page, "Run")
+        expect(page.locator("#inputs .unfit")).to_contain_text(said)
+        expect(field).to_be_focused()
+    field.fill("4")
+    expect(page.locator("#inputs .unfit")).to_have_count(0)
+    press(page, "Run")
+    expect(page.locator("#output")).to_have_text("Oslo 4")
+
+
+def test_advice_names_the_studios_own_controls(visit):
+    page = visit('for each $i in %range 1 5:\nend\n%write ../x.txt "x"')
+    press(page, "Try on 3 items")
+    expect(page.locator("#ending")).to_contain_text("strusky studio --allow-write")
+    expect(page.locator("#output")).to_contain_text("Reuse answers")
+    expect(page.locator("#output")).not_to_contain_text("--first")
+
+
+def test_resume_gets_the_studios_permissions(studio, folder, spawn):
+    studio.client.get(studio.address)
+    with Site() as site:
+        (folder / "main.ss").write_text(f'%print (%fetch "{site.page("/", "Moss", "text/plain")}")')
+        assert spawn("main.ss").wait(60) == 1
+        studio.client.post("/api/resume", json={"run": "main.ss"})
+        assert ended(studio.client)["status"] == "done"
+
+
+def test_a_taken_name_is_asked_for_again(visit, folder):
+    page = visit("# mine")
+    press(page, "+ New program")
+    page.locator("#dialog input").fill("main")
+    press(page, "Create")
+    expect(page.locator("#dialog")).to_contain_text("Choose another name")
+    page.locator("#dialog input").fill("second")
+    press(page, "Create")
+    expect(page.locator("#name")).to_have_text("second.ss")
+    assert (folder / "main.ss").read_text() == "# mine"
+
+
+@pytest.mark.parametrize("typed", ["", " two"])
+def test_a_deleted_file_is_not_called_saved(visit, folder, typed):
+    page = visit("# one")
+    (folder / "main.ss").unlink()
+    page.keyboard.press("Control+End")
+    page.keyboard.type(typed)
+    expect(page.locator("#banner")).to_contain_text("deleted or moved")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    assert not (folder / "main.ss").exists()
+    press(page, "Save it again")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    expect(page.locator("#banner")).to_be_hidden()
+    assert (folder / "main.ss").read_text() == f"# one{typed}"
+    (folder / "main.ss").unlink()
+    press(page, "Close it")
+    expect(page.locator("#welcome")).to_be_visible()
 
 
 def test_run_close_the_tab_stop_resume_and_look_back(visit, studio):
@@ -220,3 +351,23 @@ def test_every_example_is_a_starting_point(studio, folder):
         found = studio.client.post("/api/glance", json={"path": path, "text": (folder / path).read_text()}).json()
         assert (found["problems"], found["more"]) == ([], False), name
     assert studio.client.post("/api/example", json={"path": "hello.ss"}).json() == {"path": "hello-2.ss"}
+
+
+def test_every_copied_example_runs(studio, folder):
+    client = studio.client
+    client.get(studio.address)
+    with Site() as site:
+        page = site.page("/", "<p>Moss is old.</p>", "text/html")
+        feed = site.page("/feed", '<rss version="2.0"><channel><title>News</title></channel></rss>', "text/xml")
+        hits = {"results": [{"title": "Moss", "url": page, "content": "On moss"}]}
+        site.page("/search", json.dumps(hits), "application/json")
+        with (folder / "config.toml").open("a") as config:
+            config.write(f'[web]\nsearxng_url = "{site.url}"\n')
+        for name in client.get("/api/files").json()["examples"].keys() - {"mcp.ss"}:  # which downloads its server
+            for samples in ("examples", "data"):  # no example may lean on what another brought
+                shutil.rmtree(folder / samples, ignore_errors=True)
+            path = client.post("/api/example", json={"path": name}).json()["path"]
+            inputs = {"feed": feed, "page": page} if name == "digest.ss" else {}
+            client.post("/api/start", json={"path": path, "inputs": inputs})
+            live = ended(client)
+            assert (live["path"], live["status"], live["problems"]) == (name, "done", [])

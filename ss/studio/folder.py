@@ -24,6 +24,11 @@ class Changed(Problem):
     """The file on disk is not the one that the page last saw."""
 
 
+class Gone(Problem):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} was deleted or moved outside the studio.")
+
+
 class Folder:
     def __init__(self, config: Path | None) -> None:
         self.root = Path.cwd().resolve()
@@ -59,12 +64,16 @@ class Folder:
 
     def read(self, name: str) -> dict[str, str | None]:
         version = self.version(path := self.program(name))  # first, so that a change in between is noticed later
+        if version is None:
+            raise Gone(name)
         return {"text": disk.read_text(path, limits.SOURCE_BYTES), "version": version}
 
     def save(self, name: str, text: str, seen: str | None) -> str | None:
         """`seen` is the version that this text was made from; None for a new file."""
-        if self.version(path := self.program(name)) != seen:
-            raise Changed(f"{name} {'has changed on disk' if seen else 'exists already'}.", "Choose which to keep.")
+        if (version := self.version(path := self.program(name))) != seen:
+            if seen is None:
+                raise Changed(f"There is a program called {name} already.", "Choose another name.")
+            raise Changed(f"{name} has changed on disk.", "Choose which to keep.") if version else Gone(name)
         try:
             data = (text.replace("\n", "\r\n") if seen and b"\r\n" in path.read_bytes() else text).encode()
             if len(data) > limits.SOURCE_BYTES:
@@ -84,15 +93,18 @@ class Folder:
         copy = next(each for each in names if not os.path.lexists(each))
         self.save(copy, text := source.read_text(encoding="utf-8"), None)
         wanted = {lock_path(source): lock_path(Path(copy)).name} if lock_path(source).exists() else {}
-        for mention in re.findall(r"(?:examples/|\./)(data/[\w./-]+)", text):
-            found = SHIPPED / "examples" / mention
-            place = f"examples/{mention}" if f"examples/{mention}" in text else mention
-            files = [each for each in (found, *found.rglob("*")) if each.is_file()]
-            wanted |= {each: str(place / each.relative_to(found)) for each in files}
+        # A sample's folder comes whole, since one of its files may name another.
+        for above, sample in re.findall(r"(examples/|\./)(data/[\w.-]+)", text):
+            found = SHIPPED / "examples" / sample
+            files = [each for each in (found, *found.rglob("*")) if each.is_file() and each.suffix != ".pyc"]
+            wanted |= {each: str(Path(above, sample, each.relative_to(found))) for each in files}
         for original, place in wanted.items():
             if not (target := self.file(place)).exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(original, target)
+                try:
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(original, target)
+                except OSError as error:
+                    raise disk.file_problem("copy the example's", target, error) from None
         return copy
 
 

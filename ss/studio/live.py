@@ -15,6 +15,7 @@ from ss.journal.runs import find_run
 from ss.review import check
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
+from ss.studio.advice import for_the_page
 from ss.values import Value
 
 _KEPT_LINES = 2_000
@@ -52,6 +53,9 @@ class Live(Console):
     def note(self, text: str) -> None:
         self._add("note", text)
 
+    def warn(self, warning: Diagnostic) -> None:
+        super().warn(for_the_page(warning))
+
     def _add(self, kind: str, text: str) -> None:
         self._lines.append((kind, text))
         self._count += 1
@@ -87,7 +91,7 @@ class Live(Console):
         except Exception as error:  # the studio must outlive a fault in one run
             hint = "This is not a mistake in your program. Run it in a terminal with STRUSKY_DEBUG=1, and report that."
             status, problems = "failed", [Diagnostic(f"Strusky could not go on: {type(error).__name__}.", hint)]
-        self._ending["problems"] = [*map(check.as_json, problems)]
+        self._ending["problems"] = [check.as_json(for_the_page(each)) for each in problems]
         if self._runner:
             with suppress(StruskyError):  # the run's own result matters more than these extras
                 tables = {name: table(value) for name, value in self._runner.machine.registers.items()}
@@ -105,6 +109,7 @@ class Live(Console):
             "status": self.status,
             "run": runner.journal.run if runner else None,
             "trial": runner.session.settings.first if runner else None,
+            "reusing": bool(runner and runner.reuse.runs),
             "at": {"file": span.file, "line": span.line, "source": span.source, "turn": turn, "turns": turns},
             "calls": runner.usage.calls if runner else 0,
             "tokens": runner.usage.tokens if runner else 0,

@@ -17,18 +17,21 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ss import limits
+from ss.console import Console
 from ss.diagnostics import Problem, StruskyError
 from ss.journal.runs import Run, find_run, past_runs
 from ss.journal.views import call_view, run_view, timeline
 from ss.runtime.readings import accept_readings
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session, Settings
-from ss.runtime.starting import new_run, resumed_run, settings_of
-from ss.studio.folder import Changed, Folder, Forbidden, examples
+from ss.runtime.starting import changes_since, new_run, resumed_run, settings_of
+from ss.studio.folder import Changed, Folder, Forbidden, Gone, examples
 from ss.studio.live import Live
 from ss.studio.understanding import Understanding
 
 _MOST_RUNS = 100
+_STATUS: dict[type, int] = {Forbidden: 403, Changed: 409, Gone: 410}
+_PERMISSIONS = ("allow_write", "allow_local", "allow_shell")
 
 
 class Asked(BaseModel):
@@ -41,6 +44,7 @@ class Asked(BaseModel):
     servers: list[str] = []
     inputs: dict[str, str] = {}
     first: PositiveInt | None = None
+    reuse: bool = False
     run: str = ""
     key: str = ""
     number: int = 0
@@ -56,7 +60,7 @@ class Studio:
         self.live: Live | None = None
 
     def app(self) -> Starlette:
-        reads = (self.files, self.file, self.download, self.watch, self.runs, self.past, self.call)
+        reads = (self.files, self.file, self.download, self.watch, self.runs, self.past, self.call, self.changes)
         acts = (self.save, self.example, self.glance, self.understand, self.accept, self.start, self.resume)
         routes = [_route(each, "GET") for each in reads]
         routes += [_route(each, "POST") for each in (*acts, self.stop, self.answer)]
@@ -91,11 +95,19 @@ class Studio:
 
     async def start(self, asked: Asked) -> Any:
         path = self.folder.program(asked.path)
+        if unfit := await self.understanding.unfit_inputs(path, asked.inputs):
+            return {"unfit": unfit}
 
         async def begin(session: Session) -> Runner:
             return new_run(session, await accept_readings(session, await session.load(path), ask=True), asked.inputs)
 
-        self._launch(path, replace(self.settings, first=asked.first), begin)
+        self._launch(path, replace(self.settings, first=asked.first, reuse=asked.reuse), begin)
+        return {"unfit": {}}
+
+    async def changes(self, asked: Asked) -> Any:
+        run = self._own(asked.run)
+        async with Session(Path(run.file), settings_of(run, {}), Console()) as session:
+            return await anyio.to_thread.run_sync(changes_since, session, run)
 
     async def resume(self, asked: Asked) -> Any:
         run = self._own(asked.run)
@@ -103,7 +115,10 @@ class Studio:
         async def go_on(session: Session) -> Runner:
             return resumed_run(session, run)
 
-        self._launch(Path(run.file), settings_of(run, {}), go_on)
+        allowed = {name: given for name in _PERMISSIONS if (given := getattr(self.settings, name))}
+        if self.settings.max_steps != limits.STEPS:
+            allowed["max_steps"] = self.settings.max_steps
+        self._launch(Path(run.file), settings_of(run, allowed), go_on)
 
     def _launch(self, path: Path, settings: Settings, start: Callable[[Session], Awaitable[Runner]]) -> None:
         if self.live and self.live.status == "running":
@@ -145,7 +160,7 @@ def _route(handle: Callable[[Asked], Awaitable[Any]], method: str) -> Route:
         try:
             answer = await handle(await _asked(request))
         except StruskyError as error:
-            status = 403 if isinstance(error, Forbidden) else 409 if isinstance(error, Changed) else 400
+            status = _STATUS.get(type(error), 400)
             first = error.diagnostics[0]
             return _json(
                 {"message": f"{first.span}: {first.title}" if first.span else first.title, "fix": first.hint}, status

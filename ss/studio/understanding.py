@@ -13,6 +13,7 @@ from ss.diagnostics import Problem
 from ss.loader import Loaded
 from ss.review import audit, check
 from ss.review.explain import explain
+from ss.runtime.inputs import Missing, declared, settle_one
 from ss.runtime.session import Session, Settings
 from ss.syntax import printer
 
@@ -37,10 +38,28 @@ class Understanding:
 
     async def at_once(self, path: Path, text: str) -> dict[str, Any]:
         """From the grammar and the lock file alone. Other loose lines are marked as pending."""
-        async with Session(path, replace(self.settings, decode="never", start_servers="never"), self.notices) as quick:
+        async with self._quick(path) as quick:
             loaded = await quick.load(path, text)
         view = self._view(loaded, pending=self.settings.decode != "never")
         return view | {"more": any(line["pending"] for line in view["lines"]) or bool(_servers(loaded) & self.approved)}
+
+    def _quick(self, path: Path) -> Session:
+        return Session(path, replace(self.settings, decode="never", start_servers="never"), self.notices)
+
+    async def unfit_inputs(self, path: Path, given: dict[str, str]) -> dict[str, str]:
+        """What is wrong with each field of the form that would stop a run."""
+        unfit = {}
+        async with self._quick(path) as quick:
+            for wanted, _ in declared((await quick.load(path)).program):
+                try:
+                    settle_one(wanted, given, quick.files, quick.config)
+                except Missing:
+                    unfit[wanted.name] = "The program needs this. Fill it in, then press Run."
+                except Problem as problem:
+                    bare = wanted.type == "json"  # a form needs none of a terminal's quotes
+                    hint = 'Write it as in ["a", "b"]' if bare else problem.diagnostic.hint
+                    unfit[wanted.name] = f"{problem.diagnostic.title} {hint}"
+        return unfit
 
     async def fully(self, path: Path, text: str) -> dict[str, Any] | None:
         """None if newer text arrived meanwhile."""

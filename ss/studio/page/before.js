@@ -1,5 +1,5 @@
 // The "Before you run" panel: the program's inputs, and its audit.
-import { $, button, el, fill } from "./parts.js";
+import { $, button, el, fill, showTab } from "./parts.js";
 
 const FOLDED = ["depends", "loose"];
 const ALWAYS = { infers: "Never.", reads: "Nothing.", writes: "Nothing.", network: "No pages or searches." };
@@ -12,6 +12,26 @@ function field({ name, type, default: fallback, about }, value = "") {
 }
 
 export const givenInputs = () => Object.fromEntries([...new FormData($("inputs"))].filter(([, value]) => value !== ""));
+
+// Says beside each field what is wrong with it, until it is edited. True if anything is.
+export function showUnfit(unfit) {
+  const controls = [...$("inputs").querySelectorAll("input, select")];
+  const mark = (control, text) => {
+    control.parentNode.querySelector(".unfit")?.remove();
+    control.ariaInvalid = text ? "true" : null;
+    if (text) control.after(el("small.unfit", { role: "alert" }, text));
+  };
+  for (const control of controls) {
+    mark(control, Object.hasOwn(unfit, control.name) && unfit[control.name]);
+    control.oninput = () => mark(control, "");
+  }
+  if (!Object.keys(unfit).length) return false;
+  showTab("before");
+  const first = controls.find((control) => control.ariaInvalid);
+  first?.focus();
+  first?.parentNode.scrollIntoView({ block: "nearest" });
+  return true;
+}
 
 let shownInputs = "";
 

@@ -104,7 +104,7 @@ export class Editor {
     const shortcuts = [{ key: "Enter", run: keepIndent }, { key: "Mod-Enter", run: () => true }];
     const extensions = [
       cm.lineNumbers(), cm.history(), cm.drawSelection(), cm.EditorView.lineWrapping, language, cm.syntaxHighlighting(colours),
-      cm.autocompletion({ override: [(context) => this.complete(context)], icons: false }),
+      cm.autocompletion({ override: [(context) => this.complete(context)], icons: false, selectOnOpen: false }), // or Enter after $n would type $name
       cm.keymap.of([...shortcuts, ...cm.defaultKeymap, ...cm.historyKeymap]),
       cm.EditorView.scrollMargins.of(() => ({ bottom: 80 })), // room for the note of the line being typed
       cm.placeholder('Type a line, such as: show "Hello"'),

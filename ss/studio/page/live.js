@@ -2,6 +2,7 @@
 import { $, badge, button, counted, dialog, downloads, duration, el, fill, get, post, showTab, table } from "./parts.js";
 
 const MOST_LINES = 2000;
+const UNSETTLED = ["running", "disconnected"];
 
 export class Watcher {
   number = 0;
@@ -15,7 +16,7 @@ export class Watcher {
 
   async forever() {
     for (;;) {
-      await this.look().catch(() => {}); // saving and running say when the studio is gone
+      await this.look().catch((error) => this.lose(error));
       await new Promise((resolve) => setTimeout(resolve, this.live?.status === "running" ? 200 : 1000));
     }
   }
@@ -24,8 +25,17 @@ export class Watcher {
     return (this.queue = this.queue.catch(() => {}).then(async () => {
       const { live, notice } = await get("watch", { number: this.number, since: this.count });
       $("notice").textContent = notice;
-      if (live && (live.number !== this.number || this.live.status === "running")) this.show(live);
+      if (live && (live.number !== this.number || UNSETTLED.includes(this.live.status))) this.show(live);
     }));
+  }
+
+  // Nothing more is known of the run. It is shown again if the studio answers after all.
+  lose(error) {
+    $("notice").textContent = error.message;
+    if (this.live?.status !== "running") return;
+    const fix = 'Start it again with `strusky studio`, and open the address that it prints. Then resume this run under "Past runs".';
+    const problems = [{ message: "The studio no longer answers. If it was closed, this run stopped too.", fix }];
+    this.show({ ...this.live, status: "disconnected", output: [], question: null, problems });
   }
 
   show(live) {
@@ -43,12 +53,12 @@ export class Watcher {
     this.ask(live.question);
   }
 
-  showProgress({ status, path, at, calls, tokens, seconds, trial }) {
+  showProgress({ status, path, at, calls, tokens, seconds, trial, reusing }) {
     const running = status === "running";
     const figure = (value, name) => el("div", {}, el("b", {}, value), el("small", {}, name));
     fill(
       $("progress"),
-      el("div.row", {}, badge(status), el("b", {}, path), trial && el("span.badge.stopped", {}, `trial: first ${trial} items`)),
+      el("div.row", {}, badge(status), el("b", {}, path), trial && el("span.badge.stopped", {}, `trial: first ${trial} items`), reusing && el("span.badge.done", {}, "reusing answers")),
       el("div.figures", {}, figure(calls.toLocaleString(), "model calls"), figure(tokens.toLocaleString(), "tokens"), figure(duration(seconds), "time")),
       status !== "done" && at.turns > 1 && el("div.row", {}, el("progress", { max: at.turns, value: at.turn - 1 }), el("small", {}, `item ${at.turn} of ${at.turns}`)),
       running && at.line > 0 && el("code.current", {}, `line ${at.line}: ${at.source}`),
@@ -78,6 +88,6 @@ export class Watcher {
     this.asking = true;
     const text = await dialog({ title: question, field: true, yes: "Answer", no: "Stop the run" });
     const gone = $("dialog").returnValue === "gone";
-    this.queue = this.queue.then(() => gone || (text === null ? post("stop") : post("answer", { text }))).finally(() => (this.asking = false));
+    this.queue = this.queue.catch(() => {}).then(() => gone || (text === null ? post("stop") : post("answer", { text }))).finally(() => (this.asking = false));
   }
 }

@@ -1,12 +1,12 @@
 // Ties the page together: the list of programs, the editor's notes, and the buttons.
-import { givenInputs, showBefore } from "./before.js";
+import { givenInputs, showBefore, showUnfit } from "./before.js";
 import { Editor } from "./editor.js";
 import { Watcher } from "./live.js";
 import { $, banner, button, dialog, el, fill, get, post, showTab } from "./parts.js";
 import { showRuns } from "./past.js";
 import { OpenFile } from "./saving.js";
 
-addEventListener("unhandledrejection", ({ reason }) => banner(reason.message, button("Dismiss", () => (file.conflicted ? file.conflict() : banner("")))));
+addEventListener("unhandledrejection", ({ reason }) => banner(reason.message, button("Dismiss", () => file.remind())));
 
 const listing = await get("files");
 const editor = new Editor($("editor"), { changed, accept });
@@ -60,20 +60,24 @@ async function run(first) {
   $("run").disabled = $("try").disabled = true;
   try {
     await file.save();
-    if (file.dirty) return;
+    if (file.dirty || file.trouble) return;
     await understand({ pause: 0 });
     const fresh = understood.lines.filter((row) => row.exact.length && !row.accepted);
     const body = fresh.map((row) => el("p.card", {}, el("code", {}, row.source), el("span", {}, row.says.join(" "))));
     if (fresh.length && (await dialog({ title: "Is this what you meant?", body, yes: "Yes, run it" })) === null) return;
     if (fresh.length) await accept(fresh);
-    await post("start", { path: file.path, inputs: givenInputs(), first });
-    await watcher.look();
+    const { unfit } = await post("start", { path: file.path, inputs: givenInputs(), first, reuse: $("reuse").checked });
+    if (!showUnfit(unfit)) await watcher.look();
   } finally {
     $("run").disabled = $("try").disabled = false;
   }
 }
 
 async function resume(id) {
+  await file.save();
+  const changes = await get("changes", { run: id });
+  const body = [el("p", {}, changes), el("p", {}, 'To use your changes and keep the answers so far, cancel, tick "Reuse answers" and press Run.')];
+  if (changes && (await dialog({ title: "Resume without your changes?", body, yes: "Resume as it was" })) === null) return;
   await post("resume", { run: id });
   await watcher.look();
 }
@@ -81,8 +85,8 @@ async function resume(id) {
 function moved({ status, run: id, at, problems }) {
   const running = status === "running";
   $("stop").hidden = !running;
-  $("run").hidden = $("try").hidden = running;
-  $("resume").hidden = running || status === "done" || !id;
+  $("run").hidden = $("try").hidden = $("reuse").parentNode.hidden = running;
+  $("resume").hidden = !["failed", "stopped"].includes(status) || !id;
   const place = problems[0] ?? at;
   editor.point(status !== "done" && place.file === file.path ? place.line : 0, problems.length ? "failed-here" : "running-here");
 }
@@ -111,12 +115,12 @@ function list(programs) {
 
 const copyExample = async (path) => open((await post("example", { path })).path);
 
-async function create() {
-  const name = (await dialog({ title: "What is the new program called?", field: true, yes: "Create" }))?.trim();
+async function create(refusal) {
+  const body = refusal ? el("p.unfit", { role: "alert" }, refusal) : [];
+  const name = (await dialog({ title: "What is the new program called?", body, field: true, yes: "Create" }))?.trim();
   if (!name) return;
   const path = name.endsWith(".ss") ? name : `${name}.ss`;
-  await post("save", { path, text: "" });
-  await open(path);
+  await post("save", { path, text: "" }).then(() => open(path), (error) => create(error.message));
 }
 
 const tabs = ["before", "live", "past"];
@@ -142,7 +146,7 @@ $("run").onclick = () => run(null);
 $("try").onclick = () => run(3);
 $("stop").onclick = () => post("stop");
 $("resume").onclick = () => resume(watcher.live.run);
-$("new").onclick = create;
+$("new").onclick = () => create();
 $("hello").onclick = () => copyExample("hello.ss");
 $("inputs").onsubmit = (event) => event.preventDefault();
 $("folder").textContent = listing.folder;

@@ -25,7 +25,7 @@ async function send(url, options) {
   }
   if (response.ok) return response.json();
   const said = await response.json().catch(() => ({ message: `The studio refused (${response.status}).`, fix: "Open the address that it printed." }));
-  throw Object.assign(new Error(`${said.message} ${said.fix}`), { status: response.status });
+  throw Object.assign(new Error(`${said.message} ${said.fix}`.trim()), { status: response.status });
 }
 
 export const get = (route, query = {}) => send(`api/${route}?${new URLSearchParams(query)}`);

@@ -1,9 +1,12 @@
 // The open file. Each edit is kept in the browser at once and on disk a moment later, never over a newer file.
 import { $, banner, button, get, post } from "./parts.js";
 
+const [UNREADABLE, CHANGED, GONE] = [400, 409, 410];
+
 export class OpenFile {
   path = null;
   conflicted = false;
+  trouble = null; // why the file on disk cannot be read, as when it was deleted
   queue = Promise.resolve();
 
   constructor(editor, folder, reloaded) {
@@ -43,7 +46,7 @@ export class OpenFile {
   }
 
   take({ text, version }) {
-    Object.assign(this, { onDisk: text, version, conflicted: false });
+    Object.assign(this, { onDisk: text, version, conflicted: false, failed: false, trouble: null });
     this.editor.open(text);
     localStorage.removeItem(this.draftKey);
     $("saved").textContent = "Saved";
@@ -67,33 +70,61 @@ export class OpenFile {
         const text = this.editor.text;
         try {
           Object.assign(this, await this.send(), { onDisk: text });
-          if (this.failed) banner("");
-          this.failed = false;
+          if (this.failed || this.trouble) banner("");
+          Object.assign(this, { failed: false, trouble: null });
         } catch (error) {
-          this.failed = true;
-          if (error.status === 409) this.conflict();
+          Object.assign(this, { failed: true, conflicted: error.status === CHANGED, trouble: error.status === GONE ? error : null });
+          if (this.conflicted || this.trouble) this.remind();
           else banner(error.message, button("Try again", () => this.save()));
         }
       }
       if (this.path === null) return;
       if (!this.dirty) localStorage.removeItem(this.draftKey);
       else if (!this.failed) return this.edited();
-      $("saved").textContent = this.dirty ? "Not saved" : "Saved";
+      $("saved").textContent = this.dirty || this.trouble ? "Not saved" : "Saved";
     });
   }
 
   // A file that another editor changed is shown as it is now, unless there are edits here too.
   async notice() {
     if (this.path === null || this.dirty || document.hidden) return;
-    const disk = await get("file", { path: this.path }).catch(() => null);
-    if (disk && disk.version !== this.version && !this.dirty) {
+    const disk = await get("file", { path: this.path }).catch((error) => this.cannotRead(error));
+    if (disk && (disk.version !== this.version || this.trouble) && !this.dirty) {
       this.take(disk);
       this.reloaded();
     }
   }
 
+  cannotRead(error) {
+    if (![UNREADABLE, GONE].includes(error.status) || error.message === this.trouble?.message) return;
+    this.trouble = error;
+    $("saved").textContent = "Not saved";
+    this.remind();
+  }
+
+  // The banner for whatever still keeps the text from the disk.
+  remind() {
+    if (this.conflicted) this.conflict();
+    else if (this.trouble?.status === GONE) this.gone();
+    else if (this.trouble || !(this.failed && this.dirty)) banner(this.trouble?.message ?? "");
+    else banner(`${this.path} is not saved yet.`, button("Try again", () => this.save()));
+  }
+
+  gone() {
+    const again = () => {
+      Object.assign(this, { version: null, onDisk: null });
+      return this.save();
+    };
+    const close = () => {
+      clearTimeout(this.timer);
+      localStorage.removeItem(this.draftKey);
+      this.path = null;
+      location.reload();
+    };
+    banner(this.trouble.message, button("Save it again", again), button("Close it", close));
+  }
+
   conflict() {
-    this.conflicted = true;
     const theirs = async () => {
       this.take(await get("file", { path: this.path }));
       this.reloaded();

@@ -1,0 +1,22 @@
+"""Fixes are written for the command. Where the page has its own way, this says that instead."""
+
+import re
+from dataclasses import replace
+
+from ss.diagnostics import Diagnostic
+from ss.runtime.performer import UNFINISHED_HINT
+from ss.runtime.runner import TRIAL_HINT
+
+_INSTEAD = {
+    TRIAL_HINT: 'Its results are incomplete. For all items, press Run; ticking "Reuse answers" keeps these answers.',
+    UNFINISHED_HINT: "Find out. Then press Resume, which asks again.",
+}
+_OPTION = re.compile(r"--(?:allow-local|allow-shell|allow-write|max-steps)\b")
+
+
+def for_the_page(found: Diagnostic) -> Diagnostic:
+    if option := _OPTION.search(found.hint):
+        value = {"--allow-write": " FOLDER", "--max-steps": " NUMBER"}.get(option[0], "")
+        again = f"For that, close the studio and start it again with: strusky studio {option[0]}{value}"
+        return replace(found, hint=f"{found.hint}\n{again}")
+    return replace(found, hint=_INSTEAD.get(found.hint, found.hint))
