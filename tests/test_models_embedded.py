@@ -12,7 +12,7 @@ from ss.effects import AskModel
 from ss.models import prefixes, weights
 from ss.models.answers import ask
 from ss.models.pool import Models
-from ss.opcodes import ChoiceShape
+from ss.opcodes import ChoiceShape, PlainShape
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -59,15 +59,40 @@ def test_answers_quietly_and_never_cuts(gguf, cache, capfd):
 
 
 @pytest.mark.real_model
+def test_the_default_model_makes_easy_choices():
+    async def work(model):
+        cities = ChoiceShape(options=("New York", "New Delhi", "Paris"))
+        for country, city in (("France", "Paris"), ("India", "New Delhi")):
+            assert await ask(model, AskModel(f"What is the capital of {country}?", cities), replies.append) == city
+        for thing, alive in (("cat", True), ("brick", False)):
+            assert await ask(model, AskModel(f"Is a {thing} an animal?", PlainShape(shape="yes/no")), id) is alive
+
+    replies = []
+    using(Config().inference.model, work)
+    assert len(replies) == 2 and all(reply.prompt_tokens and reply.completion_tokens for reply in replies)
+
+
+@pytest.mark.real_model
+def test_odd_choices_give_an_option_and_are_never_cut(gguf, cache):
+    async def work(model):
+        for odd in ((1, 10, 2.5), ("a", "a\nb", 'é"'), ("only",), ("", " ")):
+            assert await ask(model, AskModel("Pick {one}.", ChoiceShape(options=odd)), id) in odd
+        with pytest.raises(Problem, match=r"(?s)the model takes 512.*%chunks"):
+            await ask(model, AskModel("word " * 600, ChoiceShape(options=("a", "b"))), id)
+
+    assert using(gguf, work)[1] == ["Preparing the model for choices, once."]
+
+
+@pytest.mark.real_model
 def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
     async def work(model):
         chat = "<|im_start|>user\nWhat is the capital of France?<|im_end|>\n<|im_start|>assistant\n"
         france, other = await model.tokenize(chat), await model.tokenize("One, two, three,")
         assert [france] == await model._tokenize([chat]) and france[0] == 1
         rest = await model.tokenize("The capital of France is")
-        first = await model.next_tokens(france, rest, 5)
-        four = await model.next_tokens(other, [], 5)
-        again = await model.next_tokens(france, rest, 5)
+        first = await model.next_tokens(france, rest, 5, "once")
+        four = await model.next_tokens(other, [], 5, "once")
+        again = await model.next_tokens(france, rest, 5, "once")
         assert [max(first, key=first.get), max(four, key=four.get)] == await model.tokenize(" Paris four")
         assert len(first) == 5 and 0.5 < sum(map(math.exp, first.values())) < 1
         assert again == pytest.approx(first, abs=0.01)

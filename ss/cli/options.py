@@ -21,7 +21,9 @@ def positive(text: str) -> int:
 
 
 def add_run_name(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", nargs="?", metavar="RUN", help="its name, or a part of it (default: the latest)")
+    parser.add_argument(
+        "run", nargs="?", metavar="RUN", help="its name, a part of it, or its program (default: the latest)"
+    )
 
 
 def add_spending(parser: argparse.ArgumentParser) -> None:

@@ -21,6 +21,7 @@ _NEGLIGIBLE = 0.03
 _WORTH_FOLLOWING = 0.25  # of the best answer's odds
 _MOST_STEPS = 80
 _STRAY_WEIGHT = 0.05  # how much the model's wish to write something impossible counts against all that is possible
+_PREPARING = "Preparing the model for loose lines, once. This takes about half a minute."
 
 
 def _shown(shown: Iterable[Example]) -> str:
@@ -66,7 +67,7 @@ class Ranking:
             forks = defaultdict(list)
             for answer in group:
                 forks[answer[0][depth]].append(answer)
-            likely = await self.model.next_tokens(prefix, asked + group[0][0][:depth], _TOP)
+            likely = await self.model.next_tokens(prefix, asked + group[0][0][:depth], _TOP, _PREPARING)
             floor = min(likely.values()) - 1
             shares = {token: math.exp(likely.get(token, floor)) for token in forks}
             possible = sum(shares.values())

@@ -6,11 +6,11 @@ from typing import Any
 
 from ss.diagnostics import Problem, shorten
 from ss.effects import AskModel
-from ss.models.base import Model, Reply, Request, Unusable
+from ss.models.base import YES_NO, Choice, Model, Reply, Request, Unusable
 from ss.models.shapes import Misfit, fit, in_words, schema_of
-from ss.opcodes import OptionalShape, PlainShape, RecordShape, Shape
+from ss.opcodes import ChoiceShape, OptionalShape, PlainShape, RecordShape, Shape
 from ss.prompts import read_prompt
-from ss.values import Value, from_json, unfenced
+from ss.values import Value, from_json, to_text, unfenced
 
 TRIES = 3
 _INSTRUCTION = read_prompt("infer.txt")
@@ -20,10 +20,10 @@ _CORRECTION = read_prompt("infer_again.txt")
 async def ask(
     model: Model, effect: AskModel, on_reply: Callable[[Reply], None], on_start: Callable[[], None] = lambda: None
 ) -> Value:
-    async def complete(messages: list[dict[str, str]], schema: dict[str, Any] | None = None) -> str:
+    async def complete(request: Request) -> str:
         on_start()
         try:
-            reply = await model.complete(Request(messages, schema, effect.max_tokens))
+            reply = await model.complete(request)
         except Unusable as error:
             on_reply(error.reply)
             raise
@@ -31,11 +31,12 @@ async def ask(
         return reply.text
 
     if effect.shape is None:
-        return await complete([{"role": "user", "content": effect.prompt}])
-    schema, instruction = _asking_for(effect.shape)
+        return await complete(Request([{"role": "user", "content": effect.prompt}], None, effect.max_tokens))
+    schema, instruction, options = _asking_for(effect.shape)
+    choice = Choice(effect.prompt, options) if options else None
     messages = [{"role": "user", "content": f"{effect.prompt}\n\n{instruction}"}]
     for _ in range(TRIES):
-        text = await complete(messages, schema)
+        text = await complete(Request(messages, schema, effect.max_tokens, choice=choice))
         try:
             return read_answer(effect.shape, text)
         except Misfit as misfit:
@@ -50,10 +51,16 @@ async def ask(
 
 
 @lru_cache(maxsize=256)
-def _asking_for(shape: Shape) -> tuple[dict[str, Any], str]:
+def _asking_for(shape: Shape) -> tuple[dict[str, Any], str, tuple[str, ...]]:
     """Hosted services want an object at the root, so anything else goes in a field."""
     root = shape if isinstance(shape, RecordShape) else RecordShape(fields=(("answer", shape),))
-    return schema_of(root), _INSTRUCTION.format(form=in_words(root))
+    return schema_of(root), _INSTRUCTION.format(form=in_words(root)), _options(shape)
+
+
+def _options(shape: Shape) -> tuple[str, ...]:
+    if isinstance(shape, ChoiceShape):
+        return tuple(map(to_text, shape.options))
+    return YES_NO if shape == PlainShape(shape="yes/no") else ()
 
 
 def read_answer(shape: Shape, text: str) -> Value:

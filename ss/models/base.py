@@ -5,6 +5,14 @@ from typing import Any, Protocol
 
 from ss.diagnostics import Problem
 
+YES_NO = ("yes", "no")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    question: str
+    options: tuple[str, ...]
+
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -12,6 +20,7 @@ class Request:
     schema: dict[str, Any] | None = None  # a request, not a promise: check the answer whatever the server enforced
     max_tokens: int | None = None
     temperature: float | None = None
+    choice: Choice | None = None  # the same request as a plain choice, for a model that does better that way
 
 
 @dataclass(frozen=True, slots=True)

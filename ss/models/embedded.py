@@ -1,4 +1,4 @@
-"""The model that runs on this computer: chat answers, and the token-level calls that the decoder uses."""
+"""The model that runs on this computer: chat answers, and the token-level calls that choices rest on."""
 
 import re
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from ss.config import ModelConfig
 from ss.diagnostics import Fatal, Problem
 from ss.models.base import Reply, Request
 from ss.models.engine import Engine
+from ss.models.quiz import Quiz
 from ss.models.replies import read_reply
 
 MAX_TOKENS = 1024  # a small model can ramble until its context is full, which takes a quarter of an hour
@@ -29,6 +30,7 @@ class EmbeddedModel:
         self._engine = engine
         self._tokens: dict[str, list[int]] = {}
         self._by_words: bool | None = None
+        self._quiz = Quiz(self)
 
     async def complete(self, request: Request) -> Reply:
         choices = (request.temperature, self._settings.temperature, 0 if request.schema else TEMPERATURE)
@@ -37,6 +39,8 @@ class EmbeddedModel:
             "max_tokens": request.max_tokens or self._settings.max_tokens or MAX_TOKENS,
             "temperature": next(each for each in choices if each is not None),
         }
+        if request.choice and not body["temperature"] and (reply := await self._quiz.answer(request.choice)):
+            return reply
         if request.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}
         async with self._engine.turn:
@@ -69,12 +73,15 @@ class EmbeddedModel:
                 found[-1].append(token)
         return found
 
-    async def next_tokens(self, prefix: list[int], rest: list[int], top: int) -> dict[int, float]:
-        """Log-probabilities of the likeliest tokens after prefix + rest. The state after `prefix` is kept on disk."""
+    async def next_tokens(self, prefix: list[int], rest: list[int], top: int, notice: str) -> dict[int, float]:
+        """Log-probabilities of the likeliest tokens after prefix + rest.
+
+        The state after `prefix` is kept on disk. `notice` explains the wait if it has to be made.
+        """
         async with self._engine.turn:
             await self._engine.make_room(len(prefix) + len(rest) + 1)
             if prefix != self._engine.holds:
-                await self._switch(prefix)
+                await self._switch(prefix, notice)
             result = await self._evaluate(prefix + rest, top)
         return {each["id"]: each["logprob"] for each in result["completion_probabilities"][0]["top_logprobs"]}
 
@@ -84,12 +91,12 @@ class EmbeddedModel:
         body = {"prompt": tokens, "n_predict": 1, "n_probs": top, "temperature": 0, "logit_bias": [[plain, 1000]]}
         return await self._engine.post("/completion", {**body, "response_fields": ["completion_probabilities"]})
 
-    async def _switch(self, prefix: list[int]) -> None:
+    async def _switch(self, prefix: list[int], notice: str) -> None:
         await self._engine.start()
         self._engine.holds = None
         key = self._engine.prefixes.key(prefix)
         if prefix and not await self._restore(key):
-            self._notify("Preparing the model for loose lines, once. This takes about half a minute.")
+            self._notify(notice)
             await self._evaluate(prefix, 0)
             await self._save(key)
         self._engine.holds = list(prefix)
@@ -115,7 +122,7 @@ class EmbeddedModel:
         except Fatal:
             raise
         except (Problem, OSError):
-            self._notify(f"Cannot save in {store.folder}, so loose lines will be slow. Is the disk full?")
+            self._notify(f"Cannot save in {store.folder}, so every run will start slowly. Is the disk full?")
         finally:
             draft.unlink(missing_ok=True)
 
