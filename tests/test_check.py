@@ -29,6 +29,7 @@ CASES = [
     ("duplicate-name", 2, "input $a\ninput $a"),
     ("unknown-register", 1, "%print $a"),
     ("unknown-tool", 1, "%nope 1"),
+    ("unknown-model", 1, '%print (infer "Hi" with model="fats")'),
     ("bad-arguments", 1, "%print 1 2"),
     ("bad-import", 1, "import a from ./a.ss"),
     ("server-import", 1, "import a from servers.json"),

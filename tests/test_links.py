@@ -34,6 +34,11 @@ def test_links_are_absolute_after_a_redirect_and_hold_no_login(site, run):
     ]
 
 
+def test_raised_and_struck_text_keeps_its_meaning(site, run):
+    url = site.page("/", '<a href="a">10<sup><b>3</b></sup> m of H<sub>2</sub>O, <s>$9</s> $5</a>')
+    assert value(run, "links", url)[0]["text"] == "10³ m of H₂O, ~~$9~~ $5"
+
+
 def test_a_base_is_followed(site, run):
     url = site.page("/", '<base href="/deep/"><a href="a">A</a>')
     assert value(run, "links", url) == [{"text": "A", "url": f"{site.url}/deep/a"}]

@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import signal
+import sys
 import threading
 import time
 from types import SimpleNamespace
 
 import httpx2
 import pytest
+from conftest import ROOT
 from playwright.sync_api import expect, sync_playwright
 from scripted_decoder import decoder_server
 from test_examples import reply as fitting_reply
@@ -342,6 +344,19 @@ def test_typing_an_import_starts_no_server(studio, folder):
     assert (unstarted, (folder / "started").exists()) == (["import s from mcp_servers.json"], False)
     studio.client.post("/api/understand", json=asked | {"servers": unstarted})
     assert (folder / "started").exists()
+
+
+def test_a_broken_pin_is_shown_before_the_run(studio, folder):
+    schema = {"type": "object", "properties": {"size": {"type": "string"}, "item": {"type": "string"}}}
+    (folder / "tools.json").write_text(json.dumps([{"name": "order", "inputSchema": schema}]))
+    server = {"command": sys.executable, "args": [str(ROOT / "tests/changing_server.py"), str(folder / "tools.json")]}
+    (folder / "mcp_servers.json").write_text(json.dumps({"shop": server}))
+    shutil.copy(ROOT / "tests/fixtures/lock-v1-contracts.toml", folder / "main.ss.lock")
+    studio.client.get(studio.address)
+    imported = "import shop from mcp_servers.json"
+    asked = {"path": "main.ss", "text": f'{imported}\n%shop.order "tea" "small"', "servers": [imported]}
+    problems = studio.client.post("/api/understand", json=asked).json()["problems"]
+    assert [(each["code"], each["line"]) for each in problems] == [("contract-broken", 2)]
 
 
 def test_every_example_is_a_starting_point(studio, folder):

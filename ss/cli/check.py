@@ -11,6 +11,7 @@ from ss.diagnostics import Diagnostic, Refused, Span, counted
 from ss.review.check import as_json, check
 from ss.runtime.pins import pin_problems
 from ss.runtime.session import Session
+from ss.runtime.starting import unknown_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +26,9 @@ async def _problems(args: argparse.Namespace) -> list[Diagnostic]:
         pins = pin_problems(loaded)
         if all(each.severity != "error" for each in pins):  # else a new reading would hide what the old one meant
             session.save_readings()
+        models = unknown_models(loaded.program, session)
     options.show_new_readings(loaded)
-    return [*pins, *check(loaded)]
+    return [*pins, *models, *check(loaded)]
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -20,7 +20,7 @@ from ss.values import Value, to_text
 
 
 def refuse_if_unfit(session: Session, program: Program) -> None:
-    if problems := [*_unknown_models(program, session), *_forbidden_commands(program, session)]:
+    if problems := [*unknown_models(program, session), *_forbidden_commands(program, session)]:
         raise Refused(problems)
 
 
@@ -98,7 +98,7 @@ def _forbidden_commands(program: Program, session: Session) -> Iterator[Diagnost
                 yield Diagnostic(*SHELL_IS_OFF, line.span)
 
 
-def _unknown_models(program: Program, session: Session) -> list[Diagnostic]:
+def unknown_models(program: Program, session: Session) -> list[Diagnostic]:
     problems = []
     for line in program.lines():
         for node in op.walk(line.opcode):
@@ -106,5 +106,5 @@ def _unknown_models(program: Program, session: Session) -> list[Diagnostic]:
                 try:
                     session.models.inference(to_text(node.model.value))
                 except Problem as problem:
-                    problems.append(problem.diagnostic.at(line.span))
+                    problems.append(problem.diagnostic.at(line.span).coded("unknown-model"))
     return problems

@@ -14,6 +14,7 @@ from ss.loader import Loaded
 from ss.review import audit, check
 from ss.review.explain import explain
 from ss.runtime.inputs import Missing, declared, settle_one
+from ss.runtime.pins import pin_problems
 from ss.runtime.session import Session, Settings
 from ss.syntax import printer
 
@@ -122,6 +123,7 @@ class Understanding:
                 }
             )
         found = [each for each in check.check(loaded) if not (pending and each.code == "unclear-line")]
+        found += pin_problems(loaded)
         registers = {name for line in module.lines if (name := op.register_set(line.opcode))}
         skills = (line.opcode for line in module.lines if isinstance(line.opcode, op.Def))
         tools = module.tools(loaded.program.builtins).values()

@@ -13,6 +13,7 @@ import httpx2
 from ss.diagnostics import Problem, shorten
 from ss.tools import pages
 from ss.tools.download import Download
+from ss.tools.page_text import MEANINGFUL, spelled_out
 from ss.values import Value
 
 _BREAKS = frozenset(("p", "br", "div", "li", "td", "th", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"))
@@ -26,12 +27,14 @@ class _Markup(HTMLParser):
         self.words: list[str] = []
         self.anchors: list[tuple[str, list[str]]] = []
         self._in_anchor = self._in_code = False
+        self._marked: str | None = None
         self.feed(html)
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.handle_endtag(tag)  # a link that was left open ends at the next one
         self._in_code, given = tag in ("script", "style"), dict(attrs)
+        self._marked = tag if tag in MEANINGFUL else self._marked
         if tag == "a" and (href := given.get("href")):
             self.anchors.append((href.strip(), []))
             self._in_anchor = True
@@ -42,6 +45,8 @@ class _Markup(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._in_code = False
+        if tag == self._marked or tag in _BREAKS:
+            self._marked = None
         if tag == "a":
             self._in_anchor = False
         elif tag in _BREAKS:
@@ -49,6 +54,7 @@ class _Markup(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not self._in_code:
+            data = spelled_out(self._marked, data) if self._marked else data
             self.words.append(data)
             if self._in_anchor:
                 self.anchors[-1][1].append(data)

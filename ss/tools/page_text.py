@@ -5,6 +5,7 @@ import re
 import warnings
 from typing import Any
 
+MEANINGFUL = ("sup", "sub", "s", "del", "strike")
 _INLINE = "a abbr b bdi cite code del dfn em font i ins kbd mark q s samp small span strike strong sub sup time u var"
 _SHIFTED = {
     "sup": ("^", str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")),
@@ -38,21 +39,25 @@ def main_text(html: str) -> str:
 
 
 def _spell_out(tree: Any) -> None:
+    for element in reversed([*tree.iter(*MEANINGFUL)]):  # the innermost first
+        if (spelled := spelled_out(element.tag, text := element.text_content())) != text:
+            element.text = spelled
+            del element[:]
+            element.tag = "span"
+
+
+def spelled_out(tag: str, text: str) -> str:
     """Without their tags, 10³ would read as 103, and a struck-out price as the price."""
-    for element in reversed([*tree.iter("sup", "sub", "s", "del", "strike")]):  # the innermost first
-        if not (words := element.text_content().strip()):
-            continue
-        if element.tag not in _SHIFTED:
-            spelled = f"~~{words}~~"
-        elif re.fullmatch("[-−+0-9]+", words):
-            spelled = words.translate(_SHIFTED[element.tag][1])
-        elif _CLEAR_AS_IT_IS.fullmatch(words):
-            continue
-        else:
-            spelled = _SHIFTED[element.tag][0] + (words if len(words) == 1 else f"({words})")
-        element.text = element.text_content().replace(words, spelled)
-        del element[:]
-        element.tag = "span"
+    if not (words := text.strip()):
+        return text
+    if tag not in _SHIFTED:
+        return text.replace(words, f"~~{words}~~")
+    sign, digits = _SHIFTED[tag]
+    if re.fullmatch("[-−+0-9]+", words):
+        return text.translate(digits)
+    if _CLEAR_AS_IT_IS.fullmatch(words):
+        return text
+    return text.replace(words, sign + (words if len(words) == 1 else f"({words})"))
 
 
 def _in_sentences(tree: Any) -> list[Any]:
