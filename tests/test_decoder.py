@@ -55,6 +55,11 @@ READINGS = [
     ("on a failure $why", "except why:", "on error $why:"),
     ("take in a number $k, normally 3", "input k as number = 3", "input $k as number = 3"),
     ("deliver $n to n.txt", 'output n as file "n.txt"', 'output $n as file: "n.txt"'),
+    ("keep at this for ever", "while True:", "while true:"),
+    ("$m = mean of $pets", "m = sum(pets) / len(pets)", "$m = %average $pets"),
+    ("$k = words in $name", "k = length(name.split())", "$k = %length (%split $name)"),
+    ("$f = %list_files . *.csv", 'f = list_files(dir=".", pattern="*.csv")', '$f = %list_files "." pattern="*.csv"'),
+    ("%memory mode=fts query=$name", 'memory(query=name, mode="fts")', '%memory $name mode="fts"'),
     ("%read a.md and b.md to $a and $b", 'a = read("a.md"); b = read("b.md")', '$a = %read "a.md"\n$b = %read "b.md"'),
 ]
 
@@ -72,6 +77,29 @@ def test_the_schema_lists_only_what_the_line_holds(explain):
         explain(PRELUDE + "$k = %length of $pets", server)
     schema = server.requests[0]["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["code"]["enum"] == ["pass", "k = length(pets)"]
+
+
+@pytest.mark.parametrize(
+    ("line", "impossible"),
+    [
+        ("%memory mode=fts query=$name limit=3", "mode=(3)"),
+        ("%memory mode=fts query=$name", "%memory query=($name)\n"),
+        ("raise $n by 10 percent", "$n + 10"),
+        ("set $n to 5 million", "$n = 5\n"),
+        ("repeat 3 times", "%lines text=(3)"),
+        ("shuffle $pets", "$shuffle = $pets\n"),
+        ("while true do", "\n$while ="),
+    ],
+)
+def test_what_cannot_be_meant_is_not_on_offer(line, impossible):
+    loose = LooseLine(line, Scope(BUILTINS, {"n": Known("number"), "name": Known("text"), "pets": Known("list")}))
+    offered = [f"\n{exact}\n" for option in options(loose, likely_tools(loose, 2)).values() for exact in option.exact]
+    assert offered and not [exact for exact in offered if impossible in exact]
+
+
+def test_an_operation_that_no_tool_does_is_refused(explain):
+    with decoder_server({'drop "cat" from $pets': 'pets.remove("cat")'}) as server:
+        assert "No one tool" in explain(PRELUDE + 'drop "cat" from $pets', server)[-1]["error"]
 
 
 def test_two_actions_and_a_one_line_block(run, folder):

@@ -1,49 +1,51 @@
-# Every case in other-voices.jsonl is decoded as if it came straight after these lines.
-$guest = "Priya"
-$phone = "555-0142"
-$dish = "lentil soup"
-$recipe = "Rinse the lentils.\nSimmer for half an hour."
-$feedback = "The room was cold but breakfast was lovely."
-$letter = "Dear neighbours, the garden opens on Sunday."
-$stage = "booked"
-$link = "https://example.org/menu"
-$parcel = "PX-2291"
-$logbook = "logbook.txt"
-$archive = "./archive"
-$balance = 340
-$nights = 4
-$fee = 12.5
-$deposit = 60
-$capacity = 30
-$confirmed = false
-$guests = ["Priya", "Tom"]
-$chores = ["water the beds", "sweep the hall"]
-$photos = ["porch.jpg", "pond.jpg"]
-$tips = [5, 2, 8]
-$booking = {"surname": "Okafor", "room": 12, "country": "Ghana", "mobile": "555-0177"}
-$members = [{"surname": "Berg", "age": 41}, {"surname": "Silva", "age": 29}]
-$trip = {"driver": "Noor", "stops": ["Leeds", "York"]}
-def in_stock $product:
+# Every case in other-voices.jsonl (model-labelled) is decoded as if it came straight after these lines.
+$pet = "Biscuit"
+$owner = "Mrs Okafor"
+$phone = "07700 900123"
+$vet = "Dr Lindqvist"
+$species = "dog"
+$drug = "meloxicam"
+$symptoms = "Off his food since Sunday and limping on the left hind leg."
+$letter = "Biscuit may go home today. Keep the wound dry for ten days."
+$history = "2022 neutered\n2023 ear infection"
+$day = "Tuesday"
+$link = "https://example.org/recalls"
+$chart = "biscuit.txt"
+$archive = "./records"
+$weight = 14.2
+$age = 6
+$fee = 55
+$deposit = 20
+$stock = 12
+$insured = true
+$vaccines = ["rabies", "parvo"]
+$waiting = ["Milo", "Luna", "Pepper"]
+$allergies = ["penicillin"]
+$takings = [55, 130, 42]
+$patient = {"name": "Luna", "breed": "beagle", "kilos": 11, "mobile": "07700 900456"}
+$bookings = [{"animal": "Milo", "time": "09:00"}, {"animal": "Pepper", "time": "09:20"}]
+$visit = {"ref": 318, "treatments": ["x-ray", "bandage"]}
+def is_vaccinated $animal:
     return true
 end
-def track_parcel $code:
-    return "$code is on its way"
+def triage $complaint:
+    return "triage of $complaint"
 end
-def get_weather $town:
-    return "dry in $town"
+def work_out_dose $medicine $kilos:
+    return $kilos
 end
-def send_sms $number $text:
-    return "sent to $number"
+def book_appointment $animal $doctor $weekday:
+    return "booked $animal"
 end
-def scale_recipe $recipe $servings:
-    return $recipe
+def find_record $animal:
+    return ["a record of $animal"]
 end
-def print_label $text $copies:
-    return $copies
+def text_owner $number $wording:
+    return "texted $number"
 end
-def book_room $guest $room $nights:
-    return {"guest": $guest, "room": $room, "nights": $nights}
+def reorder $product $quantity:
+    return {"product": $product, "quantity": $quantity}
 end
-def plan_route $from $to $vehicle:
-    return [$from, $to]
+def move_animal $animal $from_ward $to_ward:
+    return "$animal is in $to_ward"
 end

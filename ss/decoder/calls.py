@@ -9,7 +9,8 @@ from ss.decoder.candidates import Candidate, LooseLine, Reading, covering, fits,
 from ss.effects import Param, Signature
 
 MISSING = Candidate("None", "", 0)
-_SELDOM_MORE = ("sum", "list_files", "websearch")  # their optional parameters must be named
+# Their optional parameters must be named, unless a text is left over.
+_SELDOM_MORE = ("sum", "max", "min", "average", "sort", "list_files", "websearch")
 MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
 
@@ -33,9 +34,12 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
         values = [value for value in values if _needs_no_percent(value, tool)]
     required = [param for param in tool.params if param.required]
     optional = [param for param in tool.params if not param.required]
+    written = [value for value in values if value.form == "atom"]
+    spare_text = bool(named) and len(written) > len(required) and written[-1].exact[0] == '"'
+    mentioned = _mentioned(line, optional, spare_text or tool.name not in _SELDOM_MORE)
     for count in range(len(required), min(len(tool.params), _MOST_ARGUMENTS) + 1):
         usable = [value for value in values if count < 3 or value.form != "sentence" or line.required & ~taken == 0]
-        for extra in combinations(_mentioned(line, optional, tool.name not in _SELDOM_MORE), count - len(required)):
+        for extra in combinations(mentioned, count - len(required)):
             for picked in covering(usable, count, line.required, taken):
                 yield from _filled(line, tool, [*required, *extra], picked)
     if missing and required:
@@ -49,7 +53,7 @@ def _needs_no_percent(value: Candidate, tool: Signature) -> bool:
     """With no `%`, some word must say what to do, so a text cannot open the line. And what is put to a person, or run
     as a command, must be written out: in `ask about $draft` the register is not the question."""
     if value.form in ("words", "sentence"):
-        return not value.covers & 1
+        return not value.covers & 1 and tool.name != "get"  # `get the ... of` opens every kind of order
     return tool.reach not in ("pause", "shell") or value.exact[0] != "$"
 
 
@@ -82,12 +86,23 @@ def _is_label(line: LooseLine, value: Candidate, tool: Signature) -> bool:
     return word.text.lower() in (param.name for param in tool.params) and (after[0].required or after[0].text in ":=")
 
 
+def _stated(line: LooseLine, tool: Signature) -> dict[str, int]:
+    """`mode=fts` leaves no doubt: for each parameter named so, the bit of the piece where its value starts."""
+    names = {param.name.lower(): param.name for param in tool.params}
+    signed = ((at, word.lower()) for at, word in line.words if at and line.between(at + 1, at + 1) == "=")
+    return {names[word]: 1 << at + 2 for at, word in signed if word in names}
+
+
 def _filled(
     line: LooseLine, tool: Signature, params: list[Param], picked: tuple[Candidate, ...]
 ) -> Iterator[Candidate]:
+    stated = _stated(line, tool)
     for order in permutations(picked):
         pairs = list(zip(params, order, strict=True))
-        if not all(_may_fill(tool, param, value) for param, value in pairs):
+        given = {param.name: value.first for param, value in pairs}
+        if any(given.get(name) != first for name, first in stated.items()):
+            continue
+        if not all(_may_fill(tool, param, value, param.name in stated) for param, value in pairs):
             continue
         wants_path = any(param.kind == "path" and value.kind != "path" for param, value in pairs)
         if wants_path and any(value.kind == "path" and value.form == "atom" and p.kind != "path" for p, value in pairs):
@@ -106,6 +121,9 @@ def _weight(line: LooseLine, pairs: list[tuple[Param, Candidate]]) -> float:
     So is an unquoted text that swallows a register which could have been an argument itself.
     """
     weight, names = 1.0, {param.name.lower(): param for param, _ in pairs}
+    places = [value.first for _, value in pairs if value.covers]
+    if not line.words and places != sorted(places):  # nothing says that they are in another order
+        weight *= 0.05
     for param, value in pairs:
         before = [piece.text.lower() for piece in line.pieces[: value.first.bit_length() - 1]] if value.covers else []
         label = next((word for word in reversed(before[-2:]) if word not in ("is", ":", "=", "the", "of")), "")
@@ -122,10 +140,12 @@ def _weight(line: LooseLine, pairs: list[tuple[Param, Candidate]]) -> float:
     return weight
 
 
-def _may_fill(tool: Signature, param: Param, value: Candidate) -> bool:
+def _may_fill(tool: Signature, param: Param, value: Candidate, stated: bool) -> bool:
     if is_append(tool) and param.name == "list" and value.exact[:1] not in ("$", ""):
         return False
-    if tool.reach in ("pause", "memory", "shell") and value.form in ("words", "sentence"):
+    if tool.reach in ("pause", "memory", "shell") and value.form in ("words", "sentence") and not stated:
+        return False
+    if tool.name == "lines" and value.kind == "number":
         return False
     if param.name == "url" and value.form in ("words", "sentence"):
         return False
@@ -150,8 +170,8 @@ def stored(value: Candidate, target: Candidate | None) -> Reading:
 def _pairs(line: LooseLine, tool: Signature) -> Iterator[Reading]:
     """The same tool twice, with one argument changed: `%read both a.txt and b.txt into $a and $b`."""
     params = [param for param in tool.params if param.required]
-    if not params or len(params) > 3 or [name for _, name in line.tools if name != tool.name]:
-        return
+    if not params or len(params) > 3 or [name for _, name in line.tools] not in ([], [tool.name]):
+        return  # a tool that is named twice is two statements
     registers = [target for target in line.targets() if target.form == "atom"] if tool.returns else []
     choices: list[tuple[Candidate | None, Candidate | None]] = [*combinations(registers, 2)]
     atoms = [value for value in line.values if value.form == "atom"]

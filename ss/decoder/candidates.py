@@ -14,6 +14,8 @@ from ss.syntax import printer
 from ss.syntax.parser import parse
 
 Form = Literal["atom", "name", "part", "formula", "words", "sentence"]
+ODD = 0.2  # the weight of what is possible but seldom meant, such as an `else` outside any `if`
+_OPENING = ("while", "until", "unless", "elif", "else", "end", "try", "return")
 _SHORT = 3  # words in a name such as New York City
 
 
@@ -56,6 +58,7 @@ class LooseLine:
         self.shown = self.between(0, len(self.pieces) - 1)
         self.required = sum(1 << at for at, piece in enumerate(self.pieces) if piece.required)
         self.tools = [(at, piece.text[1:]) for at, piece in enumerate(self.pieces) if piece.kind == "tool"]
+        self.opens_with_keyword = bool(self.pieces) and self.pieces[0].text.lower() in _OPENING
         self.words = [(at, piece.text) for at, piece in enumerate(self.pieces) if piece.kind == "word"]
 
     def _parted(self, piece: Piece) -> list[Piece]:
@@ -127,6 +130,8 @@ class LooseLine:
         ends = [at for at, piece in enumerate(self.pieces) if piece.kind != "sign"]
         near = {*ends[1:3], *ends[-2:]}
         places = (at for at, piece in enumerate(self.pieces) if anywhere or at in near or piece.kind == "register")
+        if len(self.pieces) == 1 or self.opens_with_keyword:
+            places = (at for at in places if at)
         return [found for at in places if (found := self.target(at))]
 
     @cached_property

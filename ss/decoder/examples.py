@@ -48,7 +48,8 @@ def _features(line: str, tools: str, registers: Iterable[str]) -> Counter[str]:
             terms.append(piece.text.lower() if piece.kind in ("word", "sign", "tool") else f"<{piece.kind}>")
     stems = [f"{term.lstrip('%')[:4]}~" for term in terms if term[-1].isalpha()]
     arities = [f"arity {tool.count(',')}" for tool in tools.split("; ") if tool]
-    return Counter({*terms[1:], *stems, *arities, *map(" ".join, pairwise([*terms, "$"]))})
+    brevity = [f"{len(terms) - 1} long"] if len(terms) < 4 else []  # such a line may share no word with any example
+    return Counter({*terms[1:], *stems, *arities, *brevity, *map(" ".join, pairwise([*terms, "$"]))})
 
 
 def form_of(code: str, tools: str) -> str:
@@ -101,8 +102,11 @@ def dropped(line: str, code: str, form: str) -> int:
     """How many of the line's words the code leaves out, besides those that the examples leave out too.
 
     The opening words most often say what kind of statement it is. So only they are held against examples of its own
-    form. One counts again if it belongs to another form, and again if it is the very first.
+    form. One counts again if it belongs to another form, and again if it is the very first. A line that is a lone
+    keyword has nothing but such words.
     """
+    if code.rstrip(":") == form:
+        return len(_words(line) - _words(code) - JOINING - _filler().get(form, set()))
     left_out = _words(line) - _words(code) - _filler()[""]
     opening = left_out & _words(" ".join(line.split()[:3])) - _filler().get(form, set())
     telling = opening & _filler()["*"]

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ss.decoder.calls import calls
-from ss.decoder.candidates import Candidate, LooseLine, Reading, bits, covering, fits, joined
+from ss.decoder.candidates import ODD, Candidate, LooseLine, Reading, bits, covering, fits, joined
 from ss.effects import Signature
 
 # What a word such as "yes" or "empty" may stand for.
@@ -16,7 +16,10 @@ _CONSTANT_WORDS = ('"true"', '"false"', '"null"')
 
 
 def _values(line: LooseLine, taken: int) -> list[Candidate]:
-    return [each for each in line.values if not each.covers & taken and each.exact.lower() not in _CONSTANT_WORDS]
+    percentages = sum(1 << at - 1 for at, word in line.words if at and word.lower() == "percent")  # 5 percent is not 5
+    free = (each for each in line.values if not each.covers & taken)
+    whole = (each for each in free if not (each.kind == "number" and each.covers & percentages))
+    return [each for each in whole if each.exact.lower() not in _CONSTANT_WORDS]
 
 
 def _numbers(values: list[Candidate]) -> list[Candidate]:
@@ -73,8 +76,19 @@ def set_readings(line: LooseLine) -> Iterator[Reading]:
                 short = "{} {}= {}".format(*update.shown.split(maxsplit=2))
                 yield Reading(short, (f"{target.exact} = {update.exact}",))
         for value in values:
-            if value.exact != target.exact:
-                yield Reading(f"{target.shown} = {value.shown}", (f"{target.exact} = {value.exact}",))
+            if value.exact != target.exact and (weight := _setting_weight(line, target, value)):
+                yield Reading(f"{target.shown} = {value.shown}", (f"{target.exact} = {value.exact}",), weight)
+
+
+def _setting_weight(line: LooseLine, target: Candidate, value: Candidate) -> float:
+    """Any few words can be read as a new name with some value, or with their own verb as its text."""
+    if line.stated_target:
+        return 1
+    new = target.form == "name" and target.exact[1:] not in line.scope.registers
+    unquoted = value.form in ("words", "sentence")
+    if new and (target.first, value.first) == (1, 2):  # no word is left to say that it is set
+        return 0
+    return ODD if (new and (not value.covers or value.form == "sentence")) or (unquoted and value.first == 1) else 1
 
 
 def _is_all(line: LooseLine, value: Candidate, rest: int) -> bool:
@@ -89,7 +103,7 @@ def _updates(line: LooseLine, target: Candidate) -> Iterator[Candidate]:
     """A register that is named once may still be both read and set: `increase $count by 2`."""
     if target.exact not in (value.exact for value in line.values) or not fits(target, "number"):
         return
-    for (amount,) in covering(_numbers(line.values), 1, line.required, target.covers):
+    for (amount,) in covering(_numbers(_values(line, 0)), 1, line.required, target.covers):
         yield from _arithmetic(target, amount, swap=False)
     if not line.required & ~target.covers:
         yield from (each for each in _arithmetic(target, Candidate("1", "1", 0), swap=False) if each.exact[-3] in "+-")
@@ -187,6 +201,8 @@ def _joined(picked: tuple[Candidate, ...], joints: list[int]) -> Iterator[_Test]
 
 
 def condition_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
+    if not line.required:
+        yield Reading("while True:", ("while true:",))
     for test in _conditions(line, tools):
         yield from (Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",)) for word in ("if", "elif", "while"))
         yield Reading(f"else if {test.shown}:", (f"elif {test.exact}:",))

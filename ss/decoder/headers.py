@@ -6,7 +6,7 @@ from itertools import combinations
 from pathlib import PurePosixPath
 
 from ss.decoder.calls import calls
-from ss.decoder.candidates import Candidate, LooseLine, Reading, covering, fits, joined
+from ss.decoder.candidates import ODD, Candidate, LooseLine, Reading, covering, fits, joined
 from ss.decoder.pieces import Piece
 from ss.effects import Signature
 
@@ -39,6 +39,8 @@ def for_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
 
 
 def def_readings(line: LooseLine) -> Iterator[Reading]:
+    if line.opens_with_keyword:
+        return
     names = [(at, word) for at, word in line.words if at and (line.names(at) or "-" in word)] + line.tools
     written = [
         each._replace(exact=line.source[p.start : p.end]) for each, p in _with_pieces(line) if p.kind == "register"
@@ -51,7 +53,8 @@ def def_readings(line: LooseLine) -> Iterator[Reading]:
         for parameters in [tuple(written)] if written else subsets:
             if not line.required & ~(joined(parameters) | 1 << at):
                 spelled = [each.exact for each in parameters]
-                yield Reading(f"def {name}({', '.join(spelled)}):", (f"def {name} {' '.join(spelled)}:",))
+                weight = ODD if line.tools else 1  # a name with a % is a tool already
+                yield Reading(f"def {name}({', '.join(spelled)}):", (f"def {name} {' '.join(spelled)}:",), weight)
 
 
 def _with_pieces(line: LooseLine) -> Iterator[tuple[Candidate, Piece]]:

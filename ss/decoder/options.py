@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from ss.compiler.blocks import LOOPS, OPENERS
 from ss.decoder import formulas, headers
-from ss.decoder.calls import call_readings
-from ss.decoder.candidates import LooseLine, Reading
+from ss.decoder.calls import call_readings, is_standard
+from ss.decoder.candidates import ODD, LooseLine, Reading
 from ss.decoder.infers import infer_readings
 from ss.decoder.pieces import says_infer
 from ss.decoder.questions import NO_ORDER
+from ss.decoder.scope import Known
 from ss.decoder.shortlist import everyday_tools
 from ss.effects import Signature
 
@@ -26,8 +27,11 @@ _NEEDS = {
     "continue": LOOPS,
     "end": (*OPENERS,),
 }
-_ODD = 0.2  # the weight of what is possible but seldom meant, such as an `else` outside any `if`
 _JOINTS = (",", ";", ":", "and", "then", "&", "&&")
+_BEYOND = (
+    (re.compile(r"(\w+)\.append(\(.+\))"), r"\1.remove\2"),
+    (re.compile(r"(\w+ = \w+) \* (\w+)"), r"\1 ** \2"),
+)
 
 
 class Option(NamedTuple):
@@ -43,14 +47,17 @@ class TooMany(Exception):
 
 def options(line: LooseLine, tools: list[Signature]) -> dict[str, Option]:
     plainly_code = line.stated_target or line.pieces[0].kind in ("tool", "register")
-    found = {NO_ORDER: Option("comment", (), _ODD if plainly_code else 1)}
+    found = {NO_ORDER: Option("comment", (), ODD if plainly_code else 1)}
     if not line.tools and not says_infer(line.pieces):
         targets = [f"{target.shown} = " for target in line.targets() if line.pieces[-1].text != ":"]
-        found |= {_code(f"{target}think()"): Option("think", ()) for target in ("", *targets)}
+        said = {word.lower() for _, word in line.words}
+        weight = ODD if any(tool.name.lower() in said and not is_standard(tool) for tool in tools) else 1
+        found |= {_code(f"{target}think()"): Option("think", (), weight) for target in ("", *targets)}
         if line.required and not any(map(line.unset, line.pieces)):
             found["if think():"] = Option("think", ())
     for code, option in _whole(line, tools):
         found.setdefault(code, option)
+    found |= dict(pair for code in found for pair in _lookalikes(code, found, line))
     for first, rest in _splits(line):
         half = LooseLine(first, line.scope)
         named = [tool for tool in tools if not half.tools or tool.name in dict(half.tools).values()]
@@ -58,6 +65,22 @@ def options(line: LooseLine, tools: list[Signature]) -> dict[str, Option]:
             if option.exact and option.kind not in ("def", "return", "end", "import", "input", "output"):
                 found.setdefault(code + (" ..." if code.endswith(":") else "; ..."), option._replace(rest=rest))
     return found
+
+
+def _lookalikes(code: str, found: dict[str, Option], line: LooseLine) -> Iterator[tuple[str, Option]]:
+    """Code that starts like this reading but does something else. With no such answer, the model would settle."""
+    for pattern, other in _BEYOND:
+        if pattern.fullmatch(code):
+            yield pattern.sub(other, code), Option("beyond", ())
+    if (call := re.fullmatch(r"(\w+) = (sum|length)\((\w+)\)", code)) is None or not found[code].exact:
+        return
+    target, tool, value = call.groups()
+    known = line.scope.registers.get(value, Known("number"))
+    if tool == "sum" and (mean := found.get(f"{target} = average({value})")):
+        yield f"{code} / len({value})", mean
+    elif tool == "length" and known.kind in ("text", "any") and is_standard(line.scope.tools["split"]):
+        of_words = found[code].exact[0].replace("=(", "=(%split ")
+        yield f"{target} = length({value}.split())", found[code]._replace(exact=(of_words,))
 
 
 def _code(shown: str) -> str:
@@ -72,7 +95,8 @@ def _whole(line: LooseLine, tools: list[Signature]) -> Iterator[tuple[str, Optio
         for reading in found:
             needs = _NEEDS.get("else" if reading.shown.startswith(("elif ", "else if ")) else kind, ())
             in_place = not needs or any(block in needs for block in line.scope.blocks)
-            yield _code(reading.shown), Option(kind, reading.exact, reading.weight * (1 if in_place else _ODD))
+            in_place = in_place and not (kind == "try" and line.scope.blocks[-1:] == ["TRY"])
+            yield _code(reading.shown), Option(kind, reading.exact, reading.weight * (1 if in_place else ODD))
 
 
 def _kinds(line: LooseLine, tools: list[Signature]) -> list[str]:

@@ -17,6 +17,7 @@ _TITLES = {
     "?": "It is not clear what this line should do.",
     "unsure": "This line could mean more than one thing.",
     "incomplete": "Something that this line needs is missing, or part of it has no place.",
+    "beyond": "No one tool or operator does what this line asks.",
     "several": "This seems to be several actions, and it is not clear where one ends.",
     "long": "This line holds too much to be read loosely.",
     "unanswered": "The model gave no possible reading of this line in three tries.",
@@ -25,6 +26,7 @@ _ADVICE = {
     "comment": "To keep it as a comment, put # in front of it.",
     "forbid": "Remove the line, or put # in front of it.",
     "think": "Add the word `infer`.",
+    "beyond": "Make it from several steps; `strusky help tools` lists the tools.",
     "several": "Put each action on a line of its own.",
     "long": "Put each text in quotes, and each action on a line of its own.",
 }
@@ -64,6 +66,9 @@ class Unclear(Problem):
         title = f"The model's reading was refused: {about}." if why == "ungrounded" else _TITLES[why]
         if why in ("incomplete", "comment"):
             title = _misspelled(line) or title
+        if why == "beyond":
+            super().__init__(title, _ADVICE[why])
+            return
         forms = self.readings or _general(kind, line)
         advice = f"{_ADVICE[why]} Or write" if why in _ADVICE and why != "think" else _ADVICE.get(why, "") + " Write"
         listing = "".join(f"\n  {form}" for form in "\n".join(forms).split("\n"))

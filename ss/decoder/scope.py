@@ -10,7 +10,7 @@ from ss.effects import Kind, Signature
 from ss.values import as_number
 
 _SHAPE_KINDS: dict[str, Kind] = {"yes/no": "yes/no", "number": "number", "list": "list", "record": "record"}
-_FILE_NAME = re.compile(r"\.{0,2}/[^\n]*|[^\s@:]+\.[A-Za-z]\w{0,4}")
+_FILE_NAME = re.compile(r"\.\.?|\.{0,2}/[^\n]*|[^\s@:]+\.[A-Za-z]\w{0,4}")
 
 
 @dataclass(frozen=True, slots=True)

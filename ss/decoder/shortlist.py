@@ -36,6 +36,9 @@ def likely_tools(line: LooseLine, most: int) -> list[Signature]:
 
     words, taught = set(name_words(" ".join(word for _, word in line.words))), everyday_tools(line.scope)
 
+    own = [set(name_words(tool.name)) for tool in line.scope.tools.values() if not is_standard(tool)]
+    words -= {word for name in own if len(name) > 1 and name <= words for word in name}  # `get weather` is not %get
+
     def likeness(tool: Signature) -> float:
         name = _stems(tool.name.rpartition(".")[2]) or {tool.name}
         if is_standard(tool):  # their names are everyday words, so half a name or a description says nothing
