@@ -89,6 +89,9 @@ def test_the_schema_lists_only_what_the_line_holds(explain):
         ("repeat 3 times", "%lines text=(3)"),
         ("shuffle $pets", "$shuffle = $pets\n"),
         ("while true do", "\n$while ="),
+        ("%websearch is the sea far away", 'query=("the sea'),
+        ("count how many $pets there are as $k", "by="),
+        ("$new same as $name", "def "),
     ],
 )
 def test_what_cannot_be_meant_is_not_on_offer(line, impossible):
@@ -234,10 +237,27 @@ def test_decode_always_keeps_the_grammars_reading(run, folder):
         ("write a.txt", '%write "a.txt"', "missing 1 argument"),
         ("don’t show $a", "%print $a", "no order"),
         ("show the result", "%print true", "does not hold true"),
+        ("on no account %print $a", "%print $a", "drops a `no`"),
+        ("$a must not go into a.txt", '%write "a.txt" $a', "drops a `no`"),
+        ("we shouldn’t show the plan", "%print $plan", "drops a `no`"),
     ],
 )
 def test_grounding(line, exact, reason):
     assert reason in objection(line, [parse(exact)], BUILTINS)
+
+
+@pytest.mark.parametrize(
+    ("line", "exact"),
+    [
+        ("%print there is no $a", ['%print "there is no $a"']),
+        ('%print "not yet" and $a', ['%print "not yet"', "%print $a"]),
+        ("whether or not a.txt %exists into $ok", ['$ok = %exists "a.txt"']),
+        ("if not $a then %print $b", ["if not $a:", "%print $b", "end"]),
+        ("%print $a, no rush", ["%print $a"]),
+    ],
+)
+def test_a_no_that_forbids_nothing_is_let_through(line, exact):
+    assert objection(line, [*map(parse, exact)], BUILTINS) is None
 
 
 WORDS = [

@@ -1,4 +1,4 @@
-# Every case in other-voices.jsonl is decoded as if it came straight after these lines.
+# Every case in practice3.jsonl is decoded as if it came straight after these lines.
 $guest = "Priya"
 $phone = "555-0142"
 $dish = "lentil soup"

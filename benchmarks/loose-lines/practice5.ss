@@ -1,4 +1,4 @@
-# Every case in other-voices.jsonl (model-labelled) is decoded as if it came straight after these lines.
+# Every case in practice5.jsonl (model-labelled) is decoded as if it came straight after these lines.
 $pet = "Biscuit"
 $owner = "Mrs Okafor"
 $phone = "07700 900123"

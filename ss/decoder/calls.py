@@ -10,9 +10,10 @@ from ss.effects import Param, Signature
 
 MISSING = Candidate("None", "", 0)
 # Their optional parameters must be named, unless a text is left over.
-_SELDOM_MORE = ("sum", "max", "min", "average", "sort", "list_files", "websearch")
+_SELDOM_MORE = ("sum", "max", "min", "average", "sort", "count", "list_files", "websearch")
 MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
+_VERBS = ("is", "are", "was")  # the joining words that may open a question
 
 
 def is_standard(tool: Signature) -> bool:
@@ -32,6 +33,8 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
     values = [value for value in line.values if not value.covers & taken and not _is_label(line, value, tool)]
     if not named:
         values = [value for value in values if _needs_no_percent(value, tool)]
+    elif line.between(named[0] + 1, named[0] + 1) in _VERBS:  # `%websearch is it raining`: the verb is the text's own
+        values = [value for value in values if value.form != "sentence" or value.first == 2 << named[0]]
     required = [param for param in tool.params if param.required]
     optional = [param for param in tool.params if not param.required]
     written = [value for value in values if value.form == "atom"]
@@ -112,22 +115,23 @@ def _filled(
         shown = f"{order[0].shown}.append({order[1].shown})" if is_append(tool) else shown
         exact = "".join(f" {param.name}=({value.exact})" for param, value in pairs)
         exact = "" if MISSING in order else f"%{tool.name}{exact}"
-        yield Candidate(shown, exact, joined(order), tool.returns or "any", weight=_weight(line, pairs))
+        yield Candidate(shown, exact, joined(order), tool.returns or "any", weight=_weight(line, tool, pairs))
 
 
-def _weight(line: LooseLine, pairs: list[tuple[Param, Candidate]]) -> float:
+def _weight(line: LooseLine, tool: Signature, pairs: list[tuple[Param, Candidate]]) -> float:
     """It is odd for a value to go to one parameter when it is named after, or stands right after, another.
 
     So is an unquoted text that swallows a register which could have been an argument itself.
     """
     weight, names = 1.0, {param.name.lower(): param for param, _ in pairs}
+    takes_prose = len(pairs) == 1 and (bool(line.tools) or is_standard(tool))
     places = [value.first for _, value in pairs if value.covers]
     if not line.words and places != sorted(places):  # nothing says that they are in another order
         weight *= 0.05
     for param, value in pairs:
         before = [piece.text.lower() for piece in line.pieces[: value.first.bit_length() - 1]] if value.covers else []
         label = next((word for word in reversed(before[-2:]) if word not in ("is", ":", "=", "the", "of")), "")
-        if value.form == "sentence" and "$" in value.exact and len(pairs) > 1:
+        if value.form == "sentence" and "$" in value.exact and not takes_prose:
             weight *= 0.05
         if param.kind == "path" and value.kind == "text" and value.exact[0] == "$":  # it holds no file name
             weight *= 0.2

@@ -203,8 +203,12 @@ def _joined(picked: tuple[Candidate, ...], joints: list[int]) -> Iterator[_Test]
 def condition_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
     if not line.required:
         yield Reading("while True:", ("while true:",))
+    said = {word.lower() for _, word in line.words}
+    # The model would turn such a test round itself, and does that badly.
+    weights = {"if": ODD**2 if said & {"unless", "until"} else 1, "elif": 1, "while": ODD**2 if "until" in said else 1}
     for test in _conditions(line, tools):
-        yield from (Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",)) for word in ("if", "elif", "while"))
+        for word, weight in weights.items():
+            yield Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",), weight)
         yield Reading(f"else if {test.shown}:", (f"elif {test.exact}:",))
         yield Reading(f"unless {test.shown}:", (f"if {test.opposite}:",))
         yield Reading(f"until {test.shown}:", (f"while {test.opposite}:",))

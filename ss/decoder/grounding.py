@@ -18,6 +18,7 @@ from ss.syntax import printer
 from ss.values import to_text
 
 _FORBIDDING = re.compile(r"\b(?:please\W+)?(?:do\s*n[o'’]?t|never)\b", re.IGNORECASE)
+_DENYING = re.compile(r"(?<!\bor )\b(?:no|not|nor|cannot)\b|n['’]t\b", re.IGNORECASE)  # `or not` asks
 
 
 def forbids(source: str) -> bool:
@@ -35,8 +36,8 @@ def _objections(
     nodes = list(op.walk(tuple(opcodes)))
     if not opcodes or forbids(source):
         yield "the line gives no order"
-    if _negates(pieces, nodes):
-        yield "it drops a `don't` or `never`"
+    if _negates(pieces, nodes) or _denies_a_call(pieces, opcodes):
+        yield "it drops a `no`, `not`, `don't` or `never`"
     infers = sum(isinstance(node, op.Inferring) for node in nodes)
     if infers > sum(says_infer([piece]) for piece in pieces):
         yield "it asks the model, but the line does not say `infer`"
@@ -63,6 +64,17 @@ def _negates(pieces: list[Piece], nodes: list[op.Node]) -> bool:
     said = _FORBIDDING.findall(" ".join(piece.text for piece in pieces if piece.kind != "quoted"))
     kept = _FORBIDDING.findall(" ".join(held for held in _held(nodes) if held not in (p.exact for p in pieces)))
     return len(said) > len(kept) and not any(isinstance(node, (op.Conditional, op.Keyword)) for node in nodes)
+
+
+def _denies_a_call(pieces: list[Piece], opcodes: Sequence[op.Opcode]) -> bool:
+    """Whether the reading only calls tools, though a `no` or `not` that it drops stands before the last value."""
+    nodes = list(op.walk(tuple(opcodes)))
+    if not any(isinstance(opcode, op.Call) for opcode in opcodes) or any(isinstance(n, op.Conditional) for n in nodes):
+        return False
+    last = max((at for at, piece in enumerate(pieces) if piece.required), default=len(pieces))
+    said = " ".join(piece.text for piece in pieces[:last] if piece.kind == "word")
+    kept = " ".join(held for held in _held(nodes) if held not in (piece.exact for piece in pieces))
+    return len(_DENYING.findall(said)) > len(_DENYING.findall(kept))
 
 
 def _held(nodes: list[op.Node]) -> Iterator[str]:

@@ -39,7 +39,7 @@ def for_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
 
 
 def def_readings(line: LooseLine) -> Iterator[Reading]:
-    if line.opens_with_keyword:
+    if line.opens_with_keyword or line.pieces[0].kind == "register":
         return
     names = [(at, word) for at, word in line.words if at and (line.names(at) or "-" in word)] + line.tools
     written = [

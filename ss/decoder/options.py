@@ -60,8 +60,11 @@ def options(line: LooseLine, tools: list[Signature]) -> dict[str, Option]:
     found |= dict(pair for code in found for pair in _lookalikes(code, found, line))
     for first, rest in _splits(line):
         half = LooseLine(first, line.scope)
+        after_colon = line.source[len(first) :].lstrip().startswith(":")
         named = [tool for tool in tools if not half.tools or tool.name in dict(half.tools).values()]
         for code, option in _whole(half, named if half.tools or not line.tools else []):
+            if after_colon and not code.endswith(":"):
+                continue
             if option.exact and option.kind not in ("def", "return", "end", "import", "input", "output"):
                 found.setdefault(code + (" ..." if code.endswith(":") else "; ..."), option._replace(rest=rest))
     return found
@@ -142,6 +145,8 @@ def _readings(line: LooseLine, kind: str, tools: list[Signature]) -> Iterator[Re
 def _splits(line: LooseLine) -> Iterator[tuple[str, str]]:
     """Where a line could be two statements. `and save to $x` only finishes the first."""
     pieces = line.pieces
+    if pieces[-1].text == ":":  # the second would open a block
+        return
     for first, piece in enumerate(pieces):
         if first < 2 or piece.text.lower() not in _JOINTS or pieces[first - 1].text.lower() in _JOINTS:
             continue
