@@ -100,6 +100,15 @@ def test_what_cannot_be_meant_is_not_on_offer(line, impossible):
     assert offered and not [exact for exact in offered if impossible in exact]
 
 
+@pytest.mark.parametrize(
+    ("line", "tool"),
+    [("count the $pets as $k", "%length"), ("count each of $pets as $k", "%count"), ("%count $pets as $k", "%count")],
+)
+def test_to_count_is_a_number_unless_the_line_asks_for_a_tally(line, tool):
+    loose = LooseLine(line, Scope(BUILTINS, {"pets": Known("list")}))
+    assert options(loose, likely_tools(loose, 2))["k = count(pets)"].exact[0].startswith(f"$k = {tool} ")
+
+
 def test_an_operation_that_no_tool_does_is_refused(explain):
     with decoder_server({'drop "cat" from $pets': 'pets.remove("cat")'}) as server:
         assert "No one tool" in explain(PRELUDE + 'drop "cat" from $pets', server)[-1]["error"]

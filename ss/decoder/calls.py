@@ -13,6 +13,7 @@ MISSING = Candidate("None", "", 0)
 _SELDOM_MORE = ("sum", "max", "min", "average", "sort", "count", "list_files", "websearch")
 MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
+_UNQUOTED = ("words", "sentence")
 _VERBS = ("is", "are", "was")  # the joining words that may open a question
 
 
@@ -34,7 +35,7 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
     if not named:
         values = [value for value in values if _needs_no_percent(value, tool)]
     elif line.between(named[0] + 1, named[0] + 1) in _VERBS:  # `%websearch is it raining`: the verb is the text's own
-        values = [value for value in values if value.form != "sentence" or value.first == 2 << named[0]]
+        values = [value for value in values if value.form not in _UNQUOTED or value.first == 2 << named[0]]
     required = [param for param in tool.params if param.required]
     optional = [param for param in tool.params if not param.required]
     written = [value for value in values if value.form == "atom"]
@@ -55,7 +56,7 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
 def _needs_no_percent(value: Candidate, tool: Signature) -> bool:
     """With no `%`, some word must say what to do, so a text cannot open the line. And what is put to a person, or run
     as a command, must be written out: in `ask about $draft` the register is not the question."""
-    if value.form in ("words", "sentence"):
+    if value.form in _UNQUOTED:
         return not value.covers & 1 and tool.name != "get"  # `get the ... of` opens every kind of order
     return tool.reach not in ("pause", "shell") or value.exact[0] != "$"
 
@@ -147,11 +148,11 @@ def _weight(line: LooseLine, tool: Signature, pairs: list[tuple[Param, Candidate
 def _may_fill(tool: Signature, param: Param, value: Candidate, stated: bool) -> bool:
     if is_append(tool) and param.name == "list" and value.exact[:1] not in ("$", ""):
         return False
-    if tool.reach in ("pause", "memory", "shell") and value.form in ("words", "sentence") and not stated:
+    if tool.reach in ("pause", "memory", "shell") and value.form in _UNQUOTED and not stated:
         return False
     if tool.name == "lines" and value.kind == "number":
         return False
-    if param.name == "url" and value.form in ("words", "sentence"):
+    if param.name == "url" and value.form in _UNQUOTED:
         return False
     return fits(value, param.kind) and (param.required or value.form != "sentence")
 

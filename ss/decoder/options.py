@@ -60,11 +60,8 @@ def options(line: LooseLine, tools: list[Signature]) -> dict[str, Option]:
     found |= dict(pair for code in found for pair in _lookalikes(code, found, line))
     for first, rest in _splits(line):
         half = LooseLine(first, line.scope)
-        after_colon = line.source[len(first) :].lstrip().startswith(":")
         named = [tool for tool in tools if not half.tools or tool.name in dict(half.tools).values()]
         for code, option in _whole(half, named if half.tools or not line.tools else []):
-            if after_colon and not code.endswith(":"):
-                continue
             if option.exact and option.kind not in ("def", "return", "end", "import", "input", "output"):
                 found.setdefault(code + (" ..." if code.endswith(":") else "; ..."), option._replace(rest=rest))
     return found
@@ -75,12 +72,16 @@ def _lookalikes(code: str, found: dict[str, Option], line: LooseLine) -> Iterato
     for pattern, other in _BEYOND:
         if pattern.fullmatch(code):
             yield pattern.sub(other, code), Option("beyond", ())
-    if (call := re.fullmatch(r"(\w+) = (sum|length)\((\w+)\)", code)) is None or not found[code].exact:
+    if (call := re.fullmatch(r"(\w+) = (sum|length|count)\((\w+)\)", code)) is None or not found[code].exact:
         return
     target, tool, value = call.groups()
     known = line.scope.registers.get(value, Known("number"))
     if tool == "sum" and (mean := found.get(f"{target} = average({value})")):
         yield f"{code} / len({value})", mean
+    elif tool == "count" and not line.tools and (length := found.get(f"{target} = length({value})")):
+        yield f"{target} = Counter({value})", found[code]
+        if not any(word.lower() in ("each", "every") for _, word in line.words):
+            yield code, length  # which is what the model then means by this name
     elif tool == "length" and known.kind in ("text", "any") and is_standard(line.scope.tools["split"]):
         of_words = found[code].exact[0].replace("=(", "=(%split ")
         yield f"{target} = length({value}.split())", found[code]._replace(exact=(of_words,))

@@ -24,7 +24,7 @@ DROPPING = 0.3  # the weight of a reading, for each unfamiliar word that it has 
 SURE_AT_ONCE = 8  # the lead over the next reading that saves another look
 SURE = 2  # the lead below which the decoder asks rather than guesses
 PLAIN = 0.5  # and the odds that the model itself must give, before any weighing
-LONG_SHOT = 0.3
+LONG_SHOT = 0.2
 
 
 class Reader:
