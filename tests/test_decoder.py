@@ -92,6 +92,7 @@ def test_the_schema_lists_only_what_the_line_holds(explain):
         ("%websearch is the sea far away", 'query=("the sea'),
         ("count how many $pets there are as $k", "by="),
         ("$new same as $name", "def "),
+        ("next, %upper our $name", '"next"'),
     ],
 )
 def test_what_cannot_be_meant_is_not_on_offer(line, impossible):
@@ -107,6 +108,19 @@ def test_what_cannot_be_meant_is_not_on_offer(line, impossible):
 def test_to_count_is_a_number_unless_the_line_asks_for_a_tally(line, tool):
     loose = LooseLine(line, Scope(BUILTINS, {"pets": Known("list")}))
     assert options(loose, likely_tools(loose, 2))["k = count(pets)"].exact[0].startswith(f"$k = {tool} ")
+
+
+def test_a_tools_whole_name_is_not_half_of_a_longer_one(explain):
+    offered = []
+
+    def reply(body):
+        offered.append(json.dumps(body["response_format"]))
+        return 'print("hi")'
+
+    with ModelServer(reply) as server:
+        entries = explain('def print_label $who $role:\n%log $who\nend\nPRINT "hi"', server)
+    assert entries[-1]["exact"] == ['%print "hi"']
+    assert "role=None" not in offered[0]
 
 
 def test_an_operation_that_no_tool_does_is_refused(explain):

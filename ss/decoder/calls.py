@@ -32,7 +32,9 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
         return
     taken |= 1 << named[0] if named else _naming_words(line, tool) & ~taken
     values = [value for value in line.values if not value.covers & taken and not _is_label(line, value, tool)]
+    values = [value for value in values if value.form not in _UNQUOTED or value.first > 1]  # `next, %tidy $x`
     if not named:
+        missing = missing and not _names_another(line, tool)
         values = [value for value in values if _needs_no_percent(value, tool)]
     elif line.between(named[0] + 1, named[0] + 1) in _VERBS:  # `%websearch is it raining`: the verb is the text's own
         values = [value for value in values if value.form not in _UNQUOTED or value.first == 2 << named[0]]
@@ -54,11 +56,17 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
 
 
 def _needs_no_percent(value: Candidate, tool: Signature) -> bool:
-    """With no `%`, some word must say what to do, so a text cannot open the line. And what is put to a person, or run
-    as a command, must be written out: in `ask about $draft` the register is not the question."""
+    """What is put to a person, or run as a command, must be written out: in `ask about $draft` the register is not
+    the question."""
     if value.form in _UNQUOTED:
-        return not value.covers & 1 and tool.name != "get"  # `get the ... of` opens every kind of order
+        return tool.name != "get"  # `get the ... of` opens every kind of order
     return tool.reach not in ("pause", "shell") or value.exact[0] != "$"
+
+
+def _names_another(line: LooseLine, tool: Signature) -> bool:
+    """`print "hi"` is a whole call of %print, and no call of %print_label that lacks something."""
+    said, name = {word.lower() for _, word in line.words}, set(name_words(tool.name))
+    return not name <= said and bool(name & said & line.scope.tools.keys())
 
 
 def _mentioned(line: LooseLine, optional: list[Param], few: bool) -> list[Param]:
