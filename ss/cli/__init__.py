@@ -6,13 +6,8 @@ import errno
 import gc
 import io
 import os
-import signal
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
-from types import FrameType
 
 from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError, nearest
 from ss.version import VERSION
@@ -126,27 +121,8 @@ def _dispatch(words: list[str]) -> int:
         prog=f"strusky {name}", description=command.__doc__, allow_abbrev=False, add_help=name != "run"
     )
     command.configure(parser)
-    with _ending_tidily(leave=name == "repl"):
+    from ss.cli.stopping import ending_tidily  # not at the top: --help and --version need no asyncio
+
+    with ending_tidily():
         status: int = command.execute(parser.parse_intermixed_args(rest))
     return status
-
-
-@contextmanager
-def _ending_tidily(leave: bool) -> Iterator[None]:
-    """SIGTERM and a closed terminal unwind as Ctrl-C does. `leave` is for a command that outlives Ctrl-C."""
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        if leave:
-            raise SystemExit(INTERRUPTED)
-        handler = signal.getsignal(signal.SIGINT)  # the event loop's, which cancels the run
-        (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
-
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [each for each in signal.Signals if each.name in names and signal.getsignal(each) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, interrupt)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import re
+import signal
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -10,6 +11,7 @@ from importlib import import_module
 from ss import opcodes as op
 from ss import values
 from ss.cli import DONE, FAILED, options, report
+from ss.cli.stopping import told_to_end
 from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError
 from ss.runtime.repl import Repl
 from ss.runtime.session import Session
@@ -32,6 +34,8 @@ def execute(args: argparse.Namespace) -> int:
         with suppress(ImportError):  # line editing, where Python has it
             import_module("readline")
         session.console.note(_HELP)
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # or the loop would not cancel a line, even at SIGTERM
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     # One event loop for all lines keeps the model and its connections, and lets Ctrl-C cancel just one line.
     with asyncio.Runner() as loop:
         loop.run(session.__aenter__())
@@ -60,6 +64,8 @@ def _converse(repl: Repl, loop: asyncio.Runner) -> bool:
             report(error.diagnostics)
             failed = True
         except KeyboardInterrupt:
+            if told_to_end():
+                raise
             repl.abandon()
             repl.session.console.note("\nInterrupted. To leave, type :quit")
             failed = True

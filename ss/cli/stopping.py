@@ -1,0 +1,42 @@
+"""SIGTERM and a closed terminal unwind as Ctrl-C does."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+_received: list[int] = []
+
+
+def told_to_end() -> bool:
+    """For a command that outlives Ctrl-C: whether the interruption was one of these signals."""
+    return bool(_received)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    _received.append(number)
+    if callable(handler := signal.getsignal(signal.SIGINT)):  # the event loop's, which cancels the run
+        handler(signal.SIGINT, frame)
+        return
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        raise KeyboardInterrupt from None
+    # A background job has no such handler. Raised here, inside some task, the interruption would be wrapped or lost.
+    loop.call_soon_threadsafe(signal.default_int_handler, signal.SIGINT, None)
+
+
+@contextmanager
+def ending_tidily() -> Iterator[None]:
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [each for each in signal.Signals if each.name in names and signal.getsignal(each) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, _interrupt)
+    try:
+        yield
+    finally:
+        _received.clear()
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
