@@ -13,7 +13,6 @@ MISSING = Candidate("None", "", 0)
 _SELDOM_MORE = ("sum", "max", "min", "average", "sort", "count", "list_files", "websearch")
 MISSING_WEIGHT = 0.5  # the model reaches for None too readily
 _MOST_ARGUMENTS = 6
-_UNQUOTED = ("words", "sentence")
 _VERBS = ("is", "are", "was")  # the joining words that may open a question
 
 
@@ -32,12 +31,12 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
         return
     taken |= 1 << named[0] if named else _naming_words(line, tool) & ~taken
     values = [value for value in line.values if not value.covers & taken and not _is_label(line, value, tool)]
-    values = [value for value in values if value.form not in _UNQUOTED or value.first > 1]  # `next, %tidy $x`
+    values = [value for value in values if not value.unquoted or value.first > 1]  # `next, %tidy $x`
     if not named:
         missing = missing and not _names_another(line, tool)
         values = [value for value in values if _needs_no_percent(value, tool)]
     elif line.between(named[0] + 1, named[0] + 1) in _VERBS:  # `%websearch is it raining`: the verb is the text's own
-        values = [value for value in values if value.form not in _UNQUOTED or value.first == 2 << named[0]]
+        values = [value for value in values if not value.unquoted or value.first == 2 << named[0]]
     required = [param for param in tool.params if param.required]
     optional = [param for param in tool.params if not param.required]
     written = [value for value in values if value.form == "atom"]
@@ -58,20 +57,20 @@ def calls(line: LooseLine, tool: Signature, taken: int = 0, missing: bool = Fals
 def _needs_no_percent(value: Candidate, tool: Signature) -> bool:
     """What is put to a person, or run as a command, must be written out: in `ask about $draft` the register is not
     the question."""
-    if value.form in _UNQUOTED:
+    if value.unquoted:
         return tool.name != "get"  # `get the ... of` opens every kind of order
     return tool.reach not in ("pause", "shell") or value.exact[0] != "$"
 
 
 def _names_another(line: LooseLine, tool: Signature) -> bool:
     """`print "hi"` is a whole call of %print, and no call of %print_label that lacks something."""
-    said, name = {word.lower() for _, word in line.words}, set(name_words(tool.name))
-    return not name <= said and bool(name & said & line.scope.tools.keys())
+    name = set(name_words(tool.name))
+    return not name <= line.said and bool(name & line.said & line.scope.tools.keys())
 
 
 def _mentioned(line: LooseLine, optional: list[Param], few: bool) -> list[Param]:
     """Of many optional parameters, only those that the line names are worth offering."""
-    said = {word.lower()[:4] for _, word in line.words}
+    said = {word[:4] for word in line.said}
     return [
         param
         for param in optional
@@ -156,11 +155,11 @@ def _weight(line: LooseLine, tool: Signature, pairs: list[tuple[Param, Candidate
 def _may_fill(tool: Signature, param: Param, value: Candidate, stated: bool) -> bool:
     if is_append(tool) and param.name == "list" and value.exact[:1] not in ("$", ""):
         return False
-    if tool.reach in ("pause", "memory", "shell") and value.form in _UNQUOTED and not stated:
+    if tool.reach in ("pause", "memory", "shell") and value.unquoted and not stated:
         return False
     if tool.name == "lines" and value.kind == "number":
         return False
-    if param.name == "url" and value.form in _UNQUOTED:
+    if param.name == "url" and value.unquoted:
         return False
     return fits(value, param.kind) and (param.required or value.form != "sentence")
 

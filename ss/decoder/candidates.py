@@ -37,6 +37,11 @@ class Candidate(NamedTuple):
     def first(self) -> int:
         return self.covers & -self.covers
 
+    @property
+    def unquoted(self) -> bool:
+        """Whether it is a text made of bare words."""
+        return self.form in ("words", "sentence")
+
 
 def bits(first: int, last: int) -> int:
     return (2 << last) - (1 << first)
@@ -60,6 +65,7 @@ class LooseLine:
         self.tools = [(at, piece.text[1:]) for at, piece in enumerate(self.pieces) if piece.kind == "tool"]
         self.opens_with_keyword = bool(self.pieces) and self.pieces[0].text.lower() in _OPENING
         self.words = [(at, piece.text) for at, piece in enumerate(self.pieces) if piece.kind == "word"]
+        self.said = {word.lower() for _, word in self.words}
 
     def _parted(self, piece: Piece) -> list[Piece]:
         """`budget-balance` is a subtraction if both are registers."""

@@ -85,14 +85,14 @@ def _setting_weight(line: LooseLine, target: Candidate, value: Candidate) -> flo
     if line.stated_target:
         return 1
     new = target.form == "name" and target.exact[1:] not in line.scope.registers
-    unquoted = value.form in ("words", "sentence")
     if new and (target.first, value.first) == (1, 2):  # no word is left to say that it is set
         return 0
-    return ODD if (new and (not value.covers or value.form == "sentence")) or (unquoted and value.first == 1) else 1
+    odd = (new and (not value.covers or value.form == "sentence")) or (value.unquoted and value.first == 1)
+    return ODD if odd else 1
 
 
 def _is_all(line: LooseLine, value: Candidate, rest: int) -> bool:
-    if value.form in ("words", "sentence"):
+    if value.unquoted:
         return value.covers == rest
     return not value.covers or all(
         piece.joining for at, piece in enumerate(line.pieces) if (rest ^ value.covers) >> at & 1
@@ -203,9 +203,9 @@ def _joined(picked: tuple[Candidate, ...], joints: list[int]) -> Iterator[_Test]
 def condition_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
     if not line.required:
         yield Reading("while True:", ("while true:",))
-    said = {word.lower() for _, word in line.words}
     # The model would turn such a test round itself, and does that badly.
-    weights = {"if": ODD**2 if said & {"unless", "until"} else 1, "elif": 1, "while": ODD**2 if "until" in said else 1}
+    turned = line.said & {"unless", "until"}
+    weights = {"if": ODD**2 if turned else 1, "elif": 1, "while": ODD**2 if "until" in turned else 1}
     for test in _conditions(line, tools):
         for word, weight in weights.items():
             yield Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",), weight)

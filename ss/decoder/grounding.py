@@ -5,7 +5,7 @@ INFER exactly when the line says `infer`.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from ss import opcodes as op
@@ -34,9 +34,10 @@ def _objections(
     source: str, pieces: list[Piece], opcodes: Sequence[op.Opcode], tools: Mapping[str, Signature]
 ) -> Iterator[str]:
     nodes = list(op.walk(tuple(opcodes)))
+    held = list(_held(nodes))
     if not opcodes or forbids(source):
         yield "the line gives no order"
-    if _negates(pieces, nodes) or _denies_a_call(pieces, opcodes):
+    if _negates(pieces, opcodes, nodes, held):
         yield "it drops a `no`, `not`, `don't` or `never`"
     infers = sum(isinstance(node, op.Inferring) for node in nodes)
     if infers > sum(says_infer([piece]) for piece in pieces):
@@ -50,7 +51,6 @@ def _objections(
             yield f"there is no tool called %{call.tool}"
         except Problem as problem:
             yield problem.diagnostic.title.rstrip(".")
-    held = list(_held(nodes))
     yield from (
         f"the line does not hold {shorten(each)}" for each in held if not _in_line(each, source, pieces, opcodes)
     )
@@ -59,22 +59,24 @@ def _objections(
     )
 
 
-def _negates(pieces: list[Piece], nodes: list[op.Node]) -> bool:
-    """Whether the line says not to, anywhere but in a text or a condition that the reading keeps."""
-    said = _FORBIDDING.findall(" ".join(piece.text for piece in pieces if piece.kind != "quoted"))
-    kept = _FORBIDDING.findall(" ".join(held for held in _held(nodes) if held not in (p.exact for p in pieces)))
-    return len(said) > len(kept) and not any(isinstance(node, (op.Conditional, op.Keyword)) for node in nodes)
+def _negates(pieces: list[Piece], opcodes: Sequence[op.Opcode], nodes: list[op.Node], held: list[str]) -> bool:
+    """Whether the line says not to, anywhere but in a text or a condition that the reading keeps.
 
-
-def _denies_a_call(pieces: list[Piece], opcodes: Sequence[op.Opcode]) -> bool:
-    """Whether the reading only calls tools, though a `no` or `not` that it drops stands before the last value."""
-    nodes = list(op.walk(tuple(opcodes)))
-    if not any(isinstance(opcode, op.Call) for opcode in opcodes) or any(isinstance(n, op.Conditional) for n in nodes):
+    A mere `no` or `not` counts only against a call, and only before the line's last value.
+    """
+    if any(isinstance(node, op.Conditional) for node in nodes):
         return False
+    kept = " ".join(each for each in held if each not in (piece.exact for piece in pieces))
+
+    def drops(negation: re.Pattern[str], said: Iterable[Piece]) -> bool:
+        return len(negation.findall(" ".join(piece.text for piece in said))) > len(negation.findall(kept))
+
     last = max((at for at, piece in enumerate(pieces) if piece.required), default=len(pieces))
-    said = " ".join(piece.text for piece in pieces[:last] if piece.kind == "word")
-    kept = " ".join(held for held in _held(nodes) if held not in (piece.exact for piece in pieces))
-    return len(_DENYING.findall(said)) > len(_DENYING.findall(kept))
+    forbidden = drops(_FORBIDDING, (piece for piece in pieces if piece.kind != "quoted"))
+    denied = drops(_DENYING, (piece for piece in pieces[:last] if piece.kind == "word"))
+    return (forbidden and not any(isinstance(node, op.Keyword) for node in nodes)) or (
+        denied and any(isinstance(opcode, op.Call) for opcode in opcodes)
+    )
 
 
 def _held(nodes: list[op.Node]) -> Iterator[str]:

@@ -50,8 +50,7 @@ def options(line: LooseLine, tools: list[Signature]) -> dict[str, Option]:
     found = {NO_ORDER: Option("comment", (), ODD if plainly_code else 1)}
     if not line.tools and not says_infer(line.pieces):
         targets = [f"{target.shown} = " for target in line.targets() if line.pieces[-1].text != ":"]
-        said = {word.lower() for _, word in line.words}
-        weight = ODD if any(tool.name.lower() in said and not is_standard(tool) for tool in tools) else 1
+        weight = ODD if any(tool.name.lower() in line.said and not is_standard(tool) for tool in tools) else 1
         found |= {_code(f"{target}think()"): Option("think", (), weight) for target in ("", *targets)}
         if line.required and not any(map(line.unset, line.pieces)):
             found["if think():"] = Option("think", ())
@@ -80,7 +79,7 @@ def _lookalikes(code: str, found: dict[str, Option], line: LooseLine) -> Iterato
         yield f"{code} / len({value})", mean
     elif tool == "count" and not line.tools and (length := found.get(f"{target} = length({value})")):
         yield f"{target} = Counter({value})", found[code]
-        if not any(word.lower() in ("each", "every") for _, word in line.words):
+        if not line.said & {"each", "every"}:
             yield code, length  # which is what the model then means by this name
     elif tool == "length" and known.kind in ("text", "any") and is_standard(line.scope.tools["split"]):
         of_words = found[code].exact[0].replace("=(", "=(%split ")
