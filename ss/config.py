@@ -10,7 +10,7 @@ from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
 from ss.disk import read_text
 
 VERSION = 1
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 _TEXTS = ("model", "base_url", "api_key")
 # setting: (lowest, highest, whole numbers only)

@@ -55,6 +55,9 @@ class Terminal(Console):
             )
             self._live.start()
 
+    def decoding(self, span: Span, turn: int, turns: int, seconds: float) -> None:
+        self.working(span, turn, turns)
+
     def idle(self) -> None:
         if self._live is not None:
             self._live.stop()

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from ss import limits
 from ss.compiler.program import Line
 from ss.diagnostics import Diagnostic
+from ss.opcodes import Opcode
 
 OPENERS = {"IF": "if", "FOR_EACH": "for each", "WHILE": "while", "TRY": "try", "DEF": "def"}
 LOOPS = ("FOR_EACH", "WHILE")
@@ -62,13 +63,18 @@ def depths(lines: Iterable[Line]) -> Iterator[int]:
         depth = max(0, depth + (kind in OPENERS) - (kind == "END"))
 
 
+def depth_of(opcodes: Iterable[Opcode]) -> int:
+    """How many more blocks these open than they close."""
+    return sum((opcode.op in OPENERS) - (opcode.op == "END") for opcode in opcodes)
+
+
 def nest(lines: list[Line]) -> tuple[Body, list[Diagnostic]]:
     top: Body = []
     stack: list[Block] = []
     problems: list[Diagnostic] = []
     for line in lines:
         kind, body = line.opcode.op, stack[-1].arms[-1].body if stack else top
-        if problem := _misplaced(line, stack):
+        if problem := misplaced(line, stack):
             problems.append(problem.at(line.span))
         if kind in OPENERS:
             if len(stack) == limits.BLOCK_NESTING:
@@ -96,7 +102,7 @@ def nest(lines: list[Line]) -> tuple[Body, list[Diagnostic]]:
     return top, problems
 
 
-def _misplaced(line: Line, stack: list[Block]) -> Diagnostic | None:
+def misplaced(line: Line, stack: list[Block]) -> Diagnostic | None:
     kind, inside = line.opcode.op, [block.kind for block in stack]
     word = kind.lower()
     if kind == "END" and not stack:

@@ -20,11 +20,18 @@ class Entry:
     problem: Diagnostic | None = None
     loose: bool = False
     confirmed: bool = True
-    suggestions: list[str] = field(default_factory=list)  # exact forms of a line that was refused
+    known: list[str] | None = None  # its context, as the lock file keeps it
+    goes_on: bool = False  # the next line adds an arm to this one-line `if`, and has taken its `end`
+    suggestions: list[str] = field(default_factory=list)  # what could stand in place of a line that was refused
 
     @property
     def span(self) -> Span:
         return self.statement.span
+
+    @property
+    def reading(self) -> tuple[op.Opcode, ...]:
+        """Its opcodes as they are when it stands alone."""
+        return (*self.opcodes, op.Keyword(op="END")) if self.goes_on else self.opcodes
 
     def lines(self) -> list[Line]:
         return [Line(self.span, opcode, self.via, self.statement.above) for opcode in self.opcodes]

@@ -1,27 +1,28 @@
-"""Decode the loose lines of a file: from its lock where that holds, and otherwise by the model."""
+"""Decode the loose lines of a file, in order: from its lock where that holds, and otherwise by the model."""
 
-import re
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import anyio
-
 from ss import opcodes as op
-from ss.compiler.arguments import bind, canonical
+from ss.compiler.arguments import canonical
+from ss.compiler.blocks import depth_of
 from ss.compiler.program import Module
 from ss.console import Console
 from ss.decoder.entries import DecodeMode, Entry
-from ss.decoder.grounding import objection
-from ss.decoder.lock import Saved, lock_path, read_lock, write_lock
-from ss.decoder.scope import Known, Scope
+from ss.decoder.known import Known, of_kind, of_value
+from ss.decoder.line import LooseLine
+from ss.decoder.lock import lock_path, read_lock, write_lock
+from ss.decoder.refusals import Unclear
+from ss.decoder.saved import SavedReadings, context_of, to_save
+from ss.decoder.scope import Peek, Scope
 from ss.diagnostics import Diagnostic, Problem, Span
-from ss.effects import Param, Signature
+from ss.effects import Signature, UseTool
 from ss.syntax import printer
-from ss.syntax.parser import parse
+from ss.values import Value, from_json, to_json
 
 if TYPE_CHECKING:
     from ss.decoder.reader import Reader
@@ -36,144 +37,136 @@ class FileDecoder:
         self.console = console
         self.lock = read_lock(path)
         self.tools: Mapping[str, Signature] = {}
+        self._saved = SavedReadings(self.lock.reading if mode != "always" else [], lock_path(path).name)
+        self._doubts: dict[int, str] = {}  # why a line's saved reading was not taken, by the line's number
+        self._started = time.monotonic()
 
-    @cached_property
-    def _saved(self) -> dict[str, list[Saved]]:
-        by_line: dict[str, list[Saved]] = {}
-        for saved in self.lock.reading if self.mode != "always" else []:
-            by_line.setdefault(saved.line, []).append(saved)
-        return by_line
+    async def decode(
+        self, outside: Mapping[str, Signature], reader: Callable[[], "Reader"], use: Callable[[UseTool], Value]
+    ) -> None:
+        """A reading can bring a skill that changes an earlier line's, so go round until none changes.
 
-    async def decode(self, outside: Mapping[str, Signature], reader: Callable[[], "Reader"]) -> None:
-        """One line's reading can bring a register or skill that changes another's, so go round until none changes.
-
-        It stops early at a new import, which the loader must follow before the rest can be read.
+        It stops early at a new import, which the loader must follow before the rest can be read. `use` reads a table.
         """
-        imports = self._imports()
+        imports, peek = self._imports(), _peeking(use)
         for _ in range(len(self.loose) + 2):
             before = [entry.opcodes for entry in self.loose]
-            self.tools = {**outside, **Module("", [line for entry in self.entries for line in entry.lines()]).skills()}
-            doubts = [self._unlock(entry) for entry in self.loose]
-            if before == [entry.opcodes for entry in self.loose] and self.mode != "never":
-                await self._ask([entry for entry in self.loose if entry.via != "lock"], reader)
+            for entry, line in self._lines(outside, None):
+                if entry.loose:
+                    self._unlock(entry, line)
+            unlocked = all(entry.via == "lock" for entry in self.loose)
+            if before == [entry.opcodes for entry in self.loose] and not unlocked and self.mode != "never":
+                await self._ask(outside, reader(), peek)
             if self._imports() - imports:
                 return
             if before == [entry.opcodes for entry in self.loose]:
                 break
-        for entry, doubt in zip(self.loose, doubts, strict=True):
+        self._report_doubts()
+        if self.mode == "always":
+            for entry, line in self._lines(outside, peek, exact_too=True):
+                if entry.opcodes and not entry.loose:
+                    await self._compare(entry, line, reader())
+
+    def _imports(self) -> set[str]:
+        return {opcode.name for entry in self.loose for opcode in entry.opcodes if isinstance(opcode, op.Import)}
+
+    def _lines(
+        self, outside: Mapping[str, Signature], peek: Peek | None, exact_too: bool = False
+    ) -> Iterator[tuple[Entry, LooseLine]]:
+        """Each loose line with what is known just before it. It is lazy, so readings made meanwhile count."""
+        lines = [line for entry in self.entries for line in entry.lines()]
+        self.tools = {**outside, **Module("", lines).skills()}
+        top = Scope(self.tools, peek)
+        for line in lines:
+            top.advance(line)
+        scope, previous = Scope(self.tools, peek, top.registers), None
+        for entry in self.entries:
+            if entry.loose or exact_too:
+                after_if = previous if previous and _is_one_line_if(previous) else None
+                yield entry, (loose := LooseLine(entry.span.source, scope.copy(), follows_if=after_if is not None))
+                if after_if and loose.goes_on_with(entry.reading):
+                    if not after_if.goes_on:
+                        scope.reopen_if()
+                    after_if.opcodes, after_if.goes_on = after_if.reading[:-1], True
+            for line in entry.lines():
+                scope.advance(line)
+            if any(isinstance(opcode, op.Def) for opcode in entry.opcodes):
+                self.tools = scope.tools = {**self.tools, **Module("", entry.lines()).skills()}
+            if not entry.opcodes:
+                scope.unread, scope.last = f"{scope.unread} {entry.span.source}", None
+            previous = entry
+
+    def _unlock(self, entry: Entry, line: LooseLine) -> bool:
+        """Take the line's saved reading if it still holds."""
+        entry.opcodes, entry.goes_on = entry.reading, False
+        if entry.via == "lock":
+            entry.opcodes, entry.via = (), "model"
+        saved, opcodes, doubt = self._saved.find(line)
+        self._doubts.pop(entry.span.line, None)
+        if saved:
+            entry.opcodes, entry.via, entry.problem = opcodes, "lock", None
+            entry.confirmed, entry.known = saved.confirmed, saved.known
+        elif doubt:
+            self._doubts[entry.span.line] = doubt
+        return saved is not None
+
+    def _report_doubts(self) -> None:
+        for entry in self.loose:
+            doubt = self._doubts.get(entry.span.line)
             if self.mode == "never" and entry.via != "lock":
                 hint = f"Write it in exact form, or save its reading with: strusky lock {self.path}"
                 title = doubt or "This line is loose, and has no saved reading."
                 entry.problem = Diagnostic(f"{title} --decode never does not let the model read it.", hint, entry.span)
             elif doubt:
                 self.console.warn(Diagnostic(doubt, "It is read afresh.", entry.span, severity="warning"))
-        if self.mode == "always":
-            await self._ask([entry for entry in self.entries if entry.opcodes and not entry.loose], reader)
 
-    def _imports(self) -> set[str]:
-        return {opcode.name for entry in self.loose for opcode in entry.opcodes if isinstance(opcode, op.Import)}
-
-    def _unlock(self, entry: Entry) -> str | None:
-        """Take the line's saved reading if it still holds, or say why it does not."""
-        doubt = None
-        if entry.via == "lock":
-            entry.opcodes, entry.via = (), "model"
-        for saved in self._saved.get(entry.span.source, []):
-            try:
-                opcodes = tuple(opcode for line in saved.exact if (opcode := parse(line)))
-            except Problem:
-                opcodes = ()
-            if len(opcodes) < len(saved.exact):
-                doubt = f"Its reading in {lock_path(self.path).name} is refused: it is not in exact form."
-            elif reason := objection(entry.span.source, opcodes, self.tools):
-                doubt = f"Its reading in {lock_path(self.path).name} is refused: {reason}."
-            elif saved.tools != self._signatures(opcodes):
-                doubt = "A tool that this line uses has changed since it was read."
-            else:
-                entry.opcodes, entry.via, entry.problem, entry.confirmed = opcodes, "lock", None, saved.confirmed
-                return None
-        return doubt
-
-    def _signatures(self, opcodes: tuple[op.Opcode, ...]) -> list[str]:
-        used = {self._as_used(node) for node in op.walk(opcodes) if isinstance(node, op.Calling)}
-        return sorted({str(tool) for tool in used if tool.reach in ("skill", "external")})
-
-    def _as_used(self, call: op.Calling) -> Signature:
-        """Of a server's tool, only the parameters that the call fills: harmless drift must not cost a reading."""
-        tool = self.tools[call.tool]
-        if tool.server:
-            with suppress(Problem):  # the checks report a call that does not fit
-                return replace(tool, params=tuple(map(Param, bind(call, tool))))
-        return tool
-
-    def _scopes(self, wanted: list[Entry]) -> Iterator[tuple[Entry, Scope]]:
-        """Each wanted entry with what is known just before it. It is lazy, so readings made meanwhile count."""
-        top = Scope(self.tools)
-        for opcode in (opcode for entry in self.entries for opcode in entry.opcodes):
-            top.advance(opcode, {})
-        scope, ids = Scope(self.tools), set(map(id, wanted))
-        for entry in self.entries:
-            if id(entry) in ids:
-                yield entry, scope.copy()
-            for opcode in entry.opcodes:
-                scope.advance(opcode, top.registers)
-            if entry.loose and not entry.opcodes:  # it may set any register that it names
-                names = re.findall(rf"\$({op.NAME})", entry.span.source)
-                scope.registers |= {name: Known() for name in names if not scope.spelling(name)}
-
-    async def _ask(self, wanted: list[Entry], get_reader: Callable[[], "Reader"]) -> None:
-        if not wanted:
-            return
-        reader, imports, failures = get_reader(), self._imports(), list[Problem]()
-        pending = enumerate(self._scopes(wanted), 1)
-
-        async def work() -> None:
-            for turn, (entry, scope) in pending:
-                self.console.working(entry.span, turn, len(wanted))
-                try:
-                    await self._read(entry, scope, reader)
-                except Problem as problem:
-                    problem.locate(entry.span)
-                    failures.append(problem)
-                if failures or self._brings_import(entry, imports):
+    async def _ask(self, outside: Mapping[str, Signature], reader: "Reader", peek: Peek) -> None:
+        imports, wanted = self._imports(), [entry for entry in self.loose if entry.via != "lock"]
+        new = [id(entry) for entry in wanted if not entry.opcodes and not entry.problem]
+        guesses = [line for entry, line in self._lines(outside, peek) if id(entry) in new] if reader.jobs > 1 else []
+        async with reader.reading_ahead(guesses):
+            for entry, line in self._lines(outside, peek):
+                if not self._unlock(entry, line):
+                    if id(entry) in new:
+                        waited = time.monotonic() - self._started
+                        self.console.decoding(entry.span, new.index(id(entry)) + 1, len(new), waited)
+                    await self._read(entry, line.opening(self._depth(entry)), reader)
+                if any(isinstance(each, op.Import) and each.name not in imports for each in entry.opcodes):
                     return
 
-        async with anyio.create_task_group() as workers:
-            for _ in range(reader.chooser.jobs):
-                workers.start_soon(work)
-        if failures:
-            raise failures[0]
+    def _depth(self, entry: Entry) -> int | None:
+        """How many blocks this line must open, if every other line is settled and more of them follow."""
+        others = [each for each in self.entries if each is not entry]
+        if entry is self.entries[-1] or not all(each.opcodes and each.via != "model" for each in others):
+            return None
+        return -sum(depth_of(each.opcodes) for each in others)
 
-    def _brings_import(self, entry: Entry, known: set[str]) -> bool:
-        return entry.loose and any(isinstance(each, op.Import) and each.name not in known for each in entry.opcodes)
-
-    async def _read(self, entry: Entry, scope: Scope, reader: "Reader") -> None:
-        from ss.decoder.refusals import Unclear
-
-        opcodes, unclear = tuple[op.Opcode, ...](), None
+    async def _read(self, entry: Entry, line: LooseLine, reader: "Reader") -> None:
+        entry.opcodes, entry.problem, entry.suggestions = (), None, []
+        entry.via, entry.confirmed, entry.known = "model", False, context_of(line)
         try:
-            opcodes = canonical(await reader.read(entry.span.source, scope), self.tools)
-        except Unclear as refusal:
-            unclear = refusal
-        if entry.loose:
-            entry.opcodes, entry.via, entry.confirmed = opcodes, "model", False
-            entry.problem = unclear.diagnostic.at(entry.span) if unclear else None
-            entry.suggestions = unclear.readings if unclear else []
-        elif opcodes == canonical(entry.opcodes, self.tools):
+            entry.opcodes = await reader.read(line)
+        except Unclear as unclear:
+            entry.problem, entry.suggestions = unclear.diagnostic.at(entry.span), unclear.readings
+        except Problem as problem:
+            problem.locate(entry.span)
+            raise
+
+    async def _compare(self, entry: Entry, line: LooseLine, reader: "Reader") -> None:
+        self.console.working(entry.span)
+        await self._read(trial := Entry(entry.statement), line, reader)
+        if trial.opcodes == canonical(entry.opcodes, self.tools):
             entry.via = "model"
         else:
-            read = "reads this exact line as: " + "; ".join(map(printer.line, opcodes))
-            title = f"The model {read if opcodes else 'could not read this exact line.'}"
+            read = "reads this exact line as: " + "; ".join(map(printer.line, trial.opcodes))
+            title = f"The model {read if trial.opcodes else 'could not read this exact line.'}"
             hint = "Nothing to do: the grammar's reading is kept."
             self.console.warn(Diagnostic(title, hint, entry.span, "decoder-differs", "warning"))
 
     def save(self) -> None:
         """Keep the readings of the lines that the file has now. Nothing is written if nothing has changed."""
-        rows = {}
-        for entry in (entry for entry in self.loose if entry.opcodes):
-            exact, tools = [*map(printer.line, entry.opcodes)], self._signatures(entry.opcodes)
-            saved = Saved(line=entry.span.source, exact=exact, tools=tools, confirmed=entry.confirmed)
-            rows[saved.line, *exact] = saved
+        made = (to_save(entry, self.tools) for entry in self.loose if entry.opcodes)
+        rows = {(saved.line, *saved.exact, *(saved.known or ())): saved for saved in made}
         lock = self.lock.model_copy(update={"reading": [rows[key] for key in sorted(rows)]})
         if lock.reading == self.lock.reading or self.mode == "never":
             return
@@ -187,3 +180,24 @@ class FileDecoder:
                 "They will be read again next time. To avoid that, keep the program in a folder that you can write to."
             )
             self.console.warn(Diagnostic(title, hint, Span(str(lock_path(self.path)), 0), severity="warning"))
+
+
+def _is_one_line_if(entry: Entry) -> bool:
+    kinds = [opcode.op for opcode in entry.reading]
+    whole = kinds[:1] in (["IF"], ["ELIF"]) and kinds[-1] == "END" and kinds.count("END") == 1
+    return entry.loose and whole and "ELSE" not in kinds
+
+
+def _peeking(use: Callable[[UseTool], Value]) -> Peek:
+    """Each file is read once. One that cannot be read yet is the run's to report, at its own line."""
+
+    @cache
+    def once(tool: Signature, arguments: str) -> Known:
+        with suppress(Problem):
+            given = from_json(arguments)
+            assert isinstance(given, dict)
+            if rows := use(UseTool(tool, given)):
+                return of_value(rows).vague()
+        return of_kind(tool.returns)
+
+    return lambda call: once(call.tool, to_json(call.arguments))

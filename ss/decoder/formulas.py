@@ -1,214 +1,205 @@
-"""The possible readings of a line that sets a register, gives back a value or tests a condition."""
+"""Values in the model's Python become expressions. Names are matched to the program's own spellings."""
 
-from collections.abc import Iterator
-from itertools import product
-from typing import NamedTuple
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import reduce
+from itertools import count
 
-from ss.decoder.calls import calls
-from ss.decoder.candidates import ODD, Candidate, LooseLine, Reading, bits, covering, fits, joined
-from ss.effects import Signature
+from ss import opcodes as op
+from ss.compiler.program import Line
+from ss.decoder import refusals
+from ss.decoder.line import RESULT, LooseLine
+from ss.decoder.pieces import Piece, key
+from ss.decoder.refusals import Objection
+from ss.diagnostics import Span, shorten
+from ss.syntax import printer
+from ss.syntax.expressions import Expressions, template
+from ss.values import tidy, to_text
 
-# What a word such as "yes" or "empty" may stand for.
-_UNWRITTEN = {"True": "true", "False": "false", "None": "null", "[]": "[]", "{}": "{}", '""': '""'}
-_OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in"}
-_OPPOSITES |= {opposite: operator for operator, opposite in _OPPOSITES.items()}
-_CONSTANT_WORDS = ('"true"', '"false"', '"null"')
-
-
-def _values(line: LooseLine, taken: int) -> list[Candidate]:
-    percentages = sum(1 << at - 1 for at, word in line.words if at and word.lower() == "percent")  # 5 percent is not 5
-    free = (each for each in line.values if not each.covers & taken)
-    whole = (each for each in free if not (each.kind == "number" and each.covers & percentages))
-    return [each for each in whole if each.exact.lower() not in _CONSTANT_WORDS]
-
-
-def _numbers(values: list[Candidate]) -> list[Candidate]:
-    return [value for value in values if fits(value, "number") and value.form != "formula"]
-
-
-def _arithmetic(left: Candidate, right: Candidate, swap: bool = True) -> Iterator[Candidate]:
-    orders = [(left, sign, right) for sign in "+-*/"] + [(right, sign, left) for sign in "-/" if swap]
-    for a, sign, b in orders:
-        yield Candidate(
-            f"{a.shown} {sign} {b.shown}", f"{a.exact} {sign} {b.exact}", joined((a, b)), "number", "formula"
-        )
+END = op.Keyword(op="END")
+_OPERATORS: dict[type[ast.AST], op.Operator] = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.And: "and", ast.Or: "or", ast.Eq: "==", ast.Is: "==",
+    ast.NotEq: "!=", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.In: "in",
+    ast.NotIn: "not in",
+}  # fmt: skip
+_CONSTANTS = {"true": True, "false": False, "null": None}
 
 
-def expressions(line: LooseLine, taken: int) -> Iterator[Candidate]:
-    """Values that use up the rest of the line."""
-    values, left = _values(line, taken), line.required & ~taken
-    yield from (value for (value,) in covering(values, 1, line.required, taken))
-    if any(value.form == "formula" and not left & ~value.covers for value in values):
-        return
-    for a, b in covering(_numbers(values), 2, line.required, taken):
-        yield from _arithmetic(a, b)
-    for a, b, c in covering(_numbers(values), 3, line.required, taken):
-        for first in _arithmetic(a, b, swap=False):
-            yield from _arithmetic(first, c, swap=False)
-            yield from _arithmetic(first._replace(shown=f"({first.shown})", exact=f"({first.exact})"), c, swap=False)
-    for a, b in covering([value for value in values if value.kind == "list"], 2, line.required, taken):
-        yield next(_arithmetic(a, b))._replace(kind="list")
-    singles = ([value] for value in values if value.form == "atom" and value.kind != "list")
-    for items in (*line.listed(taken), *singles):
-        if not left & ~joined(items):
-            shown, exact = ", ".join(item.shown for item in items), ", ".join(item.exact for item in items)
-            yield Candidate(f"[{shown}]", f"[{exact}]", joined(items), "list", "formula")
-    if not left and any(not taken >> at & 1 for at, _ in line.words):
-        yield from (Candidate(shown, exact, 0) for shown, exact in _UNWRITTEN.items())
+def literal(value: bool | float | str | None) -> op.Constant:
+    return op.Constant(value=value)
 
 
-def _fields_set(line: LooseLine) -> list[Candidate]:
-    return [] if line.stated_target else [value for value in line.values if value.form == "part"]
+def shifted(node: op.Expr, by: int) -> op.Expr:
+    """`node + by`, without a `+ 1 - 1`."""
+    match node:
+        case op.Constant(value=int(number)):
+            return literal(number + by)
+        case op.Binary(operator="+" | "-", right=op.Constant(value=int(number))):
+            return shifted(node.left, by + (number if node.operator == "+" else -number))
+    return op.Binary(operator="+" if by > 0 else "-", left=node, right=literal(abs(by))) if by else node
 
 
-def set_readings(line: LooseLine) -> Iterator[Reading]:
-    if line.tools:
-        return
-    sign = line.pieces[1].text if line.stated_target and line.stated_target.first == 1 else ""
-    for target in [*line.targets(anywhere=True), *_fields_set(line)]:
-        values = [] if sign[:1] in ("+", "-", "*", "/") else [*expressions(line, target.covers)]
-        if sign in ("=", ":="):  # a single value after an equals sign is all that follows it
-            rest = bits(2, len(line.pieces) - 1 - (line.pieces[-1].text in ".;"))
-            values = [value for value in values if value.form in ("formula", "part") or _is_all(line, value, rest)]
-        else:
-            for update in (each for each in _updates(line, target) if sign[:1] in ("", each.shown.split()[1])):
-                values.append(update)
-                short = "{} {}= {}".format(*update.shown.split(maxsplit=2))
-                yield Reading(short, (f"{target.exact} = {update.exact}",))
-        for value in values:
-            if value.exact != target.exact and (weight := _setting_weight(line, target, value)):
-                yield Reading(f"{target.shown} = {value.shown}", (f"{target.exact} = {value.exact}",), weight)
+class Formulas(ABC):
+    def __init__(self, line: LooseLine, shortened: dict[str, Piece]) -> None:
+        self.line = line
+        self.scope = line.scope.copy()  # it follows the opcodes as they are made
+        self.opcodes: list[op.Opcode] = []
+        self._renamed: dict[str, str] = {}
+        quoted = (piece for piece in line.pieces if piece.kind in ("quoted", "path"))
+        self._texts = {p.text[1:-1] if p.kind == "quoted" else p.text: p for p in quoted} | shortened
 
+    @abstractmethod
+    def call(self, node: ast.Call) -> op.Expr: ...
 
-def _setting_weight(line: LooseLine, target: Candidate, value: Candidate) -> float:
-    """Any few words can be read as a new name with some value, or with their own verb as its text."""
-    if line.stated_target:
-        return 1
-    new = target.form == "name" and target.exact[1:] not in line.scope.registers
-    if new and (target.first, value.first) == (1, 2):  # no word is left to say that it is set
-        return 0
-    odd = (new and (not value.covers or value.form == "sentence")) or (value.unquoted and value.first == 1)
-    return ODD if odd else 1
+    def emit(self, *opcodes: op.Opcode) -> None:
+        for opcode in opcodes:
+            self.opcodes.append(opcode)
+            self.scope.advance(Line(Span("", 0), opcode))
 
+    def tool(self, name: str, *args: op.Expr) -> op.CallExpr:
+        return op.CallExpr(tool=name, args=args)
 
-def _is_all(line: LooseLine, value: Candidate, rest: int) -> bool:
-    if value.unquoted:
-        return value.covers == rest
-    return not value.covers or all(
-        piece.joining for at, piece in enumerate(line.pieces) if (rest ^ value.covers) >> at & 1
-    )
+    def name(self, written: str) -> str:
+        """The program's or the line's spelling of a name."""
+        if written in self._renamed:
+            return self._renamed[written]
+        if written == RESULT and self.line.scope.last and RESULT not in self.line.marked:
+            return self.line.scope.last
+        marked = (name for name in self.line.marked if key(name) == key(written))
+        return written if written in self.scope.registers else self.line.register(written) or next(marked, written)
 
+    def fresh(self, name: str) -> str:
+        """A name for a step of the work that takes nothing over."""
+        names = (f"{name}{number if number > 1 else ''}" for number in count(1))
+        return next(each for each in names if each not in self.scope.registers and each not in self.scope.top_level)
 
-def _updates(line: LooseLine, target: Candidate) -> Iterator[Candidate]:
-    """A register that is named once may still be both read and set: `increase $count by 2`."""
-    if target.exact not in (value.exact for value in line.values) or not fits(target, "number"):
-        return
-    for (amount,) in covering(_numbers(_values(line, 0)), 1, line.required, target.covers):
-        yield from _arithmetic(target, amount, swap=False)
-    if not line.required & ~target.covers:
-        yield from (each for each in _arithmetic(target, Candidate("1", "1", 0), swap=False) if each.exact[-3] in "+-")
+    def value(self, node: ast.expr) -> op.Expr:
+        match node:
+            case ast.Constant(value=str(text)):
+                return self._quoted(text)
+            case ast.Constant(value=bool() | None as constant):
+                return literal(constant)
+            case ast.Constant(value=int(number) | float(number)):
+                return literal(tidy(number))
+            case ast.Name(id=name):
+                return literal(_CONSTANTS[name]) if name in _CONSTANTS else self._read(self.name(name))
+            case ast.Attribute():
+                return self._part(self.value(node.value), literal(node.attr))
+            case ast.Subscript(slice=ast.Slice(lower=None | ast.Constant(0), upper=ast.expr() as upper, step=None)):
+                return self.tool("first", self.value(node.value), self.index(upper))
+            case ast.Subscript():
+                return self._part(self.value(node.value), self.index(node.slice))
+            case ast.JoinedStr():
+                return self.text([self.value(getattr(e, "value", e) if isinstance(e, ast.FormattedValue) and not e.format_spec else e) for e in node.values])
+            case ast.List() | ast.Tuple() | ast.Set():
+                return op.ListOf(items=tuple(map(self.value, node.elts)))
+            case ast.Dict():
+                fields = ((self.value(k), self.value(v)) for k, v in zip(node.keys, node.values, strict=True) if k)
+                return op.RecordOf(fields=tuple(fields))
+            case ast.UnaryOp(op=ast.Not()):
+                return op.Not(value=self.value(node.operand))
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):
+                return literal(tidy(-number))
+            case ast.UnaryOp(op=ast.USub()):
+                return op.Binary(operator="-", left=literal(0), right=self.value(node.operand))
+            case ast.BinOp(op=ast.Pow(), right=ast.Constant(2)):
+                return self.value(ast.BinOp(node.left, ast.Mult(), node.left))
+            case ast.BinOp():
+                return self._binary(node.op, self.value(node.left), self.value(node.right))
+            case ast.BoolOp():
+                return reduce(lambda left, right: self._binary(node.op, left, right), map(self.value, node.values))
+            case ast.Compare():
+                sides = [*map(self.value, [node.left, *node.comparators])]
+                tests = map(self._binary, node.ops, sides, sides[1:])
+                return reduce(lambda left, right: self._binary(ast.And(), left, right), tests)
+            case ast.Call():
+                return self.call(node)
+            case ast.ListComp(generators=[loop]) | ast.GeneratorExp(generators=[loop]):
+                return self.gather(node.elt, loop, self.fresh("found"))
+        raise Objection(f"`{shorten(ast.unparse(node))}` cannot be used here")
 
+    def index(self, node: ast.expr) -> op.Expr:
+        match node:
+            case ast.Call(func=ast.Name(id="int"), args=[ast.Name() as inner]):
+                return self.value(inner)
+        return self.value(node)
 
-def return_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
-    values = [call for tool in tools if tool.returns for call in calls(line, tool)]
-    for value in [*values, *([] if line.tools else expressions(line, 0))]:
-        if not value.covers & 1 or value.form == "atom":
-            yield Reading(f"return {value.shown}", (f"return {value.exact}",))
-    if not line.required:
-        yield Reading("return", ("return",))
+    def field(self, whole: op.Expr, name: op.Expr) -> op.Expr:
+        """A field's own spelling, such as "Unit Price" for unit_price."""
+        fields = [field for field, _ in self.scope.known(whole).row.fields]
+        if not isinstance(name, op.Constant) or not isinstance(name.value, str) or name.value in fields:
+            return name
+        return next((literal(field) for field in fields if key(field) == key(name.value)), name)
 
+    def text(self, parts: Sequence[str | op.Expr]) -> op.Expr:
+        """These, one after another."""
+        flat: list[str | op.Expr | op.Mention] = []
+        for part in parts:
+            for each in part.parts if isinstance(part, op.Template) else [part]:
+                piece = to_text(each.value) if isinstance(each, op.Constant) else each
+                if flat and isinstance(piece, str) and isinstance(flat[-1], str):
+                    flat[-1] += piece
+                elif isinstance(piece, (str, op.Register, op.Mention)):
+                    flat.append(piece)
+                else:  # a text holds only registers
+                    self.emit(op.store(piece, step := op.Register(name=self.fresh("part"))))
+                    flat.append(step)
+        return Expressions(printer.value(op.Template.model_validate({"parts": flat}))).value()
 
-class _Test(NamedTuple):
-    shown: str
-    exact: str
-    opposite: str  # for `unless` and `until`
+    def gather(self, item: ast.expr, loop: ast.comprehension, into: str) -> op.Expr:
+        """`[item for row in rows if test]`, as a column where that will do, and otherwise as a loop."""
+        rows, row = self.value(loop.iter), ast.unparse(loop.target)
+        match item:
+            case ast.Attribute(value=ast.Name(id=name), attr=field) if name == row and not loop.ifs:
+                return self.tool("column", rows, self.field(rows, literal(field)))
+        self._renamed[row] = self.fresh(row)
+        found = op.Register(name=into)
+        self.emit(op.Assign(target=found, value=op.ListOf()), op.ForEach(name=self._renamed[row], items=rows))
+        for test in loop.ifs:
+            self.emit(op.Conditional(op="IF", condition=self.value(test)))
+        self.emit(op.Call(tool="append", args=(found, self.value(item))), *[END] * (1 + len(loop.ifs)))
+        del self._renamed[row]
+        return found
 
+    def _quoted(self, text: str) -> op.Expr:
+        """A text of the line is taken from the line, with its own escapes and kind of quotes."""
+        if piece := self._texts.get(text):
+            return Expressions(piece.exact).value()
+        made = template(text.replace("\\", "\\\\"))
+        if not isinstance(made, op.Template):
+            return made
+        parts = (p if isinstance(p, str) else p.model_copy(update={"name": self.name(p.name)}) for p in made.parts)
+        return op.Template(parts=tuple(parts))
 
-def _alone(value: Candidate) -> Iterator[_Test]:
-    if value.exact[0] not in "$%":
-        return
-    true, false = value.exact, f"not {value.exact}"
-    yield _Test(value.shown, true, false)
-    yield _Test(f"not {value.shown}", false, true)
-    if value.kind not in ("number", "yes/no") and value.exact[0] == "$":
-        for empty in ("[]", '""'):
-            yield _Test(f"{value.shown} == {empty}", false, true)
-            yield _Test(f"{value.shown} != {empty}", true, false)
-    if fits(value, "yes/no") and value.exact[0] == "$":
-        yield _Test(f"{value.shown} == True", true, false)
-        yield _Test(f"{value.shown} == False", false, true)
+    def _read(self, name: str) -> op.Expr:
+        """A bare field's name means that field, if one record in view has it."""
+        if name not in self.scope.registers and name not in self.line.marked:
+            records = (op.Register(name=each) for each in self.line.hinted + self.line.named)
+            fields = ((each, self.field(each, literal(name))) for each in records if self.scope.known(each).fields)
+            having = [pair for pair in fields if getattr(pair[1], "value", "") in dict(self.scope.known(pair[0]).fields)]
+            if len(having) == 1:
+                return self._part(*having[0])
+        return op.Register(name=name)
 
+    def _part(self, whole: op.Expr, step: op.Expr) -> op.Expr:
+        step, known = self.field(whole, step), self.scope.known(whole)
+        if known.kind == "list" and self.scope.known(step).text in dict(known.row.fields):
+            return self.tool("column", whole, step)
+        if not isinstance(whole, op.Register):
+            if step == literal(0):
+                return self.tool("first", whole)
+            self.emit(op.store(whole, whole := op.Register(name=self.fresh("part"))))
+        return op.Register(name=whole.name, path=(*whole.path, step))
 
-def _compared(left: Candidate, right: Candidate) -> Iterator[_Test]:
-    if "$" not in left.exact + right.exact or left.exact == right.exact:
-        return
-    if left.kind in ("list", "text", "any") and left.exact[0] == "$" and right.kind == "number":
-        yield from _compared(Candidate(f"length({left.shown})", f"(%length {left.exact})", 0, "number"), right)
-    kinds = {"text" if kind in ("path", "url") else kind for kind in (left.kind, right.kind)} - {"any"}
-    signs = [*(("==", "!=") if len(kinds) < 2 else ()), *(("<", "<=", ">", ">=") if kinds <= {"number"} else ())]
-    if right.kind not in ("number", "yes/no") and left.kind not in ("list", "record") and right.exact[0] in "$[":
-        signs += ["in", "not in"]
-    for sign in signs:
-        exact = (f"{left.exact} {each} {right.exact}" for each in (sign, _OPPOSITES[sign]))
-        yield _Test(f"{left.shown} {sign} {right.shown}", *exact)
-    if left.kind not in ("number", "yes/no") and right.kind not in ("list", "record") and left.exact[0] == "$":
-        inside, outside = f"{right.exact} in {left.exact}", f"{right.exact} not in {left.exact}"
-        yield _Test(f"{right.shown} in {left.shown}", inside, outside)
-        yield _Test(f"{right.shown} not in {left.shown}", outside, inside)
-
-
-def _clauses(values: tuple[Candidate, ...]) -> Iterator[_Test]:
-    if len(values) == 1:
-        yield from _alone(*values)
-    elif len(values) == 2:
-        yield from _compared(*values)
-
-
-def _conditions(line: LooseLine, tools: list[Signature]) -> Iterator[_Test]:
-    for tool in (tool for tool in tools if tool.returns):
-        yield from (test for call in calls(line, tool, 1) for test in _alone(call))
-        for number in (value for value in line.values if value.kind == "number" and tool.returns in ("number", "any")):
-            for call in calls(line, tool, 1 | number.covers):
-                yield from _compared(call._replace(exact=f"({call.exact})", kind="number"), number)
-    if line.tools:
-        return
-    values = [each for each in _values(line, 0) if each.form != "sentence" and (each.form == "atom" or each.first > 1)]
-    joints = [at for at, piece in enumerate(line.pieces) if piece.text.lower() in ("and", "or", "but", "&&", "|")]
-    for count in range(1, 5 if joints else 4):
-        for picked in covering(values, count, line.required):
-            if sum(value.form == "words" for value in picked) > (2 if joints else 1):
-                continue
-            yield from _clauses(picked)
-            if count == 3 and all(fits(value, "number") for value in picked):
-                yield from (
-                    test
-                    for left in _arithmetic(picked[0], picked[1], swap=False)
-                    for test in _compared(left, picked[2])
-                )
-            yield from _joined(picked, joints)
-
-
-def _joined(picked: tuple[Candidate, ...], joints: list[int]) -> Iterator[_Test]:
-    for cut in range(1, len(picked)):
-        left, right = picked[:cut], picked[cut:]
-        if not any(left[-1].covers < 1 << at < right[0].first for at in joints):
-            continue
-        seconds = [*_clauses(right), *(_compared(left[0], *right) if (len(left), len(right)) == (2, 1) else ())]
-        for a, (word, other), b in product(_clauses(left), (("and", "or"), ("or", "and")), seconds):
-            yield _Test(
-                f"{a.shown} {word} {b.shown}", f"{a.exact} {word} {b.exact}", f"{a.opposite} {other} {b.opposite}"
-            )
-
-
-def condition_readings(line: LooseLine, tools: list[Signature]) -> Iterator[Reading]:
-    if not line.required:
-        yield Reading("while True:", ("while true:",))
-    # The model would turn such a test round itself, and does that badly.
-    turned = line.said & {"unless", "until"}
-    weights = {"if": ODD**2 if turned else 1, "elif": 1, "while": ODD**2 if "until" in turned else 1}
-    for test in _conditions(line, tools):
-        for word, weight in weights.items():
-            yield Reading(f"{word} {test.shown}:", (f"{word} {test.exact}:",), weight)
-        yield Reading(f"else if {test.shown}:", (f"elif {test.exact}:",))
-        yield Reading(f"unless {test.shown}:", (f"if {test.opposite}:",))
-        yield Reading(f"until {test.shown}:", (f"while {test.opposite}:",))
+    def _binary(self, operator: ast.AST, left: op.Expr, right: op.Expr) -> op.Expr:
+        if type(operator) not in _OPERATORS:
+            what = {ast.Mod: "a remainder", ast.FloorDiv: "whole-number division", ast.Pow: "powers"}
+            reason = "the only arithmetic is + - * /"
+            raise Objection(reason, refusals.no_tool(next((w for k, w in what.items() if isinstance(operator, k)), "")))
+        kinds = {self.scope.known(side).kind for side in (left, right)}
+        if isinstance(operator, ast.Add) and "text" in kinds and "list" not in kinds:
+            written = any(isinstance(side, op.Template) or self.scope.known(side).text for side in (left, right))
+            if written or kinds == {"text"}:
+                return self.text([left, right])
+        return op.Binary(operator=_OPERATORS[type(operator)], left=left, right=right)

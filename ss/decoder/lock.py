@@ -10,7 +10,7 @@ from pydantic import BaseModel, Json, ValidationError
 from ss import disk, limits
 from ss.diagnostics import Problem, Span
 
-VERSION = 1
+VERSION = 2  # 2 added `known`. A file with none is still written as 1
 _HEADER = "# How Strusky read this program's loose lines. Keep it with the program.\n"
 _PINS_HEADER = "# The [[contract]] tables hold the MCP tools that this program uses, as they were when accepted.\n"
 
@@ -18,6 +18,7 @@ _PINS_HEADER = "# The [[contract]] tables hold the MCP tools that this program u
 class Saved(BaseModel):
     line: str
     exact: list[str]
+    known: list[str] | None = None  # the registers that the line spoke of, as "list $names"; None from version 1
     tools: list[str] = []  # the signatures that it was read against, standard tools aside
     confirmed: bool = True  # false until a run has shown it and gone ahead
 
@@ -67,7 +68,8 @@ def write_lock(program: Path, lock: Lock) -> None:
         lock_path(program).unlink(missing_ok=True)
         return
     parts = [_table(name, row) for name, rows in tables.items() for row in rows]
-    head = _HEADER + (_PINS_HEADER if lock.contract else "") + tomli_w.dumps({"version": VERSION})
+    version = VERSION if any(saved.known is not None for saved in lock.reading) else 1
+    head = _HEADER + (_PINS_HEADER if lock.contract else "") + tomli_w.dumps({"version": version})
     disk.replace_file(lock_path(program), "".join([head, *parts]).encode())
 
 

@@ -11,50 +11,32 @@ from ss.values import as_number, to_text
 
 PieceKind = Literal["quoted", "path", "register", "tool", "code", "number", "word", "sign"]
 
-# Words that only join other words. On its own, none is a value or a name.
-JOINING = frozenset(
-    """a an the this that these those it its them my our your me us i to into in on onto at of for from with as by about
-    and or then is are be was not please each every all if than""".split()  # noqa: SIM905
-)
-_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
-NUMERALS = {word: number for number, word in enumerate(_COUNTING.split())} | {
-    **{"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "hundred": 100, "thousand": 1000},
-    **{"half": 2, "halve": 2, "double": 2, "twice": 2, "triple": 3},
-}
-POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
-
 _IN_PATH = r"[\w$@{}*+~-]"
 _PIECE = re.compile(
-    rf"""(?P<path>(?:[a-z]+://|(?<![\w)])(?:~|\.{{0,2}})/(?=[^\W\d]|\$\w+[./]|(?<=\./)\w))[^\s,;"”()]*[^\s,;:"”().!?]
-               |(?!\$\w+[.\[]|[\d.]+\W)(?:[A-Z]:\\)?{_IN_PATH}++(?:[/\\.]{_IN_PATH}++)+(?<=[^\W_])(?![/\\])
+    rf"""(?P<path>(?:[a-z]+://|(?<![\w)\]])(?:~|\.{{0,2}})/(?=[^\W\d]|\$\w+[./]|(?<=\./)\w))[^\s,;"”()]*[^\s,;:"”().!?]
+               |(?!\$\w+[.\[]|[\d.]+\W)(?:[A-Z]:\\)?{_IN_PATH}++(?:[/\\.]{_IN_PATH}++)+(?<=[^\W_])(?![/\\(])
                |\w[\w/-]+/(?=\s|$)|(?<=\w[ ])\.\.?(?=\s)|(?<==)\.\.?(?!\S))
     |(?P<register>\$(?:{op.NAME}(?:\.{op.NAME}\b(?!\()|\[[^\]\n]+\])*|\{{{op.NAME}\}}))
-    |(?P<tool>%[^\W\d]\w*(?:[-.]\w+)*)
-    |(?P<code>\d+(?:[-/.]\d+){{2,}}|\d+:\d\d|0\d+\b|\d+,\d{{1,2}}\b(?![,\])])
-               |\d[\d.,]*[ ](?i:dozen|hundred|thousand|[mb]illion)\b)
-    |(?P<number>(?:(?<![\w)])-)?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?!\w))
-    |(?P<word>\w+(?:[-'’](?!s\b)[^\W\d]\w*)*)
+    |(?P<tool>(?<![\w)\]])%[^\W\d]\w*(?:[-.]\w+)*)
+    |(?P<code>\d+(?:[-/.]\d+){{2,}}|\d+:\d\d|0\d+\b|\d+,\d{{1,2}}\b(?![,\])]))
+    |(?P<number>(?:(?<![\w)\]])-)?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?(?!\w))
+    |(?P<word>\w+(?:['’](?!s\b)[^\W\d]\w*)*)
     |(?P<sign>->|=>|[-+*/=!<>:]=|['’]s\b|&&|\S)""",
     re.VERBOSE,
 )
 _SURELY_A_PATH = re.compile(r"\.[^\W\d]|^[~./]|://|/$")
-_SHOWN_WORDS = 3
+_WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_PLURAL = re.compile(r"(?<=[^\W\d]{2})(?:(?<=[sx])es|(?<=[cs]h)es|ies|y|(?<!s)s)$")
 
 
 class Piece(NamedTuple):
     kind: PieceKind
-    text: str  # as the model sees it
+    text: str  # as it is typed
     exact: str  # as an exact line spells it
-    start: int
-    end: int
-
-    @property
-    def joining(self) -> bool:
-        return self.kind == "sign" or (self.kind == "word" and self.text.lower() in JOINING)
 
     @property
     def required(self) -> bool:
-        return self.kind not in ("word", "sign") or self.text == "%"
+        return self.kind not in ("word", "sign")
 
 
 def cut(source: str) -> list[Piece]:
@@ -66,37 +48,32 @@ def cut(source: str) -> list[Piece]:
         if token := tokens.get(start):
             at = token.end
             if token.kind != "comment":
-                exact = printer.value(quoted(token))
-                pieces.append(Piece("quoted", _abridged(token.text, exact, pieces), exact, start, at))
+                pieces.append(Piece("quoted", source[start:at], printer.value(quoted(token))))
         elif kind == "path" and not _SURELY_A_PATH.search(text):  # yes/no, $total/2
             first = re.match(r"\$?\w+|.", text)
             assert first
             at = start + first.end()
-            pieces += (piece._replace(start=start, end=at) for piece in cut(first[0]))
+            pieces += cut(first[0])
         elif kind in ("path", "code"):
-            pieces.append(Piece(kind, text, as_text(text), start, at))
+            pieces.append(Piece(kind, text, printer.value(template(text.replace("\\", "\\\\")))))
         elif kind == "number" and (number := as_number(text.replace(",", ""))) is not None:
-            pieces.append(Piece(kind, text, to_text(number), start, at))
+            pieces.append(Piece(kind, text, to_text(number)))
         else:
-            text = {"→": "->"}.get(text, f"${text[2:-1]}" if text.startswith("${") else text)
-            pieces.append(Piece(kind, text, text, start, at))
+            text = f"${text[2:-1]}" if text.startswith("${") else text
+            pieces.append(Piece(kind, text, text))
     return pieces
 
 
-def as_text(words: str) -> str:
-    """Unquoted words as an exact text. Registers in them are filled in; backslashes stay."""
-    return printer.value(template(words.replace("\\", "\\\\")))
+def words_of(text: str) -> list[str]:
+    """`errorCount`, `error_count` and `Error count` have the same words."""
+    return [word.casefold() for word in _WORD.findall(text)]
 
 
-def _abridged(body: str, exact: str, earlier: list[Piece]) -> str:
-    """A long text costs time and distracts, so the model sees its start. Different texts still look different."""
-    words = re.sub(r'["\\<>|]', "", body).split()
-    shown = " ".join(words[:_SHOWN_WORDS])[:40] + ("..." if len(words) > _SHOWN_WORDS else "")
-    shown = shown if re.search(r"\w", body) else exact[1:-1][:10].replace('"', "")
-    while any(piece.text == f'"{shown}"' and piece.exact != exact for piece in earlier):
-        shown += "."
-    return f'"{shown}"'
+def key(name: str) -> str:
+    """What is left of a name when it is spoken."""
+    return "".join(words_of(name))
 
 
-def says_infer(pieces: list[Piece]) -> bool:
-    return any(piece.kind in ("word", "tool") and piece.text.lower().lstrip("%") == "infer" for piece in pieces)
+def stems(text: str) -> set[str]:
+    """A text's words, with singular and plural alike."""
+    return {_PLURAL.sub("", word) for word in words_of(text)}

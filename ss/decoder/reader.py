@@ -1,129 +1,120 @@
-"""Read one loose line: list its possible readings, have the model choose, and refuse unless it is sure."""
+"""Read one loose line: the model writes, code checks, a failed check goes back, and doubt becomes a question."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from itertools import chain
 
-from ss import opcodes as op
-from ss.compiler.arguments import canonical
-from ss.compiler.blocks import ARMS, OPENERS
-from ss.decoder.calls import heading
-from ss.decoder.candidates import LooseLine
-from ss.decoder.examples import Example, dropped, form_of, most_like
-from ss.decoder.grounding import forbids, objection
-from ss.decoder.options import Option, TooMany, options
-from ss.decoder.questions import Chooser, Question
-from ss.decoder.refusals import Unclear
-from ss.decoder.scope import Scope
-from ss.decoder.shortlist import everyday_tools, likely_tools
-from ss.syntax.parser import parse
+import anyio
 
-Odds = dict[Option, float]
+from ss.compiler.checks import unknown_tool
+from ss.decoder import prompt, refusals
+from ss.decoder.fitting import check_fit
+from ss.decoder.inventions import inventions, unasked_actions
+from ss.decoder.line import LooseLine
+from ss.decoder.omissions import lost_words, negates, omissions
+from ss.decoder.refusals import Objection, Reading, Unclear
+from ss.decoder.reply import opcodes_of
+from ss.decoder.uses import Uses
+from ss.decoder.writers import Draft, Tries, Writer
 
 MOST_PIECES = 100
-DROPPING = 0.3  # the weight of a reading, for each unfamiliar word that it has no use for
-SURE_AT_ONCE = 8  # the lead over the next reading that saves another look
-SURE = 2  # the lead below which the decoder asks rather than guesses
-PLAIN = 0.5  # and the odds that the model itself must give, before any weighing
-LONG_SHOT = 0.2
+RIVAL = 0.3  # another start is followed up if its odds are this share of the chosen one's
+RIVALS = 2
+LEAD = 2  # over a reading that acts differently, below which the decoder asks rather than guesses
+LONG_SHOT = 0.05
+
+
+def check_reading(line: LooseLine, reading: Reading) -> None:
+    """Every check on a new reading. Raises Objection or Unclear."""
+    check_fit(line, reading)
+    uses = Uses(reading, line.scope)
+    if negates(line, uses, reading):
+        raise refusals.forbidding()
+    checks = inventions(line, uses), omissions(line, uses), unasked_actions(line, uses, reading), lost_words(line, uses)
+    if reason := next(chain(*checks), None):
+        raise Objection(reason)
 
 
 class Reader:
-    def __init__(self, chooser: Chooser) -> None:
-        self.chooser = chooser
-        self._answers: dict[Question, dict[str, float]] = {}
+    def __init__(self, writer: Writer) -> None:
+        self.writer = writer
+        self.jobs = writer.jobs
+        self._drafts: dict[tuple[str, Tries, str], Draft] = {}
+        self._ahead: dict[str, asyncio.Task[Draft]] = {}
 
-    async def read(self, source: str, scope: Scope) -> tuple[op.Opcode, ...]:
-        """Raises Unclear."""
-        line = LooseLine(source, scope)
-        if len(line.pieces) > MOST_PIECES:
-            raise Unclear("long", line)
-        if unknown := [name for _, name in line.tools if name not in scope.tools]:
-            raise Unclear("tool", line, about=unknown[0])
-        if forbids(source):
-            raise Unclear("forbid", line)
-        chosen = await self._choose(line)
-        opcodes = _opcodes(chosen.exact)
-        if chosen.rest:
-            opcodes = await self._continue(line, opcodes, chosen.rest)
-        if reason := objection(source, opcodes, scope.tools):
-            raise Unclear("ungrounded", line, chosen.kind, about=reason)
-        return opcodes
+    @asynccontextmanager
+    async def reading_ahead(self, lines: Iterable[LooseLine]) -> AsyncIterator[None]:
+        """Ask about these side by side. An answer is used only if the lines before it leave its question as it was."""
+        slots = asyncio.Semaphore(self.jobs)
 
-    async def _choose(self, line: LooseLine) -> Option:
-        odds = await self._odds(line)
-        if not odds:
-            raise Unclear("unanswered", line)
-        (best, chance), *_ = ranked = sorted(odds.items(), key=lambda each: -each[1])[:3]
-        if not best.exact:
-            other = next((option.kind for option, _ in ranked if option.exact), "")
-            raise Unclear(best.kind, line, other) if best.kind[0] != "%" else Unclear("incomplete", line, best.kind)
-        if not _sure(odds, SURE):
-            near = [_opcodes(option.exact) for option, share in ranked if share > chance / 5 and not option.rest]
-            raise Unclear("unsure", line, best.kind, near=near)
-        return best
+        async def ask(question: str) -> Draft:
+            async with slots:
+                return await self.writer.write(question, (), "")
 
-    async def _odds(self, line: LooseLine) -> Odds:
-        tools = likely_tools(line, self.chooser.shortlist)
+        for line in lines:
+            with suppress(Unclear):
+                self._refuse_at_once(line)
+                question = prompt.question(line, self.writer.room)
+                if not (line.scope.unread and line.points_back) and (question, (), "") not in self._drafts:
+                    self._ahead[question] = self._ahead.get(question) or asyncio.create_task(ask(question))
         try:
-            possible = options(line, tools)
-        except TooMany:
-            raise Unclear("long", line) from None
-        told = "; ".join(heading(tool) for tool in tools if tool not in everyday_tools(line.scope))
-        forms = {form_of(code, told) for code in possible}
-        registers = {name.lower() for name in line.scope.registers}
-        likest = most_like(line.shown, told, registers, forms, sum(self.chooser.looks))
-        shown: tuple[Example, ...] = ()
-        odds: Odds = defaultdict(float)
-        meanings = tuple((each.exact, each.rest) if each.exact else each.kind for each in possible.values())
-        drops = {
-            code: dropped(line.shown, code + each.rest, form_of(code.removesuffix("..."), told))
-            for code, each in possible.items()
-            if each.kind not in ("comment", "think")
-        }
-        weights = tuple(each.weight * DROPPING ** drops[code] if each.exact else 0 for code, each in possible.items())
-        one_reading = len({each.exact for each in possible.values()} - {()}) < 2 and len(self.chooser.looks) > 1
-        for look, count in enumerate((0, *self.chooser.looks) if one_reading else self.chooser.looks, 1):
-            shown += tuple(reversed(likest[len(shown) : len(shown) + count]))  # the likest stands nearest the line
-            question = Question(line.shown, told, tuple(possible), meanings, weights, shown)
-            if question not in self._answers:
-                self._answers[question] = await self.chooser.choose(question)
-            latest = _weighed(self._answers[question], possible, line, drops)
-            odds = {each: (odds.get(each, 0) * (look - 1) + latest.get(each, 0)) / look for each in odds | latest}
-            if _sure(odds, SURE_AT_ONCE) and max(self._answers[question].values()) >= PLAIN:
-                break
-        return odds
+            yield
+        finally:
+            tasks, self._ahead = [*self._ahead.values()], {}
+            for task in tasks:
+                task.cancel()
+            with anyio.CancelScope(shield=True):
+                await asyncio.gather(*tasks, return_exceptions=True)  # an unused answer's failure is nobody's
 
-    async def _continue(self, line: LooseLine, first: tuple[op.Opcode, ...], rest: str) -> tuple[op.Opcode, ...]:
-        scope = line.scope.copy()
-        for opcode in first:
-            scope.advance(opcode, {})
-        second = (exact,) if (exact := parse(rest)) else await self.read(rest, scope)
-        if second[0].op in (*OPENERS, *ARMS, "END") or first[-1].op in ARMS:
-            raise Unclear("several", line)
-        return (*first, *second, op.Keyword(op="END")) if first[-1].op in OPENERS else first + second
+    async def _draft(self, line: LooseLine, tries: Tries = (), start: str = "") -> Draft:
+        asked = prompt.question(line, self.writer.room), tries, start
+        if asked not in self._drafts:
+            early = None if tries else self._ahead.get(asked[0])
+            self._drafts[asked] = await (early or self.writer.write(*asked))
+        return self._drafts[asked]
 
+    def _refuse_at_once(self, line: LooseLine) -> None:
+        if len(line.pieces) > MOST_PIECES:
+            raise refusals.too_long(MOST_PIECES)
+        for name in (name for name in line.tools if name not in line.scope.tools):
+            missing = unknown_tool(name, line.scope.tools)
+            raise Unclear(missing.title, missing.hint)
 
-def _sure(odds: Odds, lead: float) -> bool:
-    """Whether the best reading leads the next by this factor, and is no long shot for a model that wanted another."""
-    best, second, *_ = sorted([*odds.values(), 0, 0], reverse=True)
-    return best >= max(LONG_SHOT, lead * second)
+    async def read(self, line: LooseLine) -> Reading:
+        """Raises Unclear."""
+        self._refuse_at_once(line)
+        tries: Tries = ()
+        objections: list[Objection] = []
+        for _ in range(self.writer.tries):
+            draft = await self._draft(line, tries)
+            try:
+                return await self._against_rivals(line, tries, draft, self._checked(line, draft))
+            except Objection as objection:
+                objections.append(objection)
+                tries = (*tries, (draft.code, objection.reason))
+        raise objections[0].refusal or refusals.unchecked(objections[0].reason, len(tries))
 
+    def _checked(self, line: LooseLine, draft: Draft) -> Reading:
+        reading = opcodes_of(draft.code, line, line.shortened(self.writer.room.text))
+        check_reading(line, reading)
+        return reading
 
-def _weighed(answer: dict[str, float], possible: dict[str, Option], line: LooseLine, drops: dict[str, int]) -> Odds:
-    """Spellings of one reading share their odds, and odd readings give some of theirs to the others."""
-    odds: Odds = defaultdict(float)
-    same: dict[object, Option] = {}
-    # A refusal drops every word, so it is weighed as the reading in view that drops the fewest.
-    fewest = min((drops[code] for code, chance in answer.items() if code in drops and chance > 0.02), default=0)
-    weights = {code: possible[code].weight * DROPPING ** max(0, drops.get(code, 0) - fewest) for code in answer}
-    scale = sum(answer.values()) / (sum(chance * weights[code] for code, chance in answer.items()) or 1)
-    for code, chance in answer.items():
-        option = possible[code]
-        meaning = (canonical(_opcodes(option.exact), line.scope.tools), option.rest) if option.exact else option.kind
-        odds[same.setdefault(meaning, option)] += chance * weights[code] * scale
-    return odds
-
-
-def _opcodes(exact: Iterable[str]) -> tuple[op.Opcode, ...]:
-    parsed = tuple(map(parse, exact))
-    return tuple(opcode for opcode in parsed if opcode) if all(parsed) else ()
+    async def _against_rivals(self, line: LooseLine, tries: Tries, draft: Draft, reading: Reading) -> Reading:
+        """Where the model wavered, see what it would have written instead. Spellings of one reading share their odds."""
+        odds: dict[Reading, float] = defaultdict(float, {reading: draft.odds})
+        for share, start in draft.forks[:RIVALS]:
+            if share >= RIVAL:
+                rival = await self._draft(line, tries, start)
+                try:
+                    odds[self._checked(line, rival)] += rival.odds
+                except Objection:
+                    continue
+                except Unclear:
+                    odds[()] += rival.odds
+        best, *others = sorted(odds, key=lambda each: -odds[each])
+        near = [each for each in others if odds[each] * LEAD > odds[best]]
+        if near or not best or odds[best] < LONG_SHOT:
+            raise refusals.unsure([*filter(None, [best, *near])] or [reading])
+        return best

@@ -1,59 +1,90 @@
-"""What a loose line can refer to: the tools, and the registers set before it with what is known of their values."""
+"""What a loose line can refer to: the tools, the registers set before it, the last result and the open blocks."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from ss import opcodes as op
-from ss.compiler.blocks import OPENERS
-from ss.effects import Kind, Signature
-from ss.values import as_number
+from ss.compiler.arguments import bind
+from ss.compiler.blocks import ARMS, OPENERS, Arm, Block
+from ss.compiler.checks import is_append
+from ss.compiler.program import Line
+from ss.decoder.known import ANY, Known, either, list_of, of_kind, of_shape, of_value
+from ss.diagnostics import Problem, Span
+from ss.effects import Signature, UseTool
+from ss.values import Value
+from ss.vm.pure import PURE
 
-_SHAPE_KINDS: dict[str, Kind] = {"yes/no": "yes/no", "number": "number", "list": "list", "record": "record"}
-_FILE_NAME = re.compile(r"\.\.?|\.{0,2}/[^\n]*|[^\s@:]+\.[A-Za-z]\w{0,4}")
-
-
-@dataclass(frozen=True, slots=True)
-class Known:
-    kind: Kind = "any"
-    fields: tuple[tuple[str, "Known"], ...] = ()
-    item: "Known | None" = None
-
-
-def known_text(text: str) -> Known:
-    if text.startswith(("http://", "https://")):
-        return Known("url")
-    return Known("any" if as_number(text) is not None else "path" if _FILE_NAME.fullmatch(text) else "text")
+Peek = Callable[[UseTool], Known]  # what a tool that only reads this computer's files would give today
 
 
 @dataclass(slots=True)
 class Scope:
     tools: Mapping[str, Signature]
+    peek: Peek | None = None
+    top_level: Mapping[str, Known] = field(default_factory=dict)  # a skill sees these, even if they are set below it
     registers: dict[str, Known] = field(default_factory=dict)
-    blocks: list[str] = field(default_factory=list)  # the open ones, outermost first
-    _outside: dict[str, Known] = field(default_factory=dict)
+    last: str | None = None  # what "it" means
+    blocks: list[Block] = field(default_factory=list)  # the open ones, outermost first, without their bodies
+    unread: str = ""  # the earlier lines that have no reading, which may set names and open blocks
+    written: dict[str, Known] = field(default_factory=dict)  # what the program has saved, by path
+    _outside: tuple[dict[str, Known], str | None] | None = None
 
     def copy(self) -> "Scope":
-        return Scope(self.tools, dict(self.registers), list(self.blocks), self._outside)
+        return replace(self, registers=dict(self.registers), blocks=list(self.blocks), written=dict(self.written))
 
-    def spelling(self, name: str) -> str | None:
-        """The register that a loose line means by this name, in any case."""
-        if name in self.registers:
-            return name
-        alike = [each for each in self.registers if each.lower() == name.lower()]
-        return alike[0] if len(alike) == 1 else None
-
-    def advance(self, opcode: op.Opcode, top_level: Mapping[str, Known]) -> None:
-        """Move past one opcode. A skill sees `top_level`, even what is set after its `def`."""
+    def advance(self, line: Line) -> None:
+        """Move past one opcode."""
+        opcode = line.opcode
         if isinstance(opcode, op.Def):
-            self._outside = self.registers
-            self.registers = {**top_level, **self.registers, **{each.name: Known() for each in opcode.parameters}}
-        if name := op.register_set(opcode):
-            self.registers[name] = self._value_set(opcode)
+            self._outside = self.registers, self.last
+            self.registers = {**self.top_level, **self.registers, **{each.name: ANY for each in opcode.parameters}}
+            self.last = opcode.parameters[0].name if len(opcode.parameters) == 1 else None
+        else:
+            self._remember(opcode)
         if opcode.op in OPENERS:
-            self.blocks.append(opcode.op)
-        elif opcode.op == "END" and self.blocks and self.blocks.pop() == "DEF":
-            self.registers = self._outside
+            self.blocks.append(Block([Arm(line)]))
+        elif opcode.op in ARMS and self.blocks:
+            self.blocks[-1] = Block([self.blocks[-1].arms[0], Arm(line)])
+        elif opcode.op == "END" and self.blocks and self.blocks.pop().kind == "DEF" and self._outside:
+            self.registers, self.last = dict(self._outside[0]), self._outside[1]
+
+    def reopen_if(self) -> None:
+        """Go back inside the one-line `if` that has just been passed."""
+        self.blocks.append(Block([Arm(Line(Span("", 0), op.Conditional(op="IF", condition=op.Constant(value=True))))]))
+
+    def _remember(self, opcode: op.Opcode) -> None:
+        if name := op.register_set(opcode):
+            before, now = self.registers.pop(name, None), self._value_set(opcode)
+            perhaps = self.blocks and not isinstance(opcode, op.ForEach)  # the block may not run
+            self.registers[name], self.last = either(before, now) if before and perhaps else now, name
+        elif isinstance(opcode, (op.Assign, op.Call, op.Infer)) and opcode.target:
+            self._change(opcode.target, lambda _: self._value_set(opcode))
+        elif len(read := set(op.registers_read(opcode))) == 1:
+            self.last = read.pop()
+        if isinstance(opcode, op.Call) and (tool := self.tools.get(opcode.tool)):
+            with suppress(Problem):  # the checks report a call that does not fit
+                self._follow(tool, bind(opcode, tool))
+
+    def _follow(self, tool: Signature, given: dict[str, op.Expr]) -> None:
+        if is_append(tool) and isinstance(items := given["list"], op.Register):
+            self._change(items, lambda old: either(old, list_of([self.known(given["item"])])))
+        elif tool.reach == "write" and (path := self.known(given.get("path")).text):
+            data = self.known(given.get("data"))
+            self.written[path] = data if data.kind == "list" and data.row.fields else ANY
+
+    def _change(self, target: op.Register, change: Callable[[Known], Known]) -> None:
+        def changed(old: Known, path: tuple[op.Expr, ...]) -> Known:
+            if not path:
+                return change(old)
+            if old.kind == "list":
+                return either(old, list_of([changed(old.row, path[1:])]))
+            if not (old.fields and (name := self.known(path[0]).text) and isinstance(path[0], op.Constant)):
+                return Known(old.kind)
+            return Known("record", tuple((dict(old.fields) | {name: changed(old.field(name), path[1:])}).items()))
+
+        if target.name in self.registers:
+            self.registers[target.name], self.last = changed(self.registers[target.name], target.path), target.name
 
     def _value_set(self, opcode: op.Opcode) -> Known:
         match opcode:
@@ -62,40 +93,63 @@ class Scope:
             case op.Call() | op.Infer():
                 return self.known(opcode)
             case op.ForEach():
-                return self.known(opcode.items).item or Known()
+                return self.known(opcode.items).item or ANY
+            case op.OnError():
+                return of_value(dict.fromkeys(("message", "fix", "file", "line")))
             case op.Input(type="number" | "yes/no" as kind):
                 return Known(kind)
-        return Known()
+            case op.Input(type="text" | None):
+                return Known(text=self.known(opcode.default).text)
+        return ANY
 
-    def known(self, node: op.Node) -> Known:
+    def known(self, node: op.Node | None) -> Known:
         match node:
-            case op.Constant(value=str(text)):
-                return known_text(text)
-            case op.Constant(value=bool()) | op.Not():
-                return Known("yes/no")
-            case op.Constant(value=int() | float()) | op.Binary(operator="-" | "*" | "/"):
-                return Known("number")
+            case op.Constant():
+                return of_value(node.value)
+            case op.Template():
+                return Known("text")
             case op.Binary(operator="+"):
-                return Known(self.known(node.left).kind if self.known(node.left).kind in ("list", "number") else "any")
+                sides = self.known(node.left), self.known(node.right)
+                return Known("number") if Known("number") in sides else either(*sides)
+            case op.Binary(operator="-" | "*" | "/"):
+                return Known("number")
+            case op.Binary(operator="and" | "or"):
+                return either(self.known(node.left), self.known(node.right))
+            case op.Binary() | op.Not():
+                return Known("yes/no")
             case op.ListOf():
-                return Known("list", item=self.known(node.items[0]) if node.items else None)
-            case op.RecordOf():
-                named = ((key.value, item) for key, item in node.fields if isinstance(key, op.Constant))
-                return Known("record", tuple((str(name), self.known(item)) for name, item in named))
+                return list_of([*map(self.known, node.items)])
+            case op.RecordOf() if all(isinstance(name, op.Constant) for name, _ in node.fields):
+                fields = ((str(getattr(name, "value", "")), self.known(each)) for name, each in node.fields)
+                return Known("record", tuple(fields))
             case op.Register():
-                found = self.registers.get(node.name, Known())
-                for key in node.path:
-                    name = key.value if isinstance(key, op.Constant) else None
-                    found = found.item or dict(found.fields).get(str(name), Known())
+                found = self.registers.get(node.name, ANY)
+                for step in node.path:
+                    found = found.item or found.field(step.value if isinstance(step, op.Constant) else None)
                 return found
-            case op.Calling() if (tool := self.tools.get(node.tool)) and tool.returns in ("list", "number", "yes/no"):
-                return Known(tool.returns)
-            case op.Inferring() if node.shape:
-                return _known_shape(node.shape)
-        return Known()
+            case op.Calling() if tool := self.tools.get(node.tool):
+                with suppress(Problem):
+                    return self._result(tool, bind(node, tool))
+                return of_kind(tool.returns)
+            case op.Inferring():
+                return of_shape(node.shape)
+        return ANY
 
+    def _result(self, tool: Signature, given: dict[str, op.Expr]) -> Known:
+        if tool.reach == "pure" and tool.returns in ("list", "any") and tool.name in PURE:
+            return of_value(self.trial(tool, given)).vague()
+        if tool.reach == "read" and tool.returns == "list" and self.peek:
+            written = {name: each.value for name, each in given.items() if isinstance(each, op.Constant)}
+            texts = {name: text for name, each in given.items() if (text := self.known(each).text)}
+            if (saved := self.written.get(texts.get("path", ""))) is not None:
+                return saved if saved.kind == "list" else of_kind("list")
+            if len(arguments := dict[str, Value](written | texts)) == len(given):
+                return self.peek(UseTool(tool, arguments))
+        return of_kind(tool.returns)
 
-def _known_shape(shape: op.Shape) -> Known:
-    fields = tuple((name, _known_shape(of)) for name, of in shape.fields) if isinstance(shape, op.RecordShape) else ()
-    item = _known_shape(shape.of) if isinstance(shape, op.ListShape) and shape.of else None
-    return Known(_SHAPE_KINDS.get(shape.shape, "any"), fields, item)
+    def trial(self, tool: Signature, given: Mapping[str, op.Expr]) -> Value:
+        """What a pure tool gives for samples of its arguments. Raises Problem if it fails or a kind is not known."""
+        samples = {name: self.known(each) for name, each in given.items()}
+        if any(param.kind not in ("any", samples[param.name].kind) for param in tool.params if param.name in samples):
+            raise Problem("An argument may be of another kind.")
+        return PURE[tool.name][1]({name: each.sample() for name, each in samples.items()})

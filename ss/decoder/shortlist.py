@@ -1,50 +1,48 @@
-"""Of perhaps hundreds of tools, the few that are worth showing to the model for one line."""
+"""Of a program's own tools, perhaps hundreds, the few that are worth showing to the model for one line."""
 
-from functools import cache
+from collections import Counter
+from functools import lru_cache
+from math import log
 
-from ss.decoder.calls import is_standard, name_words
-from ss.decoder.candidates import LooseLine
-from ss.decoder.examples import examples, form_of
-from ss.decoder.pieces import JOINING
-from ss.decoder.scope import Scope
+from ss.decoder.line import LooseLine
+from ss.decoder.pieces import stems
 from ss.effects import Signature
 
-_STEM = 5
+_STEM = 5  # letters: "translation" is near enough to "translate"
 
 
-@cache
-def _taught() -> tuple[str, ...]:
-    return tuple(dict.fromkeys(form_of(example.code, example.tools) for example in examples()[1]))
+def is_own(tool: Signature) -> bool:
+    """A skill, a server's tool or a Python function. The standard tools are in the fixed part of the prompt."""
+    return tool.reach in ("skill", "external")
 
 
-def everyday_tools(scope: Scope) -> list[Signature]:
-    """The standard tools that the examples teach. They are always on offer, whatever words the line uses."""
-    return [tool for name in _taught() if (tool := scope.tools.get(name)) and is_standard(tool)]
+@lru_cache(maxsize=4096)
+def _roots(text: str) -> frozenset[str]:
+    return frozenset(stem[:_STEM] for stem in stems(text) if len(stem) > 2)
 
 
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:_STEM] for word in name_words(text) if word not in JOINING}
+def _about(tool: Signature) -> frozenset[str]:
+    return _roots(" ".join([tool.name, tool.about, *(param.name for param in tool.params)]))
 
 
-def likely_tools(line: LooseLine, most: int) -> list[Signature]:
-    """Those named with a `%`, or else those whose name or description shares the most words with the line."""
-    if line.tools:
-        return [line.scope.tools[name] for name in dict.fromkeys(name for _, name in line.tools)]
-    said = _stems(
-        " ".join(piece.text for piece in line.pieces if piece.kind == "word" or piece.text in line.scope.tools)
-    )
+def has_to_do_with(line: LooseLine, tool: Signature) -> bool:
+    return tool.name in line.tools or bool(stems(tool.name) & line.stems or _about(tool) & _roots(line.unquoted))
 
-    words, taught = set(name_words(" ".join(word for _, word in line.words))), everyday_tools(line.scope)
 
-    own = [set(name_words(tool.name)) for tool in line.scope.tools.values() if not is_standard(tool)]
-    words -= {word for name in own if len(name) > 1 and name <= words for word in name}  # `get weather` is not %get
+def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
+    """Those named with a `%`, then those that have at least `share` of the best likeness. Rare words count more."""
+    own = [tool for tool in line.scope.tools.values() if is_own(tool)]
+    said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    spread = Counter(root for tool in own for root in _about(tool) & said)
 
     def likeness(tool: Signature) -> float:
-        name = _stems(tool.name.rpartition(".")[2]) or {tool.name}
-        if is_standard(tool):  # their names are everyday words, so half a name or a description says nothing
-            return float(set(name_words(tool.name)) <= words and tool not in taught)
-        described = len(said & _stems(f"{tool.name} {tool.about}") - name)
-        return len(said & name) ** 2 / len(name) + min(described, 3) / 8
+        name = _roots(tool.name.rpartition(".")[2]) or {tool.name}
+        whole = 1 + len(name & said) / len(name)
+        rare = {root: log(1 + len(own) / spread[root]) for root in _about(tool) & said}
+        return whole * sum(weight * (1 if root in name else 0.15 * (len(root) > 3)) for root, weight in rare.items())
 
-    scored = sorted(((likeness(tool), tool) for tool in line.scope.tools.values()), key=lambda each: -each[0])
-    return [tool for score, tool in scored[:most] if score >= max(0.25, scored[0][0] / 3)]
+    scores = {tool.name: likeness(tool) for tool in own}
+    least = share * max([*scores.values(), 1])
+    like = [tool for tool in sorted(own, key=lambda tool: -scores[tool.name]) if scores[tool.name] >= least]
+    named = [tool for tool in own if tool.name in line.tools]
+    return named or ([] if line.tools and share else like[:most])

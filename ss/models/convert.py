@@ -1,7 +1,10 @@
-"""Turning a Hugging Face model of the SmolLM2 family into a GGUF file, with numpy and no torch."""
+"""Turning a Hugging Face model of the SmolLM2 or SmolLM3 family into a GGUF file, with numpy and no torch."""
 
 import json
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,43 +13,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ss.diagnostics import Fatal
-
-Kind = gguf.GGMLQuantizationType
+from ss.models.packing import Kind, pack
 
 # Models under this size lose too much at four bits a weight, and are quick anyway.
 _FOUR_BITS_FROM = 1_000_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Family:
+    architecture: gguf.MODEL_ARCH
+    splitting: tuple[str, ...]  # the steps of its pre-tokenizer
+    pre_tokenizer: str  # llama.cpp's name for them
+    four_bits: Kind
+
+
+_FAMILIES = {
+    "llama": _Family(gguf.MODEL_ARCH.LLAMA, ("Digits", "ByteLevel"), "smollm", Kind.Q4_0),
+    "smollm3": _Family(gguf.MODEL_ARCH.SMOLLM3, ("Split", "ByteLevel"), "smaug-bpe", Kind.Q4_K),
+}
 
 
 def _read(folder: Path, name: str) -> Any:
     return json.loads((folder / name).read_text(encoding="utf-8"))
 
 
+def _chat_template(folder: Path) -> object:
+    if (own_file := folder / "chat_template.jinja").is_file():
+        return own_file.read_text(encoding="utf-8")
+    return _read(folder, "tokenizer_config.json").get("chat_template")
+
+
 def check_convertible(name: str, folder: Path) -> None:
     """Looks at the small files only, so that a model is refused before its weights are fetched."""
     config, tokenizer = _read(folder, "config.json"), _read(folder, "tokenizer.json")
-    steps = [step.get("type") for step in (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])]
-    if (
-        config.get("model_type") != "llama"
-        or config.get("rope_scaling")
-        or steps != ["Digits", "ByteLevel"]
-        or not isinstance(_read(folder, "tokenizer_config.json").get("chat_template"), str)
-    ):
+    steps = tuple(step.get("type") for step in (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", []))
+    family = _FAMILIES.get(config.get("model_type"))
+    if not family or steps != family.splitting or config.get("rope_scaling") or not _chat_template(folder):
         raise Fatal(
-            f"Cannot convert {name}: only chat models of the SmolLM2 family can be converted.",
+            f"Cannot convert {name}: only chat models of the SmolLM2 and SmolLM3 families can be converted.",
             'For any other, name a GGUF file: model = "./model.gguf", or model = "hf:OWNER/REPOSITORY/FILE.gguf".',
         )
 
 
-def convert(folder: Path, target: Path, checkpoint: Callable[[], None]) -> None:
-    """`checkpoint` is called between tensors, and may raise to stop the work."""
+def convert(folder: Path, weights: list[Path], target: Path, checkpoint: Callable[[], None]) -> None:
+    """`folder` holds the small files. `checkpoint` is called between tensors, and may raise to stop the work."""
     config = _read(folder, "config.json")
-    tensors = dict(item for file in sorted(folder.glob("*.safetensors")) for item in _tensors(file).items())
-    kind = Kind.Q4_0 if sum(data.size for _, data in tensors.values()) >= _FOUR_BITS_FROM else Kind.Q8_0
-    writer = gguf.GGUFWriter(target, "llama")
+    tensors = dict(item for file in weights for item in _tensors(file).items())
+    family = _FAMILIES[config["model_type"]]
+    kind = family.four_bits if sum(data.size for _, data in tensors.values()) >= _FOUR_BITS_FROM else Kind.Q8_0
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
     try:
         _describe(writer, config)
-        _add_tokenizer(writer, folder, config)
-        names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+        _add_tokenizer(writer, folder, config, family)
+        names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
         for source, (dtype, data) in tensors.items():
             checkpoint()
             if (name := names.get_name(source, try_suffixes=(".weight", ".bias"))) is None:
@@ -58,13 +77,18 @@ def convert(folder: Path, target: Path, checkpoint: Callable[[], None]) -> None:
                 writer.add_tensor(name, _floats(dtype, data))
                 continue
             packing = kind if name.startswith("blk.") else Kind.Q8_0
-            rows = [gguf.quantize(_floats(dtype, data[at : at + 256]), packing) for at in range(0, len(data), 256)]
-            writer.add_tensor(name, np.concatenate(rows), raw_dtype=packing)
+            writer.add_tensor(name, _packed(dtype, data, packing), raw_dtype=packing)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
     finally:
         writer.close()
+
+
+def _packed(dtype: str, data: NDArray[Any], kind: Kind) -> NDArray[Any]:
+    slices = np.array_split(data, max(1, data.size // 2**19))  # small enough for the processor's cache
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
+        return np.concatenate([*threads.map(lambda rows: pack(_floats(dtype, rows), kind), slices)])
 
 
 def _tensors(file: Path) -> dict[str, tuple[str, NDArray[Any]]]:
@@ -98,7 +122,7 @@ def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any], family: _Family) -> None:
     tokenizer = _read(folder, "tokenizer.json")
     tokens = {number: (text, gguf.TokenType.NORMAL) for text, number in tokenizer["model"]["vocab"].items()}
     for added in tokenizer["added_tokens"]:
@@ -106,11 +130,11 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
         tokens[added["id"]] = (added["content"], kind)
     listed = [tokens.get(number, (f"[PAD{number}]", gguf.TokenType.UNUSED)) for number in range(config["vocab_size"])]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(family.pre_tokenizer)
     writer.add_token_list([text for text, _ in listed])
     writer.add_token_types([int(kind) for _, kind in listed])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_read(folder, "tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(str(_chat_template(folder)))

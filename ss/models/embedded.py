@@ -16,6 +16,11 @@ from ss.models.replies import read_reply
 MAX_TOKENS = 1024  # a small model can ramble until its context is full, which takes a quarter of an hour
 TEMPERATURE = 0.3  # for free text; an answer with a shape is a decision, and takes the likeliest tokens
 
+Step = list[tuple[str, float]]  # the likeliest tokens at one place, with their log-probabilities; the first was taken
+
+_CHOICES = 3
+_WANTED = ("content", "stop_type", "completion_probabilities")
+_STAGE = 640  # tokens of a fixed prompt between two notes of progress
 _WORD_START = re.compile(r"(?<=\S)(?= \S)")
 _PROBE = 'It\'s of the 12 "cafés",  a.txt ($x) ->\n\n %do 3.5 '
 
@@ -41,6 +46,7 @@ class EmbeddedModel:
         }
         if request.choice and not body["temperature"] and (reply := await self._quiz.answer(request.choice)):
             return reply
+        body["chat_template_kwargs"] = {"enable_thinking": False}  # minutes of it would come before each answer
         if request.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}
         async with self._engine.turn:
@@ -85,6 +91,30 @@ class EmbeddedModel:
             result = await self._evaluate(prefix + rest, top)
         return {each["id"]: each["logprob"] for each in result["completion_probabilities"][0]["top_logprobs"]}
 
+    async def go_on(
+        self, fixed: str, rest: str, stops: tuple[str, ...], most: int, notice: str
+    ) -> tuple[str, list[Step]] | None:
+        """The likeliest text after fixed + rest, and how it was chosen. None if it does not stop within `most` tokens.
+
+        The state after `fixed` is kept on disk, as for `next_tokens`.
+        """
+        async with self._engine.turn:
+            await self._engine.make_room(len(fixed) // 4)  # a guess, which saves loading the model twice
+            if fixed not in self._tokens:
+                [self._tokens[fixed]] = await self._tokenize([fixed])
+            prefix, [asked] = self._tokens[fixed], await self._tokenize([rest])
+            await self._engine.make_room(len(prefix) + len(asked) + most)
+            if prefix != self._engine.holds:
+                await self._switch(prefix, notice)
+            body = {"prompt": prefix + asked, "n_predict": most, "stop": stops, "n_probs": _CHOICES, "temperature": 0}
+            # Only a stream gives the odds of the token that stops the text.
+            events = await self._engine.post("/completion", body | {"stream": True, "response_fields": _WANTED})
+        if events[-1].get("stop_type") == "limit":
+            return None
+        steps = (each["top_logprobs"] for event in events[:-1] for each in event.get("completion_probabilities", []))
+        text = "".join(event.get("content", "") for event in events)
+        return text, [[(each["token"], each["logprob"]) for each in step] for step in steps]
+
     async def _evaluate(self, tokens: list[int], top: int) -> Any:
         # The reported odds ignore the bias. Without it the pick may be half a character, and then none are reported.
         plain = (await self.tokenize("a"))[-1]
@@ -97,6 +127,9 @@ class EmbeddedModel:
         key = self._engine.prefixes.key(prefix)
         if prefix and not await self._restore(key):
             self._notify(notice)
+            for end in range(_STAGE, len(prefix), _STAGE):
+                await self._evaluate(prefix[:end], 0)
+                self._notify(f"  {100 * end // len(prefix)}% done")
             await self._evaluate(prefix, 0)
             await self._save(key)
         self._engine.holds = list(prefix)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import httpx2
 
 _FIRST_CONTEXT = 2048  # enough for most calls; clearing a full context takes seconds
+_SECOND_CONTEXT = 5120  # and for a loose line
 
 
 class Engine:
@@ -39,10 +40,11 @@ class Engine:
         self.holds: list[int] | None = None  # the fixed prompt that the context starts with
 
     async def make_room(self, tokens: int) -> None:
-        """Load again with the whole context, if a call may need it. The caller holds `turn`."""
+        """Load again with a larger context, if a call may need it. The caller holds `turn`."""
         if tokens >= self._context and self._context < self._settings.context:
             await self.aclose()
-            self._context = self._settings.context
+            snug = self._context == _FIRST_CONTEXT and tokens < _SECOND_CONTEXT
+            self._context = min(self._settings.context, _SECOND_CONTEXT) if snug else self._settings.context
 
     async def start(self) -> "httpx2.AsyncClient":
         if self._client:
@@ -82,9 +84,9 @@ class Engine:
         params.slot_save_path = f"{self.prefixes.folder}{os.sep}"
         if len(xllamacpp.get_device_info()) == 1:  # no GPU
             params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # it is slower
-            params.n_batch = params.n_ubatch = 32  # a batch cannot be interrupted, and larger ones are no faster
-            # On x86, rearranging the weights takes seconds and saves a fifth of the time to read a prompt.
-            params.no_extra_bufts = self._context <= _FIRST_CONTEXT and platform.machine() in ("x86_64", "AMD64")
+            params.n_batch = params.n_ubatch = 64  # a batch cannot be interrupted, and larger ones are little faster
+            # On x86, rearranging the weights takes seconds, and Q4_K then reads a prompt more slowly.
+            params.no_extra_bufts = platform.machine() in ("x86_64", "AMD64")
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         if cores <= 4:  # beyond that, llama.cpp's own count of physical cores is better
             params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
@@ -113,10 +115,14 @@ class Engine:
         except httpx2.TransportError:
             hint = "Run it again. Check that memory is free, and that no firewall blocks 127.0.0.1."
             raise Fatal("The embedded model stopped answering.", hint) from None
-        data = json.loads(response.text)
-        if response.status_code == 200:
-            return data
-        error = data["error"]
+        if response.status_code != 200:
+            error = json.loads(response.text)["error"]
+        elif not body.get("stream"):
+            return json.loads(response.text)
+        else:
+            events = [json.loads(row[6:]) for row in response.text.split("\n") if row.startswith("data: {")]
+            if not (error := events[-1].get("error")):
+                return events
         if error.get("type") == "exceed_context_size_error":
             detail = f"it has {error['n_prompt_tokens']:,} tokens and the model takes {error['n_ctx']:,}"
             raise too_long(self._settings.model, detail)

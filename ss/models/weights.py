@@ -1,11 +1,12 @@
 """Getting the embedded model's GGUF file. It appears in the cache whole or not at all, and is made only once."""
 
+import json
 import os
 import shutil
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from ss.diagnostics import Fatal, shorten
 
 _LAYOUT = 1  # raise this when conversion changes, so that older files are made again
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_READY = {"HuggingFaceTB/SmolLM3-3B": ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")}  # llama.cpp's own files
 _OTHER_WAYS = "To use a server or a GGUF file instead, run `strusky init`."
 
 
@@ -75,6 +77,7 @@ class _Job:
     def __init__(self, model: str, target: Path) -> None:
         self.model = model
         self.target = target
+        self.downloads = target.with_suffix(".download")  # kept after a failure, so that another try fetches less
         self.news: list[str] = []
         self.done = self.total = 0
         self.stopped = False
@@ -105,6 +108,7 @@ class _Job:
                     with draft.open("rb+") as file:
                         os.fsync(file.fileno())
                     draft.replace(self.target)
+                    shutil.rmtree(self.downloads, ignore_errors=True)
             finally:
                 draft.unlink(missing_ok=True)
                 lock.release()
@@ -118,43 +122,69 @@ class _Job:
         if self.model.startswith("hf:"):
             if len(parts := self.model[3:].split("/", 2)) < 3:
                 raise Fatal(f"{self.model} does not name a file.", 'Write model = "hf:OWNER/REPOSITORY/FILE.gguf".')
-            source = self._download("/".join(parts[:2]), parts[2]).resolve()
-            draft.unlink(missing_ok=True)
-            try:
-                draft.hardlink_to(source)
-            except OSError:  # another disk
-                shutil.copyfile(source, draft)
+            self._take(draft, "/".join(parts[:2]), parts[2])
             return
+        if self.model in _READY:
+            with _unless_absent():
+                self._take(draft, *_READY[self.model])
+                return
+        self._convert(draft)
+
+    def _take(self, draft: Path, repository: str, name: str) -> None:
+        [source] = self._download(repository, [name])
+        draft.unlink(missing_ok=True)
+        try:
+            draft.hardlink_to(source.resolve())
+        except OSError:  # another disk
+            shutil.copyfile(source, draft)
+
+    def _convert(self, draft: Path) -> None:
         from ss.models.convert import check_convertible, convert
 
-        small = [hub.hf_hub_download(self.model, name, tqdm_class=self._meter()) for name in _DESCRIPTIONS]
-        check_convertible(self.model, folder := Path(small[0]).parent)
-        self._download(self.model, "model.safetensors", revision=folder.name)
-        self.news.append(f"Converting {self.model} for this computer, once. It goes in {self.target.parent}.")
-        convert(folder, draft, self.checkpoint)
+        small = [self._fetch(self.model, name) for name in _DESCRIPTIONS]
+        folder, parts = small[0].parent, ["model.safetensors"]
+        with _unless_absent():
+            self._fetch(self.model, "chat_template.jinja", folder.name)
+        check_convertible(self.model, folder)
+        with _unless_absent():
+            index = self._fetch(self.model, "model.safetensors.index.json", folder.name)
+            parts = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+        weights = self._download(self.model, parts, folder.name)
+        self.news.append(f"Converting {self.model} for this computer, once. Only the smaller, converted file is kept.")
+        convert(folder, weights, draft, self.checkpoint)
 
-    def _download(self, repository: str, name: str, revision: str | None = None) -> Path:
+    def _download(self, repository: str, names: list[str], revision: str | None = None) -> list[Path]:
+        """Large files. Those that the user has in the hub's own cache are used where they are, and left there."""
         import huggingface_hub as hub
 
-        if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
-            return Path(cached)
-        size = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision)).size or 0
-        self.news.append(f"Downloading {repository} ({size_text(size)}), once, to {hub.constants.HF_HUB_CACHE}.")
-        self.done, self.total = 0, size
-        path = hub.hf_hub_download(repository, name, revision=revision, tqdm_class=self._meter())
+        theirs = {name: hub.try_to_load_from_cache(repository, name, revision=revision) for name in names}
+        found = {name: Path(path) for name, path in theirs.items() if isinstance(path, str)}
+        urls = {name: hub.hf_hub_url(repository, name, revision=revision) for name in names if name not in found}
+        sizes = {name: hub.get_hf_file_metadata(url).size or 0 for name, url in urls.items()}
+        if sizes:
+            self.news.append(f"Downloading {repository} ({size_text(sum(sizes.values()))}), once, to {self.target.parent}.")
+        self.done, self.total = 0, sum(sizes.values())
+        for name in sizes:
+            found[name] = self._fetch(repository, name, revision)
         self.total = 0
-        return Path(path)
+        return [found[name] for name in names]
+
+    def _fetch(self, repository: str, name: str, revision: str | None = None) -> Path:
+        import huggingface_hub as hub
+
+        meter = self._meter()
+        return Path(hub.hf_hub_download(repository, name, revision=revision, cache_dir=self.downloads, tqdm_class=meter))
 
     def _meter(self) -> Any:
         """The hub reports progress to a tqdm class. This one draws nothing, and is where a download is stopped."""
         from huggingface_hub.utils.tqdm import tqdm
 
-        job = self
+        job, before = self, self.done
 
         class Meter(tqdm):
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **{**options, "disable": True})  # type: ignore[no-untyped-call]
-                self.bytes = options.get("initial") or 0
+                self.bytes = before + (options.get("initial") or 0)
 
             def update(self, n: float | None = 1) -> None:
                 job.checkpoint()
@@ -164,18 +194,34 @@ class _Job:
         return Meter
 
 
-def _explain(model: str, error: Exception) -> Fatal:
+def _is_absent(error: BaseException | None) -> bool:
     from huggingface_hub.errors import HfHubHTTPError
 
+    if isinstance(error, HfHubHTTPError):
+        return error.response.status_code in (401, 403, 404)
+    return error is not None and _is_absent(error.__cause__)
+
+
+@contextmanager
+def _unless_absent() -> Iterator[None]:
+    """Go on without a file that the hub does not serve. Any other failure is one."""
+    try:
+        yield
+    except Exception as error:
+        if not _is_absent(error):
+            raise
+
+
+def _explain(model: str, error: Exception) -> Fatal:
     if isinstance(error, Fatal):
         return error
-    if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+    if _is_absent(error):
         return Fatal(
             f"Hugging Face has no model {model} with the files needed, or does not let you download it.",
             "Check model in config.toml. For a private or gated model, set the variable HF_TOKEN.",
         )
     if isinstance(error, OSError) and error.errno and error.strerror:
-        hint = "Make room on the disk, or name other folders in the variables STRUSKY_CACHE and HF_HOME."
+        hint = "Make room on the disk, or name another folder in the variable STRUSKY_CACHE."
         return Fatal(f"Cannot store the model {model}: {error.strerror.lower()} ({error.filename or 'disk'}).", hint)
     reason = shorten(str(error).strip().partition("\n")[0] or type(error).__name__, 200)
     hint = f"Check your internet connection and the room on your disk, then run it again.\n{_OTHER_WAYS}"

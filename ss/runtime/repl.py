@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from ss import opcodes as op
-from ss.compiler.blocks import OPENERS, depths
+from ss.compiler.blocks import depth_of, depths
 from ss.compiler.program import Line, Module, Program
 from ss.decoder.entries import Entry
 from ss.diagnostics import Diagnostic, Refused, Span
@@ -53,7 +53,7 @@ class Repl:
             for line in entry.lines():
                 self.session.console.note(f"read as: {printer.line(line.opcode)}")
                 self._block.append(line)
-        if sum((line.opcode.op in OPENERS) - (line.opcode.op == "END") for line in self._block) <= 0:
+        if depth_of(line.opcode for line in self._block) <= 0:
             lines, self._block = self._block, []
             await self._run(lines)
 

@@ -1,6 +1,7 @@
 """What one use of Strusky shares between loading and running: settings, config, models and tools."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -132,13 +133,21 @@ class Session:
 
             if path not in self._decoders:
                 self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console)
-            await self._decoders[path].decode(tools, lambda: self._reader)
+            await self._decoders[path].decode(tools, lambda: self._reader, self._glance)
 
     @cached_property
     def _reader(self) -> "Reader":
-        from ss.decoder.choosing import reader_for
+        from ss.decoder.prompt import fixed_part
+        from ss.decoder.reader import Reader
+        from ss.decoder.writers import writer_for
 
-        return reader_for(self.models.decoder(), self.settings.jobs, self.usage.count)
+        fixed = fixed_part(BUILTINS.values())
+        return Reader(writer_for(self.models.decoder(), fixed, self.settings.jobs, self.usage.count))
+
+    def _glance(self, call: UseTool) -> Value:
+        """What a table holds today, for the decoder. A pipe is left alone, as it can be read only once."""
+        places = (self.files.locate(str(call.arguments[p.name])) for p in call.tool.params if p.kind == "path")
+        return self.peek(call) if all(map(os.path.isfile, places)) else None
 
     def save_readings(self) -> None:
         """Write the lock files of the program that was loaded last."""

@@ -1,0 +1,140 @@
+"""A loose line in its place, and which of the names in scope it may speak of."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+
+from ss import opcodes as op
+from ss.decoder.numerals import Numeral, numerals
+from ss.decoder.pieces import Piece, cut, key, stems
+from ss.decoder.scope import Scope
+
+RESULT = "it"  # the register for a result that the line does not name
+
+# A reading may use a register that its line does not name only if the line has one of these.
+_POINTING = frozenset(("it", "its", "them", "their", "that", "this", "these", "those", "result", "answer", "same"))
+_LONGEST_NAME = 5  # in words
+
+
+@dataclass(frozen=True)
+class LooseLine:
+    source: str
+    scope: Scope
+    depth: int | None = None  # how many blocks it must leave open, where the rest of the file settles that
+    follows_if: bool = False  # the line above is a whole `if`, to which this one may add an arm
+
+    def opening(self, depth: int | None) -> "LooseLine":
+        return replace(self, depth=depth)
+
+    def goes_on_with(self, reading: Sequence[op.Opcode]) -> bool:
+        """As "otherwise show ..." does after "if ... show ...". It then closes that block too."""
+        return self.follows_if and len(reading) > 1 and reading[0].op in ("ELIF", "ELSE") and reading[-1].op == "END"
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return cut(self.source)
+
+    @cached_property
+    def numerals(self) -> list[Numeral]:
+        return [*numerals(self.pieces)]
+
+    @cached_property
+    def unquoted(self) -> str:
+        return " ".join(piece.text for piece in self.pieces if piece.kind != "quoted")
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return stems(self.unquoted)
+
+    @cached_property
+    def tools(self) -> list[str]:
+        """The tools that it names with a `%`."""
+        lower = {name.lower(): name for name in self.scope.tools}
+        named = (piece.text[1:] for piece in self.pieces if piece.kind == "tool")
+        return [n if n in self.scope.tools else lower.get(n.lower(), n) for n in named if n.lower() != "infer"]
+
+    @cached_property
+    def infers(self) -> int:
+        return sum(each.kind in ("word", "tool") and each.text.lower().lstrip("%") == "infer" for each in self.pieces)
+
+    @cached_property
+    def marked(self) -> list[str]:
+        """The names that it writes with a `$`, in texts too."""
+        return [name for piece in self.pieces for name in re.findall(rf"(?<!\\)\$\{{?({op.NAME})", piece.exact)]
+
+    @cached_property
+    def points_back(self) -> bool:
+        return any(piece.text.lower() in _POINTING for piece in self.pieces)
+
+    def register(self, name: str) -> str | None:
+        """The register that has this name, give or take case and spacing."""
+        if name in self.scope.registers:
+            return name
+        alike = self._by_key.get(key(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.scope.registers:
+            found.setdefault(key(name), []).append(name)
+        return found
+
+    @cached_property
+    def spoken(self) -> dict[range, str]:
+        """The registers that it names in full with no `$`, by their places among the pieces. The longest name wins."""
+        found, at = {}, 0
+        while at < len(self.pieces):
+            runs = (range(at, min(end, len(self.pieces))) for end in range(at + _LONGEST_NAME, at, -1))
+            run, name = next(((run, name) for run in runs if (name := self._name_at(run))), (range(at, at + 1), None))
+            if name:
+                found[run] = name
+            at = run.stop
+        return found
+
+    def _name_at(self, run: range) -> str | None:
+        pieces = self.pieces[run.start : run.stop]
+        return self.register("_".join(p.text for p in pieces)) if all(p.kind == "word" for p in pieces) else None
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The registers in scope that it names in full."""
+        return list(dict.fromkeys([*filter(None, map(self.register, self.marked)), *self.spoken.values()]))
+
+    @cached_property
+    def hinted(self) -> list[str]:
+        """Those that its other words may mean: by a part, a plural, a slip of the keys, a kind or a field."""
+        taken = {at for run in self.spoken for at in run}
+        rest = (piece for at, piece in enumerate(self.pieces) if at not in taken and piece.kind in ("word", "path"))
+        said = stems(" ".join(piece.text if piece.kind == "word" else piece.text.split(".")[0] for piece in rest))
+        said |= {word[0] for word in said if word[1:] == "th"}  # the ith item
+        long_words = [word for word in said if len(word) > 3]
+        found = []
+        for name, known in self.scope.registers.items():
+            parts = {part for part in stems(name) if len(part) > 2 or part == name}
+            by_field = known.kind == "record" and any(stems(field) <= said for field, _ in known.fields)
+            if parts & said or by_field or (len(name) > 3 and get_close_matches(key(name), long_words, 1, 0.8)):
+                found.append(name)
+        for kind in said & {"list", "record", "table"}:
+            alike = [name for name in self.scope.registers if self.kind_of(name) == kind]
+            found += alike if len(alike) == 1 and not self.named else []
+        return [name for name in dict.fromkeys(found) if name not in self.named]
+
+    def kind_of(self, name: str) -> str:
+        known = self.scope.registers[name]
+        return "table" if known.kind == "list" and known.row.fields else known.kind
+
+    @cached_property
+    def it(self) -> str | None:
+        """The last result, if the line may mean it."""
+        return self.scope.last if self.scope.last in self.scope.registers and (self.points_back or not self.named) else None
+
+    def shortened(self, width: int) -> dict[str, Piece]:
+        """Its long texts, by the start that stands for each. To copy one out would cost time and invite slips."""
+        found: dict[str, Piece] = {}
+        for piece in self.pieces:
+            if piece.kind == "quoted" and len(piece.text) > width:
+                found[" ".join(re.findall(r"[\w$]+", piece.text)[:5])[:40] + "." * (3 + len(found))] = piece
+        return found

@@ -1,0 +1,94 @@
+"""What the model is shown: a fixed part that can be cached, then the line in its context."""
+
+import keyword
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from ss.compiler.schemas import choices, fields, merged
+from ss.decoder.calls import PYTHONS_OWN
+from ss.decoder.line import LooseLine
+from ss.decoder.pieces import stems
+from ss.decoder.shortlist import is_own, likely_tools
+from ss.diagnostics import shorten
+from ss.effects import Signature
+from ss.prompts import DECODER_PROMPT, read_prompt
+from ss.values import to_json
+
+_BLOCKS = {"IF": "if", "FOR_EACH": "for", "WHILE": "while", "TRY": "try", "DEF": "def"}
+
+
+class Room(NamedTuple):
+    """How much context a model is given. On the embedded one, each word of it costs time."""
+
+    other_names: int  # beyond those that the line may speak of
+    fields: int
+    tools: int
+    likeness: float  # the share of the best likeness that a tool needs
+    about: int  # characters of a tool's description
+    text: int  # characters of a quoted text
+
+
+ROOMY = Room(other_names=40, fields=60, tools=24, likeness=0, about=400, text=100_000)
+TIGHT = Room(other_names=0, fields=8, tools=3, likeness=0.5, about=100, text=70)
+
+
+@cache
+def examples() -> list[tuple[str, str]]:
+    """Each example's line and code."""
+    return re.findall(r"(?m)^# Order: (.*)\n((?:.+\n?)+)", read_prompt("decoder-examples.txt"))
+
+
+def fixed_part(tools: Iterable[Signature]) -> str:
+    """`tools` are the standard ones."""
+    listed = (_heading(tool, 200) for tool in tools if not is_own(tool) and tool.name not in PYTHONS_OWN)
+    return "\n".join([DECODER_PROMPT, "", "Functions:", *listed, "", read_prompt("decoder-examples.txt")])
+
+
+def question(line: LooseLine, room: Room) -> str:
+    rows = [f"# Tool: {_heading(tool, room.about)}" for tool in likely_tools(line, room.tools, room.likeness)]
+    others = [*line.scope.registers][-room.other_names :] if room.other_names else []
+    names = dict.fromkeys([*line.named, *line.hinted[-4:], *filter(None, [line.it]), *others])
+    inside = [_BLOCKS[block.kind] for block in line.scope.blocks] + ["if"] * line.follows_if
+    known = [
+        ", ".join(_described(line, name, room.fields) for name in names),
+        f"it is {_spelled(line.it)}" if line.it else "",
+        "in " + ", ".join(dict.fromkeys(reversed(inside))) if inside else "",
+    ]
+    if any(known):
+        rows.append("# Known: " + "; ".join(filter(None, known)))
+    source = line.source
+    for short, piece in line.shortened(room.text).items():
+        source = source.replace(piece.text, f'"{short}"')
+    return "\n".join([*rows, f"# Order: {' '.join(source.splitlines())}"])
+
+
+def correction(reason: str) -> str:
+    return f"# Wrong: {reason}. Again:"
+
+
+def _spelled(name: str) -> str:
+    """A name that Python takes."""
+    name = re.sub(r"[^\w.]", "_", name)
+    return name + "_" * keyword.iskeyword(name)
+
+
+def _described(line: LooseLine, name: str, most: int) -> str:
+    fields = [field for field, _ in line.scope.registers[name].row.fields]
+    shown = set(sorted(fields, key=lambda field: not stems(field) & line.stems)[:most])
+    listed = ", ".join(_spelled(shorten(field, 40)) for field in fields if field in shown)
+    kind = {"any": "value", "yes/no": "bool"}.get(line.kind_of(name), line.kind_of(name))
+    return f"{kind} {_spelled(name)}" + (f"({listed})" if listed else "")
+
+
+def _heading(tool: Signature, width: int) -> str:
+    schema = merged(tool.listed.get("inputSchema") or {})
+    params = []
+    for param in tool.params:
+        allowed = [v for each in choices(fields(schema).get(param.name), schema) for v in each.get("enum") or []]
+        among = shorten(": " + "|".join(map(to_json, allowed)), width) if allowed else ""
+        params.append(_spelled(param.name) + among + ("" if param.required else "="))
+    about = " ".join(tool.about.split())
+    about = shorten(about if is_own(tool) else about.split(". ")[0].rstrip("."), width)
+    return f"{_spelled(tool.name)}({', '.join(params)})" + (f": {about}" if about else "")
