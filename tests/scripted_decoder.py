@@ -1,21 +1,25 @@
-"""A model server that answers the decoder's questions from a script: {line: code}."""
+"""A model server that answers the decoder's questions from a script: {line: code}. A list is a code for each try."""
 
 import json
 
 from model_server import ModelServer
 
+from ss.prompts import DECODER_PROMPT
+
 
 def asked_line(body):
-    asked = (message["content"].splitlines()[-1] for message in reversed(body["messages"]) if message["role"] == "user")
-    return next(line for line in asked if line.startswith("# "))[2:]
+    return body["messages"][-1]["content"].rpartition("\n")[2].removeprefix("> ")
 
 
 def is_decoding(body):
-    return body["messages"][0]["role"] == "system" and "exact code" in body["messages"][0]["content"]
+    return body["messages"][0]["content"].startswith(DECODER_PROMPT)
 
 
 def decoder_server(script, infer=lambda body: "an answer"):
     def reply(body):
-        return json.dumps({"code": script.get(asked_line(body), "pass")}) if is_decoding(body) else infer(body)
+        if not is_decoding(body):
+            return infer(body)
+        code = script.get(asked_line(body), "pass")
+        return json.dumps({"code": code if isinstance(code, str) else code[len(body["messages"]) // 2 - 1]})
 
     return ModelServer(reply)

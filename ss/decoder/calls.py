@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Mapping
 
 from ss import opcodes as op
+from ss.compiler.arguments import canonical
 from ss.decoder import refusals
 from ss.decoder.formulas import Formulas, literal, shifted
 from ss.decoder.pieces import key, words_of
@@ -50,9 +51,9 @@ class Calls(Formulas):
         ways: dict[str, Callable[[], refusals.Unclear]] = {
             "unclear": lambda: refusals.vague(about),
             "no_tool": lambda: refusals.no_tool(about),
-            "needs_infer": lambda: refusals.needs_infer(self.line),
+            "judgement": lambda: refusals.needs_infer(self.line),
         }
-        if name == "needs_infer" and self.line.infers:
+        if name == "judgement" and self.line.infers:
             raise Objection("the order says infer, so call infer")
         if name in ways:
             raise ways[name]()
@@ -63,6 +64,8 @@ class Calls(Formulas):
                 return self._infer(args, named)
             case "range", [_, *_] if "range" not in self.line.tools:
                 return self._range(*map(self.index, args[:3]))
+            case "inclusive" | "exclusive", [first, last]:
+                return self._counting(self.index(first), self.index(last), name == "inclusive")
             case "float" | "list", [only]:
                 return self.value(only)
             case "str", [only]:
@@ -89,9 +92,19 @@ class Calls(Formulas):
                 raise refusals.incomplete(tool, name)
             del given[name]
         values = {name: self.value(_field_of(each)) for name, each in given.items()}
+        match values.get("list"):  # the sum of a column has one spelling
+            case op.CallExpr(tool="column", args=(rows, field)) if "by" in params and tool.returns != "list":
+                values = {"by": field} | values | {"list": rows}
         if "by" in values and "list" in values and not is_own(tool):
             values["by"] = self.field(values["list"], values["by"])
-        return op.CallExpr(tool=tool.name, args=tuple(map(self.value, extra)), named=tuple(values.items()))
+        return canonical(op.CallExpr(tool=tool.name, args=tuple(map(self.value, extra)), named=tuple(values.items())), self.scope.tools)
+
+    def _counting(self, first: op.Expr, last: op.Expr, inclusive: bool) -> op.Expr:
+        """The prompt's ranges, which spare the model all arithmetic. Between plain numbers they may count down."""
+        match first, last:
+            case op.Constant(value=int(high)), op.Constant(value=int(low)) if high > low:
+                return self._range(first, shifted(last, -inclusive), literal(-1))
+        return self.tool("range", first, last if inclusive else shifted(last, -1))
 
     def _range(self, first: op.Expr, stop: op.Expr | None = None, step: op.Expr | None = None) -> op.Expr:
         first, stop = (first, stop) if stop else (literal(0), first)
@@ -105,14 +118,14 @@ class Calls(Formulas):
     def _infer(self, args: list[ast.expr], named: dict[str, ast.expr]) -> op.InferExpr:
         """Further arguments are what the prompt speaks of: the model that answers sees nothing else."""
         if not (args := [*filter(None, [named.pop("prompt", None)]), *args]) or named.keys() - _SETTINGS:
-            raise Objection("infer takes a prompt, variables and answer=")
+            raise Objection("infer takes a prompt, variables and returns=")
         parts: list[str | op.Expr] = [prompt := self.value(args[0])]
         for each in args[1:]:
             value = self.value(each)
             if value not in op.walk(prompt):
                 parts += [f"\n\nThis is the {' '.join(words_of(ast.unparse(each)))}:\n", value]
         model, max_tokens = (self.value(named[name]) if name in named else None for name in ("model", "max_tokens"))
-        shape = _shape(named["answer"]) if "answer" in named else None
+        shape = _shape(named["returns"]) if "returns" in named else None
         return op.InferExpr(
             prompt=self.text(parts) if parts[1:] else prompt,
             shape=None if shape == _SHAPES["str"] else shape,
@@ -121,7 +134,7 @@ class Calls(Formulas):
         )
 
 
-_SETTINGS = {"answer", "model", "max_tokens"}
+_SETTINGS = {"returns", "model", "max_tokens"}
 
 
 def _find(name: str, tools: Mapping[str, Signature]) -> Signature | None:
@@ -160,4 +173,4 @@ def _shape(node: ast.expr) -> op.Shape:
         case ast.Dict() if all(isinstance(each, ast.Constant) for each in node.keys):
             names = (str(ast.literal_eval(each)) for each in node.keys if each)
             return op.RecordShape(fields=tuple(zip(names, map(_shape, node.values), strict=True)))
-    raise Objection("answer must be bool, float, date, list, between(1, 5), a list of choices or a dict of these")
+    raise Objection("returns must be bool, float, date, list, between(1, 5), a list of choices or a dict of these")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,6 +40,8 @@ class FileDecoder:
         self.tools: Mapping[str, Signature] = {}
         self._saved = SavedReadings(self.lock.reading if mode != "always" else [], lock_path(path).name)
         self._doubts: dict[int, str] = {}  # why a line's saved reading was not taken, by the line's number
+        pairs = pairwise(entries if any(entry.statement.indent for entry in entries) else [])
+        self._indents = {id(entry): below.statement.indent > entry.statement.indent for entry, below in pairs}
         self._started = time.monotonic()
 
     async def decode(
@@ -130,7 +133,7 @@ class FileDecoder:
                     if id(entry) in new:
                         waited = time.monotonic() - self._started
                         self.console.decoding(entry.span, new.index(id(entry)) + 1, len(new), waited)
-                    await self._read(entry, line.opening(self._depth(entry)), reader)
+                    await self._read(entry, line.opening(self._depth(entry), self._indents.get(id(entry))), reader)
                 if any(isinstance(each, op.Import) and each.name not in imports for each in entry.opcodes):
                     return
 

@@ -23,6 +23,7 @@ _OPERATORS: dict[type[ast.AST], op.Operator] = {
     ast.NotEq: "!=", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.In: "in",
     ast.NotIn: "not in",
 }  # fmt: skip
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">", "in": "not in", "not in": "in"}
 _CONSTANTS = {"true": True, "false": False, "null": None}
 
 
@@ -38,6 +39,12 @@ def shifted(node: op.Expr, by: int) -> op.Expr:
         case op.Binary(operator="+" | "-", right=op.Constant(value=int(number))):
             return shifted(node.left, by + (number if node.operator == "+" else -number))
     return op.Binary(operator="+" if by > 0 else "-", left=node, right=literal(abs(by))) if by else node
+
+
+def _denied(test: op.Expr) -> op.Expr:
+    if isinstance(test, op.Binary) and test.operator in _OPPOSITES:
+        return test.model_copy(update={"operator": _OPPOSITES[test.operator]})
+    return op.Not(value=test)
 
 
 class Formulas(ABC):
@@ -98,7 +105,7 @@ class Formulas(ABC):
                 fields = ((self.value(k), self.value(v)) for k, v in zip(node.keys, node.values, strict=True) if k)
                 return op.RecordOf(fields=tuple(fields))
             case ast.UnaryOp(op=ast.Not()):
-                return op.Not(value=self.value(node.operand))
+                return _denied(self.value(node.operand))
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):
                 return literal(tidy(-number))
             case ast.UnaryOp(op=ast.USub()):

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from ss import opcodes as op
+from ss.compiler.blocks import ARMS, OPENERS
 from ss.decoder.numerals import Numeral, numerals
 from ss.decoder.pieces import Piece, cut, key, stems
 from ss.decoder.scope import Scope
@@ -24,9 +25,14 @@ class LooseLine:
     scope: Scope
     depth: int | None = None  # how many blocks it must leave open, where the rest of the file settles that
     follows_if: bool = False  # the line above is a whole `if`, to which this one may add an arm
+    indents: bool | None = None  # whether the next line is set further in, if this file is indented at all
 
-    def opening(self, depth: int | None) -> "LooseLine":
-        return replace(self, depth=depth)
+    def looks_unlike(self, reading: Sequence[op.Opcode]) -> bool:
+        """Indentation means nothing to the language, but it is a hint of whether this line heads a block."""
+        return self.indents is not None and self.indents != (reading[-1].op in (*OPENERS, *ARMS))
+
+    def opening(self, depth: int | None, indents: bool | None) -> "LooseLine":
+        return replace(self, depth=depth, indents=indents)
 
     def goes_on_with(self, reading: Sequence[op.Opcode]) -> bool:
         """As "otherwise show ..." does after "if ... show ...". It then closes that block too."""

@@ -158,7 +158,7 @@ def _is_asked_for(line: LooseLine, tool: Signature) -> bool:
 @cache
 def _plain_words() -> set[str]:
     """Words that the prompt's examples use without meaning a tool, as "get" and "add" are."""
-    return {word for said, code in examples() for word in set(words_of(said)) - set(words_of(code))}
+    return {word for said, code in examples() for word in set(words_of(said.rpartition("\n")[2])) - set(words_of(code))}
 
 
 def _lists_as_words(line: LooseLine, uses: Uses) -> Iterator[str]:

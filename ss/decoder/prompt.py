@@ -16,7 +16,10 @@ from ss.effects import Signature
 from ss.prompts import DECODER_PROMPT, read_prompt
 from ss.values import to_json
 
-_BLOCKS = {"IF": "if", "FOR_EACH": "for", "WHILE": "while", "TRY": "try", "DEF": "def"}
+_PLACES = {
+    "IF": "after an if", "FOR_EACH": "inside a loop", "WHILE": "inside a loop", "TRY": "inside a try",
+    "DEF": "inside a function",
+}  # fmt: skip
 
 
 class Room(NamedTuple):
@@ -36,36 +39,40 @@ TIGHT = Room(other_names=0, fields=8, tools=3, likeness=0.5, about=100, text=70)
 
 @cache
 def examples() -> list[tuple[str, str]]:
-    """Each example's line and code."""
-    return re.findall(r"(?m)^# Order: (.*)\n((?:.+\n?)+)", read_prompt("decoder-examples.txt"))
+    """Each example's question and code."""
+    return re.findall(r"(?m)^((?:\w+: .*\n)*> .*)\n(.+(?:\n.+)*)", read_prompt("decoder-examples.txt"))
 
 
-def fixed_part(tools: Iterable[Signature]) -> str:
+def instructions(tools: Iterable[Signature]) -> str:
     """`tools` are the standard ones."""
     listed = (_heading(tool, 200) for tool in tools if not is_own(tool) and tool.name not in PYTHONS_OWN)
-    return "\n".join([DECODER_PROMPT, "", "Functions:", *listed, "", read_prompt("decoder-examples.txt")])
+    return "\n".join([DECODER_PROMPT, "", "Functions:", *listed])
 
 
 def question(line: LooseLine, room: Room) -> str:
-    rows = [f"# Tool: {_heading(tool, room.about)}" for tool in likely_tools(line, room.tools, room.likeness)]
+    rows = [f"Tool: {_heading(tool, room.about)}" for tool in likely_tools(line, room.tools, room.likeness)]
     others = [*line.scope.registers][-room.other_names :] if room.other_names else []
-    names = dict.fromkeys([*line.named, *line.hinted[-4:], *filter(None, [line.it]), *others])
-    inside = [_BLOCKS[block.kind] for block in line.scope.blocks] + ["if"] * line.follows_if
+    it = line.it if line.it not in line.named else None
+    if it and not (line.points_back or others or line.kind_of(it) in ("list", "table", "text")):
+        it = None  # it is seldom meant, and a small model uses what it is shown
+    names = dict.fromkeys([*line.named, *line.hinted[-4:], *filter(None, [it]), *others])
+    inside = [block.kind for block in line.scope.blocks] + ["IF"] * line.follows_if
+    inside = [_PLACES[kind] for kind in inside if kind != "DEF" or others]  # told of a function, a small model defines one
     known = [
         ", ".join(_described(line, name, room.fields) for name in names),
-        f"it is {_spelled(line.it)}" if line.it else "",
-        "in " + ", ".join(dict.fromkeys(reversed(inside))) if inside else "",
+        f"it is {_spelled(it)}" if it else "",
+        ", ".join(dict.fromkeys(reversed(inside))),
     ]
     if any(known):
-        rows.append("# Known: " + "; ".join(filter(None, known)))
+        rows.append("Known: " + "; ".join(filter(None, known)))
     source = line.source
     for short, piece in line.shortened(room.text).items():
         source = source.replace(piece.text, f'"{short}"')
-    return "\n".join([*rows, f"# Order: {' '.join(source.splitlines())}"])
+    return "\n".join([*rows, f"> {' '.join(source.splitlines())}"])
 
 
 def correction(reason: str) -> str:
-    return f"# Wrong: {reason}. Again:"
+    return f"That is wrong: {reason}. Try again."
 
 
 def _spelled(name: str) -> str:

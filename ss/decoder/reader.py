@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from itertools import chain
 
 import anyio
@@ -17,13 +18,14 @@ from ss.decoder.omissions import lost_words, negates, omissions
 from ss.decoder.refusals import Objection, Reading, Unclear
 from ss.decoder.reply import opcodes_of
 from ss.decoder.uses import Uses
-from ss.decoder.writers import Draft, Tries, Writer
+from ss.decoder.writers import Draft, Fork, Tries, Writer
 
 MOST_PIECES = 100
-RIVAL = 0.3  # another start is followed up if its odds are this share of the chosen one's
-RIVALS = 2
-LEAD = 2  # over a reading that acts differently, below which the decoder asks rather than guesses
-LONG_SHOT = 0.05
+FORKS = 3  # other drafts to follow up for one line
+LONG_SHOT = 0.03  # a start with lower odds is not followed up
+SURE = 0.05  # a reading with lower odds becomes a question
+LEAD = 1.5  # and so does one that leads a reading that acts differently by less than this factor
+ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 
 def check_reading(line: LooseLine, reading: Reading) -> None:
@@ -87,34 +89,56 @@ class Reader:
         self._refuse_at_once(line)
         tries: Tries = ()
         objections: list[Objection] = []
-        for _ in range(self.writer.tries):
+        while len(tries) < self.writer.tries:
             draft = await self._draft(line, tries)
+            if verdicts := await self._weigh(line, tries, draft, objections):
+                return verdicts.decide(objections)
+            tries = (*tries, (draft.code, objections[-1].reason))
+        raise objections[0].refusal or refusals.unchecked(objections[0].reason)
+
+    async def _weigh(self, line: LooseLine, tries: Tries, draft: Draft, objections: list[Objection]) -> "_Verdicts":
+        """Check a draft, and then what the model would have written instead wherever it wavered, likeliest first."""
+        verdicts, forks, before = _Verdicts(), list[Fork](), 1.0
+        for turn in range(1 + FORKS):
             try:
-                return await self._against_rivals(line, tries, draft, self._checked(line, draft))
+                reading = opcodes_of(draft.code, line, line.shortened(self.writer.room.text))
+                check_reading(line, reading)
+                verdicts.readings[reading] += before * draft.odds * (ASKEW if line.looks_unlike(reading) else 1)
             except Objection as objection:
-                objections.append(objection)
-                tries = (*tries, (draft.code, objection.reason))
-        raise objections[0].refusal or refusals.unchecked(objections[0].reason, len(tries))
+                objections += [objection] * (not turn)
+            except Unclear as refusal:
+                verdicts.refusals.append((before * draft.odds, refusal))
+            forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
+            if turn == FORKS or not forks or forks[-1].odds < max(verdicts.best / LEAD, LONG_SHOT):
+                break
+            before, start, ends = forks.pop()
+            draft = Draft(start) if ends else await self._draft(line, tries, start)
+        return verdicts
 
-    def _checked(self, line: LooseLine, draft: Draft) -> Reading:
-        reading = opcodes_of(draft.code, line, line.shortened(self.writer.room.text))
-        check_reading(line, reading)
-        return reading
 
-    async def _against_rivals(self, line: LooseLine, tries: Tries, draft: Draft, reading: Reading) -> Reading:
-        """Where the model wavered, see what it would have written instead. Spellings of one reading share their odds."""
-        odds: dict[Reading, float] = defaultdict(float, {reading: draft.odds})
-        for share, start in draft.forks[:RIVALS]:
-            if share >= RIVAL:
-                rival = await self._draft(line, tries, start)
-                try:
-                    odds[self._checked(line, rival)] += rival.odds
-                except Objection:
-                    continue
-                except Unclear:
-                    odds[()] += rival.odds
-        best, *others = sorted(odds, key=lambda each: -odds[each])
-        near = [each for each in others if odds[each] * LEAD > odds[best]]
-        if near or not best or odds[best] < LONG_SHOT:
-            raise refusals.unsure([*filter(None, [best, *near])] or [reading])
-        return best
+@dataclass(slots=True)
+class _Verdicts:
+    """The odds of each reading that passed the checks, however it was spelled, and of each way to refuse."""
+
+    readings: dict[Reading, float] = field(default_factory=lambda: defaultdict(float))
+    refusals: list[tuple[float, Unclear]] = field(default_factory=list)
+
+    @property
+    def against(self) -> float:
+        return sum(odds for odds, _ in self.refusals)
+
+    @property
+    def best(self) -> float:
+        return max([self.against, *self.readings.values()])
+
+    def __bool__(self) -> bool:
+        return bool(self.readings or self.refusals)
+
+    def decide(self, objections: list[Objection]) -> Reading:
+        near = sorted((each for each in self.readings if self.readings[each] * LEAD > self.best), key=lambda each: -self.readings[each])
+        if self.against == self.best and self.refusals:
+            own = objections[0].refusal if objections else None  # it names the tool or argument that is missing
+            raise own or max(self.refusals, key=lambda each: each[0])[1]
+        if near[1:] or self.against * LEAD > self.best or self.best < SURE:
+            raise refusals.unsure(near)
+        return near[0]

@@ -36,8 +36,8 @@ def exact_text(reading: Reading) -> str:
     return "\n".join(map(printer.line, reading))
 
 
-def unchecked(reason: str, tries: int) -> Unclear:
-    title = f"The model found no reading of this line in {tries} tries that could be trusted: {reason}."
+def unchecked(reason: str) -> Unclear:
+    title = f"The model's reading of this line was refused, and it found no better one: {reason}."
     return Unclear(title, f"{_REWORD}. {_EXACTLY}")
 
 

@@ -25,6 +25,12 @@ _LONGEST = 20_000  # characters beyond the line's own
 _STILL_OPEN = "__open__"  # stands for the body of a block that the line only opens
 _EARLIER = "__earlier__"  # and for the part of the block above a line that goes on with it
 _SIGILS = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(?=\w)|(?<![\w)\]])%(?=\w+\()|\b(from)(?==)""")
+_HEADERS = (
+    (r"^( *)else if\b", r"\1elif"),
+    (r"^( *)until (.*):$", r"\1while not (\2):"),
+    (r"^( *)unless (.*):$", r"\1if not (\2):"),
+    (r":\s+(pass|\.\.\.)\Z", ":"),  # a body that is left to the lines below
+)
 _INPUTS: dict[str, op.InputType] = {
     "str": "text", "int": "number", "float": "number", "bool": "yes/no", "list": "json", "dict": "json", "file": "file",
 }  # fmt: skip
@@ -61,6 +67,8 @@ def _exact(code: str) -> Reading:
 def _python(code: str) -> list[ast.stmt]:
     """A part of a block is made whole, so that Python's parser takes it."""
     code = _SIGILS.sub(lambda found: found[1] or (found[2] and "from_") or "", code)
+    for habit, python in _HEADERS:
+        code = re.sub(habit, python, code, flags=re.MULTILINE)
     last = code.rpartition("\n")[2]
     if last.endswith(":"):
         code += f"\n{last[: -len(last.lstrip())]}    {_STILL_OPEN}"
@@ -182,7 +190,7 @@ class _Statements(Calls):
                 self.emit(op.store(self.value(node), self._target(items)))
             case ast.Call(func=ast.Attribute(attr="extend", value=items), args=[more]):
                 self._assign([items], ast.BinOp(items, ast.Add(), more))
-            case ast.Constant() | ast.Name():
+            case ast.Constant() | ast.Name() | ast.Compare() | ast.BoolOp():
                 raise Objection("it does nothing")
             case _:
                 value = self.value(node)

@@ -1,9 +1,10 @@
 """Getting code from a model: from a server as a chat, and from the embedded model as a text to go on with."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel, ValidationError
 
@@ -21,14 +22,24 @@ _SCHEMA = {
     "required": ["code"],
     "additionalProperties": False,
 }
+_USER, _MODEL, _OVER = "<|im_start|>user\n", "<|im_start|>assistant\n", "<|im_end|>\n"
+_IN_WORDING = re.compile(r'\b(infer|unclear|no_tool)\("[^"]*$')  # a doubt between words is none between meanings
 _PREPARING = "Preparing the model for plain English. This is done once, and takes a few minutes on a slow computer."
+
+
+class Fork(NamedTuple):
+    """Another way in which the code could have started."""
+
+    odds: float
+    start: str
+    ends: bool  # the code would have stopped there
 
 
 @dataclass(frozen=True, slots=True)
 class Draft:
     code: str
-    odds: float = 1  # of all that the model wrote here
-    forks: tuple[tuple[float, str], ...] = ()  # other starts, likeliest first, with their odds against this one's
+    odds: float = 1  # of all that the model wrote after the start that it was given
+    forks: tuple[Fork, ...] = ()  # the likeliest first
 
 
 class Writer(Protocol):
@@ -40,8 +51,8 @@ class Writer(Protocol):
         """`start` is one of an earlier draft's forks, or empty."""
 
 
-def writer_for(model: Model, fixed: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> Writer:
-    return _Continuing(model, fixed) if isinstance(model, EmbeddedModel) else _Chatting(model, fixed, jobs, on_reply)
+def writer_for(model: Model, told: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> Writer:
+    return _Continuing(model, told) if isinstance(model, EmbeddedModel) else _Chatting(model, told, jobs, on_reply)
 
 
 class _Answer(BaseModel):
@@ -52,10 +63,10 @@ class _Chatting:
     tries = 3
     room = prompt.ROOMY
 
-    def __init__(self, model: Model, fixed: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> None:
+    def __init__(self, model: Model, told: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> None:
         self.jobs = jobs or model.jobs
         self._model = model
-        self._system = f"{fixed}\n\n{read_prompt('decoder-json.txt')}"
+        self._system = "\n\n".join([told, *map(read_prompt, ("decoder-examples.txt", "decoder-json.txt"))])
         self._on_reply = on_reply
 
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
@@ -79,27 +90,34 @@ class _Chatting:
 
 
 class _Continuing:
+    """The chat is written out here, since SmolLM3's own template starts with the date, and could not be cached."""
+
     jobs = 1
     tries = 2
     room = prompt.TIGHT
 
-    def __init__(self, model: EmbeddedModel, fixed: str) -> None:
+    def __init__(self, model: EmbeddedModel, told: str) -> None:
         self._model = model
-        self._fixed = f"{fixed}\n\n"
+        self._fixed = f"<|im_start|>system\n{told}{_OVER}" + "".join(_turn(*each) for each in prompt.examples()) + _USER
 
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
-        if "\n\n" in start:
-            return Draft(start.partition("\n\n")[0])
-        asked = "\n".join([question, *(f"{code}\n{prompt.correction(reason)}" for code, reason in tries), start])
-        most = 40 + len(question.rpartition("\n")[2]) // 2
-        written = await self._model.go_on(self._fixed, asked, ("\n\n", "\n#"), most, _PREPARING)
+        asked = f"{question}{_OVER}{_MODEL}"
+        for code, reason in tries:
+            asked += f"{code}{_OVER}{_USER}{prompt.correction(reason)}\n{question}{_OVER}{_MODEL}"
+        most = 30 + len(question.rpartition("\n")[2]) // 2
+        written = await self._model.go_on(self._fixed, asked + start, (_OVER.strip(),), most, _PREPARING)
         if written is None:  # it ran on and on, and half a reading is none
             return Draft("...", 0)
         text, steps = written
-        forks, so_far = [], start
+        forks, so_far, odds = [], start, 1.0
         for (chosen, best), *others in steps:
-            if (start + text).startswith(so_far):  # not after a token that is half a character
-                forks += [(math.exp(odds - best), so_far + token) for token, odds in others if token]
+            if not _IN_WORDING.search(so_far):
+                if (start + text).startswith(so_far):  # not after a token that is half a character
+                    forks += [Fork(odds * math.exp(chance), so_far + token, not token) for token, chance in others]
+                odds *= math.exp(best)
             so_far += chosen
-        odds = math.exp(sum(step[0][1] for step in steps))
         return Draft(start + text, odds, tuple(sorted(forks, reverse=True)))
+
+
+def _turn(question: str, code: str) -> str:
+    return f"{_USER}{question}{_OVER}{_MODEL}{code}{_OVER}"

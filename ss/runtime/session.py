@@ -137,12 +137,12 @@ class Session:
 
     @cached_property
     def _reader(self) -> "Reader":
-        from ss.decoder.prompt import fixed_part
+        from ss.decoder.prompt import instructions
         from ss.decoder.reader import Reader
         from ss.decoder.writers import writer_for
 
-        fixed = fixed_part(BUILTINS.values())
-        return Reader(writer_for(self.models.decoder(), fixed, self.settings.jobs, self.usage.count))
+        told = instructions(BUILTINS.values())
+        return Reader(writer_for(self.models.decoder(), told, self.settings.jobs, self.usage.count))
 
     def _glance(self, call: UseTool) -> Value:
         """What a table holds today, for the decoder. A pipe is left alone, as it can be read only once."""

@@ -15,6 +15,7 @@ class Statement:
     comment: str = ""  # at the end of its last line
     above: str = ""  # the words of the comment lines straight above it
     problem: Diagnostic | None = None
+    indent: int = 0
 
 
 def plain(source: str) -> str:
@@ -38,7 +39,8 @@ def split(source: str, file: str) -> list[Statement]:
             span = Span(file, line, source[own[0].start : own[-1].end])
             left_open = (t for n, t in enumerate(own, first) if t.kind == "unclosed" or closes.get(n) == 0)
             problem = next((_unclosed(each, span) for each in left_open), None)
-            statements.append(Statement(span, last_line, comment.rstrip(), " ".join(above), problem))
+            indent = len(source[source.rfind("\n", 0, own[0].start) + 1 : own[0].start].expandtabs(4))
+            statements.append(Statement(span, last_line, comment.rstrip(), " ".join(above), problem, indent))
         above = [*above[-50:], comment.lstrip("#").strip()] if comment and not own else []
         first, line = index + 1, last_line + 1
     return statements
