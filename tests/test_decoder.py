@@ -1,4 +1,5 @@
 """Loose lines through a model server: what it is shown, how its code is read, and what a refusal says."""
+# ruff: noqa: E501
 
 import json
 import threading

@@ -7,9 +7,11 @@ import shutil
 import pytest
 from conftest import ROOT
 from model_server import ModelServer
+from scripted_decoder import asked_line, is_decoding
 from web_server import Site
 
 import ss
+from ss.decoder.lock import read_lock
 
 ANSWER = "A plain answer."
 BLOCK = re.compile(r"(?ms)^```(ss|python run)\n(.*?)^```\n(?:\s*^```output\n(.*?)^```$)?")
@@ -34,6 +36,9 @@ def fitting(schema):
 
 
 def reply(body):
+    if is_decoding(body):  # the manual's plain lines are those of the examples
+        saved = (each for path in ROOT.glob("examples/*.ss") for each in read_lock(path).reading)
+        return json.dumps({"code": next("\n".join(each.exact) for each in saved if each.line == asked_line(body))})
     form = body.get("response_format")
     return json.dumps(fitting(form["json_schema"]["schema"])) if form else ANSWER
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from ss import opcodes as op
 from ss.compiler.program import Line
 from ss.decoder.line import LooseLine
-from ss.decoder.prompt import ROOMY, examples
+from ss.decoder.prompt import ROOMY, examples, parse_examples
 from ss.decoder.reader import Reader, check_reading
 from ss.decoder.refusals import Objection, Unclear, exact_text
 from ss.decoder.reply import opcodes_of
@@ -67,6 +67,7 @@ def verdict(source, code):
         ("show the company of $supplier", "%print $supplier", "drops the field company"),
         ("show the town of the supplier", "%print $supplier.town", "no field town"),
         ("if $totl is more than 3", "if $totl > 3:", "Did you mean $total?"),
+        ("if $totl is more than 3", "if $total > 3:", "Did you mean $total?"),
         ("if total is 3 show reply", "if $total == 3:\nend", "does nothing"),
         ("if total is 3 show reply", "%print $reply", "drops 3"),
         ("if the reply is Yes or No", 'if $reply == "Yes" or "No":', "comparison of its own"),
@@ -117,7 +118,10 @@ def test_a_reading_that_the_line_does_not_say_is_turned_down(line, code, reason)
         ("set $gap to the sum of the amount column of $invoices", '$gap = %sum $invoices by="amount"'),
         ("show me the first 10 rows of $invoices", "%print (%first $invoices 10)"),
         ("read the lines of q.txt into $q", "$q = %lines (%read q.txt)"),
-        ("save $reply in the drafts folder, named after the order number", '%write "drafts/${order_number}.txt" $reply'),
+        (
+            "save $reply in the drafts folder, named after the order number",
+            '%write "drafts/${order_number}.txt" $reply',
+        ),
         ("save to out.txt", "%write out.txt $secret"),
         ("empty the file log.txt", '%write log.txt ""'),
         ("pause for two minutes", "%wait 120"),
@@ -127,6 +131,10 @@ def test_a_reading_that_the_line_does_not_say_is_turned_down(line, code, reason)
         ("%print $a, no rush", "%print $a"),
         ("show names.length", "%print (%length $names)"),
         ("Step 4: show the total", "%print $total"),
+        ("set a to two hundred and fifty", "$a = 250"),
+        ("save the reply as note dot txt", "%write note.txt $reply"),
+        ("%add $a and $gap as $b", "$b = $a + $gap"),
+        ('put "ab" after the reply', 'reply += "ab"'),
     ],
 )
 def test_a_reading_that_the_line_says_is_believed(line, code):
@@ -142,16 +150,51 @@ def test_the_checks_are_no_ceiling(cases, folder):
     assert asked > 100 and passed / asked >= 0.97
 
 
-def test_no_prompt_example_is_a_scored_case():
+def test_no_example_is_a_scored_case():
     files = [*ROOT.glob("benchmarks/*-lines/*.jsonl"), *SHARED.glob("*-lines/*.jsonl")]
     scored = {json.loads(row)["line"].lower() for file in files for row in file.read_text("utf-8").splitlines()}
-    taught = {question.rpartition("> ")[2].lower() for question, _ in examples()}
-    assert len(scored) > 100 and len(taught) > 50
+    lessons = (each for file in ROOT.glob("training/lines/*") for each in parse_examples(file.read_text("utf-8")))
+    taught = {question.rpartition("\n")[2][2:].lower() for question, _ in (*examples(), *lessons)}
+    assert len(scored) > 100 and len(taught) > 2000
     assert len(scored & taught) == 0
 
 
-WORDS = ["$a", "names", "%write", "infer", '"a b"', "a.txt", "3", "it", "=", "(", ")", "${", "'s", "two", "hundred", "%"]
-CODE = ["a", "names", "print(", "infer(", "write(", ")", '"a b"', '"a.txt"', "3", " = ", ", ", "[", "]", "if ", ":", "\n"]
+WORDS = [
+    "$a",
+    "names",
+    "%write",
+    "infer",
+    '"a b"',
+    "a.txt",
+    "3",
+    "it",
+    "=",
+    "(",
+    ")",
+    "${",
+    "'s",
+    "two",
+    "hundred",
+    "%",
+]
+CODE = [
+    "a",
+    "names",
+    "print(",
+    "infer(",
+    "write(",
+    ")",
+    '"a b"',
+    '"a.txt"',
+    "3",
+    " = ",
+    ", ",
+    "[",
+    "]",
+    "if ",
+    ":",
+    "\n",
+]
 
 
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=6), st.lists(st.sampled_from(CODE), max_size=8))

@@ -1,16 +1,22 @@
 import math
 import os
+import subprocess
+import sys
 import threading
 
 import anyio
 import httpx2
+import numpy as np
 import pytest
+from gguf import dequantize
+from web_server import Site
 
-from ss.config import Config, ModelConfig
+from ss.config import DEFAULT_MODEL, Config, ModelConfig
 from ss.diagnostics import Fatal, Problem
 from ss.effects import AskModel
 from ss.models import prefixes, weights
 from ss.models.answers import ask
+from ss.models.packing import Kind, pack
 from ss.models.pool import Models
 from ss.opcodes import ChoiceShape, PlainShape
 
@@ -170,11 +176,50 @@ def test_old_states_are_pruned(tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["new.0.kv", "new.part"]
 
 
-def test_a_gguf_file_from_the_hub(cache, monkeypatch):
-    def download(_, repository, name):
-        assert (repository, name) == ("owner/models", "small/q4.gguf")
-        (cache / "blob").write_text("weights")
-        return cache / "blob"
+def fetch_from(hub, model, cache):
+    """In a process of its own, since the hub's client reads its settings once."""
+    code = f"import anyio; from ss.models.weights import obtain; anyio.run(obtain, {model!r}, print)"
+    settings = {"HF_ENDPOINT": hub.url, "HF_HOME": str(cache / "hub"), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+    return subprocess.run([sys.executable, "-c", code], env=os.environ | settings, capture_output=True, text=True)
 
-    monkeypatch.setattr(weights._Job, "_download", download)
-    assert anyio.run(weights.obtain, "hf:owner/models/small/q4.gguf", print).read_text() == "weights"
+
+@pytest.mark.parametrize(
+    ("model", "address"),
+    [
+        (DEFAULT_MODEL, "/ggml-org/SmolLM3-3B-GGUF/resolve/main/SmolLM3-Q4_K_M.gguf"),
+        ("hf:owner/models/small/q4.gguf", "/owner/models/resolve/main/small/q4.gguf"),
+    ],
+)
+def test_a_ready_file_is_announced_and_kept_once(cache, model, address):
+    data = bytes(3_000_000)
+    fields = {"Content-Length": len(data), "ETag": '"abc"', "X-Repo-Commit": "a" * 40}
+    with Site() as hub:
+        hub.route(address, lambda handler: handler.reply(200, fields, data * (handler.command == "GET")))
+        done = fetch_from(hub, model, cache)
+    assert "(3 MB)" in done.stdout and "Converting" not in done.stdout, done.stderr
+    assert [path for path in cache.rglob("*") if path.is_file() and path.stat().st_size > 10_000] == [
+        weights.place_of(model)
+    ]
+    assert weights.place_of(model).read_bytes() == data
+
+
+def test_with_no_ready_file_the_makers_own_are_asked_for(cache):
+    with Site() as hub:
+        done = fetch_from(hub, DEFAULT_MODEL, cache)
+    assert f"/{DEFAULT_MODEL}/resolve/main/config.json" in dict(hub.requests)
+    assert f"Hugging Face has no model {DEFAULT_MODEL}" in done.stderr
+
+
+@pytest.mark.real_model
+def test_only_the_converted_file_is_left(cache):
+    notes = []
+    path = anyio.run(weights.obtain, SMALLEST, notes.append)
+    assert [each for each in cache.rglob("*") if each.is_file() and each.stat().st_size] == [path]
+    assert "Converting" in notes[-1]
+
+
+def test_packed_weights_unpack_closer_than_the_simple_kind():
+    rows = np.random.default_rng(0).normal(size=(8, 512)).astype(np.float32)
+    rows[0] = 0
+    fine, simple = (dequantize(pack(rows, kind), kind) - rows for kind in (Kind.Q4_K, Kind.Q4_0))
+    assert not fine[0].any() and fine.std() < min(simple.std(), 0.08)

@@ -18,7 +18,7 @@ from scripted_decoder import decoder_server
 from test_examples import reply as fitting_reply
 from web_server import Site
 
-SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "b = think()"}
+SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "judgement()"}
 LOOP = """input $n as number = 2
 $rows = []
 for each $i in %range 1 $n:
@@ -107,7 +107,7 @@ def test_type_a_loose_line_accept_it_and_run(visit, folder):
 def test_an_unclear_line_offers_an_exact_form_and_names_complete(visit):
     page = visit('$apple = 1\n$a = "x"\nshorten $a as $b\n')
     page.locator("button.code").click()
-    expect(page.locator(".cm-line.infers")).to_contain_text('$b = infer "shorten $a')
+    expect(page.locator(".cm-line.infers")).to_contain_text("infer shorten $a as $b")
     expect(page.locator("#audit-infers")).to_contain_text("line 3")
     page.keyboard.press("Control+End")
     page.keyboard.type("%pri")

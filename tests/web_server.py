@@ -63,6 +63,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.reply(404, {"Content-Length": 0})
 
+    do_HEAD = do_GET
+
     def reply(self, status, headers, body=b""):
         self.send_response(status)
         for name, value in headers.items():

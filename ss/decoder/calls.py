@@ -97,7 +97,10 @@ class Calls(Formulas):
                 values = {"by": field} | values | {"list": rows}
         if "by" in values and "list" in values and not is_own(tool):
             values["by"] = self.field(values["list"], values["by"])
-        return canonical(op.CallExpr(tool=tool.name, args=tuple(map(self.value, extra)), named=tuple(values.items())), self.scope.tools)
+        return canonical(
+            op.CallExpr(tool=tool.name, args=tuple(map(self.value, extra)), named=tuple(values.items())),
+            self.scope.tools,
+        )
 
     def _counting(self, first: op.Expr, last: op.Expr, inclusive: bool) -> op.Expr:
         """The prompt's ranges, which spare the model all arithmetic. Between plain numbers they may count down."""

@@ -11,10 +11,10 @@ from ss.compiler.program import Line, Module
 from ss.decoder import refusals
 from ss.decoder.known import Known
 from ss.decoder.line import RESULT, LooseLine
-from ss.decoder.pieces import stems, words_of
+from ss.decoder.pieces import key, stems, words_of
 from ss.decoder.refusals import Objection, Reading, Unclear
 from ss.decoder.scope import Scope
-from ss.diagnostics import Diagnostic, Problem, Span, shorten
+from ss.diagnostics import Diagnostic, Problem, Span, nearest, shorten
 from ss.effects import Kind, Signature
 from ss.syntax import printer
 
@@ -26,6 +26,8 @@ _UNFIT: dict[Kind, tuple[str, ...]] = {
     "path": ("list", "record", "number", "yes/no"),
     "record": ("list", "number", "text", "date", "yes/no"),
 }
+_IN_ORDER = ({"date", "any"}, {"date", "text"})
+_BESIDES_NUMBERS = {"+": ({"list", "any"},), "<": _IN_ORDER, ">": _IN_ORDER}  # what an operator's sides may be
 _NOWHERE = Span("", 0)
 
 
@@ -47,11 +49,21 @@ def check_fit(line: LooseLine, reading: Reading) -> None:
         if reason := next(_misfits(scope, each.opcode), None):
             raise Objection(reason)
         scope.advance(each)
+    _check_spelling(line, reading)
     _check_blocks(line, reading)
 
 
 def _reason(problem: Diagnostic) -> str:
     return problem.title[0].lower() + problem.title[1:].rstrip(".")
+
+
+def _check_spelling(line: LooseLine, reading: Reading) -> None:
+    """A `$name` that the model has mended may be a slip or a value that was never set. Only its writer knows."""
+    read = {name for opcode in reading for name in op.registers_read(opcode)}
+    held = {key(name or "") for name in (*read, *map(op.register_set, reading))}
+    for name in (name for name in line.marked if key(name) not in held and not line.register(name)):
+        if nearest(name, read - {*line.named}):
+            raise refusals.unset(name, line)
 
 
 def _check_names(line: LooseLine, scope: Scope, opcode: op.Opcode) -> None:
@@ -135,10 +147,9 @@ def _unfit_sides(scope: Scope, node: op.Binary, in_condition: bool) -> Iterator[
     elif node.operator in ("==", "!="):
         if len(kinds - {"any"}) == 2 and kinds & {"list", "record"}:
             yield f"a {' and a '.join(sorted(kinds))} are never equal"
-    elif not kinds <= ({"list", "any"} if node.operator == "+" else {"date", "any"} if node.operator[0] in "<>" else set()):
+    elif not any(kinds <= allowed for allowed in _BESIDES_NUMBERS.get(node.operator[0], ())):
         for side in sides:
-            if not (node.operator[0] in "<>" and "date" in kinds and "text" in kinds):
-                yield from _unfit(scope, side, "number")
+            yield from _unfit(scope, side, "number")
 
 
 def _unfit_arguments(scope: Scope, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:

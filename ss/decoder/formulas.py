@@ -98,7 +98,9 @@ class Formulas(ABC):
             case ast.Subscript():
                 return self._part(self.value(node.value), self.index(node.slice))
             case ast.JoinedStr():
-                return self.text([self.value(getattr(e, "value", e) if isinstance(e, ast.FormattedValue) and not e.format_spec else e) for e in node.values])
+                return self.text([*map(self.value, node.values)])
+            case ast.FormattedValue(format_spec=None):
+                return self.value(node.value)
             case ast.List() | ast.Tuple() | ast.Set():
                 return op.ListOf(items=tuple(map(self.value, node.elts)))
             case ast.Dict():
@@ -183,10 +185,9 @@ class Formulas(ABC):
         """A bare field's name means that field, if one record in view has it."""
         if name not in self.scope.registers and name not in self.line.marked:
             records = (op.Register(name=each) for each in self.line.hinted + self.line.named)
-            fields = ((each, self.field(each, literal(name))) for each in records if self.scope.known(each).fields)
-            having = [pair for pair in fields if getattr(pair[1], "value", "") in dict(self.scope.known(pair[0]).fields)]
+            having = [each for each in records if key(name) in map(key, dict(self.scope.known(each).fields))]
             if len(having) == 1:
-                return self._part(*having[0])
+                return self._part(having[0], literal(name))
         return op.Register(name=name)
 
     def _part(self, whole: op.Expr, step: op.Expr) -> op.Expr:

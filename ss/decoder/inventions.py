@@ -7,10 +7,10 @@ from ss import opcodes as op
 from ss.compiler.arguments import bind
 from ss.decoder.line import RESULT, LooseLine
 from ss.decoder.numerals import size
-from ss.decoder.pieces import key, stems, words_of
+from ss.decoder.pieces import bare, key, stems, within, words_of
 from ss.decoder.refusals import Reading
 from ss.decoder.shortlist import has_to_do_with, is_own
-from ss.decoder.uses import Use, Uses, bare, within
+from ss.decoder.uses import Use, Uses
 from ss.diagnostics import Problem, shorten
 from ss.effects import Signature
 from ss.syntax import printer
@@ -62,13 +62,14 @@ def _holds_value(line: LooseLine, use: Use) -> bool:
 
 
 def _holds_text(line: LooseLine, use: Use, text: str) -> bool:
-    if within(bare(text), bare(line.source)) or printer.quote(text) in (piece.exact for piece in line.pieces):
+    if within(bare(text), line.wording) or printer.quote(text) in (piece.exact for piece in line.pieces):
         return True
     said = stems(line.source)
     if use.kind == "path" or use.role == "source":
-        return all(_holds_step(line, use, step) for step in re.split(r"[/\\]", text)) and _starts_as_said(line, use, text)
+        steps = re.split(r"[/\\]", text)
+        return all(_holds_step(line, use, step) for step in steps) and _starts_as_said(line, use, text)
     if use.role == "prompt":  # it may be reworded, but no number or address may come from nowhere
-        return all(within(bare(each), bare(line.source)) or _is_said(line, each) for each in _FACT.findall(text))
+        return all(within(bare(each), line.wording) or _is_said(line, each) for each in _FACT.findall(text))
     if use.role == "field":  # `newest first` may mean a date; whether there is such a field is for fitting to say
         return True
     if use.optional or (use.tool and is_own(use.tool)):  # a setting may be one that the tool itself offers
@@ -92,7 +93,7 @@ def _holds_step(line: LooseLine, use: Use, step: str) -> bool:
         return True
     if use.in_template and stems(step) <= line.stems and ".." not in step:
         return True
-    return within(bare(step), bare(line.source))
+    return within(bare(step), line.wording)
 
 
 def _starts_as_said(line: LooseLine, use: Use, text: str) -> bool:
@@ -119,7 +120,9 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
     path, data = given.get("path"), given.get("data")
     if isinstance(path, op.Constant):
-        times = sum(piece.kind in ("path", "quoted") and bare(piece.exact)[1:-1] in bare(to_text(path.value)) for piece in line.pieces)
+        written = bare(to_text(path.value))
+        times = sum(bare(piece.exact)[1:-1] in written for piece in line.pieces if piece.kind in ("path", "quoted"))
+        times = times or ("." in written and within(written, line.wording))
         if not times:
             yield f"the line does not name a file {printer.value(path)} to write to"
         elif sum(use.value == path.value for use in uses.constants) > times and not line.points_back:
@@ -128,9 +131,7 @@ def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str
         return
     names = set(op.registers_read(data))
     asked = line.points_back or bool((stems(tool.name) | stems(tool.about.split(" ")[0])) & line.stems)
-    if names and not names & {*line.named, *line.hinted, *uses.set} and not asked:
-        yield "the line does not say what to write"
-    elif not names and data == path:
+    if (names and not names & {*line.named, *line.hinted, *uses.set} and not asked) or (not names and data == path):
         yield "the line does not say what to write"
     elif not names and not any(isinstance(node, op.Calling) for node in op.walk(data)):
         said = any(bare(each) for each in Uses.within(data)) or '""' in (piece.exact for piece in line.pieces)

@@ -9,7 +9,7 @@ from functools import cached_property
 from ss import opcodes as op
 from ss.compiler.blocks import ARMS, OPENERS
 from ss.decoder.numerals import Numeral, numerals
-from ss.decoder.pieces import Piece, cut, key, stems
+from ss.decoder.pieces import Piece, bare, cut, key, stems
 from ss.decoder.scope import Scope
 
 RESULT = "it"  # the register for a result that the line does not name
@@ -17,6 +17,7 @@ RESULT = "it"  # the register for a result that the line does not name
 # A reading may use a register that its line does not name only if the line has one of these.
 _POINTING = frozenset(("it", "its", "them", "their", "that", "this", "these", "those", "result", "answer", "same"))
 _LONGEST_NAME = 5  # in words
+_STEP = re.compile(r"(?:step ?)?\d+[.):]\s", re.IGNORECASE)  # a line's own number is no value
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,14 @@ class LooseLine:
 
     @cached_property
     def numerals(self) -> list[Numeral]:
-        return [*numerals(self.pieces)]
+        step = _STEP.match(self.source)
+        return [*numerals(cut(self.source[step.end() :]) if step else self.pieces)]
+
+    @cached_property
+    def wording(self) -> str:
+        """Its words for comparing with a text, also as they would be if `a dot csv` had been typed, not dictated."""
+        said = bare(self.source)
+        return f"{said} {said.replace(' dot ', '.')}"
 
     @cached_property
     def unquoted(self) -> str:
@@ -135,7 +143,11 @@ class LooseLine:
     @cached_property
     def it(self) -> str | None:
         """The last result, if the line may mean it."""
-        return self.scope.last if self.scope.last in self.scope.registers and (self.points_back or not self.named) else None
+        return (
+            self.scope.last
+            if self.scope.last in self.scope.registers and (self.points_back or not self.named)
+            else None
+        )
 
     def shortened(self, width: int) -> dict[str, Piece]:
         """Its long texts, by the start that stands for each. To copy one out would cost time and invite slips."""

@@ -24,7 +24,7 @@ _IMPLIED: dict[str, tuple[float, ...]] = {
 _UNITS: dict[str, tuple[float, ...]] = {  # how many of a smaller unit there are in one
     "minute": (60,), "hour": (60, 3600), "day": (1, 24, 86400), "week": (7,), "fortnight": (14,), "year": (12, 52, 365),
 }  # fmt: skip
-_HUNDREDTHS = re.compile(r"%|per ?cent")
+_HUNDREDTHS = re.compile(r"%|per ?cent|pct")
 
 
 class Numeral(NamedTuple):
@@ -60,8 +60,9 @@ def _implied(word: str) -> list[float]:
     if re.fullmatch(r"\d+,\d\d?", word):
         inside.append(float(word.replace(",", ".")))
     alone = [each[word] for each in (_COUNTS, _SCALES) if word in each]
-    hundredths = [100] if word == "%" or word.startswith("percent") else []
-    return [*inside, *alone, *hundredths, *_IMPLIED.get(word, ()), *_UNITS.get(word.removesuffix("s").removesuffix("ly"), ())]
+    hundredths = [100] if _HUNDREDTHS.match(word) else []
+    units = _UNITS.get(word.removesuffix("s").removesuffix("ly"), ())
+    return [*inside, *alone, *hundredths, *_IMPLIED.get(word, ()), *units]
 
 
 def _number_at(words: list[str], start: int) -> tuple[float, int]:
@@ -72,7 +73,7 @@ def _number_at(words: list[str], start: int) -> tuple[float, int]:
             part, at = float(words[at]), at + 1
     while at < len(words):
         word, ahead = words[at], words[at + 1 : at + 3]
-        scaled = at > start and words[at - 1] in _SCALES
+        scaled = at > start and words[at - 1] in (*_SCALES, "and")
         if word in _COUNTS and (at == start or scaled or (words[at - 1] in _TENS.split() and _COUNTS[word] < 10)):
             part += _COUNTS[word]
         elif word in _SCALES:

@@ -7,10 +7,10 @@ from functools import cache
 from ss import opcodes as op
 from ss.decoder.line import LooseLine
 from ss.decoder.numerals import Numeral, size
-from ss.decoder.pieces import Piece, key, stems, words_of
+from ss.decoder.pieces import Piece, bare, key, stems, within, words_of
 from ss.decoder.prompt import examples
 from ss.decoder.refusals import Reading
-from ss.decoder.uses import Uses, bare, within
+from ss.decoder.uses import Uses
 from ss.diagnostics import shorten
 from ss.effects import Signature
 from ss.syntax import printer
@@ -37,7 +37,7 @@ def negates(line: LooseLine, uses: Uses, reading: Reading) -> bool:
 
     A mere `no` or `not` counts only against an action, and only before the line's last value.
     """
-    if any(isinstance(node, op.Conditional) for node in uses.nodes):
+    if any(isinstance(each, op.Conditional) or each.op == "ELSE" for each in reading):
         return False
     quoted = {piece.exact for piece in line.pieces}
     kept = " ".join(each for each in _texts(uses) if each not in quoted)
@@ -48,7 +48,10 @@ def negates(line: LooseLine, uses: Uses, reading: Reading) -> bool:
     last = max((at for at, piece in enumerate(line.pieces) if piece.required), default=len(line.pieces))
     forbidden = drops(_FORBIDDING, (piece for piece in line.pieces if piece.kind != "quoted"))
     denied = drops(_DENYING, (piece for piece in line.pieces[:last] if piece.kind == "word"))
-    acts = any(isinstance(each, op.Call) and (not each.target or line.scope.tools[each.tool].reach != "pure") for each in reading)
+    acts = any(
+        isinstance(each, op.Call) and (not each.target or line.scope.tools[each.tool].reach != "pure")
+        for each in reading
+    )
     reworded = any(isinstance(node, (op.Keyword, op.Inferring)) for node in uses.nodes)
     return (forbidden and (not reworded or bool(_FORBIDDING.match(line.source) and line.infers))) or (denied and acts)
 
@@ -63,28 +66,39 @@ def _texts(uses: Uses) -> list[str]:
 def _used(line: LooseLine, uses: Uses, piece: Piece) -> bool:
     if piece.kind == "tool":
         called = [*(call.tool for call in uses.calls), *(node.name for node in uses.nodes if isinstance(node, op.Def))]
+        called += ["add" for node in uses.nodes if isinstance(node, op.Binary) and node.operator == "+"]
         return piece.text[1:].lower() in ("infer", *map(str.lower, called))
-    texts = _texts(uses)
     if piece.kind == "register":
         name, *steps = re.findall(r"\w+", piece.text)
         held = {*map(key, uses.names), *(key(str(use.value)) for use in uses.constants)}
         return key(name) in map(key, uses.names) and all(key(step) in held or step.isdigit() for step in steps)
-    if piece.exact in texts or (piece.kind == "quoted" and key(piece.text) in map(key, uses.names) and _is_named(uses, piece)):
-        return True
-    inside = bare(piece.exact[1:-1])
-    longer = (bare(each[1:-1]) for each in texts)
-    if inside and any(within(inside.removeprefix("./").rstrip("/") or inside, each) and (inside != each or piece.kind != "quoted") for each in longer):
+    if _is_in_a_text(uses, piece):
         return True
     if piece.kind == "code":  # 1,5 may be one number or two
         sizes = {each for use in uses.constants for each in use.sizes}
         ways = [piece.text.split(","), [piece.text.replace(",", ".")]]
         return any(all((n := as_number(each)) is not None and size(n) in sizes for each in way) for way in ways)
-    if piece.kind == "path":  # row.city and names.length are no files
-        name, _, rest = piece.text.partition(".")
-        as_part = key(rest) in (key(str(use.value)) for use in uses.constants if use.role == "field")
-        whole = any(printer.value(node).lower() == f"${piece.text.lower()}" for node in uses.nodes if isinstance(node, op.Register))
-        return whole or (line.register(name) in uses.read and (as_part or line.register(name) not in line.named))
-    return False
+    return _is_no_file(line, uses, piece) if piece.kind == "path" else _is_named(uses, piece)
+
+
+def _is_in_a_text(uses: Uses, piece: Piece) -> bool:
+    """A quoted text that stands alone keeps its case."""
+    if piece.exact in (*_texts(uses), *(printer.quote(str(use.value)) for use in uses.constants if use.in_template)):
+        return True
+    inside = bare(piece.exact[1:-1])
+    texts = (bare(each[1:-1]) for each in _texts(uses))
+    longer = (each for each in texts if each != inside or piece.kind != "quoted")
+    return bool(inside) and any(within(inside.removeprefix("./").rstrip("/") or inside, each) for each in longer)
+
+
+def _is_no_file(line: LooseLine, uses: Uses, piece: Piece) -> bool:
+    """As row.city, names.length and i.e are not."""
+    name, _, rest = piece.text.partition(".")
+    registers = (printer.value(node).lower() for node in uses.nodes if isinstance(node, op.Register))
+    if f"${piece.text.lower()}" in registers or piece.text in ("i.e", "e.g"):
+        return True
+    as_part = key(rest) in (key(str(use.value)) for use in uses.constants if use.role == "field")
+    return line.register(name) in uses.read and (as_part or line.register(name) not in line.named)
 
 
 def _is_named(uses: Uses, piece: Piece) -> bool:
@@ -165,7 +179,9 @@ def _lists_as_words(line: LooseLine, uses: Uses) -> Iterator[str]:
     """`show the first rows of $table` is no text to print."""
     quoted = {piece.exact for piece in line.pieces}
     for value in (value for call in uses.calls for value in call.args if isinstance(value, op.Template)):
-        lists = [part.name for part in value.parts if isinstance(part, op.Register) and line.scope.known(part).kind == "list"]
+        lists = [
+            part.name for part in value.parts if isinstance(part, op.Register) and line.scope.known(part).kind == "list"
+        ]
         unquoted = [part for part in value.parts if isinstance(part, str) and bare(part) not in bare(" ".join(quoted))]
         if lists and printer.value(value) not in quoted and any(map(words_of, unquoted)) and not line.tools:
             yield f"it takes the words about {lists[0]} as a text"

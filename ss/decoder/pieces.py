@@ -77,3 +77,14 @@ def key(name: str) -> str:
 def stems(text: str) -> set[str]:
     """A text's words, with singular and plural alike."""
     return {_PLURAL.sub("", word) for word in words_of(text)}
+
+
+def bare(text: str) -> str:
+    """Text without what differs between a line and its exact form: case, escapes, braces and kinds of space."""
+    return " ".join(re.sub(r"[\\{}]", "", text).lower().split())
+
+
+def within(part: str, whole: str) -> bool:
+    """Whether `part` stands in `whole` without cutting a word in two."""
+    before, after = (r"(?<!\w)" if re.match(r"\w", part) else ""), (r"(?!\w)" if re.search(r"\w$", part) else "")
+    return re.search(before + re.escape(part) + after, whole) is not None

@@ -37,10 +37,14 @@ ROOMY = Room(other_names=40, fields=60, tools=24, likeness=0, about=400, text=10
 TIGHT = Room(other_names=0, fields=8, tools=3, likeness=0.5, about=100, text=70)
 
 
+def parse_examples(text: str) -> list[tuple[str, str]]:
+    """Each example's question and code."""
+    return re.findall(r"(?m)^((?:\w+: .*\n)*> .*)\n(.+(?:\n.+)*)", text)
+
+
 @cache
 def examples() -> list[tuple[str, str]]:
-    """Each example's question and code."""
-    return re.findall(r"(?m)^((?:\w+: .*\n)*> .*)\n(.+(?:\n.+)*)", read_prompt("decoder-examples.txt"))
+    return parse_examples(read_prompt("decoder-examples.txt"))
 
 
 def instructions(tools: Iterable[Signature]) -> str:
@@ -57,7 +61,9 @@ def question(line: LooseLine, room: Room) -> str:
         it = None  # it is seldom meant, and a small model uses what it is shown
     names = dict.fromkeys([*line.named, *line.hinted[-4:], *filter(None, [it]), *others])
     inside = [block.kind for block in line.scope.blocks] + ["IF"] * line.follows_if
-    inside = [_PLACES[kind] for kind in inside if kind != "DEF" or others]  # told of a function, a small model defines one
+    inside = [
+        _PLACES[kind] for kind in inside if kind != "DEF" or others
+    ]  # told of a function, a small model defines one
     known = [
         ", ".join(_described(line, name, room.fields) for name in names),
         f"it is {_spelled(it)}" if it else "",

@@ -13,12 +13,13 @@ from ss.compiler.checks import unknown_tool
 from ss.decoder import prompt, refusals
 from ss.decoder.fitting import check_fit
 from ss.decoder.inventions import inventions, unasked_actions
+from ss.decoder.layouts import Tries
 from ss.decoder.line import LooseLine
 from ss.decoder.omissions import lost_words, negates, omissions
 from ss.decoder.refusals import Objection, Reading, Unclear
 from ss.decoder.reply import opcodes_of
 from ss.decoder.uses import Uses
-from ss.decoder.writers import Draft, Fork, Tries, Writer
+from ss.decoder.writers import Draft, Fork, Writer
 
 MOST_PIECES = 100
 FORKS = 3  # other drafts to follow up for one line
@@ -45,22 +46,17 @@ class Reader:
         self.jobs = writer.jobs
         self._drafts: dict[tuple[str, Tries, str], Draft] = {}
         self._ahead: dict[str, asyncio.Task[Draft]] = {}
+        self._slots = asyncio.Semaphore(self.jobs)
 
     @asynccontextmanager
     async def reading_ahead(self, lines: Iterable[LooseLine]) -> AsyncIterator[None]:
         """Ask about these side by side. An answer is used only if the lines before it leave its question as it was."""
-        slots = asyncio.Semaphore(self.jobs)
-
-        async def ask(question: str) -> Draft:
-            async with slots:
-                return await self.writer.write(question, (), "")
-
         for line in lines:
             with suppress(Unclear):
                 self._refuse_at_once(line)
                 question = prompt.question(line, self.writer.room)
                 if not (line.scope.unread and line.points_back) and (question, (), "") not in self._drafts:
-                    self._ahead[question] = self._ahead.get(question) or asyncio.create_task(ask(question))
+                    self._ahead[question] = self._ahead.get(question) or asyncio.create_task(self._write(question))
         try:
             yield
         finally:
@@ -70,11 +66,15 @@ class Reader:
             with anyio.CancelScope(shield=True):
                 await asyncio.gather(*tasks, return_exceptions=True)  # an unused answer's failure is nobody's
 
+    async def _write(self, question: str, tries: Tries = (), start: str = "") -> Draft:
+        async with self._slots:
+            return await self.writer.write(question, tries, start)
+
     async def _draft(self, line: LooseLine, tries: Tries = (), start: str = "") -> Draft:
         asked = prompt.question(line, self.writer.room), tries, start
         if asked not in self._drafts:
             early = None if tries else self._ahead.get(asked[0])
-            self._drafts[asked] = await (early or self.writer.write(*asked))
+            self._drafts[asked] = await (early or self._write(*asked))
         return self._drafts[asked]
 
     def _refuse_at_once(self, line: LooseLine) -> None:
@@ -135,7 +135,8 @@ class _Verdicts:
         return bool(self.readings or self.refusals)
 
     def decide(self, objections: list[Objection]) -> Reading:
-        near = sorted((each for each in self.readings if self.readings[each] * LEAD > self.best), key=lambda each: -self.readings[each])
+        ranked = sorted(self.readings, key=lambda each: -self.readings[each])
+        near = [each for each in ranked if self.readings[each] * LEAD > self.best]
         if self.against == self.best and self.refusals:
             own = objections[0].refusal if objections else None  # it names the tool or argument that is missing
             raise own or max(self.refusals, key=lambda each: each[0])[1]

@@ -50,7 +50,9 @@ def unsure(readings: Sequence[Reading]) -> Unclear:
 
 
 def vague(what: str) -> Unclear:
-    title = f"This line does not make clear {shorten(what, 100)}." if what else "It is not clear what this line should do."
+    title = (
+        f"This line does not make clear {shorten(what, 100)}." if what else "It is not clear what this line should do."
+    )
     return Unclear(title, "Name what to work on, and say what to do with it.")
 
 
@@ -72,7 +74,9 @@ def no_tool(what: str) -> Unclear:
 
 
 def incomplete(tool: Signature, missing: str) -> Unclear:
-    return Unclear(f"%{tool.name} needs ${missing}, which this line does not give.", f"Add it. The exact form is: {tool}")
+    return Unclear(
+        f"%{tool.name} needs ${missing}, which this line does not give.", f"Add it. The exact form is: {tool}"
+    )
 
 
 def unset(name: str, line: LooseLine) -> Unclear:

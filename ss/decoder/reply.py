@@ -193,8 +193,8 @@ class _Statements(Calls):
             case ast.Constant() | ast.Name() | ast.Compare() | ast.BoolOp():
                 raise Objection("it does nothing")
             case _:
-                value = self.value(node)
-                self.emit(op.store(value, op.Register(name=RESULT) if self._is_for_later(value) else None))
+                result = self.value(node)
+                self.emit(op.store(result, op.Register(name=RESULT) if self._is_for_later(result) else None))
 
     def _is_for_later(self, value: op.Expr) -> bool:
         """A result with no name is kept for a later "it", unless the line is written as a mere call."""

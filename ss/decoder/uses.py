@@ -1,6 +1,5 @@
 """Every name and value in a reading, with the part that it plays: what grounding holds against the line."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -134,15 +133,4 @@ class Uses:
                 elif pure and tool.name == "range":
                     yield from self._in(given[param.name], Use(role="bound", free=(0, 1)))
                 else:
-                    yield from self._in(given[param.name], replace(use, free=(0,) * pure))
-
-
-def bare(text: str) -> str:
-    """Text without what differs between a line and its exact form: case, escapes, braces and kinds of space."""
-    return " ".join(re.sub(r"[\\{}]", "", text).lower().split())
-
-
-def within(part: str, whole: str) -> bool:
-    """Whether `part` stands in `whole` without cutting a word in two."""
-    before, after = (r"(?<!\w)" if re.match(r"\w", part) else ""), (r"(?!\w)" if re.search(r"\w$", part) else "")
-    return re.search(before + re.escape(part) + after, whole) is not None
+                    yield from self._in(given[param.name], replace(use, free=(0, 1) if tool.name == "add" else (0,) * pure))

@@ -2,19 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel, ValidationError
 
 from ss.decoder import prompt
+from ss.decoder.layouts import OVER, Shown, Taught, Tries
 from ss.models.base import Model, Reply, Request, Unusable
 from ss.models.embedded import EmbeddedModel
 from ss.prompts import read_prompt
 from ss.values import unfenced
-
-Tries = Sequence[tuple[str, str]]  # earlier code, and why it was turned down
 
 _SCHEMA = {
     "type": "object",
@@ -22,9 +21,8 @@ _SCHEMA = {
     "required": ["code"],
     "additionalProperties": False,
 }
-_USER, _MODEL, _OVER = "<|im_start|>user\n", "<|im_start|>assistant\n", "<|im_end|>\n"
 _IN_WORDING = re.compile(r'\b(infer|unclear|no_tool)\("[^"]*$')  # a doubt between words is none between meanings
-_PREPARING = "Preparing the model for plain English. This is done once, and takes a few minutes on a slow computer."
+_PREPARING = "Preparing the model for plain English. This is done once, and can take some minutes on a slow computer."
 
 
 class Fork(NamedTuple):
@@ -90,22 +88,19 @@ class _Chatting:
 
 
 class _Continuing:
-    """The chat is written out here, since SmolLM3's own template starts with the date, and could not be cached."""
-
     jobs = 1
     tries = 2
     room = prompt.TIGHT
 
     def __init__(self, model: EmbeddedModel, told: str) -> None:
         self._model = model
-        self._fixed = f"<|im_start|>system\n{told}{_OVER}" + "".join(_turn(*each) for each in prompt.examples()) + _USER
+        self._layout = Taught() if model.has_adapter else Shown()
+        self._fixed = self._layout.fixed(told)
 
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
-        asked = f"{question}{_OVER}{_MODEL}"
-        for code, reason in tries:
-            asked += f"{code}{_OVER}{_USER}{prompt.correction(reason)}\n{question}{_OVER}{_MODEL}"
+        asked = self._layout.asked(question, tries)
         most = 30 + len(question.rpartition("\n")[2]) // 2
-        written = await self._model.go_on(self._fixed, asked + start, (_OVER.strip(),), most, _PREPARING)
+        written = await self._model.go_on(self._fixed, [asked, start], OVER, most, _PREPARING)
         if written is None:  # it ran on and on, and half a reading is none
             return Draft("...", 0)
         text, steps = written
@@ -117,7 +112,3 @@ class _Continuing:
                 odds *= math.exp(best)
             so_far += chosen
         return Draft(start + text, odds, tuple(sorted(forks, reverse=True)))
-
-
-def _turn(question: str, code: str) -> str:
-    return f"{_USER}{question}{_OVER}{_MODEL}{code}{_OVER}"

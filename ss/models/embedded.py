@@ -33,6 +33,7 @@ class EmbeddedModel:
         self._settings = settings
         self._notify = notify
         self._engine = engine
+        self.has_adapter = engine.adapter is not None
         self._tokens: dict[str, list[int]] = {}
         self._by_words: bool | None = None
         self._quiz = Quiz(self)
@@ -92,21 +93,22 @@ class EmbeddedModel:
         return {each["id"]: each["logprob"] for each in result["completion_probabilities"][0]["top_logprobs"]}
 
     async def go_on(
-        self, fixed: str, rest: str, stops: tuple[str, ...], most: int, notice: str
+        self, fixed: str, rest: list[str], stop: str, most: int, notice: str
     ) -> tuple[str, list[Step]] | None:
         """The likeliest text after fixed + rest, and how it was chosen. None if it does not stop within `most` tokens.
 
-        The state after `fixed` is kept on disk, as for `next_tokens`.
+        The state after `fixed` is kept on disk, as for `next_tokens`. The decoder's adapter, if any, reads the rest.
         """
         async with self._engine.turn:
             await self._engine.make_room(len(fixed) // 4)  # a guess, which saves loading the model twice
             if fixed not in self._tokens:
                 [self._tokens[fixed]] = await self._tokenize([fixed])
-            prefix, [asked] = self._tokens[fixed], await self._tokenize([rest])
+            prefix, asked = self._tokens[fixed], [token for text in await self._tokenize(rest) for token in text]
             await self._engine.make_room(len(prefix) + len(asked) + most)
             if prefix != self._engine.holds:
                 await self._switch(prefix, notice)
-            body = {"prompt": prefix + asked, "n_predict": most, "stop": stops, "n_probs": _CHOICES, "temperature": 0}
+            body = {"prompt": prefix + asked, "n_predict": most, "stop": [stop], "n_probs": _CHOICES, "temperature": 0}
+            body["lora"] = [{"id": 0, "scale": 1}] * self.has_adapter
             # Only a stream gives the odds of the token that stops the text.
             events = await self._engine.post("/completion", body | {"stream": True, "response_fields": _WANTED})
         if events[-1].get("stop_type") == "limit":

@@ -17,12 +17,14 @@ from ss.diagnostics import Fatal, Problem
 from ss.models.prefixes import PrefixStore
 from ss.models.replies import too_long
 from ss.models.weights import obtain
+from ss.prompts import SHIPPED
 
 if TYPE_CHECKING:
     import httpx2
 
 _FIRST_CONTEXT = 2048  # enough for most calls; clearing a full context takes seconds
-_SECOND_CONTEXT = 5120  # and for a loose line
+_SECOND_CONTEXT = 5120  # and for a loose line with all the examples before it
+_ADAPTERS = {"HuggingFaceTB/SmolLM3-3B": SHIPPED / "prompts" / "decoder-smollm3.gguf"}  # made by training/
 
 
 class Engine:
@@ -31,6 +33,7 @@ class Engine:
     def __init__(self, settings: ModelConfig, notify: Callable[[str], None]) -> None:
         self._settings = settings
         self._notify = notify
+        self.adapter = _ADAPTERS.get(settings.model)
         self._context = min(settings.context, _FIRST_CONTEXT)
         self._server: Any = None
         self._client: httpx2.AsyncClient | None = None
@@ -77,6 +80,8 @@ class Engine:
         params = xllamacpp.CommonParams()
         params.model.path = str(path)
         params.hostnames, params.api_keys, params.ui = ["127.0.0.1"], [key], False
+        if self.adapter:  # at no strength, unless a request asks for it
+            params.lora_adapters = [xllamacpp.CommonAdapterLoraInfo(str(self.adapter), 0)]
         params.verbosity = -1
         params.n_ctx, params.n_parallel, params.ctx_shift = self._context, 1, False
         params.warmup = params.fit_params = False

@@ -31,8 +31,8 @@ def _q4_k(rows: Floats) -> NDArray[np.uint8]:
         step = np.where(spread > 0, fitted, step)
         drop = np.maximum(step * middle - mean, 0)
     (step_unit, steps), (drop_unit, drops) = _six_bits(step), _six_bits(drop)
-    levels = _levels(runs, (step_unit * steps).astype(np.float32).ravel(), (drop_unit * drops).astype(np.float32).ravel())
-    pairs = levels.astype(np.uint8).T.reshape(-1, 4, 2, 32)
+    step, drop = ((unit * six).astype(np.float32).ravel() for unit, six in ((step_unit, steps), (drop_unit, drops)))
+    pairs = _levels(runs, step, drop).astype(np.uint8).T.reshape(-1, 4, 2, 32)
     block = [
         step_unit.view(np.uint8),
         drop_unit.view(np.uint8),
@@ -41,7 +41,7 @@ def _q4_k(rows: Floats) -> NDArray[np.uint8]:
         (steps[:, 4:] & 15) | (drops[:, 4:] << 4),
         (pairs[:, :, 0] | (pairs[:, :, 1] << 4)).reshape(-1, 128),
     ]
-    return np.concatenate(block, axis=1).reshape(len(rows), -1)
+    return np.concatenate(block, axis=1, dtype=np.uint8).reshape(len(rows), -1)
 
 
 def _levels(runs: Floats, step: Floats, drop: Floats) -> Floats:

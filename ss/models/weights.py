@@ -162,7 +162,9 @@ class _Job:
         urls = {name: hub.hf_hub_url(repository, name, revision=revision) for name in names if name not in found}
         sizes = {name: hub.get_hf_file_metadata(url).size or 0 for name, url in urls.items()}
         if sizes:
-            self.news.append(f"Downloading {repository} ({size_text(sum(sizes.values()))}), once, to {self.target.parent}.")
+            self.news.append(
+                f"Downloading {repository} ({size_text(sum(sizes.values()))}), once, to {self.target.parent}."
+            )
         self.done, self.total = 0, sum(sizes.values())
         for name in sizes:
             found[name] = self._fetch(repository, name, revision)
@@ -173,7 +175,9 @@ class _Job:
         import huggingface_hub as hub
 
         meter = self._meter()
-        return Path(hub.hf_hub_download(repository, name, revision=revision, cache_dir=self.downloads, tqdm_class=meter))
+        return Path(
+            hub.hf_hub_download(repository, name, revision=revision, cache_dir=self.downloads, tqdm_class=meter)
+        )
 
     def _meter(self) -> Any:
         """The hub reports progress to a tqdm class. This one draws nothing, and is where a download is stopped."""
