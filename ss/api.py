@@ -11,14 +11,13 @@ from typing import TypeAlias, TypeVar
 import anyio
 
 from ss import limits
-from ss.compiler.program import Program as Decoded
+from ss.compiler.program import DecodedProgram
 from ss.console import Console
-from ss.decoder.entries import DecodeMode
 from ss.diagnostics import Diagnostic, Refused
+from ss.loading.entries import DecodeMode
 from ss.models.given import LocalModel
-from ss.runtime.readings import accept_readings
-from ss.runtime.session import Session, Settings
-from ss.runtime.starting import new_run
+from ss.runtime.entry import Execution, Start, prepare
+from ss.runtime.settings import Settings
 from ss.tools.memory.base import MemoryStore
 from ss.values import Value
 
@@ -46,7 +45,7 @@ class _Capture(Console):
 class Program:
     """A decoded and checked program, from `load`. It can be run any number of times."""
 
-    def __init__(self, decoded: Decoded, settings: Settings) -> None:
+    def __init__(self, decoded: DecodedProgram, settings: Settings) -> None:
         self._decoded = decoded
         self._settings = settings
 
@@ -55,9 +54,8 @@ class Program:
 
     async def run_async(self, inputs: Mapping[str, Value] | None = None) -> Result:
         console = _Capture()
-        async with Session(Path(self._decoded.main.file), self._settings, console) as session:
-            runner = new_run(session, self._decoded, inputs or {})
-            await runner.run()
+        plan = Start(Path(self._decoded.main.file), self._settings, inputs or {}, program=self._decoded)
+        runner = await Execution(plan, console).run()
         return Result("".join(console.lines), runner.machine.registers, runner.usage.calls, runner.usage.tokens)
 
 
@@ -97,12 +95,7 @@ def load(
         max_tokens=max_tokens,
         functions=dict(tools) if isinstance(tools, Mapping) else {tool.__name__: tool for tool in tools},
     )
-
-    async def decoded() -> Decoded:
-        async with Session(Path(path), settings, Console()) as session:
-            return await accept_readings(session, await session.load(Path(path)), ask=False)
-
-    return Program(_wait_for(decoded), settings)
+    return Program(_wait_for(lambda: prepare(Path(path), settings, Console())), settings)
 
 
 def run(

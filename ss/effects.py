@@ -2,20 +2,16 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_origin
 
+from ss.access import EXTERNAL, PURE, SKILL, Access
 from ss.opcodes import Shape
-from ss.values import Number, Value
+from ss.values import Number, Value, to_text
 
 T = TypeVar("T")
 
 Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path", "url"]
-
-# What a call does beyond giving a value. Audits, prefetching and resuming all go by this.
-Reach: TypeAlias = Literal[
-    "pure", "skill", "console", "read", "write", "network", "external", "memory", "clock", "pause", "shell"
-]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,27 +22,61 @@ class Param:
 
 
 @dataclass(frozen=True, slots=True)
-class ServerImport:
-    """An imported MCP server as plain data. It holds no header, env value or expanded variable."""
+class Server:
+    """Where an imported MCP server is. It holds no header, env value or expanded variable."""
 
     alias: str
     source: str
     base: str  # the importing file's folder
+
+
+@dataclass(frozen=True, slots=True)
+class ServerImport(Server):
+    """A server with its tools, as a program and its journal keep it."""
+
     tools: list[dict[str, Any]] = field(hash=False, repr=False)  # as the server lists them, in wire JSON
     read_only: tuple[str, ...] = ()  # the config's patterns, for tools that give no hint
 
 
 @dataclass(frozen=True, slots=True)
+class Wording:
+    """How `explain` and the manual present a standard tool. In a phrase, `{name}` stands for that argument."""
+
+    gives: str = ""  # a phrase for its result: "the lines of {text}"
+    does: str = ""  # or one for its action: "show {value}"
+    example: str = ""  # exact lines
+
+
+@dataclass(frozen=True, slots=True)
 class Signature:
+    """All that is known of one tool."""
+
     name: str
     params: tuple[Param, ...]
     about: str = ""
-    reach: Reach = "pure"
+    access: Access = PURE
     returns: Kind | None = "any"  # None: it gives nothing worth keeping
-    server: ServerImport | None = None
-    read_only: bool = False  # these two are a server's own claims
-    idempotent: bool = False
-    listed: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)  # its entry in `server.tools`
+    server: Server | None = None
+    listed: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)  # its entry in MCP's `tools/list`
+    wording: Wording | None = None
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether the VM works it out by itself."""
+        return self.access == PURE
+
+    @property
+    def is_skill(self) -> bool:
+        return self.access == SKILL
+
+    @property
+    def is_external(self) -> bool:
+        """A server's tool, or a Python caller's function."""
+        return self.server is not None or self.access == EXTERNAL
+
+    @property
+    def is_standard(self) -> bool:
+        return not (self.is_skill or self.is_external)
 
     def __str__(self) -> str:
         return " ".join([f"%{self.name}", *(f"${p.name}" if p.required else f"[${p.name}]" for p in self.params)])
@@ -65,6 +95,12 @@ class UseTool:
     tool: Signature
     arguments: dict[str, Value]
 
+    @property
+    def path(self) -> str | None:
+        """The file or folder that it reads or changes, if it names one."""
+        named = self.arguments.get(self.tool.access.through)
+        return None if named is None else to_text(named)
+
 
 Effect: TypeAlias = AskModel | UseTool
 
@@ -82,8 +118,13 @@ _KINDS: dict[object, Kind] = {
 }
 
 
-def signature_of(function: Callable[..., object], reach: Reach, name: str | None = None) -> Signature:
-    """A Python function as a tool: annotations give the kinds, and the docstring says what it does."""
+def signature_of(
+    function: Callable[..., object], access: Access, name: str | None = None, wording: Wording | None = None
+) -> Signature:
+    """A Python function as a tool: annotations give the kinds, and the docstring says what it does.
+
+    A tool that reads or changes files does so through its first `FilePath` parameter.
+    """
 
     def kind(annotation: object) -> Kind:
         return _KINDS.get(annotation) or _KINDS.get(get_origin(annotation), "any")
@@ -96,7 +137,9 @@ def signature_of(function: Callable[..., object], reach: Reach, name: str | None
     )
     returns = None if found.return_annotation is None else kind(found.return_annotation)
     about = " ".join((function.__doc__ or "").split())
-    return Signature(name or function.__name__.removesuffix("_"), params, about, reach, returns)
+    if "files" in (access.reads, access.changes):
+        access = replace(access, through=next((param.name for param in params if param.kind == "path"), ""))
+    return Signature(name or function.__name__.removesuffix("_"), params, about, access, returns, wording=wording)
 
 
 def by_keyword(function: Callable[..., T]) -> Callable[[dict[str, Value]], T]:

@@ -1,7 +1,7 @@
 """The instruction set and its expressions. Every opcode prints back as one exact line (see syntax/printer.py)."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias, assert_never
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
@@ -235,14 +235,25 @@ def store(value: Expr, target: Register | None) -> Opcode:
 
 def register_set(opcode: Opcode) -> str | None:
     """The register to which this opcode gives a whole new value."""
-    if isinstance(opcode, (Assign, Call, Infer)):
-        return opcode.target.name if opcode.target and not opcode.target.path else None
-    return opcode.name if isinstance(opcode, (ForEach, OnError, Input)) else None
+    match opcode:
+        case Assign() | Call() | Infer():
+            return opcode.target.name if opcode.target and not opcode.target.path else None
+        case ForEach() | OnError() | Input():
+            return opcode.name
+        case Conditional() | Keyword() | Def() | Return() | Import() | Output():
+            return None
+        case _:
+            assert_never(opcode)
+
+
+def target_of(node: Node) -> Register | None:
+    """Where a statement puts its result."""
+    return node.target if isinstance(node, (Assign, Call, Infer)) else None
 
 
 def registers_read(node: Node) -> list[str]:
     """The registers that a node reads, in order. Setting `$record.field` reads `$record`."""
-    target = getattr(node, "target", None)
+    target = target_of(node)
     return [
         each.name for each in walk(node) if isinstance(each, (Register, Mention)) and (each is not target or each.path)
     ]

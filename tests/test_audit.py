@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from ss.compiler.flow import dependences
+from ss.analysis.flow import dependences
 from ss.console import Console
-from ss.runtime.session import Session, Settings
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
 
 # Each starts with an answer in $a, and leaves in $x something that depends on it.
 LEAKS = {
@@ -89,5 +90,5 @@ def test_an_unread_line_makes_it_incomplete(command):
 async def test_other_sources(folder):
     async with Session(None, Settings(start_servers="never"), Console()) as session:
         loaded = await session.load(Path("a.ss"), '%read (infer "?")\n%read (%fetch "u")')
-    found = dependences(loaded.program, lambda node, tool: bool(tool and tool.reach == "network"))
+    found = dependences(loaded.program, lambda node, tool: bool(tool and tool.access.reads == "web"))
     assert [(each.span.line, each.use) for each in found] == [(2, "path")]

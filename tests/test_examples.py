@@ -11,7 +11,7 @@ from scripted_decoder import asked_line, is_decoding
 from web_server import Site
 
 import ss
-from ss.decoder.lock import read_lock
+from ss.loading.lock import read_lock
 
 ANSWER = "A plain answer."
 BLOCK = re.compile(r"(?ms)^```(ss|python run)\n(.*?)^```\n(?:\s*^```output\n(.*?)^```$)?")

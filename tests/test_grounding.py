@@ -19,8 +19,8 @@ from ss.decoder.reply import opcodes_of
 from ss.decoder.scope import Scope
 from ss.decoder.writers import Draft, Fork
 from ss.diagnostics import Span
-from ss.runtime.session import BUILTINS
 from ss.syntax.parser import parse
+from ss.tools.catalog import BUILTINS
 
 sys.path.append(str(ROOT / "benchmarks"))
 from stand_in import believed

@@ -32,7 +32,7 @@ def test_a_near_spelling_is_suggested(strusky):
 
 
 def test_the_tool_reference_is_current(strusky):
-    from ss.runtime.session import BUILTINS
+    from ss.tools.catalog import BUILTINS
 
     page = (ROOT / "docs/tools.md").read_text(encoding="utf-8")
     assert page == strusky("help", "tools").out, "Run: strusky help tools > docs/tools.md"

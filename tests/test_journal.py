@@ -19,7 +19,7 @@ from model_server import ModelServer
 from ss.diagnostics import Fatal
 from ss.journal import database
 from ss.journal.runs import find_run, past_runs
-from ss.tools.files import Files
+from ss.tools.files.folder import Files
 
 LOOP = 'for each $i in %range 1 {}:\n$a = infer "q$i"\n%append_to_file out.txt $a\n%print $a\nend\n'
 

@@ -67,7 +67,7 @@ def test_a_version_1_lock_runs_with_no_model(spawn, folder):
     shutil.copy(ROOT / "tests/fixtures/lock-v1.toml", folder / "main.ss.lock")
     out, imports = spawn("main.ss", env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     assert out == "1\n2\n"
-    assert "ss.decoder.lock" in imports
+    assert "ss.loading.lock" in imports
     assert "openai" not in imports
     assert "xllamacpp" not in imports
 

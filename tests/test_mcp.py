@@ -19,7 +19,8 @@ from scripted_decoder import decoder_server
 import ss
 from ss.console import Console
 from ss.effects import UseTool
-from ss.runtime.session import Session, Settings
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
 from ss.tools.mcp.sources import resolve
 
 IMPORT = "import s from servers.json\n"
@@ -448,7 +449,7 @@ async def test_many_calls_share_one_start(folder):
     (folder / "config.toml").write_text('[mcp]\nread_only = ["s.sea*"]')
     async with Session(None, Settings(), Console()) as session:
         tools = (await session.load(Path("main.ss"), IMPORT)).runnable().main.tools({})
-    assert {tool.name for tool in set(tools.values()) if tool.read_only} == {"s.echo", "s.search"}
+    assert {tool.name for tool in set(tools.values()) if tool.access.only_reads} == {"s.echo", "s.search"}
     async with Session(None, Settings(), Console()) as session:
-        got = await asyncio.gather(*(session.use(UseTool(tools["s.echo"], {"count": n})) for n in range(30)))
+        got = await asyncio.gather(*(session.performer.use(UseTool(tools["s.echo"], {"count": n})) for n in range(30)))
     assert got == [{"count": n} for n in range(30)] and len(pids()) == 2

@@ -4,7 +4,7 @@ import pytest
 from ss.diagnostics import Problem
 from ss.effects import AskModel
 from ss.models.answers import ask
-from ss.models.base import Reply, Request, Unusable
+from ss.models.base import ChatRequest, Reply, Unusable
 from ss.opcodes import ChoiceShape, ListShape, NumberShape, OptionalShape, PlainShape, RecordShape
 
 TEXT, YES_NO, DATE = (PlainShape(shape=name) for name in ("text", "yes/no", "date"))
@@ -31,7 +31,7 @@ class Scripted:
 def test_with_no_shape_the_model_sees_only_the_prompt():
     model = Scripted("42")
     assert model.ask(None) == "42"
-    assert model.requests == [Request([{"role": "user", "content": "Question {x}"}], max_tokens=7)]
+    assert model.requests == [ChatRequest([{"role": "user", "content": "Question {x}"}], max_tokens=7)]
 
 
 @pytest.mark.parametrize(

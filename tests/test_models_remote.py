@@ -10,13 +10,13 @@ from model_server import ModelServer, completion
 from ss.config import Config, ModelConfig
 from ss.diagnostics import Fatal, Problem
 from ss.models import remote
-from ss.models.base import Reply, Request
+from ss.models.base import ChatRequest, Reply
 from ss.models.pacing import Pacer
 from ss.models.pool import Models
 
 KEY = "sk-test-0123456789"
-HELLO = Request([{"role": "user", "content": "Hello"}])
-SHAPED = Request(HELLO.messages, {"type": "object"})
+HELLO = ChatRequest([{"role": "user", "content": "Hello"}])
+SHAPED = ChatRequest(HELLO.messages, {"type": "object"})
 
 
 @pytest.fixture(autouse=True)
@@ -184,7 +184,7 @@ def test_learns_the_other_name_of_max_tokens_and_to_leave_out_temperature():
 
 
 def test_a_prompt_that_the_server_cut():
-    long = Request([{"role": "user", "content": "many words here " * 2000}])
+    long = ChatRequest([{"role": "user", "content": "many words here " * 2000}])
     counts = iter([6000, 4096])
     with ModelServer(lambda _: ok("Hi", usage={"prompt_tokens": next(counts)})) as server:
         assert call(server.url, long) == ["Hi"]
@@ -205,7 +205,7 @@ def test_calls_recover_to_full_concurrency_after_a_rate_limit():
         for content in ("Hello", "together"):
             async with anyio.create_task_group() as group:
                 for _ in range(8):
-                    group.start_soon(model.complete, Request([{"role": "user", "content": content}]))
+                    group.start_soon(model.complete, ChatRequest([{"role": "user", "content": content}]))
 
     with ModelServer(reply) as server:
         using(server.url, work, retries=8)

@@ -6,7 +6,7 @@ from conftest import ROOT
 
 import ss
 from ss import disk
-from ss.decoder.lock import read_lock
+from ss.loading.lock import read_lock
 
 TEXT, SIZES = {"type": "string"}, {"type": "string", "enum": ["small", "large"]}
 FIRST = {"item": TEXT, "size": SIZES, "count": {"type": "number"}}

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from ss import opcodes as op
 from ss.compiler.link import link
 from ss.diagnostics import Diagnostic
-from ss.loader import Loader
-from ss.runtime.session import BUILTINS
+from ss.loading.loader import Loader
 from ss.syntax.expressions import LEVELS
 from ss.syntax.parser import parse
 from ss.syntax.printer import line
 from ss.syntax.statements import split
+from ss.tools.catalog import BUILTINS
 from ss.vm.machine import Machine
 
 quick = settings(max_examples=200, suppress_health_check=list(HealthCheck))

@@ -11,7 +11,7 @@ import pytest
 
 from ss.diagnostics import Problem
 from ss.models.base import Reply
-from ss.tools.web import Web
+from ss.tools.web.client import Web
 
 
 class Fake:

@@ -11,8 +11,8 @@ from ddgs.exceptions import DDGSException, RatelimitException, TimeoutException
 from web_server import Site
 
 from ss.diagnostics import Problem
-from ss.tools import addresses, download, search
-from ss.tools.web import Web
+from ss.tools.web import addresses, download, search
+from ss.tools.web.client import Web
 
 pytestmark = pytest.mark.filterwarnings("ignore:SOCKS support in urllib3")
 

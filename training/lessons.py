@@ -11,6 +11,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from ss.access import PURE, SKILL
 from ss.compiler.program import Line
 from ss.decoder import prompt
 from ss.decoder.fitting import check_fit
@@ -23,8 +24,8 @@ from ss.decoder.reply import opcodes_of
 from ss.decoder.scope import Scope
 from ss.diagnostics import Span
 from ss.effects import Param, Signature
-from ss.runtime.session import BUILTINS
 from ss.syntax.parser import parse
+from ss.tools.catalog import BUILTINS
 
 HEADERS = {"skill": "def work:", "inside a loop": "while true:", "inside a try": "try:", "after an if": "if true:"}
 NEEDS = {
@@ -45,7 +46,7 @@ def rows(question: str, label: str) -> list[str]:
 def tool_of(row: str) -> Signature:
     name, listed, about = re.match(r"([\w.]+)\((.*?)\)(?:: *(.*))?", row).groups("")
     params = (Param(re.match(r"\w+", each)[0], required="=" not in each) for each in re.findall(r"\w[^,]*", listed))
-    return Signature(name, tuple(params), about, "skill")
+    return Signature(name, tuple(params), about, SKILL)
 
 
 def registers_of(question: str) -> dict[str, Known]:
@@ -118,7 +119,7 @@ def main() -> None:
             line.scope.registers.pop(line.marked[0], None)
             line = LooseLine(line.source, line.scope)
         among = 0 if dice.random() < 0.7 or "no_tool" in code else dice.randrange(1, len(lists))
-        own = [replace(tool, reach="pure") for tool in map(tool_of, rows(question, "Tool")) if tool.about]
+        own = [replace(tool, access=PURE) for tool in map(tool_of, rows(question, "Tool")) if tool.about]
         if own and among and len(lists[among]) < len(BUILTINS) + ADDED_TOOLS:
             lists[among] += own
             line.scope.tools = {**line.scope.tools, **{tool.name: tool for tool in own}}

@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from ss.analysis.audit import as_json, as_text, audit
 from ss.cli import DONE, REFUSED, options, report
-from ss.review.audit import as_json, as_text, audit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,12 +6,10 @@ from pathlib import Path
 
 import anyio
 
+from ss.analysis.check import as_json, check
 from ss.cli import DONE, REFUSED, options, report
-from ss.diagnostics import Diagnostic, Refused, Span, counted
-from ss.review.check import as_json, check
-from ss.runtime.pins import pin_problems
-from ss.runtime.session import Session
-from ss.runtime.starting import unknown_models
+from ss.diagnostics import Refused, Span, counted
+from ss.runtime.entry import check_set_up
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,20 +18,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_loading(parser)
 
 
-async def _problems(args: argparse.Namespace) -> list[Diagnostic]:
-    async with Session(args.file, options.settings(args), options.console()) as session:
-        loaded = await session.load(args.file)
-        pins = pin_problems(loaded)
-        if all(each.severity != "error" for each in pins):  # else a new reading would hide what the old one meant
-            session.save_readings()
-        models = unknown_models(loaded.program, session)
-    options.show_new_readings(loaded)
-    return [*pins, *models, *check(loaded)]
-
-
 def execute(args: argparse.Namespace) -> int:
     try:
-        found = anyio.run(_problems, args)
+        loaded, set_up = anyio.run(check_set_up, args.file, options.settings(args), options.console())
+        options.show_new_readings(loaded)
+        found = [*set_up, *check(loaded)]
     except Refused as refusal:
         found = [each.at(Span(str(args.file), 0)).coded("cannot-load") for each in refusal.diagnostics]
     errors = sum(each.severity == "error" for each in found)

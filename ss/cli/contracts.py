@@ -16,8 +16,7 @@ from ss.contracts.dumps import Skills, dump, read_json, skills_in
 from ss.contracts.gate import Finding, judge
 from ss.contracts.ledger import Ledger, markdown, read_ledger
 from ss.diagnostics import Diagnostic, Problem, Refused, Span, counted
-from ss.runtime.pins import accept_contracts
-from ss.runtime.session import Session
+from ss.runtime.entry import list_servers, pin_anew
 from ss.tools.mcp.sources import servers_in
 
 _OPERANDS = {"dump": ["SOURCE"], "diff": ["LEFT", "RIGHT"], "ledger": ["LEDGER"], "accept": ["FILE"]}
@@ -63,20 +62,19 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _read(args: argparse.Namespace, source: str) -> Skills:
-    async def listed(address: str, names: list[str]) -> dict[str, list[dict[str, Any]]]:
-        async with Session(None, options.settings(args), options.console()) as session:
-            return {name: await session.list_tools(address, name, Path.cwd()) for name in names}
+    def listed(address: str, names: list[str]) -> dict[str, list[dict[str, Any]]]:
+        return anyio.run(list_servers, address, names, options.settings(args), options.console())
 
     if "://" in source:
-        return skills_in(anyio.run(listed, source, ["server"])["server"], _shown(source))
+        return skills_in(listed(source, ["server"])["server"], _shown(source))
     if source.lower().endswith(".ss"):
         return skills_in(offered_tools(options.load(args, Path(source)).runnable().main), source)
     file, mark, name = source.rpartition("#")
     if mark and not Path(source).exists():
-        return skills_in(anyio.run(listed, file, [name])[name], source)
+        return skills_in(listed(file, [name])[name], source)
     if not (names := _server_names(Path(source))):
         return skills_in(read_json(Path(source)), source)
-    lists = anyio.run(listed, source, names)
+    lists = listed(source, names)
     return skills_in(lists[names[0]] if len(names) == 1 else lists, source)
 
 
@@ -135,14 +133,7 @@ def _warn(title: str, hint: str, place: Span) -> None:
 def _accept(args: argparse.Namespace, file: Path) -> None:
     if args.decode == "never":
         raise Problem("--decode never writes nothing, so nothing can be accepted.", "Leave that option out.")
-
-    async def accept() -> None:
-        async with Session(file, options.settings(args), options.console()) as session:
-            loaded = await session.load(file)
-            said = accept_contracts(loaded, session.console)
-            session.save_readings()
-        for line in said or ([] if loaded.problems else ["Nothing has changed."]):
-            print(line)
-        loaded.runnable()  # what is still wrong with the program is better heard now
-
-    anyio.run(accept)
+    loaded, said = anyio.run(pin_anew, file, options.settings(args), options.console())
+    for line in said or ([] if loaded.problems else ["Nothing has changed."]):
+        print(line)
+    loaded.runnable()  # what is still wrong with the program is better heard now

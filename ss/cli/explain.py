@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from ss.analysis.explain import as_json, as_text, explain
 from ss.cli import DONE, REFUSED, options, report
-from ss.review.explain import as_json, as_text, explain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

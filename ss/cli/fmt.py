@@ -5,10 +5,10 @@ import difflib
 import sys
 from pathlib import Path
 
+from ss.analysis.fmt import formatted
 from ss.cli import DONE, FAILED, REFUSED, options, report
+from ss.cli.rewrite import read_as_saved, rewrite
 from ss.diagnostics import StruskyError
-from ss.review.fmt import formatted
-from ss.review.rewrite import read_as_saved, rewrite
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -37,8 +37,8 @@ def _pages() -> list[str]:
 
 def _page(name: str) -> str:
     if name == "tools":
-        from ss.review.tools import reference
-        from ss.runtime.session import BUILTINS
+        from ss.analysis.tools import reference
+        from ss.tools.catalog import BUILTINS
 
         return reference(BUILTINS.values())
     if name == "examples":

@@ -6,8 +6,7 @@ from pathlib import Path
 import anyio
 
 from ss.cli import DONE, options
-from ss.runtime.readings import accept_readings
-from ss.runtime.session import Session
+from ss.runtime.entry import prepare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +15,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    async def lock() -> None:
-        async with Session(args.file, options.settings(args), options.console()) as session:
-            await accept_readings(session, await session.load(args.file), ask=False)
-
-    anyio.run(lock)
+    anyio.run(prepare, args.file, options.settings(args), options.console())
     return DONE

@@ -10,8 +10,9 @@ from typing import Any
 import anyio
 
 from ss.console import Console
-from ss.loader import Loaded
-from ss.runtime.session import Session, Settings
+from ss.loading.loader import Loaded
+from ss.runtime.entry import look_at
+from ss.runtime.settings import Settings
 
 
 def positive(text: str) -> int:
@@ -62,17 +63,9 @@ def settings(args: argparse.Namespace) -> Settings:
     return Settings(**given(args))
 
 
-def load(args: argparse.Namespace, file: Path, text: str | None = None, save: bool = False) -> Loaded:
-    """A program for a command that does not run it. `save` keeps new readings, unconfirmed."""
-
-    async def loading() -> Loaded:
-        async with Session(file, settings(args), console()) as session:
-            loaded = await session.load(file, text)
-            if save:
-                session.save_readings()
-            return loaded
-
-    return anyio.run(loading)
+def load(args: argparse.Namespace, file: Path, text: str | None = None) -> Loaded:
+    """A program for a command that does not run it."""
+    return anyio.run(look_at, file, settings(args), console(), text)
 
 
 def console() -> Console:
@@ -84,8 +77,8 @@ def console() -> Console:
 
 
 def show_new_readings(loaded: Loaded) -> None:
-    from ss.compiler.keys import mask
-    from ss.review.explain import reading
+    from ss.analysis.explain import reading
+    from ss.masking import mask
 
     for entry in (entry for source in loaded.sources for entry in source.entries):
         if entry.opcodes and not entry.confirmed:

@@ -5,10 +5,8 @@ import argparse
 import anyio
 
 from ss.cli import DONE, options
-from ss.config import Config
 from ss.journal.runs import find_run
-from ss.runtime.session import Session
-from ss.runtime.starting import replayed_run, settings_of
+from ss.runtime.entry import Execution, Replay
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,11 +14,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    run = find_run(args.run)
-
-    async def replay() -> None:
-        async with Session(None, settings_of(run, {}), options.console(), Config()) as session:
-            await replayed_run(session, run).run()
-
-    anyio.run(replay)
+    anyio.run(Execution(Replay(find_run(args.run)), options.console()).run)
     return DONE

@@ -2,15 +2,12 @@
 
 import argparse
 import os
-from pathlib import Path
 
 from ss.cli import DONE, options
 from ss.cli.running import run_to_the_end
 from ss.diagnostics import Diagnostic, Refused
 from ss.journal.runs import find_run
-from ss.runtime.runner import Runner
-from ss.runtime.session import Session
-from ss.runtime.starting import changes_since, resumed_run, settings_of
+from ss.runtime.entry import Resume
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,11 +32,4 @@ def execute(args: argparse.Namespace) -> int:
         raise Refused(
             [Diagnostic(f"This run's folder, {run.folder}, is gone.", "Put it back, or run it anew.")]
         ) from None
-    session = Session(Path(run.path), settings_of(run, options.given(args)), console)
-
-    async def start() -> Runner:
-        if changes := changes_since(session, run):
-            console.note(f"{changes}\nTo use your changes, run {run.file} anew with --reuse, which keeps the answers.")
-        return resumed_run(session, run)
-
-    return run_to_the_end(session, start, resumed=True)
+    return run_to_the_end(Resume(run, options.given(args), say_edits=True), console)

@@ -6,11 +6,7 @@ from pathlib import Path
 
 from ss.cli import DONE, options
 from ss.cli.running import run_to_the_end
-from ss.runtime.inputs import ask_for_missing
-from ss.runtime.readings import accept_readings
-from ss.runtime.runner import Runner
-from ss.runtime.session import Session
-from ss.runtime.starting import new_run, refuse_if_unfit
+from ss.runtime.entry import Start
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,19 +39,7 @@ def execute(args: argparse.Namespace) -> int:
         return DONE
     if not args.file:
         args.parser.error("the following arguments are required: FILE")
-    session = Session(args.file, options.settings(args), options.console())
-
-    async def start() -> Runner:
-        loaded = await session.load(args.file)
-        if sys.stderr.isatty() and not loaded.problems:
-            from ss.compiler.warnings import warnings
-
-            for warning in warnings(loaded.program):
-                session.console.warn(warning)
-        program, given = await accept_readings(session, loaded, ask=not args.yes), dict(args.inputs)
-        if sys.stderr.isatty():
-            refuse_if_unfit(session, program)  # before anyone types an answer in vain
-            given = await ask_for_missing(program, given, session.files, session.config, session.console)
-        return new_run(session, program, given)
-
-    return run_to_the_end(session, start)
+    plan = Start(
+        args.file, options.settings(args), dict(args.inputs), confirm=not args.yes, attended=sys.stderr.isatty()
+    )
+    return run_to_the_end(plan, options.console())

@@ -14,12 +14,12 @@ from ss.cli.run import _input
 from ss.compiler.offered import offered_tools
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Refused, Span, counted
-from ss.runtime.readings import accept_readings
+from ss.runtime.entry import load_to_run
 from ss.runtime.session import Session
+from ss.runtime.skills import Skills
 from ss.serving.bridges import BRIDGES, call_bridge
 from ss.serving.http import Http
 from ss.serving.server import JOBS, Definition, build_server
-from ss.serving.skills import Skills
 from ss.serving.stdio import Stdio
 from ss.values import Value
 
@@ -82,7 +82,7 @@ async def _serve(args: argparse.Namespace) -> int:
 async def _skills(
     session: Session, args: argparse.Namespace, bridges: dict[str, Definition]
 ) -> tuple[Skills, list[Definition]]:
-    program = await accept_readings(session, await session.load(args.file), ask=False)
+    program = await load_to_run(session, args.file)
     place = Span(program.main.file, 0)
     if not (tools := offered_tools(program.main)):
         hint = "Put the work between `def name $parameter:` and `end`. Each such skill becomes a tool."

@@ -4,9 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
+from ss.analysis.tools import as_json, as_text
 from ss.cli import DONE, REFUSED, options, report
-from ss.compiler.keys import masked
-from ss.review.tools import as_json, as_text
+from ss.masking import masked
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 
 from ss import opcodes as op
 from ss.cli import options
-from ss.compiler.keys import mask
 from ss.config import load_config
+from ss.masking import mask
 from ss.syntax import printer
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from ss import limits
 from ss.compiler.program import Line
 from ss.diagnostics import Diagnostic
 from ss.opcodes import Opcode
+
+BlockKind: TypeAlias = Literal["IF", "FOR_EACH", "WHILE", "TRY", "DEF"]
 
 OPENERS = {"IF": "if", "FOR_EACH": "for each", "WHILE": "while", "TRY": "try", "DEF": "def"}
 LOOPS = ("FOR_EACH", "WHILE")
@@ -36,8 +38,8 @@ class Block:
         return self.arms[0].header
 
     @property
-    def kind(self) -> str:
-        return self.header.opcode.op
+    def kind(self) -> BlockKind:
+        return cast(BlockKind, self.header.opcode.op)
 
 
 Body: TypeAlias = list[Line | Block]

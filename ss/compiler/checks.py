@@ -116,7 +116,7 @@ class _Checker:
             return
         try:
             bound = bind(call, tool)
-            if tool.reach == "shell":
+            if tool.access.runs_command:
                 arguments_of(bound["command"])
             if tool.server:
                 fit_arguments(tool, {name: _literal(each) for name, each in bound.items() if _is_literal(each)})
@@ -145,11 +145,11 @@ def _literal(node: op.Expr) -> Value:
 
 def is_fail(opcode: op.Opcode, tools: Mapping[str, Signature]) -> bool:
     """The standard %fail, not a skill of that name."""
-    return isinstance(opcode, op.Call) and opcode.tool == "fail" and "fail" in tools and tools["fail"].reach == "pure"
+    return isinstance(opcode, op.Call) and opcode.tool == "fail" and "fail" in tools and tools["fail"].is_pure
 
 
 def is_append(tool: Signature) -> bool:
-    return tool.name == "append" and tool.reach == "pure"
+    return tool.name == "append" and tool.is_pure
 
 
 def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) -> Diagnostic:

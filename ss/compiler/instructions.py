@@ -4,7 +4,7 @@ Nothing compares or prints an instruction, and making those methods would slow e
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ss import opcodes as op
 from ss.diagnostics import Span
@@ -20,37 +20,37 @@ class Handler(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class Instruction:
+class _Placed:
     span: Span = field(init=False)
     handler: Handler | None = field(init=False, default=None)
 
 
 @dataclass(eq=False, repr=False)
-class Enter(Instruction):
+class Enter(_Placed):
     """Switch to a file's top-level registers."""
 
     module: int
 
 
 @dataclass(eq=False, repr=False)
-class Set(Instruction):
+class Set(_Placed):
     target: op.Register
     value: op.Expr
 
 
 @dataclass(eq=False, repr=False)
-class Append(Instruction):
+class Append(_Placed):
     target: op.Register
     value: op.Expr
 
 
 @dataclass(eq=False, repr=False)
-class Jump(Instruction):
+class Jump(_Placed):
     to: int = 0
 
 
 @dataclass(eq=False, repr=False)
-class Branch(Instruction):
+class Branch(_Placed):
     """Go on if the condition is true, and otherwise jump."""
 
     condition: op.Expr
@@ -58,7 +58,7 @@ class Branch(Instruction):
 
 
 @dataclass(eq=False, repr=False)
-class SkipIfSet(Instruction):
+class SkipIfSet(_Placed):
     """Jump over a default that is not needed."""
 
     name: str
@@ -66,12 +66,12 @@ class SkipIfSet(Instruction):
 
 
 @dataclass(eq=False, repr=False)
-class LoopStart(Instruction):
+class LoopStart(_Placed):
     items: op.Expr | None  # None: a `while`
 
 
 @dataclass(eq=False, repr=False)
-class LoopTurn(Instruction):
+class LoopTurn(_Placed):
     """At the foot of a loop: count a turn, take the next item and jump up, or go on if there is none."""
 
     name: str | None
@@ -79,37 +79,37 @@ class LoopTurn(Instruction):
 
 
 @dataclass(eq=False, repr=False)
-class LoopEnd(Instruction):
+class LoopEnd(_Placed):
     pass
 
 
 @dataclass(eq=False, repr=False)
-class Invoke(Instruction):
+class Invoke(_Placed):
     routine: tuple[int, str]
     arguments: dict[str, op.Expr]
     result: str
 
 
 @dataclass(eq=False, repr=False)
-class Return(Instruction):
+class Return(_Placed):
     value: op.Expr
 
 
 @dataclass(eq=False, repr=False)
-class Use(Instruction):
+class Use(_Placed):
     tool: Signature
     arguments: dict[str, op.Expr]
     result: str
 
 
 @dataclass(eq=False, repr=False)
-class Ask(Instruction):
+class Ask(_Placed):
     request: op.InferExpr
     result: str
 
 
 @dataclass(eq=False, repr=False)
-class TakeInput(Instruction):
+class TakeInput(_Placed):
     """Set the register and jump if the input was given."""
 
     name: str
@@ -117,7 +117,7 @@ class TakeInput(Instruction):
 
 
 @dataclass(eq=False, repr=False)
-class Default(Instruction):
+class Default(_Placed):
     """Give an input its worked-out default, in the input's type."""
 
     name: str
@@ -126,7 +126,7 @@ class Default(Instruction):
 
 
 @dataclass(eq=False, repr=False)
-class Hold(Instruction):
+class Hold(_Placed):
     """Keep an output until the run has succeeded."""
 
     output: op.Output
@@ -135,13 +135,19 @@ class Hold(Instruction):
 
 
 @dataclass(eq=False, repr=False)
-class Halt(Instruction):
+class Halt(_Placed):
     pass
 
 
 @dataclass(eq=False, repr=False)
-class Deliver(Instruction):
+class Deliver(_Placed):
     """Send each held output; the last instruction of a run."""
+
+
+Instruction: TypeAlias = (
+    Enter | Set | Append | Jump | Branch | SkipIfSet | LoopStart | LoopTurn | LoopEnd | Invoke
+    | Return | Use | Ask | TakeInput | Default | Hold | Halt | Deliver
+)  # fmt: skip
 
 
 @dataclass(eq=False, repr=False)

@@ -5,7 +5,7 @@ A call that leaves the VM gets an instruction of its own and puts its result in 
 """
 
 from itertools import count
-from typing import TypeVar
+from typing import TypeVar, assert_never
 
 from ss import opcodes as op
 from ss.compiler import instructions as ins
@@ -13,7 +13,7 @@ from ss.compiler.arguments import bind
 from ss.compiler.blocks import Arm, Block, Body, nest
 from ss.compiler.checks import is_append
 from ss.compiler.commands import arguments_of
-from ss.compiler.program import Line, Program
+from ss.compiler.program import DecodedProgram, Line
 from ss.diagnostics import Span
 
 I = TypeVar("I", bound=ins.Instruction)  # noqa: E741
@@ -24,12 +24,12 @@ _DISCARD = "#0"
 HALTED = "#halted"  # among the top-level registers of the user's file: the place of the `halt` that ended the run
 
 
-def link(program: Program) -> ins.Linked:
+def link(program: DecodedProgram) -> ins.Linked:
     return _Linker(program).link()
 
 
 class _Linker:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: DecodedProgram) -> None:
         self.program = program
         self.places = {id(module): index for index, module in enumerate(program.modules)}
         self.code: list[ins.Instruction] = []
@@ -90,12 +90,21 @@ class _Linker:
         for item in body:
             if isinstance(item, Line):
                 self.line(item)
-            elif item.kind == "IF":
-                self.choice(item)
-            elif item.kind == "TRY":
-                self.attempt(*item.arms)
             else:
-                self.loop(item.arms[0])
+                self.block(item)
+
+    def block(self, block: Block) -> None:
+        match kind := block.kind:
+            case "IF":
+                self.choice(block)
+            case "TRY":
+                self.attempt(*block.arms)
+            case "FOR_EACH" | "WHILE":
+                self.loop(block.arms[0])
+            case "DEF":
+                pass  # a skill is a routine of its own
+            case _:
+                assert_never(kind)
 
     def choice(self, block: Block) -> None:
         exits = []
@@ -149,13 +158,26 @@ class _Linker:
             case op.Output():
                 builtins = self.program.builtins
                 self.emit(ins.Hold(self.lower(opcode), builtins["write"], builtins["print"]))
-            case op.Keyword(op="HALT"):
+            case op.Keyword():
+                self.keyword(opcode)
+            case op.Import() | op.Conditional() | op.ForEach() | op.OnError() | op.Def():
+                pass  # an import has been loaded by now, and a header is linked with its block
+            case _:
+                assert_never(opcode)
+
+    def keyword(self, opcode: op.Keyword) -> None:
+        match word := opcode.op:
+            case "HALT":
                 self.emit(ins.Enter(len(self.program.modules) - 1))
                 place = (op.Constant(value=part) for part in (self.span.file, self.span.line, self.span.source))
                 self.emit(ins.Set(_register(HALTED), op.ListOf(items=tuple(place))))
                 self.emit(ins.Halt())
-            case op.Keyword(op="BREAK" | "CONTINUE"):
-                self.loops[-1][opcode.op == "CONTINUE"].append(self.emit(ins.Jump()))
+            case "BREAK" | "CONTINUE":
+                self.loops[-1][word == "CONTINUE"].append(self.emit(ins.Jump()))
+            case "ELSE" | "END" | "TRY":
+                pass  # linked with their block
+            case _:
+                assert_never(word)
 
     def assign(self, target: op.Register, value: op.Expr) -> None:
         if self.leaves_vm(target):
@@ -187,7 +209,7 @@ class _Linker:
         return self.leaving[id(node)]
 
     def is_pure(self, call: op.Calling) -> bool:
-        return (tool := self.tools[call.tool]).reach == "pure" and not is_append(tool)
+        return (tool := self.tools[call.tool]).is_pure and not is_append(tool)
 
     def lower(self, node: N) -> N:
         """The same node with its calls replaced by scratch registers, after emitting them in reading order."""
@@ -221,7 +243,7 @@ class _Linker:
     def call(self, call: op.Calling, result: str | None = None) -> op.Expr:
         tool = self.tools[call.tool]
         bound = bind(call, tool)
-        if tool.reach == "shell":
+        if tool.access.runs_command:
             bound["command"] = arguments_of(bound["command"])
         if is_append(tool):
             target = self.lower(bound["list"])
@@ -229,10 +251,10 @@ class _Linker:
             self.emit(ins.Append(target, self.lower(bound["item"])))
             return _register(_DISCARD) if result == _DISCARD else target
         arguments = dict(zip(bound, self.lower(tuple(bound.values())), strict=True))
-        if tool.reach == "pure":
+        if tool.is_pure:
             return op.CallExpr.model_construct(tool=tool.name, args=(), named=tuple(arguments.items()))
         result = result or f"#{next(self.scratch)}"
-        if tool.reach == "skill":
+        if tool.is_skill:
             alias, _, name = call.tool.rpartition(".")
             owner = self.module.imports[alias] if alias else self.module
             self.emit(ins.Invoke((self.places[id(owner)], name), arguments, result))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ss import opcodes as op
+from ss.access import SKILL
 from ss.compiler.schemas import server_tools
 from ss.diagnostics import Span
-from ss.effects import Param, Signature
-from ss.effects import ServerImport as ServerImport
+from ss.effects import Param, ServerImport, Signature
 
 Via = Literal["exact", "lock", "model"]
 
@@ -63,7 +63,7 @@ class Module:
 
 
 @dataclass(frozen=True, slots=True)
-class Program:
+class DecodedProgram:
     modules: tuple[Module, ...]  # in the order that they run: each after its imports, the user's file last
     builtins: Mapping[str, Signature]
 
@@ -82,4 +82,4 @@ def is_server(source: str) -> bool:
 
 def skill_signature(skill: op.Def, about: str = "", prefix: str = "") -> Signature:
     params = tuple(Param(each.name, required=each.default is None) for each in skill.parameters)
-    return Signature(prefix + skill.name, params, about, "skill")
+    return Signature(prefix + skill.name, params, about, SKILL)

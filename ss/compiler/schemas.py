@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
 
 from ss import values
+from ss.access import of_server_tool
 from ss.diagnostics import Problem, nearest, shorten
-from ss.effects import Kind, Param, ServerImport, Signature
+from ss.effects import Kind, Param, Server, ServerImport, Signature
 from ss.values import Value
 
 Schema: TypeAlias = dict[str, Any]
@@ -175,15 +176,18 @@ def server_tools(server: ServerImport) -> dict[str, Signature]:
 
 def _signature(name: str, tool: Schema, server: ServerImport) -> Signature:
     inputs, hints, result = Inputs(tool), tool.get("annotations") or {}, result_schema(tool)
+    access = of_server_tool(
+        read_only=hints.get("readOnlyHint") is True or any(fnmatchcase(name, each) for each in server.read_only),
+        idempotent=hints.get("idempotentHint") is True,
+        closed_world=hints.get("openWorldHint") is False,
+    )
     return Signature(
         name,
         tuple(map(inputs.param, inputs.schemas)),
         " ".join((tool.get("description") or "").split()),
-        "external",
+        access,
         "any" if result is None else kind_of(result, tool["outputSchema"]),
-        server,
-        read_only=hints.get("readOnlyHint") is True or any(fnmatchcase(name, each) for each in server.read_only),
-        idempotent=hints.get("idempotentHint") is True,
+        Server(server.alias, server.source, server.base),
         listed=tool,
     )
 

@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from ss import opcodes as op
 from ss.compiler.arguments import canonical
 from ss.decoder import refusals
-from ss.decoder.formulas import Formulas, literal, shifted
+from ss.decoder.formulas import ValueTranslator, literal, shifted
 from ss.decoder.pieces import key, words_of
 from ss.decoder.refusals import Objection
-from ss.decoder.shortlist import is_own
 from ss.effects import Signature
 
 PYTHONS_OWN = frozenset(("add", "append", "length", "range"))  # the model writes these as Python does
@@ -29,7 +28,7 @@ _SHAPES: dict[str, op.Shape] = {
 }
 
 
-class Calls(Formulas):
+class CallTranslator(ValueTranslator):
     def call(self, node: ast.Call) -> op.Expr:
         name, args, named = ast.unparse(node.func), node.args, {each.arg or "": each.value for each in node.keywords}
         self._decline(name, args)
@@ -39,7 +38,7 @@ class Calls(Formulas):
             if name == "count" and len(args) == 2:
                 return self.tool("get", self.tool("count", self.value(args[0])), self.value(args[1]), literal(0))
         tool = _find(name, self.line.scope.tools)
-        if not (tool and is_own(tool)) and (idiom := self._idiom(name, args, named)):
+        if (tool is None or tool.is_standard) and (idiom := self._idiom(name, args, named)):
             return idiom
         if not (tool := tool or self.line.scope.tools.get(_TOOLS.get(name, ""))):
             raise Objection(f"there is no function {name}", refusals.no_tool(" ".join(words_of(name))))
@@ -95,7 +94,7 @@ class Calls(Formulas):
         match values.get("list"):  # the sum of a column has one spelling
             case op.CallExpr(tool="column", args=(rows, field)) if "by" in params and tool.returns != "list":
                 values = {"by": field} | values | {"list": rows}
-        if "by" in values and "list" in values and not is_own(tool):
+        if "by" in values and "list" in values and tool.is_standard:
             values["by"] = self.field(values["list"], values["by"])
         return canonical(
             op.CallExpr(tool=tool.name, args=tuple(map(self.value, extra)), named=tuple(values.items())),

@@ -104,7 +104,7 @@ def _misfits(scope: Scope, opcode: op.Opcode) -> Iterator[str]:
         yield from _unfit(scope, opcode.items, "list")
     for node in op.walk(opcode):
         if isinstance(node, op.Register):
-            yield from _missing_parts(scope, node, node is getattr(opcode, "target", None))
+            yield from _missing_parts(scope, node, node is op.target_of(opcode))
         elif isinstance(node, op.Binary):
             yield from _unfit_sides(scope, node, isinstance(opcode, op.Conditional))
         elif isinstance(node, op.Calling) and (tool := scope.tools.get(node.tool)) and not tool.server:
@@ -156,7 +156,7 @@ def _unfit_arguments(scope: Scope, tool: Signature, given: dict[str, op.Expr]) -
     for param in tool.params:
         if param.name in given:
             yield from _unfit(scope, given[param.name], param.kind)
-    if tool.reach == "pure" and "by" in (param.name for param in tool.params):
+    if tool.is_pure and "by" in (param.name for param in tool.params):
         row = scope.known(given["list"]).row
         if "by" in given:
             yield from _no_field(row, given["by"])

@@ -47,7 +47,7 @@ def _denied(test: op.Expr) -> op.Expr:
     return op.Not(value=test)
 
 
-class Formulas(ABC):
+class ValueTranslator(ABC):
     def __init__(self, line: LooseLine, shortened: dict[str, Piece]) -> None:
         self.line = line
         self.scope = line.scope.copy()  # it follows the opcodes as they are made

@@ -9,7 +9,7 @@ from ss.decoder.line import RESULT, LooseLine
 from ss.decoder.numerals import size
 from ss.decoder.pieces import bare, key, stems, within, words_of
 from ss.decoder.refusals import Reading
-from ss.decoder.shortlist import has_to_do_with, is_own
+from ss.decoder.shortlist import has_to_do_with
 from ss.decoder.uses import Use, Uses
 from ss.diagnostics import Problem, shorten
 from ss.effects import Signature
@@ -18,7 +18,6 @@ from ss.values import to_json, to_text
 
 _EMPTY = frozenset(("empty", "clear", "blank", "nothing", "wipe", "erase"))  # may stand for an empty value
 _TRUTHS = frozenset(("true", "false", "null", "none", "yes", "no", "on", "off"))
-_CHANGES_THINGS = ("write", "shell", "memory", "external")
 
 
 def inventions(line: LooseLine, uses: Uses) -> Iterator[str]:
@@ -46,7 +45,7 @@ def _holds_name(line: LooseLine, uses: Uses, name: str) -> bool:
         return True
     if name not in line.scope.registers:  # a loop's item, a step of the work, or a result with no name
         return name == RESULT or name in uses.items or (name in uses.read and name in uses.set)
-    in_hand = (line.scope.last, *(getattr(block.header.opcode, "name", None) for block in line.scope.blocks))
+    in_hand = (line.scope.last, *(op.register_set(block.header.opcode) for block in line.scope.blocks))
     alone = uses.read & line.scope.registers.keys() == {name} and not line.named
     return name == RESULT or (name in in_hand and name in uses.read and (line.points_back or alone))
 
@@ -72,7 +71,7 @@ def _holds_text(line: LooseLine, use: Use, text: str) -> bool:
         return all(within(bare(each), line.wording) or _is_said(line, each) for each in _FACT.findall(text))
     if use.role == "field":  # `newest first` may mean a date; whether there is such a field is for fitting to say
         return True
-    if use.optional or (use.tool and is_own(use.tool)):  # a setting may be one that the tool itself offers
+    if use.optional or (use.tool and not use.tool.is_standard):  # a setting may be one that the tool itself offers
         assert use.tool
         said |= stems(to_json(use.tool.listed.get("inputSchema")) + use.tool.about)
     if "://" in text or "@" in text:
@@ -104,9 +103,9 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
     """What a new reading does to the world must be what the line asks for."""
     for call in uses.calls:
         tool = line.scope.tools[call.tool]
-        if tool.reach == "write":
+        if tool.access.changes == "files":
             yield from _unasked_write(line, uses, tool, bind(call, tool))
-        elif tool.reach in _CHANGES_THINGS and not has_to_do_with(line, tool):
+        elif tool.access.changes and not has_to_do_with(line, tool):
             yield f"the line does not ask for %{tool.name}"
     for use in uses.constants:
         if use.role == "field" and not use.settled and not stems(str(use.value)) & stems(line.source):
@@ -118,7 +117,7 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
 
 
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
-    path, data = given.get("path"), given.get("data")
+    path, data = given.get(tool.access.through), given.get("data")
     if isinstance(path, op.Constant):
         written = bare(to_text(path.value))
         times = sum(bare(piece.exact)[1:-1] in written for piece in line.pieces if piece.kind in ("path", "quoted"))

@@ -49,8 +49,7 @@ def negates(line: LooseLine, uses: Uses, reading: Reading) -> bool:
     forbidden = drops(_FORBIDDING, (piece for piece in line.pieces if piece.kind != "quoted"))
     denied = drops(_DENYING, (piece for piece in line.pieces[:last] if piece.kind == "word"))
     acts = any(
-        isinstance(each, op.Call) and (not each.target or line.scope.tools[each.tool].reach != "pure")
-        for each in reading
+        isinstance(each, op.Call) and (not each.target or not line.scope.tools[each.tool].is_pure) for each in reading
     )
     reworded = any(isinstance(node, (op.Keyword, op.Inferring)) for node in uses.nodes)
     return (forbidden and (not reworded or bool(_FORBIDDING.match(line.source) and line.infers))) or (denied and acts)
@@ -166,7 +165,7 @@ def _computes(uses: Uses) -> bool:
 def _is_asked_for(line: LooseLine, tool: Signature) -> bool:
     words = words_of(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
     said = within(" ".join(words_of(tool.name)), " ".join(words))
-    return said and tool.reach in ("pure", "skill") and (tool.reach == "skill" or tool.name not in _plain_words())
+    return said and (tool.is_skill or (tool.is_pure and tool.name not in _plain_words()))
 
 
 @cache

@@ -10,7 +10,7 @@ from ss.compiler.schemas import choices, fields, merged
 from ss.decoder.calls import PYTHONS_OWN
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
-from ss.decoder.shortlist import is_own, likely_tools
+from ss.decoder.shortlist import likely_tools
 from ss.diagnostics import shorten
 from ss.effects import Signature
 from ss.prompts import DECODER_PROMPT, read_prompt
@@ -49,7 +49,7 @@ def examples() -> list[tuple[str, str]]:
 
 def instructions(tools: Iterable[Signature]) -> str:
     """`tools` are the standard ones."""
-    listed = (_heading(tool, 200) for tool in tools if not is_own(tool) and tool.name not in PYTHONS_OWN)
+    listed = (_heading(tool, 200) for tool in tools if tool.is_standard and tool.name not in PYTHONS_OWN)
     return "\n".join([DECODER_PROMPT, "", "Functions:", *listed])
 
 
@@ -60,9 +60,9 @@ def question(line: LooseLine, room: Room) -> str:
     if it and not (line.points_back or others or line.kind_of(it) in ("list", "table", "text")):
         it = None  # it is seldom meant, and a small model uses what it is shown
     names = dict.fromkeys([*line.named, *line.hinted[-4:], *filter(None, [it]), *others])
-    inside = [block.kind for block in line.scope.blocks] + ["IF"] * line.follows_if
+    blocks = [str(block.kind) for block in line.scope.blocks] + ["IF"] * line.follows_if
     inside = [
-        _PLACES[kind] for kind in inside if kind != "DEF" or others
+        _PLACES[kind] for kind in blocks if kind != "DEF" or others
     ]  # told of a function, a small model defines one
     known = [
         ", ".join(_described(line, name, room.fields) for name in names),
@@ -103,5 +103,5 @@ def _heading(tool: Signature, width: int) -> str:
         among = shorten(": " + "|".join(map(to_json, allowed)), width) if allowed else ""
         params.append(_spelled(param.name) + among + ("" if param.required else "="))
     about = " ".join(tool.about.split())
-    about = shorten(about if is_own(tool) else about.split(". ")[0].rstrip("."), width)
+    about = shorten(about.split(". ")[0].rstrip(".") if tool.is_standard else about, width)
     return f"{_spelled(tool.name)}({', '.join(params)})" + (f": {about}" if about else "")

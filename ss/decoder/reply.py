@@ -10,12 +10,11 @@ from ss import opcodes as op
 from ss.compiler.arguments import canonical
 from ss.compiler.blocks import depth_of
 from ss.decoder import refusals
-from ss.decoder.calls import Calls
+from ss.decoder.calls import CallTranslator
 from ss.decoder.formulas import END
 from ss.decoder.line import RESULT, LooseLine
 from ss.decoder.pieces import Piece, key
 from ss.decoder.refusals import Objection, Reading, Unclear
-from ss.decoder.shortlist import is_own
 from ss.diagnostics import Problem, shorten
 from ss.syntax import printer
 from ss.syntax.parser import parse
@@ -42,7 +41,7 @@ def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Readi
     if len(code) > _LONGEST + len(line.source):
         raise Objection("it is far longer than the order")
     try:
-        made = _exact(code) or _Statements(line, shortened).of(_python(code))
+        made = _exact(code) or _StatementTranslator(line, shortened).of(_python(code))
         reading = _exact("\n".join(map(printer.line, canonical(made, line.scope.tools))))
     except Unclear:
         raise
@@ -86,7 +85,7 @@ def _is(node: ast.AST, marker: str) -> bool:
     return ast.unparse(node) == marker
 
 
-class _Statements(Calls):
+class _StatementTranslator(CallTranslator):
     def of(self, statements: list[ast.stmt]) -> Reading:
         self._body(statements)
         return tuple(self.opcodes)
@@ -199,7 +198,7 @@ class _Statements(Calls):
     def _is_for_later(self, value: op.Expr) -> bool:
         """A result with no name is kept for a later "it", unless the line is written as a mere call."""
         if isinstance(value, op.CallExpr) and (tool := self.scope.tools.get(value.tool)):
-            return bool(tool.returns) and not is_own(tool) and tool.name not in self.line.tools
+            return bool(tool.returns) and tool.is_standard and tool.name not in self.line.tools
         return True
 
     def _if(self, node: ast.If, goes_on: bool = False) -> None:

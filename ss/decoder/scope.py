@@ -69,7 +69,7 @@ class Scope:
     def _follow(self, tool: Signature, given: dict[str, op.Expr]) -> None:
         if is_append(tool) and isinstance(items := given["list"], op.Register):
             self._change(items, lambda old: either(old, list_of([self.known(given["item"])])))
-        elif tool.reach == "write" and (path := self.known(given.get("path")).text):
+        elif tool.access.changes == "files" and (path := self.known(given.get(tool.access.through)).text):
             data = self.known(given.get("data"))
             self.written[path] = data if data.kind == "list" and data.row.fields else ANY
 
@@ -119,9 +119,11 @@ class Scope:
                 return Known("yes/no")
             case op.ListOf():
                 return list_of([*map(self.known, node.items)])
-            case op.RecordOf() if all(isinstance(name, op.Constant) for name, _ in node.fields):
-                fields = ((str(getattr(name, "value", "")), self.known(each)) for name, each in node.fields)
-                return Known("record", tuple(fields))
+            case op.RecordOf():
+                named = [
+                    (str(key.value), self.known(each)) for key, each in node.fields if isinstance(key, op.Constant)
+                ]
+                return Known("record", tuple(named)) if len(named) == len(node.fields) else ANY
             case op.Register():
                 found = self.registers.get(node.name, ANY)
                 for step in node.path:
@@ -136,12 +138,12 @@ class Scope:
         return ANY
 
     def _result(self, tool: Signature, given: dict[str, op.Expr]) -> Known:
-        if tool.reach == "pure" and tool.returns in ("list", "any") and tool.name in PURE:
+        if tool.is_pure and tool.returns in ("list", "any") and tool.name in PURE:
             return of_value(self.trial(tool, given)).vague()
-        if tool.reach == "read" and tool.returns == "list" and self.peek:
+        if tool.access.reads == "files" and tool.returns == "list" and self.peek:
             written = {name: each.value for name, each in given.items() if isinstance(each, op.Constant)}
             texts = {name: text for name, each in given.items() if (text := self.known(each).text)}
-            if (saved := self.written.get(texts.get("path", ""))) is not None:
+            if (saved := self.written.get(texts.get(tool.access.through, ""))) is not None:
                 return saved if saved.kind == "list" else of_kind("list")
             if len(arguments := dict[str, Value](written | texts)) == len(given):
                 return self.peek(UseTool(tool, arguments))

@@ -11,11 +11,6 @@ from ss.effects import Signature
 _STEM = 5  # letters: "translation" is near enough to "translate"
 
 
-def is_own(tool: Signature) -> bool:
-    """A skill, a server's tool or a Python function. The standard tools are in the fixed part of the prompt."""
-    return tool.reach in ("skill", "external")
-
-
 @lru_cache(maxsize=4096)
 def _roots(text: str) -> frozenset[str]:
     return frozenset(stem[:_STEM] for stem in stems(text) if len(stem) > 2)
@@ -31,7 +26,7 @@ def has_to_do_with(line: LooseLine, tool: Signature) -> bool:
 
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
     """Those named with a `%`, then those that have at least `share` of the best likeness. Rare words count more."""
-    own = [tool for tool in line.scope.tools.values() if is_own(tool)]
+    own = [tool for tool in line.scope.tools.values() if not tool.is_standard]
     said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
     spread = Counter(root for tool in own for root in _about(tool) & said)
 

@@ -87,7 +87,7 @@ class Uses:
             case op.Inferring():
                 yield from self._in(node.prompt, Use(role="prompt"))
                 yield from self._in((node.shape, node.model, node.max_tokens), Use())
-                yield from self._in(getattr(node, "target", None), Use())
+                yield from self._in(op.target_of(node), Use())
             case op.Binary():
                 yield from self._in((node.left, node.right), self._operand(node, use))
             case op.Assign(value=op.Binary(operator="+" | "-") as step) if step.left == node.target:
@@ -121,11 +121,11 @@ class Uses:
             yield from self._in(step, Use(role="position", free=(0, 1)))
 
     def _call(self, call: op.Calling) -> Iterator[Use]:
-        yield from self._in(getattr(call, "target", None), Use())
+        yield from self._in(op.target_of(call), Use())
         if not (tool := self._scope.tools.get(call.tool)):
             return
         with suppress(Problem):  # reported before any value is looked at
-            given, pure = bind(call, tool), tool.reach == "pure"
+            given, pure = bind(call, tool), tool.is_pure
             for param in (param for param in tool.params if param.name in given):
                 use = Use(role="argument", tool=tool, kind=param.kind, optional=not param.required)
                 if pure and param.name == "by" and "list" in given:
@@ -133,4 +133,6 @@ class Uses:
                 elif pure and tool.name == "range":
                     yield from self._in(given[param.name], Use(role="bound", free=(0, 1)))
                 else:
-                    yield from self._in(given[param.name], replace(use, free=(0, 1) if tool.name == "add" else (0,) * pure))
+                    yield from self._in(
+                        given[param.name], replace(use, free=(0, 1) if tool.name == "add" else (0,) * pure)
+                    )

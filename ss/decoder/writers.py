@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from ss.decoder import prompt
 from ss.decoder.layouts import OVER, Shown, Taught, Tries
-from ss.models.base import Model, Reply, Request, Unusable
+from ss.models.base import ChatRequest, Model, Reply, Unusable
 from ss.models.embedded import EmbeddedModel
 from ss.prompts import read_prompt
 from ss.values import unfenced
@@ -74,7 +74,7 @@ class _Chatting:
             messages.append({"role": "user", "content": f"{prompt.correction(reason)}\n{question}"})
         for left in reversed(range(self.tries)):
             try:
-                reply = await self._model.complete(Request(messages, _SCHEMA, temperature=0))
+                reply = await self._model.complete(ChatRequest(messages, _SCHEMA, temperature=0))
                 break
             except Unusable as unusable:
                 self._on_reply(unusable.reply)

@@ -8,8 +8,8 @@ from pathlib import Path
 from ss.diagnostics import Problem
 from ss.effects import Signature, UseTool
 from ss.journal.runs import PastCall, Run
-from ss.tools.files import Files
-from ss.values import Value, to_text
+from ss.tools.files.folder import Files
+from ss.values import Value
 
 _CLOCK_SLACK = 2  # seconds; some disks keep times no more exactly
 
@@ -38,8 +38,10 @@ def _changed_reads(
     written = [Path(os.path.abspath(files.locate(path))) for path in run.written()]
     own, seen = {*written, *(path.parent for path in written)}, set[str]()  # the run's own changes are no news
     for call in run.calls():
-        tool, name = tools.get(call.tool[1:]), to_text(call.request.get("path", call.request.get("dir", "")))
-        if not (name and tool and tool.reach == "read" and call.state in ("done", "caught")) or call.digest in seen:
+        tool = tools.get(call.tool[1:])
+        if not (tool and tool.access.reads == "files" and call.state in ("done", "caught")) or call.digest in seen:
+            continue
+        if not (name := UseTool(tool, call.request).path):
             continue
         seen.add(call.digest)
         place = Path(os.path.abspath(files.locate(name)))

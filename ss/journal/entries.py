@@ -11,15 +11,18 @@ from ss import values
 from ss.diagnostics import Fatal, Problem, Span
 from ss.effects import AskModel, Effect
 from ss.syntax import printer
+from ss.tools.catalog import BUILTINS
 from ss.values import Value
 from ss.vm.addresses import Address
 
 # started: it may or may not have acted. failed: its error ended the run, or was never reached. caught: by a `try`.
 CallState = Literal["started", "done", "failed", "caught"]
 
+STANDARD = {f"%{name}": tool.access for name, tool in BUILTINS.items()}  # by the names in a journal's `tool` column
+
 
 @dataclass(slots=True)
-class Request:
+class EffectRequest:
     """An effect at its place in a run. Equal prompts at different places stay separate samples."""
 
     address: Address
@@ -31,7 +34,7 @@ class Request:
     key: str
 
     @classmethod
-    def of(cls, address: Address, effect: Effect, span: Span) -> "Request":
+    def of(cls, address: Address, effect: Effect, span: Span) -> "EffectRequest":
         if isinstance(effect, AskModel):
             shape = printer.shape(effect.shape) if effect.shape else None
             tool = "infer"

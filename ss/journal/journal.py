@@ -7,12 +7,13 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
-from ss.compiler.program import Program
+from ss.compiler.program import DecodedProgram
 from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.effects import UseTool
 from ss.journal import database
-from ss.journal.entries import CallState, Cost, Outcome, Request
+from ss.journal.entries import CallState, Cost, EffectRequest, Outcome
 from ss.journal.stored import dump_program
 from ss.values import Value
 
@@ -25,28 +26,45 @@ _RECORD = """
 """
 
 
-class Journal:
-    """This one keeps nothing: it is `--no-journal`."""
+class Journal(Protocol):
+    run: str | None  # its name
+
+    def recall(self, request: EffectRequest) -> Outcome | None:
+        """What this call came to before the run was resumed."""
+
+    def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None: ...
+
+    def caught(self, request: EffectRequest) -> None:
+        """A `try` has acted on this call's error, so a resumed run must meet the same error."""
+
+    def forget(self, request: EffectRequest) -> None:
+        """Drop an early read that has gone out of date."""
+
+    def close(self, status: Status, error: str = "") -> None: ...
+
+
+class NoJournal:
+    """Keeps nothing: it is `--no-journal`."""
 
     run: str | None = None
 
-    def recall(self, request: Request) -> Outcome | None:
+    def recall(self, request: EffectRequest) -> Outcome | None:
         return None
 
-    def record(self, request: Request, state: CallState, value: Value, cost: Cost) -> None:
+    def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         pass
 
-    def caught(self, request: Request) -> None:
-        """A `try` has acted on this call's error, so a resumed run must meet the same error."""
+    def caught(self, request: EffectRequest) -> None:
+        pass
 
-    def forget(self, request: Request) -> None:
+    def forget(self, request: EffectRequest) -> None:
         pass
 
     def close(self, status: Status, error: str = "") -> None:
         pass
 
 
-class Reading(Journal):
+class JournalReader(NoJournal):
     """A journal that is only read."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
@@ -58,7 +76,7 @@ class Reading(Journal):
         with database.reporting(self._path):
             return self._database.execute(statement, parameters).fetchone()
 
-    def recall(self, request: Request) -> Outcome | None:
+    def recall(self, request: EffectRequest) -> Outcome | None:
         row = self._execute("SELECT state, result FROM calls WHERE key = ?", request.key)
         with database.reporting(self._path):
             return Outcome(row[0], json.loads(row[1])) if row else None
@@ -67,19 +85,20 @@ class Reading(Journal):
         self._database.close()
 
 
-class Writing(Reading):
+class JournalWriter(JournalReader):
     def __init__(self, path: Path, connection: sqlite3.Connection, lock: sqlite3.Connection, fresh: bool) -> None:
         super().__init__(path, connection)
         self._lock = lock
         self._fresh = fresh
 
-    def recall(self, request: Request) -> Outcome | None:
+    def recall(self, request: EffectRequest) -> Outcome | None:
         return None if self._fresh else super().recall(request)
 
-    def record(self, request: Request, state: CallState, value: Value, cost: Cost) -> None:
+    def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         text = request.text
-        if request.tool != "infer" and len(text) > _LONGEST_ARGUMENTS:
-            small = {name: each for name, each in json.loads(text).items() if name == "path"}
+        if isinstance(request.effect, UseTool) and len(text) > _LONGEST_ARGUMENTS:
+            through = request.effect.tool.access.through or "path"
+            small = {name: each for name, each in json.loads(text).items() if name == through}
             text = json.dumps({**small, "shortened": text[:_LONGEST_ARGUMENTS]})
         # Not even a power cut may lose the fact that an outside tool was called.
         if durable := state == "started" and value is None:
@@ -91,10 +110,10 @@ class Writing(Reading):
         if durable:
             self._execute("PRAGMA synchronous = NORMAL")
 
-    def caught(self, request: Request) -> None:
+    def caught(self, request: EffectRequest) -> None:
         self._execute("UPDATE calls SET state = 'caught' WHERE key = ? AND state = 'failed'", request.key)
 
-    def forget(self, request: Request) -> None:
+    def forget(self, request: EffectRequest) -> None:
         self._execute("DELETE FROM calls WHERE key = ?", request.key)
 
     def close(self, status: Status, error: str = "") -> None:
@@ -108,7 +127,9 @@ def storable(text: object) -> str:
     return str(text).encode("utf-8", "backslashreplace").decode()
 
 
-def begin(program: Program, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value]) -> Writing:
+def begin(
+    program: DecodedProgram, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value]
+) -> JournalWriter:
     path = database.journal_path(f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}")
     names = map(storable, (program.main.file, os.path.realpath(program.main.file), folder))
     stored = map(json.dumps, (dump_program(program), inputs, settings))
@@ -123,10 +144,10 @@ def begin(program: Program, inputs: Mapping[str, Value], folder: Path, settings:
     except Problem as problem:
         found = problem.diagnostic
         raise Refused([Diagnostic(found.title, f"{found.hint} --no-journal runs without one.")]) from None
-    return Writing(path, connection, lock, fresh=True)
+    return JournalWriter(path, connection, lock, fresh=True)
 
 
-def reopen(run: str, writing: bool) -> Reading:
+def reopen(run: str, writing: bool) -> JournalReader:
     path = database.journal_path(run)
     with database.reporting(path):
         lock = database.claim(path) if writing else None
@@ -137,6 +158,6 @@ def reopen(run: str, writing: bool) -> Reading:
         connection = database.connect(path)
         assert connection is not None  # whoever found the run has read it
         if lock is None:
-            return Reading(path, connection)
+            return JournalReader(path, connection)
         connection.execute("UPDATE run SET status = 'running', error = '', ended = NULL")
-    return Writing(path, connection, lock, fresh=False)
+    return JournalWriter(path, connection, lock, fresh=False)

@@ -3,11 +3,11 @@
 import os
 from collections import Counter
 
-from ss.journal.entries import Outcome, Request
+from ss.journal.entries import STANDARD, EffectRequest, Outcome
 from ss.journal.runs import PastCall, past_runs
 
 _FURTHEST_BACK = 10
-_REUSED_TOOLS = ("infer", "%fetch", "%websearch")
+_REUSED_TOOLS = ("infer", *(tool for tool, access in STANDARD.items() if access.reusable))
 
 
 class Reuse:
@@ -31,7 +31,7 @@ class Reuse:
             if (run.status == "done" and not run.stored()[2].get("first")) or len(self.runs) == _FURTHEST_BACK:
                 break
 
-    def answer(self, request: Request, model: str, ahead: int = 0) -> Outcome | None:
+    def answer(self, request: EffectRequest, model: str, ahead: int = 0) -> Outcome | None:
         """`ahead` is how often the scout has passed this request beyond the VM."""
         answers = self._answers.get((request.digest, model), [])
         index = self.taken[request.digest] + ahead

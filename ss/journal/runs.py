@@ -11,7 +11,7 @@ from typing import Any
 
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.journal import database
-from ss.journal.entries import CallState
+from ss.journal.entries import STANDARD, CallState
 from ss.values import Value
 
 
@@ -70,8 +70,10 @@ class Run:
 
     def written(self) -> list[str]:
         """The files that it wrote or added to."""
-        query = "SELECT DISTINCT json_extract(request, '$.path') FROM calls WHERE state = 'done' AND tool IN (?, ?)"
-        return sorted(path for [path] in self._rows(query, "%write", "%append_to_file") if path)
+        query = "SELECT DISTINCT json_extract(request, ?) FROM calls WHERE state = 'done' AND tool = ?"
+        writing = ((tool, access.through) for tool, access in STANDARD.items() if access.changes == "files")
+        rows = (row for tool, through in writing if through for row in self._rows(query, f"$.{through}", tool))
+        return sorted({path for [path] in rows if path})
 
     def calls(self, only: str | None = None) -> Iterator[PastCall]:
         """In the order that they started, or the one with this key."""

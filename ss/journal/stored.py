@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ss.compiler.program import Line, Module, Program, ServerImport
+from ss.access import EXTERNAL
+from ss.compiler.program import DecodedProgram, Line, Module
 from ss.diagnostics import Span
-from ss.effects import Param, Signature
+from ss.effects import Param, ServerImport, Signature
 from ss.syntax import printer
 from ss.syntax.parser import parse
 
 
-def dump_program(program: Program) -> dict[str, Any]:
+def dump_program(program: DecodedProgram) -> dict[str, Any]:
     places = {id(module): index for index, module in enumerate(program.modules)}
     modules = [
         {
@@ -25,12 +26,12 @@ def dump_program(program: Program) -> dict[str, Any]:
     functions = {
         name: [[param.name, param.kind, param.required] for param in tool.params]
         for name, tool in program.builtins.items()
-        if tool.reach == "external"
+        if tool.is_external
     }
     return {"modules": modules, "functions": functions}
 
 
-def load_program(stored: Mapping[str, Any], builtins: Mapping[str, Signature]) -> Program:
+def load_program(stored: Mapping[str, Any], builtins: Mapping[str, Signature]) -> DecodedProgram:
     modules: list[Module] = []
     for each in stored["modules"]:
         module = Module(each["file"], imports={alias: modules[index] for alias, index in each["imports"].items()})
@@ -41,7 +42,7 @@ def load_program(stored: Mapping[str, Any], builtins: Mapping[str, Signature]) -
             module.lines.append(Line(Span(module.file, number, source), opcode))
         modules.append(module)
     functions = {
-        name: Signature(name, tuple(Param(*param) for param in params), reach="external")
+        name: Signature(name, tuple(Param(*param) for param in params), access=EXTERNAL)
         for name, params in stored["functions"].items()
     }
-    return Program(tuple(modules), {**builtins, **functions})
+    return DecodedProgram(tuple(modules), {**builtins, **functions})

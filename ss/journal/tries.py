@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ss.journal.entries import Cost, Request
+from ss.journal.entries import Cost, EffectRequest
 from ss.journal.journal import Journal
 from ss.models import base
 
@@ -14,7 +14,7 @@ class Tries:
         self,
         model: base.Model,
         journal: Journal,
-        request: Request,
+        request: EffectRequest,
         cost: Cost,
         start: Callable[[], None],
         count: Callable[[base.Reply], None],
@@ -27,7 +27,7 @@ class Tries:
         self._texts: list[str] = kept.get("misfits", []) if isinstance(kept, dict) else []
         self._made = 0
 
-    async def complete(self, request: base.Request) -> base.Reply:
+    async def complete(self, request: base.ChatRequest) -> base.Reply:
         cost = self._cost
         self._made += 1
         if self._made <= len(self._texts):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ss.diagnostics import Problem, shorten
+from ss.journal.entries import STANDARD
 from ss.journal.runs import PastCall, Run
 
 
@@ -27,7 +28,7 @@ def call_views(run: Run) -> list[dict[str, Any]]:
 
 def timeline(run: Run) -> list[list[Any]]:
     """Just enough of each call to draw it, in the order that they started. What was printed is left out."""
-    calls = (call for call in run.calls() if call.tool not in ("%print", "%log", "%alert"))
+    calls = (call for call in run.calls() if not (call.tool in STANDARD and STANDARD[call.tool].shown))
     return [
         [c.key, c.line, c.tool, c.state, round(c.started - run.started, 4), round(c.seconds, 4), _gist(c)]
         for c in calls

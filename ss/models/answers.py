@@ -6,7 +6,7 @@ from typing import Any
 
 from ss.diagnostics import Problem, shorten
 from ss.effects import AskModel
-from ss.models.base import YES_NO, Choice, Model, Reply, Request, Unusable
+from ss.models.base import YES_NO, ChatRequest, Choice, Model, Reply, Unusable
 from ss.models.shapes import Misfit, fit, in_words, schema_of
 from ss.opcodes import ChoiceShape, OptionalShape, PlainShape, RecordShape, Shape
 from ss.prompts import read_prompt
@@ -20,7 +20,7 @@ _CORRECTION = read_prompt("infer_again.txt")
 async def ask(
     model: Model, effect: AskModel, on_reply: Callable[[Reply], None], on_start: Callable[[], None] = lambda: None
 ) -> Value:
-    async def complete(request: Request) -> str:
+    async def complete(request: ChatRequest) -> str:
         on_start()
         try:
             reply = await model.complete(request)
@@ -31,12 +31,12 @@ async def ask(
         return reply.text
 
     if effect.shape is None:
-        return await complete(Request([{"role": "user", "content": effect.prompt}], None, effect.max_tokens))
+        return await complete(ChatRequest([{"role": "user", "content": effect.prompt}], None, effect.max_tokens))
     schema, instruction, options = _asking_for(effect.shape)
     choice = Choice(effect.prompt, options) if options else None
     messages = [{"role": "user", "content": f"{effect.prompt}\n\n{instruction}"}]
     for _ in range(TRIES):
-        text = await complete(Request(messages, schema, effect.max_tokens, choice=choice))
+        text = await complete(ChatRequest(messages, schema, effect.max_tokens, choice=choice))
         try:
             return read_answer(effect.shape, text)
         except Misfit as misfit:

@@ -15,7 +15,7 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ChatRequest:
     messages: list[dict[str, str]]
     schema: dict[str, Any] | None = None  # a request, not a promise: check the answer whatever the server enforced
     max_tokens: int | None = None
@@ -42,6 +42,6 @@ class Model(Protocol):
     name: str
     jobs: int  # calls worth having in flight
 
-    async def complete(self, request: Request) -> Reply: ...
+    async def complete(self, request: ChatRequest) -> Reply: ...
 
     async def aclose(self) -> None: ...

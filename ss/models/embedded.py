@@ -8,7 +8,7 @@ import anyio
 
 from ss.config import ModelConfig
 from ss.diagnostics import Fatal, Problem
-from ss.models.base import Reply, Request
+from ss.models.base import ChatRequest, Reply
 from ss.models.engine import Engine
 from ss.models.quiz import Quiz
 from ss.models.replies import read_reply
@@ -38,7 +38,7 @@ class EmbeddedModel:
         self._by_words: bool | None = None
         self._quiz = Quiz(self)
 
-    async def complete(self, request: Request) -> Reply:
+    async def complete(self, request: ChatRequest) -> Reply:
         choices = (request.temperature, self._settings.temperature, 0 if request.schema else TEMPERATURE)
         body: dict[str, Any] = {
             "messages": request.messages,

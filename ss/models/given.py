@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from ss.diagnostics import Fatal, Problem, StruskyError
-from ss.models.base import Reply, Request
+from ss.models.base import ChatRequest, Reply
 
 
 class LocalModel(Protocol):
@@ -26,7 +26,7 @@ class GivenModel:
         self._model = model
         self.name = model.name
 
-    async def complete(self, request: Request) -> Reply:
+    async def complete(self, request: ChatRequest) -> Reply:
         hint = "Check its method: async def complete(self, messages, schema, max_tokens) -> str"
         try:
             text = await self._model.complete([*map(dict, request.messages)], request.schema, request.max_tokens)

@@ -1,13 +1,10 @@
 """`one of` and `yes/no` on the embedded model, which picks far better in a worked quiz than in a chat about JSON."""
 
 import json
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ss.models.base import YES_NO, Choice, Reply
 from ss.prompts import read_prompt
-
-if TYPE_CHECKING:
-    from ss.models.embedded import EmbeddedModel
 
 _TOP = 200
 _NO_QUESTION = "N/A"
@@ -15,8 +12,16 @@ _DISCOUNT = 0.75  # how much of an option's appeal with no question at all, such
 _PREPARING = "Preparing the model for choices, once."
 
 
+class TokenOdds(Protocol):
+    """What a quiz needs of a model."""
+
+    async def tokenize_all(self, texts: list[str]) -> list[list[int]]: ...
+
+    async def next_tokens(self, prefix: list[int], rest: list[int], top: int, notice: str) -> dict[int, float]: ...
+
+
 class Quiz:
-    def __init__(self, model: "EmbeddedModel") -> None:
+    def __init__(self, model: TokenOdds) -> None:
         self._model = model
         self._leanings: dict[tuple[int, ...], dict[int, float]] = {}
 

@@ -10,7 +10,7 @@ import anyio
 
 from ss.config import ModelConfig
 from ss.diagnostics import Fatal
-from ss.models.base import Reply, Request
+from ss.models.base import ChatRequest, Reply
 from ss.models.faults import Fault, read_fault
 from ss.models.pacing import Pacer
 from ss.models.replies import read_reply
@@ -40,7 +40,7 @@ class RemoteModel:
         self._limit_name = "max_tokens"
         self._takes_temperature = True
 
-    async def complete(self, request: Request) -> Reply:
+    async def complete(self, request: ChatRequest) -> Reply:
         failures, level = 0, 0
         while True:
             answers = self._pacer.answers
@@ -94,7 +94,7 @@ class RemoteModel:
             return True
         return False
 
-    def _body(self, request: Request, form: str | None) -> dict[str, Any]:
+    def _body(self, request: ChatRequest, form: str | None) -> dict[str, Any]:
         body: dict[str, Any] = {"model": self.name, "messages": request.messages}
         if limit := request.max_tokens or self._settings.max_tokens:
             body[self._limit_name] = limit

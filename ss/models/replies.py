@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ss.diagnostics import Problem, shorten
-from ss.models.base import Reply, Request, Unusable
+from ss.models.base import ChatRequest, Reply, Unusable
 from ss.values import from_json, unfenced
 
 SPLIT_HINT = "Split the text with %chunks and ask about each piece, or use a model with a larger context."
@@ -15,7 +15,7 @@ def too_long(name: str, detail: str) -> Problem:
     return Problem(f"The prompt is too long for {name}: {detail.rstrip('.')}.", SPLIT_HINT)
 
 
-def read_reply(name: str, request: Request, body: dict[str, Any]) -> Reply:
+def read_reply(name: str, request: ChatRequest, body: dict[str, Any]) -> Reply:
     """`body` has at least one choice, with a message."""
     choice = body["choices"][0]
     message, finish = choice["message"], choice.get("finish_reason")
@@ -46,7 +46,7 @@ def _count(usage: Any, key: str) -> int:
     return count if isinstance(usage, dict) and type(count := usage.get(key)) is int and count > 0 else 0
 
 
-def _fewest_tokens(request: Request, seen: int) -> int:
+def _fewest_tokens(request: ChatRequest, seen: int) -> int:
     """A floor for any usual tokenizer: each word or number takes a token. Skipped where it cannot matter."""
     size = sum(len(message["content"]) for message in request.messages)
     if seen < 200 or size <= 2 * seen:  # no context is that small, so such a count says nothing about a cut

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import anyio
 from anyio.abc import TaskGroup
 
-from ss.journal.entries import Request
+from ss.journal.entries import EffectRequest
 from ss.values import Value
 
 
 @dataclass(slots=True)
-class Call:
-    request: Request
+class PendingCall:
+    request: EffectRequest
     scope: anyio.CancelScope
     done: bool = False
     value: Value = None
@@ -25,17 +25,17 @@ class Call:
         return self.value
 
 
-class Calls:
-    def __init__(self, tasks: TaskGroup, jobs: int, perform: Callable[[Request], Awaitable[Value]]) -> None:
+class CallPool:
+    def __init__(self, tasks: TaskGroup, jobs: int, perform: Callable[[EffectRequest], Awaitable[Value]]) -> None:
         self.jobs = jobs
-        self.started: dict[str, Call] = {}
-        self.foreseen: deque[Request] = deque()
+        self.started: dict[str, PendingCall] = {}
+        self.foreseen: deque[EffectRequest] = deque()
         self._tasks = tasks
         self._perform = perform
         self._flying = 0
         self._landed = anyio.Event()
 
-    async def take(self, request: Request, look_ahead: Callable[[], None] | None) -> Value:
+    async def take(self, request: EffectRequest, look_ahead: Callable[[], None] | None) -> Value:
         """The VM's own call. While it waits, free places go to the calls that `look_ahead` foresees."""
         if self.foreseen and self.foreseen[0].key == request.key:
             self.foreseen.popleft()
@@ -69,12 +69,12 @@ class Calls:
             if (request := self.foreseen.popleft()).key not in self.started:
                 self._start(request)
 
-    def _start(self, request: Request) -> None:
+    def _start(self, request: EffectRequest) -> None:
         self._flying += 1
-        self.started[request.key] = call = Call(request, anyio.CancelScope())
+        self.started[request.key] = call = PendingCall(request, anyio.CancelScope())
         self._tasks.start_soon(self._fly, call)
 
-    async def _fly(self, call: Call) -> None:
+    async def _fly(self, call: PendingCall) -> None:
         with call.scope:
             try:
                 call.value = await self._perform(call.request)

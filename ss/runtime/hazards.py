@@ -9,15 +9,6 @@ from ss.effects import Signature, UseTool
 from ss.values import to_text
 
 
-def is_remote(tool: Signature) -> bool:
-    """Whether a call is slow enough to take one of the `--jobs` places."""
-    return tool.reach in ("network", "external")
-
-
-def only_reads(tool: Signature) -> bool:
-    return tool.reach in ("read", "network") or tool.read_only
-
-
 class Writes:
     def __init__(self, folder: Path) -> None:
         self._folder = str(folder)
@@ -32,10 +23,11 @@ class Writes:
         return os.path.normpath(os.path.join(self._folder, path))
 
     def add(self, tool: Signature, path: list[str | None]) -> None:
-        if tool.reach in ("console", "clock", "memory") or only_reads(tool):
-            return
-        if tool.reach != "write":
+        access = tool.access
+        if access.scout == "stop" or (access.changes == "anything" and not access.only_reads):
             self._anything = True
+        elif access.changes != "files":
+            return
         elif any(path):
             pattern = "".join("*" if piece is None else escape(piece) for piece in path)
             self._patterns.add(os.path.normpath(os.path.join(escape(self._folder), pattern)))
@@ -43,7 +35,7 @@ class Writes:
             self._some_file = True
 
     def add_call(self, call: UseTool) -> None:
-        self.add(call.tool, [to_text(call.arguments["path"])] if call.tool.reach == "write" else [])
+        self.add(call.tool, [call.path])
 
     def may_change_file(self, place: str, read_before: bool) -> bool:
         """A write to who knows where counts only against a file that is read again: a wrong no wastes only a call."""
@@ -55,8 +47,8 @@ class Writes:
         if self._anything or not self:
             return self._anything
         texts = [to_text(value) for value in read.arguments.values()]
-        if read.tool.reach == "external":
-            if (read.tool.listed.get("annotations") or {}).get("openWorldHint") is False or not texts:
+        if read.tool.is_external:
+            if read.tool.access.closed_world or not texts:
                 return True
             if any(self.may_change_file(self.place(text), False) for text in texts):
                 return True

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from ss import opcodes as op
 from ss import values
-from ss.compiler.program import Program
+from ss.compiler.program import DecodedProgram
 from ss.config import Config
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
-from ss.tools.files import Files
+from ss.tools.files.folder import Files
 from ss.values import Value
 
 
@@ -18,12 +18,12 @@ class Missing(Problem):
     """An input has no value from anywhere."""
 
 
-def declared(program: Program) -> list[tuple[op.Input, Span]]:
+def declared(program: DecodedProgram) -> list[tuple[op.Input, Span]]:
     return [(line.opcode, line.span) for line in program.lines() if isinstance(line.opcode, op.Input)]
 
 
 async def ask_for_missing(
-    program: Program, given: Mapping[str, Value], files: Files, config: Config, console: Console
+    program: DecodedProgram, given: Mapping[str, Value], files: Files, config: Config, console: Console
 ) -> dict[str, Value]:
     """What was given, and the person's answer for each input that has no other source. `settle` reports the rest."""
     answers, inputs = dict(given), [(line.opcode, line.above) for line in program.lines()]
@@ -44,7 +44,7 @@ async def ask_for_missing(
     return answers
 
 
-def settle(program: Program, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
+def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
     """Each given or configured value in its input's type. Any other input takes its default when its line runs."""
     inputs, problems, settled = declared(program), [], dict[str, Value]()
     names = [wanted.name for wanted, _ in inputs]
@@ -76,7 +76,7 @@ def settle_one(wanted: op.Input, given: Mapping[str, Value], files: Files, confi
         raise Problem(title, problem.diagnostic.hint) from None
 
 
-def input_files(program: Program, given: Mapping[str, Value], config: Config) -> list[str]:
+def input_files(program: DecodedProgram, given: Mapping[str, Value], config: Config) -> list[str]:
     """The files that `settle` has read."""
     sources = (_source(wanted, given, config) for wanted, _ in declared(program) if wanted.type == "file")
     return [values.to_text(source[0]) for source in sources if source]

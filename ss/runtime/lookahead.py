@@ -7,35 +7,34 @@ from contextlib import suppress
 
 from ss.diagnostics import Problem, Span
 from ss.effects import AskModel, Effect, Signature, UseTool
-from ss.journal.entries import Request
-from ss.runtime.calls import Calls
-from ss.runtime.hazards import Writes, is_remote, only_reads
-from ss.runtime.performer import Performer
-from ss.values import Value, to_text
+from ss.journal.entries import EffectRequest
+from ss.runtime.calls import CallPool
+from ss.runtime.hazards import Writes
+from ss.runtime.recorder import Recorder
+from ss.values import Value
 from ss.vm.addresses import Address
 from ss.vm.machine import Machine
 from ss.vm.scout import Enough, Scout, Unknown
 
 _CALLS_AHEAD = 4  # for each job
 _STEPS, _STEPS_A_CALL = 2_000, 100
-_BARRIERS = ("pause", "shell")  # anything may be different after these
 _LARGEST_PEEK = 20_000_000
 
 
 class Lookahead:
-    def __init__(self, machine: Machine, calls: Calls, performer: Performer) -> None:
+    def __init__(self, machine: Machine, calls: CallPool, recorder: Recorder) -> None:
         self._machine = machine
         self._scout = Scout(machine)
         self._calls = calls
-        self._performer = performer
-        self._session = performer.session
+        self._recorder = recorder
+        self._folder = recorder.session.settings.folder
         self._peeked: dict[str, Value] = {}
         self._read: set[str] = set()  # the files that the VM has read
 
     def scan(self) -> None:
-        self._writes = Writes(self._session.settings.folder)
+        self._writes = Writes(self._folder)
         self._room = _CALLS_AHEAD * self._calls.jobs
-        self._affordable = self._performer.calls_left()
+        self._affordable = self._recorder.calls_left()
         self._repeats = Counter[str]()
         self._met: dict[Address, str] = {}
         self._peeks: dict[str, Value] = {}
@@ -47,12 +46,12 @@ class Lookahead:
             if call.request.address < now or self._met.get(call.request.address, key) != key:
                 self._calls.drop(key)
                 if isinstance(call.request.effect, UseTool):  # nothing would notice it going stale
-                    self._performer.journal.forget(call.request)
+                    self._recorder.journal.forget(call.request)
 
     def meet(self, address: Address, effect: Effect, span: Span) -> Value:
-        if isinstance(effect, UseTool) and not is_remote(effect.tool):
+        if isinstance(effect, UseTool) and not effect.tool.access.slow:
             return self._local(address, effect, span)
-        request = Request.of(address, effect, span)
+        request = EffectRequest.of(address, effect, span)
         self._met[address] = request.key
         self._use_room()
         if isinstance(effect, UseTool):
@@ -64,7 +63,7 @@ class Lookahead:
                 raise type(call.error)(call.error.diagnostic.title, call.error.diagnostic.hint)
             if call.done and not call.error:
                 return call.value
-        elif known := self._performer.known(request, repeat):
+        elif known := self._recorder.known(request, repeat):
             return known.result()
         elif self._may_start(effect):
             self._calls.foreseen.append(request)
@@ -73,11 +72,11 @@ class Lookahead:
     def expect(self, tool: Signature | None, path: list[str | None], certain: bool) -> None:
         if tool is None:
             self._spend()
-        elif tool.reach in _BARRIERS:
+        elif tool.access.scout == "stop":
             raise Enough
         else:
             self._writes.add(tool, path)
-        if certain and (tool is None or is_remote(tool)):
+        if certain and (tool is None or tool.access.slow):
             self._use_room()
 
     def _use_room(self) -> None:
@@ -94,31 +93,29 @@ class Lookahead:
     def _may_start(self, effect: Effect) -> bool:
         if isinstance(effect, AskModel):
             self._spend()
-            return self._session.models.inference(effect.model).jobs > 1
-        return only_reads(effect.tool) and not self._writes.may_change(effect)
+            return self._recorder.performer.model(effect.model).jobs > 1
+        return effect.tool.access.scout == "prefetch" and not self._writes.may_change(effect)
 
     def _local(self, address: Address, call: UseTool, span: Span) -> Value:
-        if call.tool.reach in _BARRIERS:
+        if call.tool.access.scout == "stop":
             raise Enough
-        if call.tool.reach == "clock":
-            return self._session.peek(call)
-        if call.tool.reach != "read":
+        if call.tool.access.scout != "peek":
             self._writes.add_call(call)
             raise Unknown
+        if call.tool.access.reads != "files":
+            return self._recorder.performer.peek(call)
         place = self._place(call)
         if self._writes.may_change_file(place, place in self._read or place in self._places):
             raise Unknown
         self._places.add(place)
         if len(self._peeks) >= 2 * _CALLS_AHEAD * self._calls.jobs:
             raise Enough
-        key = Request.of(address, call, span).key
+        key = EffectRequest.of(address, call, span).key
         self._peeks[key] = self._peeked[key] if key in self._peeked else self._peek(place, call)
         return self._peeks[key]
 
     def _place(self, call: UseTool) -> str:
-        return Writes(self._session.settings.folder).place(
-            to_text(call.arguments.get("path", call.arguments.get("dir")))
-        )
+        return Writes(self._folder).place(call.path or "")
 
     def _peek(self, place: str, call: UseTool) -> Value:
         """Reading a pipe or a device would use up what the VM is to read."""
@@ -127,23 +124,23 @@ class Lookahead:
             size = os.path.getsize(place) if os.path.isfile(place) or os.path.isdir(place) else size
         if size > _LARGEST_PEEK and os.path.lexists(place):
             raise Unknown
-        return self._session.peek(call)
+        return self._recorder.performer.peek(call)
 
     def vm_uses(self, call: UseTool) -> None:
         """The VM is about to make this call. If it writes, what was read early may be out of date."""
-        if call.tool.reach == "read":
+        if call.tool.access.reads == "files":
             self._read.add(self._place(call))
-        writes = Writes(self._session.settings.folder)
+        writes = Writes(self._folder)
         writes.add_call(call)
         if not writes:
             return
 
-        def stale(request: Request) -> bool:
+        def stale(request: EffectRequest) -> bool:
             read = request.effect
-            return isinstance(read, UseTool) and only_reads(read.tool) and writes.may_change(read)
+            return isinstance(read, UseTool) and read.tool.access.only_reads and writes.may_change(read)
 
         if any(map(stale, self._calls.foreseen)):
             self._calls.foreseen.clear()
         for request in [each.request for each in self._calls.started.values() if stale(each.request)]:
             self._calls.drop(request.key)
-            self._performer.journal.forget(request)
+            self._recorder.journal.forget(request)

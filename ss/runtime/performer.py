@@ -1,122 +1,98 @@
-"""Carries out one effect and journals it, unless the journal shows that it has been carried out already."""
+"""Who carries out a run's effects. The runner knows only the protocol."""
 
-import math
+import inspect
+from functools import cached_property
+from pathlib import Path
+from types import MethodType
+from typing import TYPE_CHECKING, Any, Protocol
 
-from ss.diagnostics import Fatal, Problem, counted
-from ss.effects import AskModel, UseTool
-from ss.journal.entries import Cost, Outcome, Request, failure
-from ss.journal.journal import Journal
-from ss.journal.reuse import Reuse
-from ss.journal.tries import Tries
-from ss.models import base
-from ss.runtime.hazards import only_reads
-from ss.runtime.session import Session
-from ss.values import Value, to_text
+from ss.config import Config
+from ss.console import Console
+from ss.diagnostics import Fatal
+from ss.effects import UseTool, by_keyword
+from ss.models.base import Model
+from ss.models.pool import Models
+from ss.runtime.settings import Settings
+from ss.tools.catalog import TOOLBOXES
+from ss.tools.files.folder import Files
+from ss.tools.memory.given import GivenStore
+from ss.tools.python import call_function
+from ss.values import Value
 
-UNFINISHED_HINT = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
+if TYPE_CHECKING:
+    from ss.tools.mcp.servers import Servers
+
+SHELL_IS_OFF = "%shell is off, since it can do anything that you can.", "If you trust this program, add --allow-shell."
 
 
-class Stopped(Fatal):
-    """The run stops here with nothing wrong in its program, and can be resumed."""
+class Performer(Protocol):
+    """It only acts. The journal, spending limits and concurrency belong to the runner."""
+
+    def model(self, name: str | None) -> Model:
+        """The model that answers an `infer` with this `model=`."""
+
+    async def use(self, call: UseTool) -> Value:
+        """Make a tool's call. Raises Problem."""
+
+    def peek(self, call: UseTool) -> Value:
+        """The same, at once, for a tool whose access is `scout="peek"`."""
+
+    def mark(self, call: UseTool) -> int:
+        """For a tool whose access is `resume="check"`: where its file ends before the call."""
+
+    def was_made(self, call: UseTool, mark: int) -> bool:
+        """Whether that call's data stands in its file from the mark on."""
 
 
-class Performer:
-    def __init__(self, session: Session, journal: Journal, reuse: Reuse) -> None:
-        self.session = session
-        self.journal = journal
-        self.reuse = reuse
-        self.calls = self.tokens = 0  # a call counts when it starts
+class LocalPerformer:
+    """Acts on this computer: its files, its standard tools, and the servers and models that it is set up for."""
 
-    def calls_left(self) -> float:
-        settings = self.session.settings
-        if settings.max_tokens is not None and self.tokens >= settings.max_tokens:
-            return 0
-        return math.inf if settings.max_calls is None else settings.max_calls - self.calls
+    def __init__(self, settings: Settings, config: Config, console: Console, files: Files, models: Models) -> None:
+        self._settings, self._config, self._console = settings, config, console
+        self._files, self._models = files, models
+        store = None if settings.memory_store is None else GivenStore(settings.memory_store)
+        self._toolboxes = [box(config, console, files, settings.allow_local, store) for box in TOOLBOXES]
+        self._methods = {
+            tool.name: by_keyword(MethodType(method, box)) for box in self._toolboxes for tool, method in box.declared()
+        }
 
-    def _model_name(self, request: Request) -> str:
-        return self.session.models.inference(request.effect.model).name if isinstance(request.effect, AskModel) else ""
+    @cached_property
+    def _servers(self) -> "Servers":
+        from ss.tools.mcp.servers import Servers
 
-    def known(self, request: Request, ahead: int = 0) -> Outcome | None:
-        """What this call gave before. An error that ended a run is not kept: it is tried again."""
-        return self._settled(request) or self._reused(request, ahead)
+        return Servers(self._config.mcp, self._settings.folder, self._console)
 
-    def _settled(self, request: Request) -> Outcome | None:
-        past = self.journal.recall(request)
-        return past if past and past.state in ("done", "caught") else None
+    async def list_tools(self, source: str, alias: str, base: Path) -> list[dict[str, Any]]:
+        """Start a server, unless it runs already, and give its tools as wire JSON. Raises Problem."""
+        return await self._servers.list_tools(source, alias, base)
 
-    def _reused(self, request: Request, ahead: int = 0) -> Outcome | None:
-        return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
+    def model(self, name: str | None) -> Model:
+        return self._models.inference(name)
 
-    def take_known(self, request: Request) -> Outcome | None:
-        known = self._settled(request)
-        if self.reuse.runs:
-            if known is None and (known := self._reused(request)):
-                self.journal.record(request, "done", known.value, Cost(self._model_name(request)))
-            self.reuse.taken[request.digest] += 1
-        return known
-
-    async def perform(self, request: Request) -> Value:
-        cost = Cost()
-        try:
-            if isinstance(request.effect, AskModel):
-                value = await self._ask(request, request.effect, cost)
-            else:
-                value = await self._use(request, request.effect, cost)
-        except Problem as problem:
-            # A call that was cut short stays "started", since it may have acted.
-            if not isinstance(problem, Stopped) and (request.tool == "infer" or not isinstance(problem, Fatal)):
-                self.journal.record(request, "failed", failure(problem, cost), cost)
-            raise
-        self.journal.record(request, "done", value, cost)
+    async def use(self, call: UseTool) -> Value:
+        tool = call.tool
+        if tool.server:
+            return await self._servers.call(call)
+        if tool.is_external:
+            return await call_function(tool.name, self._settings.functions[tool.name], call.arguments)
+        if tool.access.runs_command and not self._settings.allow_shell:
+            raise Fatal(*SHELL_IS_OFF)
+        result = self._methods[tool.name](call.arguments)
+        value: Value = await result if inspect.isawaitable(result) else result
         return value
 
-    async def _ask(self, request: Request, effect: AskModel, cost: Cost) -> Value:
-        from ss.models.answers import ask
+    def peek(self, call: UseTool) -> Value:
+        value: Value = self._methods[call.tool.name](call.arguments)
+        return value
 
-        def count(reply: base.Reply) -> None:
-            self.session.usage.count(reply)
-            cost.tries += 1
-            cost.tokens += reply.prompt_tokens + reply.completion_tokens
-            self.tokens += reply.prompt_tokens + reply.completion_tokens
+    def mark(self, call: UseTool) -> int:
+        return self._files.end_of(call.path or "")
 
-        model = self.session.models.inference(effect.model)
-        cost.model = model.name
-        if effect.shape is None:
-            return await ask(model, effect, count, self._start_call)
-        return await ask(Tries(model, self.journal, request, cost, self._start_call, count), effect, lambda _: None)
+    def was_made(self, call: UseTool, mark: int) -> bool:
+        return self._files.was_appended(call.path or "", call.arguments["data"], mark)
 
-    def _start_call(self) -> None:
-        if self.calls_left() <= 0:
-            if self.calls == self.session.settings.max_calls:
-                flag, spent = "--max-calls", counted(self.calls, "model call")
-            else:
-                flag, spent = "--max-tokens", counted(self.tokens, "token")
-            anew = f"This run keeps no journal, so run it again from the start, with a higher {flag}."
-            hint = "Resume the run to go on." if self.journal.run else anew
-            raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", hint)
-        self.calls += 1
-
-    async def _use(self, request: Request, call: UseTool, cost: Cost) -> Value:
-        past = self.journal.recall(request)
-        if call.tool.reach == "write" and call.tool.name == "append_to_file" and self.journal.run:
-            files, path = self.session.files, to_text(call.arguments["path"])
-            if past and isinstance(past.value, int) and files.was_appended(path, call.arguments["data"], past.value):
-                return None
-            self.journal.record(request, "started", files.end_of(path), cost)
-        elif call.tool.reach in ("external", "shell") and not only_reads(call.tool) and not call.tool.idempotent:
-            if past and not await self._may_repeat(request, past):
-                return None
-            self.journal.record(request, "started", None, cost)
-        return await self.session.use(call)
-
-    async def _may_repeat(self, request: Request, past: Outcome) -> bool:
-        how = "failed" if past.state == "failed" else "did not finish"
-        doubt = f"{request.tool} was called but {how}, so it may or may not have acted."
-        if (choice := self.session.settings.unfinished) is None:
-            answer = await self.session.console.ask(f"{request.span}: {doubt} Repeat it, skip it or stop? [r/s/STOP]")
-            choice = {"r": "repeat", "repeat": "repeat", "s": "skip", "skip": "skip"}.get(
-                (answer or "").strip().lower()
-            )
-        if choice is None:
-            raise Stopped(doubt, UNFINISHED_HINT)
-        return choice == "repeat"
+    async def aclose(self) -> None:
+        if "_servers" in self.__dict__:
+            await self._servers.aclose()
+        for box in self._toolboxes:
+            await box.aclose()

@@ -1,18 +1,18 @@
 """New readings of loose lines are shown, confirmed if the program could do harm, and saved; pins are checked."""
 
 from ss import opcodes as op
-from ss.compiler.program import Program
+from ss.compiler.program import DecodedProgram
 from ss.diagnostics import Diagnostic, Refused, Span
-from ss.loader import Loaded
+from ss.loading.loader import Loaded
 from ss.runtime.session import Session
 from ss.syntax import printer
 
 
-async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Program:
+async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> DecodedProgram:
     """The program, ready to run. A refused one still keeps its good readings, so that they are not paid for twice."""
     pins = None
     if any(module.servers for module in loaded.program.modules):
-        from ss.runtime.pins import Pins
+        from ss.loading.pins import Pins
 
         pins = Pins(loaded)
         pins.check(session.console)  # first, so that a refusal leaves the lock as it was
@@ -38,20 +38,13 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Progra
     return program
 
 
-def acts_outside(program: Program) -> bool:
+def acts_outside(program: DecodedProgram) -> bool:
     """Whether it writes or calls out."""
     for module in program.modules:
         tools = module.tools(program.builtins)
         for node in op.walk(tuple(line.opcode for line in module.lines)):
             if isinstance(node, op.Inferring) or (isinstance(node, op.Output) and node.file):
                 return True
-            if isinstance(node, op.Calling) and tools[node.tool].reach not in (
-                "pure",
-                "skill",
-                "console",
-                "read",
-                "clock",
-                "pause",
-            ):
+            if isinstance(node, op.Calling) and tools[node.tool].access.confirmed:
                 return True
     return False

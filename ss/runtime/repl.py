@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ss import opcodes as op
 from ss.compiler.blocks import depth_of, depths
-from ss.compiler.program import Line, Module, Program
-from ss.decoder.entries import Entry
+from ss.compiler.program import DecodedProgram, Line, Module
 from ss.diagnostics import Diagnostic, Refused, Span
-from ss.loader import Loaded
+from ss.loading.entries import Entry
+from ss.loading.loader import Loaded
 from ss.runtime.readings import acts_outside
 from ss.runtime.session import Session
 from ss.runtime.starting import new_run
@@ -92,7 +92,7 @@ class Repl:
             *others, self.registers = runner.top_levels()
             self._imported |= {file: left for file, left in zip(files, others, strict=True) if file in self._imported}
 
-    async def _confirm(self, lines: list[Line], program: Program) -> None:
+    async def _confirm(self, lines: list[Line], program: DecodedProgram) -> None:
         if self.ask and any(line.via != "exact" for line in lines) and acts_outside(program):
             answer = await self.session.console.ask("Is that what you meant? Run it? [y/N]")
             if answer is not None and answer.strip().lower() not in ("y", "yes"):

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import anyio
 
 from ss.compiler.link import link
-from ss.compiler.program import Program
+from ss.compiler.program import DecodedProgram
 from ss.diagnostics import Diagnostic, Problem, StruskyError
 from ss.effects import Effect, UseTool
-from ss.journal.entries import Request
-from ss.journal.journal import Journal, Status
+from ss.journal.entries import EffectRequest
+from ss.journal.journal import Journal, NoJournal, Status
 from ss.journal.reuse import Reuse
-from ss.runtime.calls import Calls
-from ss.runtime.hazards import is_remote
+from ss.runtime.calls import CallPool
 from ss.runtime.lookahead import Lookahead
-from ss.runtime.performer import Performer, Stopped
+from ss.runtime.performer import Performer
+from ss.runtime.recorder import Recorder, Stopped
 from ss.runtime.session import Session
 from ss.values import Value
 from ss.vm.machine import Machine
@@ -29,7 +29,8 @@ class Runner:
     def __init__(
         self,
         session: Session,
-        program: Program,
+        performer: Performer,
+        program: DecodedProgram,
         inputs: Mapping[str, Value],
         journal: Journal | None = None,
         reuse: Reuse | None = None,
@@ -37,10 +38,10 @@ class Runner:
         settings = session.settings
         self.session = session
         self.usage = session.usage
-        self.journal = journal or Journal()
+        self.journal = journal or NoJournal()
         self.machine = Machine(link(program), dict(inputs), settings.max_steps, settings.first)
         self.reuse = reuse or Reuse(None)
-        self._performer = Performer(session, self.journal, self.reuse)
+        self._recorder = Recorder(session, performer, self.journal, self.reuse)
 
     async def run(self) -> None:
         status: Status = "stopped"
@@ -48,7 +49,7 @@ class Runner:
         try:
             async with anyio.create_task_group() as tasks:
                 try:
-                    await self._drive(Calls(tasks, self.session.settings.jobs or JOBS, self._performer.perform))
+                    await self._drive(CallPool(tasks, self.session.settings.jobs or JOBS, self._recorder.perform))
                     status = "done"
                 except Exception as error:  # raised below, so that the task group does not wrap it
                     status, failure = "stopped" if isinstance(error, Stopped) else "failed", error
@@ -59,9 +60,9 @@ class Runner:
         if failure:
             raise failure
 
-    async def _drive(self, calls: Calls) -> None:
+    async def _drive(self, calls: CallPool) -> None:
         machine = self.machine
-        lookahead = Lookahead(machine, calls, self._performer) if calls.jobs > 1 else None
+        lookahead = Lookahead(machine, calls, self._recorder) if calls.jobs > 1 else None
         while not machine.finished:
             effect, loop = machine.run(), machine.state.outermost_loop()
             self.session.console.working(machine.span, *((loop.turns, len(loop.items or ())) if loop else ()))
@@ -69,10 +70,10 @@ class Runner:
             if effect is not None:
                 await self._answer(effect, calls, lookahead)
 
-    async def _answer(self, effect: Effect, calls: Calls, lookahead: Lookahead | None) -> None:
+    async def _answer(self, effect: Effect, calls: CallPool, lookahead: Lookahead | None) -> None:
         machine, request = self.machine, None
         try:
-            request = Request.of(machine.address, effect, machine.span)
+            request = EffectRequest.of(machine.address, effect, machine.span)
             machine.give(await self._value(request, calls, lookahead))
         except Problem as problem:
             if isinstance(problem, Stopped):
@@ -81,15 +82,15 @@ class Runner:
             if request:
                 self.journal.caught(request)
 
-    async def _value(self, request: Request, calls: Calls, lookahead: Lookahead | None) -> Value:
+    async def _value(self, request: EffectRequest, calls: CallPool, lookahead: Lookahead | None) -> Value:
         started = request.key in calls.started
-        if (known := self._performer.take_known(request)) and not started:
+        if (known := self._recorder.take_known(request)) and not started:
             return known.result()
         if isinstance(request.effect, UseTool):
             if lookahead:
                 lookahead.vm_uses(request.effect)
-            if not is_remote(request.effect.tool):
-                return await self._performer.perform(request)
+            if not request.effect.tool.access.slow:
+                return await self._recorder.perform(request)
         return await calls.take(request, lookahead.scan if lookahead else None)
 
     def _warn_of_trimming(self) -> None:
@@ -111,10 +112,10 @@ class Runner:
 class Replayer(Runner):
     """Takes every answer from the journal. It prints, and does nothing else."""
 
-    async def _value(self, request: Request, calls: Calls, lookahead: Lookahead | None) -> Value:
+    async def _value(self, request: EffectRequest, calls: CallPool, lookahead: Lookahead | None) -> Value:
         if (past := self.journal.recall(request)) is None or past.state == "started":
             hint = f"To go on from here: strusky resume {self.journal.run}"
             raise Stopped("The run got no further than this line, so neither can its replay.", hint)
-        if isinstance(request.effect, UseTool) and request.effect.tool.reach == "console":
-            await self.session.use(request.effect)
+        if isinstance(request.effect, UseTool) and request.effect.tool.access.shown:
+            await self._recorder.performer.use(request.effect)
         return past.result()

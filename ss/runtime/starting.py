@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ss import opcodes as op
-from ss.compiler.program import Program
+from ss.compiler.program import DecodedProgram
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.journal import journal
 from ss.journal.changes import changed_files, fingerprints
@@ -14,17 +14,20 @@ from ss.journal.reuse import Reuse
 from ss.journal.runs import Run
 from ss.journal.stored import load_program
 from ss.runtime.inputs import input_files, settle
+from ss.runtime.performer import SHELL_IS_OFF
 from ss.runtime.runner import Replayer, Runner
-from ss.runtime.session import BUILTINS, SHELL_IS_OFF, Session, Settings
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
+from ss.tools.catalog import BUILTINS
 from ss.values import Value, to_text
 
 
-def refuse_if_unfit(session: Session, program: Program) -> None:
+def refuse_if_unfit(session: Session, program: DecodedProgram) -> None:
     if problems := [*unknown_models(program, session), *_forbidden_commands(program, session)]:
         raise Refused(problems)
 
 
-def new_run(session: Session, program: Program, given: Mapping[str, Value], journaled: bool = True) -> Runner:
+def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value], journaled: bool = True) -> Runner:
     """Raises Refused if an input or a named model is wrong."""
     refuse_if_unfit(session, program)
     settings, inputs = session.settings, settle(program, given, session.files, session.config)
@@ -34,7 +37,7 @@ def new_run(session: Session, program: Program, given: Mapping[str, Value], jour
     if settings.first:
         session.console.note(f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.")
     if not journaled or settings.no_journal:
-        return Runner(session, program, inputs, reuse=reuse)
+        return Runner(session, session.performer, program, inputs, reuse=reuse)
     sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
@@ -44,7 +47,9 @@ def new_run(session: Session, program: Program, given: Mapping[str, Value], jour
         "from_python": settings.local_model is not None or settings.memory_store is not None,
         **{name: getattr(settings, name) for name in _KEPT},
     }
-    return Runner(session, program, inputs, journal.begin(program, inputs, settings.folder, kept), reuse)
+    return Runner(
+        session, session.performer, program, inputs, journal.begin(program, inputs, settings.folder, kept), reuse
+    )
 
 
 _KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first")
@@ -73,12 +78,14 @@ def resumed_run(session: Session, run: Run) -> Runner:
         title = "This run was given a model or a memory store in Python, which the command does not have."
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
-    return Runner(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=True), reuse)
+    return Runner(
+        session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=True), reuse
+    )
 
 
 def changes_since(session: Session, run: Run) -> str:
     """What to tell someone who resumes it, perhaps expecting their edits to count. Empty if they made none."""
-    if not (names := changed_files(run, BUILTINS, session.peek)):
+    if not (names := changed_files(run, BUILTINS, session.performer.peek)):
         return ""
     listed = ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else "")
     has, was = ("have", "them as they were") if names[1:] else ("has", "it as it was")
@@ -87,18 +94,20 @@ def changes_since(session: Session, run: Run) -> str:
 
 def replayed_run(session: Session, run: Run) -> Runner:
     program, inputs, _ = run.stored()
-    return Replayer(session, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=False))
+    return Replayer(
+        session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=False)
+    )
 
 
-def _forbidden_commands(program: Program, session: Session) -> Iterator[Diagnostic]:
+def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:
     for module in () if session.settings.allow_shell else program.modules:
         tools = module.tools(program.builtins)
         for line in module.lines:
-            if any(isinstance(n, op.Calling) and tools[n.tool].reach == "shell" for n in op.walk(line.opcode)):
+            if any(isinstance(n, op.Calling) and tools[n.tool].access.runs_command for n in op.walk(line.opcode)):
                 yield Diagnostic(*SHELL_IS_OFF, line.span)
 
 
-def unknown_models(program: Program, session: Session) -> list[Diagnostic]:
+def unknown_models(program: DecodedProgram, session: Session) -> list[Diagnostic]:
     problems = []
     for line in program.lines():
         for node in op.walk(line.opcode):

@@ -7,9 +7,10 @@ from ss.compiler.schemas import fit_arguments
 from ss.diagnostics import Problem
 from ss.effects import AskModel, Param, Signature, UseTool
 from ss.models.answers import ask
-from ss.runtime.session import BUILTINS, Session
+from ss.runtime.session import Session
 from ss.serving.server import Definition
-from ss.tools.memory_tools import MODES
+from ss.tools.catalog import BUILTINS
+from ss.tools.memory.declarations import MODES
 from ss.values import Value
 
 _LLM: Definition = {
@@ -49,7 +50,7 @@ async def call_bridge(session: Session, name: str, arguments: dict[str, Value]) 
     tool = BUILTINS["memory"] if name == "memory" else Signature(name, (Param("prompt"),))
     given = fit_arguments(replace(tool, listed=BRIDGES[name]), arguments)
     if name == "memory":
-        return await session.use(UseTool(tool, given))
+        return await session.performer.use(UseTool(tool, given))
     most = {values.to_whole(given[key]) for key in ("maxTokens", "max_tokens") if key in given}
     if len(most) > 1 or min(most, default=1) < 1:
         raise Problem("llm needs one limit on tokens, of at least 1.", "Give either maxTokens or max_tokens.")

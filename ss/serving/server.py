@@ -10,18 +10,18 @@ from mcp import types
 from mcp.server import Server
 
 from ss import values
-from ss.compiler.keys import masked
 from ss.diagnostics import Problem, StruskyError, counted, nearest, shorten
+from ss.masking import masked
 from ss.values import Value
 from ss.version import VERSION
 
 Definition: TypeAlias = dict[str, Any]  # one entry of `tools/list`
-Call: TypeAlias = Callable[[str, dict[str, Value]], Awaitable[Value]]
+ToolCaller: TypeAlias = Callable[[str, dict[str, Value]], Awaitable[Value]]
 
 JOBS = 16
 
 
-def build_server(name: str, tools: Sequence[Definition], call: Call, jobs: int = JOBS) -> Server[Any]:
+def build_server(name: str, tools: Sequence[Definition], call: ToolCaller, jobs: int = JOBS) -> Server[Any]:
     """`call` only ever gets a listed tool, with its required arguments and no unknown ones."""
     by_name = {tool["name"]: tool for tool in tools}
     listed = [types.Tool.model_validate(tool | {"outputSchema": _wrapper(tool["name"])}) for tool in tools]

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ss.diagnostics import Diagnostic
-from ss.runtime.performer import UNFINISHED_HINT
+from ss.runtime.recorder import UNFINISHED_HINT
 from ss.runtime.runner import TRIAL_HINT
 
 _INSTEAD = {

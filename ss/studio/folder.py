@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from ss import disk, limits
-from ss.decoder.lock import lock_path
 from ss.diagnostics import Problem
+from ss.loading.lock import lock_path
 from ss.prompts import SHIPPED
 
 _PRIVATE = ("config.toml", "mcp_servers.json")

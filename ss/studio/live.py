@@ -2,19 +2,17 @@
 
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
 import anyio
 
 from ss import values
+from ss.analysis import check
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Span, StruskyError
 from ss.journal.runs import find_run
-from ss.review import check
-from ss.runtime.runner import Runner
-from ss.runtime.session import Session
+from ss.runtime.entry import Execution, Plan
 from ss.studio.advice import for_the_page
 from ss.values import Value
 
@@ -32,7 +30,7 @@ def table(value: Value) -> dict[str, Any] | None:
 
 
 class Live(Console):
-    def __init__(self, number: int, path: str) -> None:
+    def __init__(self, number: int, path: str, plan: Plan) -> None:
         self.number = number
         self.path = path
         self.status = "running"
@@ -44,7 +42,7 @@ class Live(Console):
         self._question: str | None = None
         self._answered = anyio.Event()
         self._answer = ""
-        self._runner: Runner | None = None
+        self._execution = Execution(plan, self)
         self._ending: dict[str, Any] = {"problems": [], "files": [], "tables": {}}
 
     def out(self, text: str) -> None:
@@ -78,31 +76,29 @@ class Live(Console):
     def stop(self) -> None:
         self._scope.cancel()
 
-    async def run(self, open_session: Callable[[], Session], start: Callable[[Session], Awaitable[Runner]]) -> None:
+    async def run(self) -> None:
         status, problems = "stopped", list[Diagnostic]()
         try:
             with self._scope:
-                async with open_session() as session:
-                    self._runner = await start(session)
-                    await self._runner.run()
-                    status = "done"
+                await self._execution.run()
+                status = "done"
         except StruskyError as error:
             status, problems = "failed", error.diagnostics
         except Exception as error:  # the studio must outlive a fault in one run
             hint = "This is not a mistake in your program. Run it in a terminal with STRUSKY_DEBUG=1, and report that."
             status, problems = "failed", [Diagnostic(f"Strusky could not go on: {type(error).__name__}.", hint)]
         self._ending["problems"] = [check.as_json(for_the_page(each)) for each in problems]
-        if self._runner:
+        if runner := self._execution.runner:
             with suppress(StruskyError):  # the run's own result matters more than these extras
-                tables = {name: table(value) for name, value in self._runner.machine.registers.items()}
+                tables = {name: table(value) for name, value in runner.machine.registers.items()}
                 self._ending["tables"] = {name: shown for name, shown in tables.items() if shown}
-                self._ending["files"] = find_run(self._runner.journal.run).written()
+                self._ending["files"] = find_run(runner.journal.run).written()
         self.status, self._ended = status, time.monotonic()
 
     def view(self, since: int) -> dict[str, Any]:
         span, turn, turns = self._now
         new = list(self._lines)[max(0, len(self._lines) - (self._count - since)) :]
-        runner = self._runner
+        runner = self._execution.runner
         return {
             "number": self.number,
             "path": self.path,

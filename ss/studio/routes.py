@@ -17,14 +17,11 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ss import limits
-from ss.console import Console
 from ss.diagnostics import Problem, StruskyError
 from ss.journal.runs import Run, find_run, past_runs
 from ss.journal.views import call_view, run_view, timeline
-from ss.runtime.readings import accept_readings
-from ss.runtime.runner import Runner
-from ss.runtime.session import Session, Settings
-from ss.runtime.starting import changes_since, new_run, resumed_run, settings_of
+from ss.runtime.entry import Plan, Resume, Start, edits_since
+from ss.runtime.settings import Settings
 from ss.studio.folder import Changed, Folder, Forbidden, Gone, examples
 from ss.studio.live import Live
 from ss.studio.understanding import Understanding
@@ -97,34 +94,25 @@ class Studio:
         path = self.folder.program(asked.path)
         if unfit := await self.understanding.unfit_inputs(path, asked.inputs):
             return {"unfit": unfit}
-
-        async def begin(session: Session) -> Runner:
-            return new_run(session, await accept_readings(session, await session.load(path), ask=True), asked.inputs)
-
-        self._launch(path, replace(self.settings, first=asked.first, reuse=asked.reuse), begin)
+        settings = replace(self.settings, first=asked.first, reuse=asked.reuse)
+        self._launch(path, Start(path, settings, asked.inputs, confirm=True))
         return {"unfit": {}}
 
     async def changes(self, asked: Asked) -> Any:
-        run = self._own(asked.run)
-        async with Session(Path(run.file), settings_of(run, {}), Console()) as session:
-            return await anyio.to_thread.run_sync(changes_since, session, run)
+        return await edits_since(self._own(asked.run))
 
     async def resume(self, asked: Asked) -> Any:
         run = self._own(asked.run)
-
-        async def go_on(session: Session) -> Runner:
-            return resumed_run(session, run)
-
         allowed = {name: given for name in _PERMISSIONS if (given := getattr(self.settings, name))}
         if self.settings.max_steps != limits.STEPS:
             allowed["max_steps"] = self.settings.max_steps
-        self._launch(Path(run.file), settings_of(run, allowed), go_on)
+        self._launch(Path(run.file), Resume(run, allowed))
 
-    def _launch(self, path: Path, settings: Settings, start: Callable[[Session], Awaitable[Runner]]) -> None:
+    def _launch(self, path: Path, plan: Plan) -> None:
         if self.live and self.live.status == "running":
             raise Problem(f"{self.live.path} is still running.", "Stop it, or wait until it ends.")
-        live = self.live = Live(self.live.number + 1 if self.live else 1, path.as_posix())
-        self.tasks.start_soon(live.run, lambda: Session(path, settings, live), start)
+        live = self.live = Live(self.live.number + 1 if self.live else 1, path.as_posix(), plan)
+        self.tasks.start_soon(live.run)
 
     async def stop(self, _: Asked) -> Any:
         if self.live:

@@ -7,15 +7,16 @@ from typing import Any
 import anyio
 
 from ss import opcodes as op
+from ss.analysis import audit, check
+from ss.analysis.explain import explain
 from ss.compiler.program import is_server
 from ss.console import Console
 from ss.diagnostics import Problem
-from ss.loader import Loaded
-from ss.review import audit, check
-from ss.review.explain import explain
+from ss.loading.loader import Loaded
+from ss.loading.pins import pin_problems
 from ss.runtime.inputs import Missing, declared, settle_one
-from ss.runtime.pins import pin_problems
-from ss.runtime.session import Session, Settings
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
 from ss.syntax import printer
 
 

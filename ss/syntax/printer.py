@@ -1,6 +1,7 @@
 """Opcodes back to exact lines: parse(line(opcode)) == opcode, and equal opcodes give equal text."""
 
 import re
+from typing import assert_never
 
 from ss import opcodes as op
 from ss.syntax.expressions import COMPARISON_LEVEL, LEVELS, NOT_LEVEL
@@ -40,6 +41,8 @@ def line(opcode: op.Opcode) -> str:
         case op.Output():
             form = f" as file: {value(opcode.file)}" if opcode.file else " as json" if opcode.as_json else ""
             return f"output {value(opcode.value)}{form}"
+        case _:
+            assert_never(opcode)
 
 
 def whole(node: op.Expr | op.Call | op.Infer) -> str:
@@ -75,6 +78,8 @@ def value(node: op.Expr, lowest: int = _VALUE_LEVEL) -> str:
             text = f"{left} {node.operator} {value(node.right, level + 1)}"
         case op.CallExpr() | op.InferExpr():
             return f"({whole(node)})"
+        case _:
+            assert_never(node)
     return text if level >= lowest else f"({text})"
 
 
@@ -93,6 +98,8 @@ def shape(node: op.Shape) -> str:
         case op.RecordShape():
             fields = (f"{name if _is_name(name) else quote(name)}: {shape(of)}" for name, of in node.fields)
             return "{" + ", ".join(fields) + "}"
+        case _:
+            assert_never(node)
 
 
 def quote(text: str) -> str:

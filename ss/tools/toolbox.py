@@ -1,38 +1,51 @@
-"""What every group of standard tools starts from. Each tool's docstring is its line in the manual."""
+"""How a standard tool is declared. Each tool's docstring is its line in the manual."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from ss.access import Access
 from ss.config import Config
 from ss.console import Console
-from ss.effects import Reach, Signature, signature_of
-from ss.tools.files import Files
+from ss.effects import Signature, Wording, signature_of
+from ss.tools.files.folder import Files
 from ss.tools.memory.base import MemoryStore
 
 F = TypeVar("F", bound=Callable[..., object])
 
-SIGNATURES: dict[str, Signature] = {}
+_DECLARED: dict[object, Signature] = {}
 
 
-def tool(reach: Reach, read_only: bool = False, gives: dict[str, Any] | None = None) -> Callable[[F], F]:
-    """`gives` is the JSON schema of a record with a list inside, so that `check` can catch a loop over the record."""
-    listed = {"outputSchema": gives} if gives else {}
+def tool(
+    access: Access, *, gives: str = "", does: str = "", example: str = "", result_schema: dict[str, Any] | None = None
+) -> Callable[[F], F]:
+    """Declare a method of a Toolbox as a tool. `gives`, `does` and `example` are those of `Wording`.
 
-    def register(method: F) -> F:
-        SIGNATURES[method.__name__] = replace(signature_of(method, reach), read_only=read_only, listed=listed)
+    `result_schema` describes a record with a list inside, so that `check` can catch a loop over the record.
+    """
+    listed = {"outputSchema": result_schema} if result_schema else {}
+
+    def declare(method: F) -> F:
+        _DECLARED[method] = replace(signature_of(method, access, wording=Wording(gives, does, example)), listed=listed)
         return method
 
-    return register
+    return declare
 
 
 @dataclass
 class Toolbox:
+    """The tools of one subject, with what they need of the session."""
+
     config: Config
     console: Console
     files: Files
     allow_local: bool
     store: MemoryStore | None = None  # None: the standard one
 
+    @classmethod
+    def declared(cls) -> list[tuple[Signature, Callable[..., Any]]]:
+        """Each tool with its method, in the order of the class."""
+        return [(_DECLARED[each], each) for each in vars(cls).values() if callable(each) and each in _DECLARED]
+
     async def aclose(self) -> None:
-        """Each group ends what it started, then calls this on its base."""
+        """End whatever the tools have started."""

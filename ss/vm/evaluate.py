@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 from ss import limits, values
 from ss import opcodes as op
@@ -94,7 +94,14 @@ class Evaluator:
                 return lambda registers: not inner(registers)
             case op.Binary():
                 return self._binary(node, kept)
-        assert isinstance(node, op.CallExpr)  # the linker has given every other call an instruction
+            case op.CallExpr():
+                return self._pure_call(node)
+            case op.InferExpr():
+                raise AssertionError("the linker gives every infer an instruction of its own")
+            case _:
+                assert_never(node)
+
+    def _pure_call(self, node: op.CallExpr) -> Evaluate:
         tool, function = PURE[node.tool]
         arguments = self.arguments(tool, dict(node.named), tool.returns in ("any", "list", "record"))
         return lambda registers: function(arguments(registers))

@@ -56,7 +56,7 @@ def _some(name: str, items: list[Value]) -> list[Value]:
     return items
 
 
-@tool
+@tool(gives="the length of {value}")
 def length(value: Value) -> int:
     """Count a list's items, a record's fields or a text's characters."""
     if not isinstance(value, (str, list, dict)):
@@ -64,7 +64,7 @@ def length(value: Value) -> int:
     return len(value)
 
 
-@tool
+@tool(gives="the whole numbers from {from} to {to}")
 def range_(from_: Number, to: Number) -> list[Value]:
     """The whole numbers from one to another, both included."""
     first, last = values.to_whole(from_), values.to_whole(to)
@@ -73,7 +73,7 @@ def range_(from_: Number, to: Number) -> list[Value]:
     return list(range(first, last + 1))
 
 
-@tool
+@tool(gives="the part {key} of {value} if it has one")
 def get(value: Value, key: Value, default: Value = None) -> Value:
     """A record's field or a list's item, or the default (null) if there is none."""
     if isinstance(value, dict):
@@ -82,19 +82,19 @@ def get(value: Value, key: Value, default: Value = None) -> Value:
     return default if missing else values.part(value, key)
 
 
-@tool
+@tool(gives="the field names of {record}")
 def keys(record: dict[str, Value]) -> list[Value]:
     """The names of a record's fields."""
     return list(record)
 
 
-@tool
+@tool(gives="the {by} of each item of {list}")
 def column(list_: list[Value], by: str) -> list[Value]:
     """One field of each record, as a list."""
     return _column(list_, by)
 
 
-@tool
+@tool(gives="the first of {list}")
 def first(list_: list[Value], count: Value = None) -> Value:
     """A list's first item, or with a count, a list of at most that many."""
     if count is None:
@@ -104,14 +104,14 @@ def first(list_: list[Value], count: Value = None) -> Value:
     return list_[:wanted]
 
 
-@tool
+@tool(gives="{list} put in order")
 def sort(list_: list[Value], by: Value = None, descending: bool = False) -> list[Value]:
     """A list in order: numbers by size, texts by alphabet, records by a field."""
     order = _order(_column(list_, by))
     return [list_[at] for at in sorted(range(len(list_)), key=order.__getitem__, reverse=descending)]
 
 
-@tool
+@tool(gives="{list} without repeats")
 def unique(list_: list[Value], by: Value = None) -> list[Value]:
     """A list without its repeats; the first of each stays."""
     values.check_size(list_)
@@ -122,7 +122,7 @@ def unique(list_: list[Value], by: Value = None) -> list[Value]:
     return list(kept.values())
 
 
-@tool
+@tool(gives="the items of {list} grouped by {by}")
 def group(list_: list[Value], by: str) -> dict[str, Value]:
     """A record that holds, for each value of a field, the list of the records that have it."""
     groups: dict[str, list[Value]] = {}
@@ -131,13 +131,13 @@ def group(list_: list[Value], by: str) -> dict[str, Value]:
     return dict(groups)
 
 
-@tool
+@tool(gives="the tally of {list}")
 def count(list_: list[Value], by: Value = None) -> dict[str, Value]:
     """A record that says how often each item, or each value of a field, occurs."""
     return dict(Counter(map(values.to_text, _column(list_, by))))
 
 
-@tool
+@tool(gives="the sum of {list}")
 def sum_(list_: list[Value], by: Value = None) -> Number:
     """Add up a list of numbers, or a field of each record."""
     total: Value = 0
@@ -146,19 +146,19 @@ def sum_(list_: list[Value], by: Value = None) -> Number:
     return values.to_number(total)
 
 
-@tool
+@tool(gives="the average of {list}")
 def average(list_: list[Value], by: Value = None) -> Number:
     """The mean of a list of numbers, or of a field of each record."""
     return values.divide(sum_(list_, by), len(_some("average", list_)))
 
 
-@tool
+@tool(gives="the lowest of {list}")
 def min_(list_: list[Value], by: Value = None) -> Value:
     """The lowest item of a list, or the lowest value of a field."""
     return _extreme("min", min, list_, by)
 
 
-@tool
+@tool(gives="the highest of {list}")
 def max_(list_: list[Value], by: Value = None) -> Value:
     """The highest item of a list, or the highest value of a field."""
     return _extreme("max", max, list_, by)

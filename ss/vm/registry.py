@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ss.effects import Signature, by_keyword, signature_of
+from ss.access import PURE
+from ss.effects import Signature, Wording, by_keyword, signature_of
 from ss.values import Value
 
 F = TypeVar("F", bound=Callable[..., Value])
@@ -11,7 +12,12 @@ F = TypeVar("F", bound=Callable[..., Value])
 TOOLS: dict[str, tuple[Signature, Callable[[dict[str, Value]], Value]]] = {}
 
 
-def tool(function: F) -> F:
-    signature = signature_of(function, "pure")
-    TOOLS[signature.name] = signature, by_keyword(function)
-    return function
+def tool(*, gives: str = "", does: str = "", example: str = "") -> Callable[[F], F]:
+    """Declare a pure tool. The arguments are those of `Wording`."""
+
+    def declare(function: F) -> F:
+        signature = signature_of(function, PURE, wording=Wording(gives, does, example))
+        TOOLS[signature.name] = signature, by_keyword(function)
+        return function
+
+    return declare

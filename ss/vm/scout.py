@@ -182,7 +182,7 @@ class Scout:
         if isinstance(call, ins.Ask):
             guide.expect(None, [], certain)
             return
-        path = call.arguments.get("path") if call.tool.reach == "write" else None
+        path = call.arguments.get(call.tool.access.through) if call.tool.access.changes else None
         parts = path.parts if isinstance(path, op.Template) else [path] if path else []
         guide.expect(call.tool, [piece(part) for part in parts], certain)
 

@@ -1,6 +1,7 @@
 """What the scout must assume about code that it skips because it cannot tell whether that code runs."""
 
 from dataclasses import dataclass, field
+from typing import assert_never
 
 from ss.compiler import instructions as ins
 from ss.vm.steps import Steps
@@ -65,8 +66,16 @@ def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
 
 
 def register_set(instruction: ins.Instruction) -> str | None:
-    if isinstance(instruction, ins.Set):
-        return instruction.target.name
-    if isinstance(instruction, (ins.Invoke, ins.Use, ins.Ask)):
-        return instruction.result
-    return instruction.name if isinstance(instruction, (ins.LoopTurn, ins.Default, ins.TakeInput)) else None
+    match instruction:
+        case ins.Set():
+            return instruction.target.name
+        case ins.Invoke() | ins.Use() | ins.Ask():
+            return instruction.result
+        case ins.LoopTurn() | ins.Default() | ins.TakeInput():
+            return instruction.name
+        case ins.Enter() | ins.Jump() | ins.Branch() | ins.SkipIfSet() | ins.LoopStart() | ins.LoopEnd():
+            return None
+        case ins.Append() | ins.Return() | ins.Hold() | ins.Halt() | ins.Deliver():
+            return None
+        case _:
+            assert_never(instruction)

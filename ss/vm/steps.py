@@ -1,7 +1,7 @@
 """Each instruction becomes a closure that does its work and says which instruction is next."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from ss import limits, values
 from ss import opcodes as op
@@ -26,11 +26,48 @@ class Steps:
         every = (each for code in self.code.values() for each in code)
         changed = (i for i in every if isinstance(i, ins.Append) or (isinstance(i, ins.Set) and i.target.path))
         self.evaluator = Evaluator({each.target.name for each in changed})
-        self.steps = {key: [self._step(each, at) for at, each in enumerate(code)] for key, code in self.code.items()}
+        self.steps = {key: [self._step(each, at) for at, each in enumerate(code, 1)] for key, code in self.code.items()}
 
-    def _step(self, instruction: ins.Instruction, at: int) -> Step:
-        make: Callable[[ins.Instruction, int], Step] = getattr(self, f"_{type(instruction).__name__.lower()}")
-        return make(instruction, at + 1)
+    def _step(self, instruction: ins.Instruction, after: int) -> Step:
+        match instruction:
+            case ins.Enter():
+                return self._enter(instruction, after)
+            case ins.Set():
+                return self._set(instruction, after)
+            case ins.Append():
+                return self._append(instruction, after)
+            case ins.Jump():
+                return self._jump(instruction, after)
+            case ins.Branch():
+                return self._branch(instruction, after)
+            case ins.SkipIfSet():
+                return self._skip_if_set(instruction, after)
+            case ins.LoopStart():
+                return self._loop_start(instruction, after)
+            case ins.LoopTurn():
+                return self._loop_turn(instruction, after)
+            case ins.LoopEnd():
+                return self._loop_end(instruction, after)
+            case ins.Invoke():
+                return self._invoke(instruction, after)
+            case ins.Return():
+                return self._return(instruction, after)
+            case ins.Use():
+                return self._use(instruction, after)
+            case ins.Ask():
+                return self._ask(instruction, after)
+            case ins.TakeInput():
+                return self._take_input(instruction, after)
+            case ins.Default():
+                return self._default(instruction, after)
+            case ins.Hold():
+                return self._hold(instruction, after)
+            case ins.Halt():
+                return self._halt(instruction, after)
+            case ins.Deliver():
+                return self._deliver(instruction, after)
+            case _:
+                assert_never(instruction)
 
     def _enter(self, enter: ins.Enter, after: int) -> Step:
         def step(state: State, frame: Frame) -> int:
@@ -73,10 +110,10 @@ class Steps:
         condition, to = self.evaluator.value(branch.condition, False), branch.to
         return lambda state, frame: after if condition(frame.registers) else to
 
-    def _skipifset(self, skip: ins.SkipIfSet, after: int) -> Step:
+    def _skip_if_set(self, skip: ins.SkipIfSet, after: int) -> Step:
         return lambda state, frame: skip.to if skip.name in frame.registers else after
 
-    def _loopstart(self, start: ins.LoopStart, after: int) -> Step:
+    def _loop_start(self, start: ins.LoopStart, after: int) -> Step:
         items = self.evaluator.value(start.items) if start.items else None
         name = spelling(start.items)
 
@@ -89,7 +126,7 @@ class Steps:
 
         return step
 
-    def _loopturn(self, turn: ins.LoopTurn, after: int) -> Step:
+    def _loop_turn(self, turn: ins.LoopTurn, after: int) -> Step:
         name, top = turn.name or "", turn.to
 
         def step(state: State, frame: Frame) -> int:
@@ -107,7 +144,7 @@ class Steps:
 
         return step
 
-    def _loopend(self, end: ins.LoopEnd, after: int) -> Step:
+    def _loop_end(self, end: ins.LoopEnd, after: int) -> Step:
         def step(state: State, frame: Frame) -> int:
             frame.loops.pop()
             return after
@@ -180,7 +217,7 @@ class Steps:
 
         return step
 
-    def _takeinput(self, take: ins.TakeInput, after: int) -> Step:
+    def _take_input(self, take: ins.TakeInput, after: int) -> Step:
         def step(state: State, frame: Frame) -> int:
             if take.name not in state.inputs:
                 return after

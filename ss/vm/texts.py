@@ -14,7 +14,7 @@ from ss.vm.registry import tool
 _BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
 
 
-@tool
+@tool(gives="the items of {list} joined by {separator}")
 def join(list_: list[Value], separator: str) -> str:
     """Join a list's items into one text, with a separator between them."""
     values.check_size(list_)
@@ -23,20 +23,20 @@ def join(list_: list[Value], separator: str) -> str:
     return separator.join(map(values.to_text, list_))
 
 
-@tool
+@tool(gives="the lines of {text}")
 def lines(text: str) -> list[Value]:
     """Split a text into its lines."""
     found = text.replace("\r\n", "\n").split("\n")
     return [*found[:-1], *filter(None, found[-1:])]
 
 
-@tool
+@tool(gives="the pieces of {text}")
 def split(text: str, separator: str = "") -> list[Value]:
     """Cut a text at each separator, or with none, into its words."""
     return [*text.split(separator or None)] if text else []
 
 
-@tool
+@tool(gives="{text} cut into short pieces")
 def chunks(text: str, size: Number = 4000) -> list[Value]:
     """Cut a long text into pieces of at most this many characters, at paragraphs or sentences. Nothing is lost."""
     if (most := values.to_whole(size)) < 1:
@@ -51,7 +51,7 @@ def chunks(text: str, size: Number = 4000) -> list[Value]:
     return [*pieces, text[start:]] if text else []
 
 
-@tool
+@tool(gives="{text} with every {old} changed to {new}")
 def replace(text: str, old: str, new: str) -> str:
     """A text with every occurrence of one piece changed to another."""
     if not old:
@@ -61,31 +61,31 @@ def replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-@tool
+@tool(gives="{text} without spaces at its ends")
 def trim(text: str) -> str:
     """A text without the spaces and line breaks at its ends."""
     return text.strip()
 
 
-@tool
+@tool(gives="{text} in capital letters")
 def upper(text: str) -> str:
     """A text in capital letters."""
     return text.upper()
 
 
-@tool
+@tool(gives="{text} in small letters")
 def lower(text: str) -> str:
     """A text in small letters."""
     return text.lower()
 
 
-@tool
+@tool(gives="{text} made safe for a web address")
 def urlencode(text: str) -> str:
     """Make a text safe to put inside a web address."""
     return quote(text, safe="", errors="replace")
 
 
-@tool
+@tool(gives="the value that the JSON {text} spells")
 def from_json(text: str) -> Value:
     """The value that a JSON text spells."""
     try:
@@ -94,26 +94,26 @@ def from_json(text: str) -> Value:
         raise Problem(f"This text is not valid JSON: {error}.", "Look at that place in the text.") from None
 
 
-@tool
+@tool(gives="{value} as JSON")
 def to_json(value: Value) -> str:
     """A value as JSON text."""
     return values.to_json(value)
 
 
-@tool
+@tool(gives="the file name in {path}")
 def file_name(path: str, extension: bool = True) -> str:
     """A path without its folders, and with extension=false, without its ending."""
     name = posixpath.basename(path.replace("\\", "/").rstrip("/"))
     return name if extension else posixpath.splitext(name)[0]
 
 
-@tool
+@tool(gives="the sum of {a} and {b}")
 def add(a: Number, b: Number) -> Number:
     """Add two numbers."""
     return values.to_number(values.add(a, b))
 
 
-@tool
+@tool(gives="{number} rounded")
 def round_(number: Number, digits: Number = 0) -> Number:
     """A number with at most this many decimals. Halves go up, as at school."""
     step = Decimal(1).scaleb(-max(-300, min(values.to_whole(digits), 300)))
@@ -121,7 +121,7 @@ def round_(number: Number, digits: Number = 0) -> Number:
     return int(rounded) if rounded == int(rounded) else float(rounded)
 
 
-@tool
+@tool(gives="the date {days} days after {date}")
 def add_days(date: str, days: Number) -> str:
     """The date this many days later, or earlier if it is negative."""
     try:
@@ -130,7 +130,7 @@ def add_days(date: str, days: Number) -> str:
         raise Problem("That date is outside the years 1 to 9999.", "Check the number of days.") from None
 
 
-@tool
+@tool(gives="the days from {from} to {to}")
 def days_between(from_: str, to: str) -> int:
     """How many days later the second date is."""
     return (_date(to) - _date(from_)).days
@@ -144,7 +144,7 @@ def _date(text: str) -> date:
         raise Problem(f'"{shorten(text)}" is not a date that can be read in only one way.', hint) from None
 
 
-@tool
+@tool(does="stop with the error {message}")
 def fail(message: str) -> None:
     """Stop with an error of your own, which `try` can catch."""
     raise Problem(message, "The program's own %fail stopped it here.")

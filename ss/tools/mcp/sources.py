@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ss import disk, limits
-from ss.compiler.keys import mask
 from ss.config import expand_variables
 from ss.diagnostics import Problem, nearest, shorten
+from ss.masking import mask
 
 _TEXT = r'("(?:\\.|[^"\\])*")'
 _EXAMPLE = 'Write it as: {"time": {"command": "uvx", "args": ["mcp-server-time"]}}'

@@ -1,0 +1,85 @@
+"""What a tool's call may do: the one table that the scout, the journal, the audit and the confirmation look up.
+
+A tool names its row where it is declared. No other code decides anything by a tool's name or by the name of its row.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+Place: TypeAlias = Literal["files", "memory", "web", "anything"]
+
+# What the scout does at a call.
+#   pass: go on, with the result unknown    peek: make the call itself, as it is quick and changes nothing
+#   prefetch: start it early    stop: look no further, since anything may be different afterwards
+Scouting: TypeAlias = Literal["pass", "peek", "prefetch", "stop"]
+
+# What a resumed run does about a call that began and may not have finished.
+#   repeat: make it again    check: look in its file to see whether it was made    ask: leave that to the user
+Resuming: TypeAlias = Literal["repeat", "check", "ask"]
+
+AuditSection: TypeAlias = Literal[
+    "reads", "writes", "network", "memory_reads", "memory_writes", "questions", "commands", "calls"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    reach: str  # its name in `strusky tools --json`
+    reads: Place | None = None
+    changes: Place | None = None
+    through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
+    scout: Scouting = "pass"
+    resume: Resuming = "repeat"
+    audit: AuditSection | None = None
+    confirmed: bool = False  # a terminal asks before a program with such a call runs on new readings
+    slow: bool = False  # it takes one of the --jobs places
+    shown: bool = False  # all that it does is to show something, so a replay does it again
+    reusable: bool = False  # --reuse takes an earlier run's result
+    asks_person: bool = False
+    runs_command: bool = False  # it needs --allow-shell, and its `command` is cut into arguments before the run
+    claims_read_only: bool = False  # a server's word or the config's. The audit does not rely on it
+    closed_world: bool = False  # a server's word that it reaches only its own data, which may be local files
+
+    @property
+    def only_reads(self) -> bool:
+        return self.claims_read_only or (self.reads is not None and self.changes is None)
+
+    @property
+    def touches_storage(self) -> bool:
+        """Whether its result may depend on what the program has written."""
+        return bool({self.reads, self.changes} - {None, "web"})
+
+    @property
+    def is_action(self) -> bool:
+        """Whether it matters to the world outside that the call is made at all."""
+        return bool(self.reads or self.changes) or self.scout == "stop"
+
+
+PURE = Access("pure")
+SKILL = Access("skill")  # the calls inside it have rows of their own
+SHOWS = Access("console", shown=True)
+READS_CLOCK = Access("clock", scout="peek")
+WAITS = Access("pause", scout="stop")
+ASKS_PERSON = Access("pause", scout="stop", audit="questions", asks_person=True)
+READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
+REPLACES_FILE = Access("write", changes="files", audit="writes", confirmed=True)
+APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
+READS_MEMORY = Access("memory", reads="memory", audit="memory_reads", confirmed=True)
+CHANGES_MEMORY = Access("memory", changes="memory", audit="memory_writes", confirmed=True)
+READS_WEB = Access("network", reads="web", scout="prefetch", audit="network", confirmed=True, slow=True)
+READS_WEB_REUSABLY = replace(READS_WEB, reusable=True)
+RUNS_COMMAND = Access(
+    "shell", changes="anything", scout="stop", resume="ask", audit="commands", confirmed=True, runs_command=True
+)
+EXTERNAL = Access("external", changes="anything", resume="ask", audit="calls", confirmed=True, slow=True)
+
+
+def of_server_tool(read_only: bool, idempotent: bool, closed_world: bool) -> Access:
+    """EXTERNAL, eased by the server's hints."""
+    return replace(
+        EXTERNAL,
+        scout="prefetch" if read_only else "pass",
+        resume="repeat" if read_only or idempotent else "ask",
+        claims_read_only=read_only,
+        closed_world=closed_world,
+    )

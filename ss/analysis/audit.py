@@ -1,0 +1,124 @@
+"""Everything that a program can do, and which parts of it depend on a model's answer."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import assert_never
+
+from ss import opcodes as op
+from ss.access import EXTERNAL
+from ss.analysis import check
+from ss.analysis.flow import arguments, dependences
+from ss.compiler.program import is_server
+from ss.diagnostics import Diagnostic, Span
+from ss.effects import Signature
+from ss.loading.loader import Loaded
+from ss.masking import mask, masked
+from ss.syntax import printer
+
+SECTIONS = {
+    "infers": "Asks the model",
+    "depends": "Depends on an answer",
+    "reads": "Reads",
+    "writes": "Writes",
+    "network": "Uses the network",
+    "memory_reads": "Reads memory",
+    "memory_writes": "Changes memory",
+    "questions": "Asks the person",
+    "commands": "Commands (outside the infer promise: a command may use a model of its own)",
+    "servers": "Servers (outside the infer promise: a server may use a model of its own)",
+    "calls": "Calls to servers and outside tools",
+    "loose": "Loose lines, as the model read them",
+}
+_USES = {
+    "branch": "which way `{}` goes",
+    "loop": "the turns of `{}`",
+    "path": "the path ({})",
+    "argument": "an argument ({})",
+    "prompt": "what `{}` is asked",
+    "output": "the output {}",
+    "action": "whether {} runs",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    span: Span
+    detail: str
+    kind: str = ""  # for a dependence: its use, and the infer that reaches it
+    origin: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    sections: dict[str, list[Finding]]
+    problems: list[Diagnostic]  # with any of these, the audit is incomplete
+
+
+def audit(loaded: Loaded) -> Audit:
+    sections: dict[str, list[Finding]] = {name: [] for name in SECTIONS}
+    for source in loaded.sources:
+        tools = source.module.tools(loaded.program.builtins)
+        for entry in source.entries:
+            for opcode in entry.opcodes:
+                for section, detail in (*_of_statement(opcode), *_of_calls(opcode, tools)):
+                    sections[section].append(Finding(entry.span, detail))
+            if entry.loose and entry.opcodes:
+                sections["loose"].append(Finding(entry.span, "; ".join(map(printer.line, entry.opcodes))))
+    for each in dependences(loaded.program):
+        sections["depends"].append(Finding(each.span, _USES[each.use].format(each.what), each.use, each.origin))
+    return Audit(sections, [*map(masked, loaded.problems)])
+
+
+def _of_statement(opcode: op.Opcode) -> Iterator[tuple[str, str]]:
+    """What a statement does by itself, as pairs of section and detail."""
+    match opcode:
+        case op.Input():
+            if opcode.type == "file":
+                yield "reads", printer.line(opcode)
+        case op.Output():
+            yield "writes", printer.line(opcode) + ("" if opcode.file else " (standard output)")
+        case op.Import():
+            if is_server(opcode.source):
+                yield "servers", printer.line(opcode)
+        case op.Assign() | op.Call() | op.Infer() | op.Return():
+            pass  # only their calls act
+        case op.Conditional() | op.ForEach() | op.Keyword() | op.OnError() | op.Def():
+            pass
+        case _:
+            assert_never(opcode)
+
+
+def _of_calls(opcode: op.Opcode, tools: Mapping[str, Signature]) -> Iterator[tuple[str, str]]:
+    for node in op.walk(opcode):
+        if isinstance(node, (op.Infer, op.InferExpr)):
+            yield "infers", printer.whole(node)
+        elif isinstance(node, (op.Call, op.CallExpr)):
+            tool = tools.get(node.tool)
+            if section := (tool.access if tool else EXTERNAL).audit:
+                paths = {param.name for param in tool.params if param.kind == "path"} if tool else set()
+                shown = [printer.value(each) for name, each in arguments(node, tool) if name in paths]
+                yield section, " ".join([f"%{node.tool}", *shown]) if shown else printer.whole(node)
+
+
+def as_text(report: Audit) -> str:
+    lines = []
+    for name, heading in SECTIONS.items():
+        lines.append(f"{heading}:" if report.sections[name] else f"{heading.partition(' (')[0]}: none")
+        for each in report.sections[name]:
+            detail = f"{each.span.source}\n      read as: {each.detail}" if name == "loose" else each.detail
+            lines.append(
+                f"  {each.span}: {mask(detail)}" + (f", from the infer at {each.origin}" if each.origin else "")
+            )
+    if report.problems:
+        lines.append("\nThis audit is incomplete: the program has errors, so it may do more than is listed.")
+    return "\n".join(lines)
+
+
+def as_json(report: Audit) -> dict[str, object]:
+    def row(each: Finding) -> dict[str, object]:
+        place = {"file": each.span.file, "line": each.span.line, "source": mask(each.span.source)}
+        cause = {"kind": each.kind, "origin": str(each.origin)} if each.origin else {}
+        return {**place, "detail": mask(each.detail), **cause}
+
+    sections = {name: [*map(row, findings)] for name, findings in report.sections.items()}
+    return {"complete": not report.problems, **sections, "errors": [*map(check.as_json, report.problems)]}

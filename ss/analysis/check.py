@@ -1,0 +1,29 @@
+"""A program's errors and warnings."""
+
+from ss.analysis.warnings import warnings
+from ss.diagnostics import Diagnostic
+from ss.loading.loader import Loaded
+from ss.masking import masked
+
+# With a line missing or a block unbalanced, the warnings that follow the program's flow would be guesses.
+_GAPS = ("syntax", "unclear-line", "bad-block")
+_LINE_BY_LINE = ("typed-key", "prompt-without-data")
+
+
+def check(loaded: Loaded) -> list[Diagnostic]:
+    whole = not any(problem.code in _GAPS for problem in loaded.problems)
+    found = [each for each in warnings(loaded.program) if whole or each.code in _LINE_BY_LINE]
+    return [*map(masked, loaded.problems), *found]
+
+
+def as_json(found: Diagnostic) -> dict[str, object]:
+    span = found.span
+    return {
+        "file": span.file if span else None,
+        "line": span.line if span else None,
+        "source": span.source if span else None,
+        "severity": found.severity,
+        "code": found.code,
+        "message": found.title,
+        "fix": found.hint,
+    }

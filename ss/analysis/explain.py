@@ -1,0 +1,57 @@
+"""Each statement of a file beside what it will do."""
+
+from dataclasses import dataclass
+
+from ss import opcodes as op
+from ss.analysis.english import English
+from ss.compiler.blocks import depths
+from ss.loading.entries import Entry
+from ss.loading.loader import Loaded
+from ss.syntax import printer
+
+
+@dataclass(frozen=True, slots=True)
+class Explained:
+    entry: Entry
+    depth: int
+    sentences: list[str]
+    infers: bool
+
+
+def explain(loaded: Loaded) -> list[Explained]:
+    source = loaded.sources[-1]
+    english, levels = English(source.module.tools(loaded.program.builtins)), depths(source.module.lines)
+    rows, depth = [], 0
+    for entry in source.entries:
+        depth = min([next(levels) for _ in entry.opcodes], default=depth)
+        infers = any(isinstance(node, op.Inferring) for node in op.walk(entry.opcodes))
+        rows.append(Explained(entry, depth, [*map(english.sentence, entry.opcodes)], infers))
+    return rows
+
+
+def as_text(rows: list[Explained]) -> str:
+    lines = []
+    for row in rows:
+        entry, indent = row.entry, "    " * row.depth
+        margin = " " * 12 + indent
+        source = entry.span.source.replace("\n", "\n" + margin)
+        lines.append(f"{'INFER' if row.infers else '':<5} {entry.span.line:>4}  {indent}{source}")
+        if entry.loose:
+            lines += (f"{margin}  read as: {printer.line(opcode)}" for opcode in entry.opcodes)
+        lines += (f"{margin}  → {sentence}" for sentence in row.sentences)
+        if entry.problem:
+            lines.append(f"{margin}  → Not understood: {entry.problem.title}")
+    return "\n".join(lines)
+
+
+def as_json(entry: Entry) -> dict[str, object]:
+    place = {"line": entry.span.line, "source": entry.span.source}
+    if entry.problem:
+        return place | {"error": f"{entry.problem.title} {entry.problem.hint}"}
+    opcodes = [opcode.model_dump(mode="json") for opcode in entry.opcodes]
+    return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
+
+
+def reading(entry: Entry) -> str:
+    """A loose line above its exact form."""
+    return f"{entry.span}: {entry.span.source}" + "".join(f"\n    read as: {printer.line(o)}" for o in entry.opcodes)

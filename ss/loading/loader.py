@@ -1,0 +1,147 @@
+"""A file and its imports become a program: first every file is parsed and decoded, then each is checked."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ss import disk, limits
+from ss import opcodes as op
+from ss.compiler.arguments import canonical
+from ss.compiler.checks import check
+from ss.compiler.program import DecodedProgram, Module, is_server
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.effects import ServerImport, Signature
+from ss.loading.entries import Entry, exact_entry
+from ss.masking import masked
+from ss.syntax.statements import split
+
+# Fills in the loose entries of one file, given the tools that come from outside it.
+Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
+# Starts the server that an import names, given the importing file's folder.
+Connect = Callable[[op.Import, Path], Awaitable[ServerImport]]
+# A program whose servers were not started can be reviewed, but not run.
+StartServers = Literal["always", "for loose lines", "never"]
+
+
+@dataclass(slots=True)
+class Source:
+    path: Path
+    text: str
+    entries: list[Entry]
+    module: Module
+    failed: dict[str, Diagnostic | None]  # the imports that gave nothing. None: a server that was not started
+
+
+@dataclass(slots=True)
+class Loaded:
+    """A program as far as it could be understood. It may run only if it has no problems."""
+
+    program: DecodedProgram
+    sources: list[Source]  # in the order of the program's modules
+    problems: list[Diagnostic] = field(default_factory=list)
+
+    def runnable(self) -> DecodedProgram:
+        if self.problems:
+            raise Refused(self.problems)
+        return self.program
+
+
+class Loader:
+    def __init__(
+        self, builtins: Mapping[str, Signature], decode: Decode, connect: Connect, start: StartServers
+    ) -> None:
+        self.builtins = builtins
+        self.decode = decode
+        self.connect = connect
+        self.start = start
+        self.done: dict[str, Source] = {}
+        self.open: list[str] = []
+
+    async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
+        """`text` stands in for what the file holds on disk. `earlier` are statements already read, to go first."""
+        try:
+            await self._file(path, disk.read_text(path, limits.SOURCE_BYTES) if text is None else text, earlier)
+        except Problem as problem:
+            raise Refused(problem.diagnostics) from None
+        sources = list(self.done.values())
+        problems = [problem for source in sources for problem in _compile(source, self.builtins)]
+        return Loaded(DecodedProgram(tuple(source.module for source in sources), self.builtins), sources, problems)
+
+    async def _file(self, path: Path, text: str, earlier: Sequence[Entry] = ()) -> Module:
+        if len(text) > limits.SOURCE_BYTES:
+            raise Problem(f"{path} is larger than the limit of {limits.SOURCE_BYTES:,} bytes.", "Split it up.")
+        self.open.append(os.path.realpath(path))
+        module = Module(str(path))
+        entries = [*earlier, *map(exact_entry, split(text, module.file))]
+        failed: dict[str, Diagnostic | None] = {}
+        await self._imports(path, entries, module, failed)
+        await self.decode(path, entries, module.tools(self.builtins))
+        while await self._imports(path, entries, module, failed):  # a loose import brings tools for other lines
+            await self.decode(path, entries, module.tools(self.builtins))
+        module.lines = [line for entry in entries for line in entry.lines()]
+        self.done[self.open.pop()] = Source(path, text, entries, module, failed)
+        return module
+
+    async def _imports(
+        self, path: Path, entries: list[Entry], module: Module, failed: dict[str, Diagnostic | None]
+    ) -> bool:
+        """Load the imports not yet tried, and say whether there were any. Servers start side by side."""
+        new: dict[str, tuple[op.Import, Entry]] = {}
+        for entry in entries:
+            for opcode in entry.opcodes:
+                if isinstance(opcode, op.Import) and opcode.name not in {*module.imports, *module.servers, *failed}:
+                    new.setdefault(opcode.name, (opcode, entry))
+        wanted = self.start == "always" or (self.start != "never" and any(entry.loose for entry in entries))
+        starting = {
+            name: asyncio.ensure_future(self.connect(opcode, path.absolute().parent))
+            for name, (opcode, _) in new.items()
+            if wanted and is_server(opcode.source)
+        }
+        try:
+            for name, (opcode, entry) in sorted(new.items(), key=lambda each: each[0] in starting):
+                try:
+                    if name in starting:
+                        module.servers[name] = await starting[name]
+                    elif is_server(opcode.source):
+                        failed[name] = None
+                    else:
+                        module.imports[name] = await self._import(path, opcode)
+                except Problem as problem:
+                    code = "server-import" if name in starting else "bad-import"
+                    failed[name] = masked(problem.diagnostic.at(entry.span).coded(code))
+        finally:
+            for task in starting.values():
+                task.cancel()
+            await asyncio.gather(*starting.values(), return_exceptions=True)
+        return bool(new)
+
+    async def _import(self, importer: Path, opcode: op.Import) -> Module:
+        if "://" in opcode.source or not opcode.source.lower().endswith(".ss"):
+            hint = "Name a file such as ./helpers.ss or mcp_servers.json, or start with uvx://, npx:// or https://"
+            raise Problem(f"Cannot import {opcode.source}: it is not a .ss file or a server.", hint)
+        path = Path(os.path.normpath(importer.parent / opcode.source))
+        text = disk.read_text(path, limits.SOURCE_BYTES)
+        if (real := os.path.realpath(path)) in self.done:
+            return self.done[real].module
+        if real in self.open:
+            title = f"{path} and {importer} import each other, so neither can come first."
+            raise Problem(title, "Move the skills that both need into a third file.")
+        if len(self.done) + len(self.open) >= limits.IMPORTED_FILES:
+            raise Problem(f"This program has more than {limits.IMPORTED_FILES} files.", "Join some of them.")
+        return await self._file(path, text)
+
+
+def _compile(source: Source, builtins: Mapping[str, Signature]) -> list[Diagnostic]:
+    """Give each call its one spelling, and find all that is wrong with the file, in the order of its lines."""
+    module, entries = source.module, source.entries
+    tools = module.tools(builtins)
+    for entry in entries:
+        entry.opcodes = canonical(entry.opcodes, tools)
+    module.lines = [line for entry in entries for line in entry.lines()]
+    unread = "\n".join(entry.span.source for entry in entries if entry.problem)
+    problems = [entry.problem.coded("unclear-line" if entry.loose else "syntax") for entry in entries if entry.problem]
+    problems += [*filter(None, source.failed.values()), *check(module, builtins, unread, set(source.failed))]
+    return sorted(problems, key=lambda problem: problem.span.line if problem.span else 0)

@@ -1,0 +1,159 @@
+"""The one way in. The command, the studio and the Python interface describe what they want, and call this.
+
+`Execution` runs a plan from loading to its end. The functions load a program, or a part of one, without running it.
+The repl, `serve` and the studio's editor keep one Session open for many requests, and use the same steps inside it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias, assert_never
+
+import anyio
+
+from ss.compiler.program import DecodedProgram
+from ss.config import Config
+from ss.console import Console
+from ss.diagnostics import Diagnostic
+from ss.journal.runs import Run
+from ss.loading.loader import Loaded
+from ss.runtime import starting
+from ss.runtime.inputs import ask_for_missing
+from ss.runtime.readings import accept_readings
+from ss.runtime.runner import Runner
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
+from ss.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    path: Path
+    settings: Settings
+    inputs: Mapping[str, Value] = field(default_factory=dict)
+    confirm: bool = False  # ask whether new readings are right, if the program could do harm
+    attended: bool = False  # show warnings, and ask for missing inputs
+    program: DecodedProgram | None = None  # from `prepare`, so that it is not loaded again
+
+
+@dataclass(frozen=True, slots=True)
+class Resume:
+    run: Run
+    changes: Mapping[str, object]  # to the settings that it had
+    say_edits: bool = False  # tell of the files that have changed since it began
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    run: Run
+
+
+Plan: TypeAlias = Start | Resume | Replay
+
+
+class Execution:
+    """One plan being carried out. `runner` is there once the run has begun, and stays however it ends."""
+
+    def __init__(self, plan: Plan, console: Console) -> None:
+        self.plan = plan
+        self.console = console
+        self.runner: Runner | None = None
+
+    async def run(self) -> Runner:
+        """Raises Refused if it cannot begin, and Problem if it fails. Whatever it started is ended."""
+        async with _session_for(self.plan, self.console) as session:
+            self.runner = await _begin(self.plan, session)
+            await self.runner.run()
+        return self.runner
+
+
+def _session_for(plan: Plan, console: Console) -> Session:
+    match plan:
+        case Start():
+            return Session(plan.path, plan.settings, console)
+        case Resume():
+            return Session(Path(plan.run.path), starting.settings_of(plan.run, plan.changes), console)
+        case Replay():  # it needs no model, so today's config cannot stop it
+            return Session(None, starting.settings_of(plan.run, {}), console, Config())
+        case _:
+            assert_never(plan)
+
+
+async def _begin(plan: Plan, session: Session) -> Runner:
+    match plan:
+        case Start():
+            program = plan.program or await load_to_run(session, plan.path, plan.confirm, warn=plan.attended)
+            given = plan.inputs
+            if plan.attended:
+                starting.refuse_if_unfit(session, program)  # before anyone types an answer in vain
+                given = await ask_for_missing(program, given, session.files, session.config, session.console)
+            return starting.new_run(session, program, given)
+        case Resume():
+            if plan.say_edits and (edits := starting.changes_since(session, plan.run)):
+                advice = f"To use your changes, run {plan.run.file} anew with --reuse, which keeps the answers."
+                session.console.note(f"{edits}\n{advice}")
+            return starting.resumed_run(session, plan.run)
+        case Replay():
+            return starting.replayed_run(session, plan.run)
+        case _:
+            assert_never(plan)
+
+
+async def load_to_run(session: Session, path: Path, confirm: bool = False, warn: bool = False) -> DecodedProgram:
+    """Load, check the pins, show and save new readings. Raises Refused."""
+    loaded = await session.load(path)
+    if warn and not loaded.problems:
+        from ss.analysis.warnings import warnings
+
+        for warning in warnings(loaded.program):
+            session.console.warn(warning)
+    return await accept_readings(session, loaded, ask=confirm)
+
+
+async def prepare(path: Path, settings: Settings, console: Console) -> DecodedProgram:
+    """`load_to_run`, for a program that is run later or not at all."""
+    async with Session(path, settings, console) as session:
+        return await load_to_run(session, path)
+
+
+async def look_at(path: Path, settings: Settings, console: Console, text: str | None = None) -> Loaded:
+    """A program as far as it can be understood. Nothing is saved. `text` stands in for what the file holds."""
+    async with Session(path, settings, console) as session:
+        return await session.load(path, text)
+
+
+async def check_set_up(path: Path, settings: Settings, console: Console) -> tuple[Loaded, list[Diagnostic]]:
+    """A program, and what a run would say of its pins and its named models. New readings are saved, unconfirmed."""
+    from ss.loading.pins import pin_problems
+
+    async with Session(path, settings, console) as session:
+        loaded = await session.load(path)
+        pins = pin_problems(loaded)
+        if all(each.severity != "error" for each in pins):  # else a new reading would hide what the old one meant
+            session.save_readings()
+        return loaded, [*pins, *starting.unknown_models(loaded.program, session)]
+
+
+async def pin_anew(path: Path, settings: Settings, console: Console) -> tuple[Loaded, list[str]]:
+    """Pin a program's MCP tools as they are now, and say what that changed."""
+    from ss.loading.pins import accept_contracts
+
+    async with Session(path, settings, console) as session:
+        loaded = await session.load(path)
+        said = accept_contracts(loaded, console)
+        session.save_readings()
+        return loaded, said
+
+
+async def list_servers(
+    source: str, names: list[str], settings: Settings, console: Console
+) -> dict[str, list[dict[str, Any]]]:
+    """The tools of these servers, as wire JSON."""
+    async with Session(None, settings, console) as session:
+        return {name: await session.performer.list_tools(source, name, Path.cwd()) for name in names}
+
+
+async def edits_since(run: Run) -> str:
+    """What resuming this run would ignore, in words. Empty if nothing has changed."""
+    async with _session_for(Resume(run, {}), Console()) as session:
+        return await anyio.to_thread.run_sync(starting.changes_since, session, run)

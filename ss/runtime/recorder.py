@@ -1,0 +1,124 @@
+"""Has one effect performed and journals it, unless the journal shows that it has been performed already."""
+
+import math
+
+from ss.diagnostics import Fatal, Problem, counted
+from ss.effects import AskModel, UseTool
+from ss.journal.entries import Cost, EffectRequest, Outcome, failure
+from ss.journal.journal import Journal
+from ss.journal.reuse import Reuse
+from ss.journal.tries import Tries
+from ss.models import base
+from ss.runtime.performer import Performer
+from ss.runtime.session import Session
+from ss.values import Value
+
+UNFINISHED_HINT = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
+
+
+class Stopped(Fatal):
+    """The run stops here with nothing wrong in its program, and can be resumed."""
+
+
+class Recorder:
+    def __init__(self, session: Session, performer: Performer, journal: Journal, reuse: Reuse) -> None:
+        self.session = session
+        self.performer = performer
+        self.journal = journal
+        self.reuse = reuse
+        self.calls = self.tokens = 0  # a call counts when it starts
+
+    def calls_left(self) -> float:
+        settings = self.session.settings
+        if settings.max_tokens is not None and self.tokens >= settings.max_tokens:
+            return 0
+        return math.inf if settings.max_calls is None else settings.max_calls - self.calls
+
+    def _model_name(self, request: EffectRequest) -> str:
+        return self.performer.model(request.effect.model).name if isinstance(request.effect, AskModel) else ""
+
+    def known(self, request: EffectRequest, ahead: int = 0) -> Outcome | None:
+        """What this call gave before. An error that ended a run is not kept: it is tried again."""
+        return self._settled(request) or self._reused(request, ahead)
+
+    def _settled(self, request: EffectRequest) -> Outcome | None:
+        past = self.journal.recall(request)
+        return past if past and past.state in ("done", "caught") else None
+
+    def _reused(self, request: EffectRequest, ahead: int = 0) -> Outcome | None:
+        return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
+
+    def take_known(self, request: EffectRequest) -> Outcome | None:
+        known = self._settled(request)
+        if self.reuse.runs:
+            if known is None and (known := self._reused(request)):
+                self.journal.record(request, "done", known.value, Cost(self._model_name(request)))
+            self.reuse.taken[request.digest] += 1
+        return known
+
+    async def perform(self, request: EffectRequest) -> Value:
+        cost = Cost()
+        try:
+            if isinstance(request.effect, AskModel):
+                value = await self._ask(request, request.effect, cost)
+            else:
+                value = await self._use(request, request.effect, cost)
+        except Problem as problem:
+            # A call that was cut short stays "started", since it may have acted.
+            if not isinstance(problem, Stopped) and (
+                isinstance(request.effect, AskModel) or not isinstance(problem, Fatal)
+            ):
+                self.journal.record(request, "failed", failure(problem, cost), cost)
+            raise
+        self.journal.record(request, "done", value, cost)
+        return value
+
+    async def _ask(self, request: EffectRequest, effect: AskModel, cost: Cost) -> Value:
+        from ss.models.answers import ask
+
+        def count(reply: base.Reply) -> None:
+            self.session.usage.count(reply)
+            cost.tries += 1
+            cost.tokens += reply.prompt_tokens + reply.completion_tokens
+            self.tokens += reply.prompt_tokens + reply.completion_tokens
+
+        model = self.performer.model(effect.model)
+        cost.model = model.name
+        if effect.shape is None:
+            return await ask(model, effect, count, self._start_call)
+        return await ask(Tries(model, self.journal, request, cost, self._start_call, count), effect, lambda _: None)
+
+    def _start_call(self) -> None:
+        if self.calls_left() <= 0:
+            if self.calls == self.session.settings.max_calls:
+                flag, spent = "--max-calls", counted(self.calls, "model call")
+            else:
+                flag, spent = "--max-tokens", counted(self.tokens, "token")
+            anew = f"This run keeps no journal, so run it again from the start, with a higher {flag}."
+            hint = "Resume the run to go on." if self.journal.run else anew
+            raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", hint)
+        self.calls += 1
+
+    async def _use(self, request: EffectRequest, call: UseTool, cost: Cost) -> Value:
+        past, resume = self.journal.recall(request), call.tool.access.resume
+        if resume == "check" and self.journal.run:
+            if past and isinstance(past.value, int) and self.performer.was_made(call, past.value):
+                return None
+            self.journal.record(request, "started", self.performer.mark(call), cost)
+        elif resume == "ask":
+            if past and not await self._may_repeat(request, past):
+                return None
+            self.journal.record(request, "started", None, cost)
+        return await self.performer.use(call)
+
+    async def _may_repeat(self, request: EffectRequest, past: Outcome) -> bool:
+        how = "failed" if past.state == "failed" else "did not finish"
+        doubt = f"{request.tool} was called but {how}, so it may or may not have acted."
+        if (choice := self.session.settings.unfinished) is None:
+            answer = await self.session.console.ask(f"{request.span}: {doubt} Repeat it, skip it or stop? [r/s/STOP]")
+            choice = {"r": "repeat", "repeat": "repeat", "s": "skip", "skip": "skip"}.get(
+                (answer or "").strip().lower()
+            )
+        if choice is None:
+            raise Stopped(doubt, UNFINISHED_HINT)
+        return choice == "repeat"

@@ -1,0 +1,34 @@
+"""What the user chose for one use of Strusky: a command's flags, or the arguments of `ss.load`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ss import limits
+from ss.loading.entries import DecodeMode
+from ss.loading.loader import StartServers
+from ss.models.given import LocalModel
+from ss.tools.memory.base import MemoryStore
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    config: Path | None = None
+    decode: DecodeMode = "auto"
+    jobs: int | None = None
+    max_steps: int = limits.STEPS
+    allow_write: Sequence[Path] = ()
+    allow_local: bool = False
+    allow_shell: bool = False
+    start_servers: StartServers = "always"
+    may_start: frozenset[str] | None = None  # the only server imports to follow, as exact lines
+    max_calls: int | None = None
+    max_tokens: int | None = None
+    first: int | None = None
+    reuse: bool = False
+    no_journal: bool = False
+    unfinished: str | None = None  # "repeat" or "skip"
+    folder: Path = field(default_factory=Path.cwd)
+    functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    local_model: LocalModel | None = None
+    memory_store: MemoryStore | None = None

@@ -1,0 +1,83 @@
+"""Calling a file's skills from outside. Each call is a small program that starts from what the top level left."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ss import opcodes as op
+from ss import values
+from ss.compiler.blocks import depths
+from ss.compiler.link import HALTED
+from ss.compiler.program import DecodedProgram, Line, Module
+from ss.diagnostics import Problem, Span
+from ss.runtime.runner import Runner
+from ss.runtime.session import Session
+from ss.runtime.starting import new_run
+from ss.values import Value
+
+_RESULT = "(result)"  # no program can spell a register with brackets, so these never clash with its own
+
+
+class Skills:
+    def __init__(self, session: Session, program: DecodedProgram) -> None:
+        self.session = session
+        self.program = program
+        self._top_levels: list[dict[str, Value]] = []
+        self._spans = {line.opcode.name: line.span for line in program.main.lines if isinstance(line.opcode, op.Def)}
+
+    async def start(self, inputs: Mapping[str, Value]) -> None:
+        """Run the top level, once."""
+        runner = new_run(self.session, self.program, inputs, journaled=False)
+        await runner.run()
+        if halt := _halt(runner):
+            hint = "Remove this `halt`, or start the server with inputs that do not lead to it."
+            raise Problem("The program stopped at `halt` while starting, so nothing is served.", hint, halt)
+        self._top_levels = runner.top_levels()
+
+    async def call(self, name: str, arguments: dict[str, Value]) -> Value:
+        try:
+            return await self._call(name, arguments)
+        except Problem as problem:
+            problem.locate(self._spans[name])
+            raise
+
+    async def _call(self, name: str, arguments: dict[str, Value]) -> Value:
+        # Arguments travel in registers, so nothing in them is ever read as code.
+        named = tuple((each, _register(f"({each} given)")) for each in arguments)
+        given = {register.name: arguments[each] for each, register in named}
+        call = op.Call.model_construct(tool=name, named=named, target=_register(_RESULT))
+        program = _definitions_only(self.program)
+        program.main.lines.append(Line(self._spans[name], call))
+        runner = Runner(self.session, self.session.performer, program, {})
+        runner.preset([*self._top_levels[:-1], self._top_levels[-1] | given])
+        await runner.run()
+        if halt := _halt(runner):
+            hint = "To end a skill with an answer, write `return` in place of `halt`."
+            raise Problem(f"%{name} stopped at `halt`, so it has no result.", hint, halt)
+        result = runner.top_levels()[-1][_RESULT]
+        values.check_size(result)
+        return result
+
+
+def _register(name: str) -> op.Register:
+    return op.Register.model_construct(name=name, path=())
+
+
+def _halt(runner: Runner) -> Span | None:
+    place: Any = runner.machine.state.modules[-1].get(HALTED)
+    return Span(*place) if place else None
+
+
+def _definitions_only(program: DecodedProgram) -> DecodedProgram:
+    """A copy with each file's skills and imports, and none of its top-level statements."""
+    copies: dict[int, Module] = {}
+    for module in program.modules:
+        lines, keeping = [], False
+        for line, depth in zip(module.lines, depths(module.lines), strict=True):
+            if depth == 0 and line.opcode.op != "END":
+                keeping = isinstance(line.opcode, (op.Def, op.Import))
+            if keeping:
+                lines.append(line)
+        imports = {alias: copies[id(imported)] for alias, imported in module.imports.items()}
+        copies[id(module)] = replace(module, lines=lines, imports=imports)
+    return replace(program, modules=tuple(copies.values()))

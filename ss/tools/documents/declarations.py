@@ -1,0 +1,12 @@
+"""The standard tool for reading documents."""
+
+from ss import access
+from ss.effects import FilePath
+from ss.tools.toolbox import Toolbox, tool
+
+
+class DocumentTools(Toolbox):
+    @tool(access.READS_FILE, gives="the text of the file {path}")
+    def read(self, path: FilePath) -> str:
+        """Read the text of a text, PDF or Word file."""
+        return self.files.read(path)

@@ -1,0 +1,28 @@
+"""The standard tools for finding and writing files."""
+
+from ss import access
+from ss.effects import FilePath
+from ss.tools.toolbox import Toolbox, tool
+from ss.values import Value
+
+
+class FileTools(Toolbox):
+    @tool(access.READS_FILE, gives="whether {path} exists")
+    def exists(self, path: FilePath) -> bool:
+        """Whether a file or folder exists."""
+        return self.files.exists(path)
+
+    @tool(access.READS_FILE, gives="the list of files in the folder {dir}")
+    def list_files(self, dir: FilePath, pattern: str = "") -> list[Value]:
+        """List the files in a folder, sorted, without hidden ones. A pattern such as "*.pdf" picks some."""
+        return self.files.listing(dir, pattern)
+
+    @tool(access.REPLACES_FILE, does="write {data} to the file {path}, replacing what it held")
+    def write(self, path: FilePath, data: Value) -> None:
+        """Save data to a file, replacing what it held."""
+        self.files.write(path, data)
+
+    @tool(access.APPENDS_TO_FILE, does="add {data} to the end of the file {path}")
+    def append_to_file(self, path: FilePath, data: Value) -> None:
+        """Add a line to the end of a file, or a record as a row of a CSV file."""
+        self.files.append(path, data)

@@ -1,0 +1,54 @@
+"""The standard tools for the console, the clock and commands."""
+
+from datetime import date
+
+import anyio
+
+from ss import access, limits, values
+from ss.diagnostics import Fatal, Problem, shorten
+from ss.tools.toolbox import Toolbox, tool
+from ss.values import Number, Value
+
+
+class SystemTools(Toolbox):
+    @tool(access.SHOWS, does="show {value}")
+    def print(self, value: Value) -> None:
+        """Show a value on the screen (standard output)."""
+        self.console.out(values.to_text(value))
+
+    @tool(access.SHOWS, does="show {value} as a progress message")
+    def log(self, value: Value) -> None:
+        """Log a progress message (standard error)."""
+        self.console.note(values.to_text(value))
+
+    @tool(access.SHOWS, does="raise the alert {value}")
+    def alert(self, value: Value) -> None:
+        """Raise an alert that stands out (standard error)."""
+        self.console.note(f"ALERT: {values.to_text(value)}")
+
+    @tool(access.ASKS_PERSON, does="ask the person {question}")
+    async def ask(self, question: str) -> str:
+        """Put a question to the person running the program, and give what they type."""
+        if (answer := await self.console.ask(question)) is None:
+            title = f"Nobody is here to answer: {shorten(question, 200)}"
+            raise Fatal(title, "Run or resume it on a terminal, or take the value as an `input`.")
+        return answer
+
+    @tool(access.WAITS, does="wait {seconds} seconds")
+    async def wait(self, seconds: Number) -> None:
+        """Do nothing for this many seconds."""
+        if not 0 <= seconds <= limits.WAIT_SECONDS:
+            raise Problem(f"Cannot wait {seconds} seconds.", f"Give a number from 0 to {limits.WAIT_SECONDS:,}.")
+        await anyio.sleep(seconds)
+
+    @tool(access.READS_CLOCK, gives="today's date")
+    def today(self) -> str:
+        """Today's date, as in 2026-01-31."""
+        return date.today().isoformat()
+
+    @tool(access.RUNS_COMMAND, does="run the command {command}, which is outside the infer promise")
+    async def shell(self, command: Value, timeout: Number = 60) -> str:  # noqa: ASYNC109
+        """Run a program and give what it prints. It needs --allow-shell."""
+        from ss.tools.system.shell import run_command
+
+        return await run_command(command, self.files.folder, timeout)

@@ -1,0 +1,28 @@
+"""The standard tool for reading tables."""
+
+from ss import access, values
+from ss.effects import FilePath
+from ss.tools.toolbox import Toolbox, tool
+from ss.values import Number, Value
+
+
+class TableTools(Toolbox):
+    @tool(access.READS_FILE, gives="the rows of the table {path}")
+    def read_table(
+        self,
+        path: FilePath,
+        sheet: str = "",
+        header: Number = 0,
+        separator: str = "",
+        decimal: str = "",
+        dates: str = "",
+        text: Value = None,
+        totals: str = "",
+    ) -> list[Value]:
+        """Read the rows of a CSV, TSV or Excel file as records."""
+        from ss.tools.tables.reader import read_table
+
+        as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
+        return read_table(
+            self.files.locate(path), sheet, values.to_whole(header), separator, decimal, dates, as_text, totals
+        )

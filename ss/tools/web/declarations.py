@@ -1,0 +1,43 @@
+"""The standard tools for the web."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ss import access, values
+from ss.tools.toolbox import Toolbox, tool
+from ss.values import Number, Value
+
+if TYPE_CHECKING:
+    from ss.tools.web.client import Web
+
+
+class WebTools(Toolbox):
+    @cached_property
+    def web(self) -> "Web":
+        from ss.tools.web.client import Web
+
+        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url)
+
+    async def aclose(self) -> None:
+        if "web" in self.__dict__:
+            await self.web.aclose()
+
+    @tool(access.READS_WEB_REUSABLY, gives="the web page at {url}")
+    async def fetch(self, url: str) -> Value:
+        """Download a web page's main text, or JSON as a value."""
+        return await self.web.fetch(url)
+
+    @tool(access.READS_WEB_REUSABLY, gives="the results of a web search for {query}")
+    async def websearch(self, query: str, limit: Number = 5) -> list[dict[str, str]]:
+        """Search the web. Gives a list of {title, url, text}."""
+        return await self.web.search(query, values.to_whole(limit))
+
+    @tool(access.READS_WEB, gives="the links on the web page at {url}")
+    async def links(self, url: str) -> list[Value]:
+        """A web page's links, as a list of {text, url}."""
+        return await self.web.links(url)
+
+    @tool(access.READS_WEB, gives="the entries of the feed at {url}")
+    async def feed(self, url: str) -> list[Value]:
+        """The entries of an RSS or Atom feed, as a list of {id, title, url, text, date}."""
+        return await self.web.feed(url)

@@ -1,0 +1,41 @@
+"""What a download means as a value. This is CPU work, so callers run it in a thread."""
+
+import re
+
+from w3lib.encoding import html_to_unicode
+
+from ss.diagnostics import Problem, shorten
+from ss.tools.web.download import Download
+from ss.tools.web.page_text import main_text
+from ss.values import Value, from_json
+
+HTML = ("text/html", "application/xhtml+xml")
+_JSON = re.compile(r".*[/+]json")
+_TEXT = re.compile(r"|text/.*|.*[/+](x-)?(xml|csv|yaml|toml|ndjson|jsonl|javascript)")
+
+
+def to_value(page: Download) -> Value:
+    kind = page.content_type
+    if kind in HTML:
+        return _main_text(page)
+    if _JSON.fullmatch(kind):
+        try:
+            return from_json(decoded(page))
+        except ValueError as error:
+            hint = "The fault is the site's. Open the address in a browser to see what it sends."
+            raise Problem(f"{page.name} says it is JSON, but it is not valid: {error}.", hint) from None
+    if _TEXT.fullmatch(kind):
+        return decoded(page)
+    hint = "%fetch reads web pages, JSON and text. Look for a version in one of those forms."
+    raise Problem(f"{page.name} is a file of type {shorten(kind, 100)}, not text.", hint)
+
+
+def decoded(page: Download) -> str:
+    return html_to_unicode(f"charset={page.charset or ''}", page.body)[1]
+
+
+def _main_text(page: Download) -> str:
+    if not (text := main_text(decoded(page))).strip():
+        hint = "It may hold only pictures, or need JavaScript, which %fetch does not run. Try another source."
+        raise Problem(f"The page at {page.name} has no text.", hint)
+    return text
