@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ss.config import DEFAULT_MODEL, Config, ModelConfig, data_home, load_config
+from ss.config import DEFAULT_MODEL, Config, McpConfig, ModelConfig, data_home, load_config
 from ss.diagnostics import Refused
 
 ROOT = Path(__file__).parent.parent
@@ -90,6 +90,30 @@ def test_mistakes_name_their_line_and_never_the_key(text, line, words):
     assert str(found.span) == f"config.toml:{line}"
     assert words in str(found) and found.hint
     assert "hunter22" not in repr(caught.value)
+
+
+def test_mistakes_are_reported_together_and_in_order():
+    with pytest.raises(Refused) as caught:
+        load('[web]\nsearxng_url = 1\n[llm]\ncontext = 1\ntimeout = nan\nzzz = 1\n[mcp]\nread_only = ["a", 2]\nzzz = 1')
+    assert [(each.span.line, each.title) for each in caught.value.diagnostics] == [
+        (6, 'There is no setting "zzz" in [llm].'),
+        (4, "context in [llm] must be a whole number from 256 to 1,000,000."),
+        (5, "timeout in [llm] must be a number from 0.01 to 86,400."),
+        (9, 'There is no setting "zzz" in [mcp].'),
+        (2, "searxng_url in [web] must be text."),
+        (8, "read_only in [mcp] must be a list of tools."),
+    ]
+
+
+def test_values_keep_their_types_and_can_be_hashed():
+    config = load('[llm]\ntimeout = 60\n[mcp]\nread_only = ["git.*"]')
+    assert repr(config.inference.timeout) == "60"
+    assert {config.inference, config.mcp} == {ModelConfig(timeout=60), McpConfig(read_only=("git.*",))}
+
+
+def test_no_file_means_no_validator():
+    code = "import sys; from ss.config import load_config; load_config(None, None); print('pydantic' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
 def test_the_example_needs_only_a_key():

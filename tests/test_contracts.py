@@ -102,6 +102,8 @@ def test_types_are_compared_by_meaning_and_survive_a_dump(diff, strusky, left, r
         ([{"name": "t", "params": SCHEMA}], "has no `parameters`"),
         ([tool("t", p="string")], "Parameter `p`"),
         ([tool("t", p={"$ref": "#/nowhere"})], "not in the tool's schema"),
+        ([tool("t", p={"$ref": "other.json#/$defs/Size"})], "not in the tool's schema"),
+        ([tool("t", p={"$ref": 5})], "not in the tool's schema"),
         ([tool("t", "p")], "not a list of names"),
     ],
 )

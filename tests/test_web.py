@@ -103,6 +103,10 @@ def test_a_short_page_keeps_its_lines(site):
         ("café".encode("latin-1"), "text/plain; charset=ISO-8859-1", "café"),
         ("<p>Привет</p>".encode("cp1251"), "text/html; charset=windows-1251", "Привет"),
         ('<html><meta charset="koi8-r"><body><p>Привет</p></body></html>'.encode("koi8-r"), "text/html", "Привет"),
+        ("\ufeffcafé".encode("utf-16le"), "text/plain; charset=utf-8", "café"),
+        # As in a browser, these two labels mean the larger encodings that sites really use.
+        ("“€5”".encode("cp1252"), "text/plain; charset=ISO-8859-1", "“€5”"),
+        ("朱镕基".encode("gbk"), "text/plain; charset=gb2312", "朱镕基"),
     ],
 )
 def test_values(site, body, kind, value):

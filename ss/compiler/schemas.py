@@ -1,4 +1,4 @@
-"""A server's JSON schemas as signatures, and the fitting of arguments to them."""
+"""Turns an MCP server's JSON schemas into tool signatures, and converts arguments to the types that they ask for."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -41,12 +41,29 @@ def choices(schema: object, root: Schema, depth: int = 6) -> list[Schema]:
     return [schema] if isinstance(kinds, str | None) else [{}]
 
 
-def _target(reference: str, root: Schema) -> object:
-    found: object = root if reference.startswith("#") else None
-    for step in reference.split("/")[1:]:
-        inside = {str(at): each for at, each in enumerate(found)} if isinstance(found, list) else found
-        found = inside.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(inside, dict) else None
+def resolve_ref(reference: object, root: Schema, *, loose_indexes: bool = False) -> Any:
+    """The part of `root` that a `$ref` such as "#/$defs/Size" points to. Raises LookupError if there is none.
+
+    With `loose_indexes`, a place in a list may be any integer ("-1", "01"), which JSON Pointer does not allow.
+    """
+    if not isinstance(reference, str) or not reference.startswith("#"):
+        raise LookupError(reference)
+    found: Any = root
+    try:
+        for step in reference.split("/")[1:]:
+            is_index = isinstance(found, list) and (loose_indexes or re.fullmatch("0|[1-9][0-9]*", step))
+            found = found[int(step) if is_index else step.replace("~1", "/").replace("~0", "~")]
+    except (TypeError, ValueError):
+        raise LookupError(reference) from None
     return found
+
+
+def _target(reference: str, root: Schema) -> object:
+    """What a `$ref` points to. A broken one allows anything, so that the server's tool can still be called."""
+    try:
+        return resolve_ref(reference, root)
+    except LookupError:
+        return {}
 
 
 def fields(schema: Schema) -> Schema:
@@ -64,7 +81,7 @@ def _required(schema: Schema) -> list[str]:
 
 
 def merged(root: Schema) -> Schema:
-    """A record's schema with the fields of its `$ref`, `allOf`, `anyOf` and `oneOf` as its own."""
+    """A record's schema, with the fields of its `$ref`, `allOf`, `anyOf` and `oneOf` merged into `properties`."""
     done: dict[int, Schema] = {}
 
     def merge(schema: object, depth: int) -> Schema:
@@ -90,7 +107,7 @@ def merged(root: Schema) -> Schema:
 
 
 def _others(schema: Schema) -> object:
-    """The schema of unlisted fields, if it invites any. Saying nothing is no invitation: most tools say nothing."""
+    """The schema of unlisted fields, or None unless they are explicitly allowed: most tools just omit the keyword."""
     if schema.get("patternProperties"):
         return {}
     found = schema.get("additionalProperties")
@@ -103,7 +120,7 @@ def kind_of(schema: object, root: Schema) -> Kind:
 
 
 def wanted(schema: object, root: Schema) -> str:
-    """What a schema takes, in words."""
+    """What a schema accepts, in words for a message, such as `a number or null`."""
     words = [
         "one of " + ", ".join(map(values.to_json, each["enum"]))
         if isinstance(each.get("enum"), list)
@@ -116,7 +133,7 @@ def wanted(schema: object, root: Schema) -> str:
 
 
 def result_schema(tool: Schema) -> Schema | None:
-    """The schema of what a call gives, with the wrapper taken off as it is taken off the result."""
+    """The schema of a tool's result. A lone `result` or text `content` field is unwrapped, as in the result itself."""
     if not isinstance(schema := tool.get("outputSchema"), dict):
         return None
     inside = fields(whole := merged(schema))
@@ -127,7 +144,7 @@ def result_schema(tool: Schema) -> Schema | None:
 
 
 def _spellings(names: Iterable[str], spell: Callable[[str], str], reserved: Iterable[str] = ()) -> dict[str, str]:
-    """How a program writes each name. One that needs no change keeps its spelling; the others are numbered."""
+    """Map each name to its spelling in a program. In a clash, an unchanged name wins and the others get a number."""
     found = {name: spell(name) or "_" for name in names}
     taken = set(reserved)
     for name in sorted(found, key=lambda name: (found[name] != name, name)):
@@ -193,7 +210,7 @@ def _signature(name: str, tool: Schema, server: ServerImport) -> Signature:
 
 
 def fit_arguments(tool: Signature, arguments: dict[str, Value]) -> dict[str, Value]:
-    """Arguments as the server wants them. Raises Problem for one that cannot be made to fit without loss."""
+    """Convert arguments to the server's names and types. Raises Problem if one cannot be converted without loss."""
     inputs, fitted = Inputs(tool.listed), dict[str, Value]()
     for name, value in arguments.items():
         values.check_size(value)
@@ -229,7 +246,7 @@ def _fit(value: Value, schema: object, root: Schema) -> Value:
 
 
 def _converted(value: Value, kind: str | None, as_it_is: tuple[str | None, ...]) -> Value:
-    """Raises ValueError where the value is not of this type, and does not spell one."""
+    """The value as the JSON type `kind`, such as 5 for "5". Raises ValueError if it cannot be converted."""
     if kind in as_it_is or kind not in _WORDS:
         return value
     if kind == "string" and value is not None:

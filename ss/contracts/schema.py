@@ -1,10 +1,11 @@
-"""A tool's contract: what its JSON Schema means, however that is spelled."""
+"""Reduces a tool's JSON Schema to a normal form, its contract, so that equivalent schemas compare equal."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ss.compiler.schemas import resolve_ref
 from ss.diagnostics import Problem
 
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
@@ -28,7 +29,7 @@ class Parameter:
         return not self.types or kind in self.types or (kind == "integer" and "number" in self.types)
 
     def takes_every(self, kind: str) -> bool:
-        """An enum limits only the types that it has values of, as in: "auto" or any number."""
+        """Whether every value of this type is allowed. An enum limits only its own types: "auto", or any number."""
         limited = any(_family(type_of(option)) == _family(kind) for option in self.options or [])
         return self.takes(kind) and not limited and self.enum != ()
 
@@ -108,16 +109,12 @@ def _parts(schema: dict[str, Any], key: str) -> list[Any]:
 
 
 def _follow(reference: Any, root: dict[str, Any]) -> Any:
-    found: Any = root
+    """What a `$ref` points to. A broken one is an error, because the comparison would otherwise miss differences."""
     try:
-        if not str(reference).startswith("#"):
-            raise KeyError(reference)
-        for step in reference.split("/")[1:]:
-            found = found[int(step) if isinstance(found, list) else step.replace("~1", "/").replace("~0", "~")]
-    except (LookupError, TypeError, ValueError):
+        return resolve_ref(reference, root, loose_indexes=True)
+    except LookupError:
         title = f"`$ref` points to {reference}, which is not in the tool's schema."
         raise Problem(title, "Put that definition in the schema's `$defs`.") from None
-    return found
 
 
 def _parameter(schema: Any, root: dict[str, Any], followed: tuple[str, ...]) -> Parameter:

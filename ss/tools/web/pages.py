@@ -1,4 +1,4 @@
-"""What a download means as a value. This is CPU work, so callers run it in a thread."""
+"""Converts a download to a value: a page's main text, parsed JSON or plain text. Callers run this in a thread."""
 
 import re
 
@@ -31,6 +31,7 @@ def to_value(page: Download) -> Value:
 
 
 def decoded(page: Download) -> str:
+    """The body as text, decoded as a browser does: by its byte-order mark, the header's charset, or its own."""
     return html_to_unicode(f"charset={page.charset or ''}", page.body)[1]
 
 

@@ -1,0 +1,32 @@
+"""The user's settings: finding config.toml, validating it, and the folders where Strusky keeps its files.
+
+    settings.py     the frozen dataclasses that the rest of Strusky reads
+    environment.py  the data, cache and config folders, and ${NAME} in a text
+    files.py        finds the file and parses its TOML
+    tables.py       a pydantic model for each table: the settings that exist, and the values that they take
+    reader.py       validates the tables, gives each mistake its line, and applies [llm] to the other models
+
+Invariants:
+- Every run imports this package, so tables.py and reader.py are imported only once a file is found.
+- A message never quotes a value or a line of the file, because either may hold a key.
+- An api_key is inherited only by a model on the same server.
+"""
+
+from ss.config.environment import cache_home, data_home, expand_variables, user_config
+from ss.config.files import load_config, parse_config
+from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
+
+__all__ = [
+    "DEFAULT_MODEL",
+    "VERSION",
+    "Config",
+    "McpConfig",
+    "ModelConfig",
+    "WebConfig",
+    "cache_home",
+    "data_home",
+    "expand_variables",
+    "load_config",
+    "parse_config",
+    "user_config",
+]

@@ -1,0 +1,40 @@
+"""Finds config.toml and parses its TOML."""
+
+import os
+import re
+from pathlib import Path
+
+from ss.config.environment import user_config
+from ss.config.settings import Config
+from ss.diagnostics import Diagnostic, Problem, Refused, Span
+from ss.disk import read_text
+
+
+def load_config(path: Path | None, program: Path | None) -> Config:
+    """Read `path`, or else the first config.toml in the current folder, the program's folder or the user's."""
+    if path is None:
+        places = [Path("config.toml"), *([program.parent / "config.toml"] if program else []), user_config()]
+        if (path := next(filter(os.path.isfile, places), None)) is None:
+            return Config()
+    try:
+        text = read_text(path, 1_000_000)
+    except Problem as problem:
+        raise Refused(problem.diagnostics) from None
+    return parse_config(text, path)
+
+
+def parse_config(text: str, path: Path) -> Config:
+    """The settings that `text` holds. Raises Refused with the mistakes in it."""
+    import tomllib
+
+    from ss.config.reader import read_config
+
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line (\d+)", str(error))
+        reason = re.sub(r" \(at .*", "", str(error))
+        hint = 'Write each setting once, as name = "value", with straight quotes. Use / in paths, not \\.'
+        span = Span(str(path), int(line[1]) if line else text.rstrip().count("\n") + 1)
+        raise Refused([Diagnostic(f"This is not valid TOML: {reason}.", hint, span)]) from None
+    return read_config(data, path, text)

@@ -1,0 +1,156 @@
+"""Turns parsed TOML into a Config: validates each table, and fills in what the models inherit from [llm]."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
+from ss.config.tables import BadValue, McpTable, ModelTable, OpenTable, Table, TopLevel, WebTable
+from ss.diagnostics import Diagnostic, Refused, Span, nearest
+
+
+def read_config(data: dict[str, Any], path: Path, text: str) -> Config:
+    """`data` is `text` as tomllib parsed it. Raises Refused with the mistakes in it."""
+    return _Reader(path, text).config(data)
+
+
+@dataclass(slots=True)
+class _Validated:
+    """The outcome of validating one table."""
+
+    given: dict[str, Any] = field(default_factory=dict)  # the settings that it sets; empty if it has a mistake
+    bad_layout: list[Diagnostic] = field(default_factory=list)  # it is not a table, or has unknown names
+    bad_values: list[Diagnostic] = field(default_factory=list)
+
+
+class _Reader:
+    """Reads one file, and collects its mistakes in `found`."""
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        self.lines = text.split("\n")
+        self.found: list[Diagnostic] = []
+
+    def config(self, data: dict[str, Any]) -> Config:
+        self.check_version(data.get("version", VERSION))
+        self.found += self.validate("", data, TopLevel).bad_layout
+        base = self.model("llm", data.get("llm", {}), ModelConfig())
+        named = self.validate("models", data.get("models", {}), OpenTable)
+        web = self.validate("web", data.get("web", {}), WebTable)
+        mcp = self.validate("mcp", data.get("mcp", {}), McpTable)
+        inputs = self.validate("inputs", data.get("inputs", {}), OpenTable)
+        self.found += named.bad_layout + web.bad_layout + mcp.bad_layout
+        decoder = self.model("decoder", data.get("decoder", {}), base)
+        inference = self.model("inference", data.get("inference", {}), base)
+        models = {name: self.model(f"models.{name}", table, base) for name, table in named.given.items()}
+        self.found += web.bad_values + mcp.bad_values + inputs.bad_layout
+        if self.found:
+            raise Refused(self.found)
+        return Config(
+            decoder=decoder,
+            inference=inference,
+            models=models,
+            web=WebConfig(web.given.get("searxng_url") or None),
+            mcp=McpConfig(**mcp.given),
+            path=self.path,
+            inputs=_dates_as_text(inputs.given),
+        )
+
+    def check_version(self, version: object) -> None:
+        """Refuse a file of another version at once, because its other settings may mean something else."""
+        if type(version) is int and version == VERSION:
+            return
+        if type(version) is int and version > VERSION:
+            title = f"This file is version {version}, from a newer Strusky; this one reads version {VERSION}."
+            hint = "Upgrade Strusky, or write a new file with `strusky init`."
+        else:
+            title, hint = "This is not a version of config.toml.", f"Write version = {VERSION}."
+        raise Refused([self.mistake("", "version", title, hint)])
+
+    def validate(self, name: str, data: Any, table: type[Table]) -> _Validated:
+        """Validate the table called `name`, and word pydantic's errors, in the order of the file."""
+        if data == {}:  # most tables are left out, and then their validators need not be built
+            return _Validated()
+        try:
+            valid = table.model_validate(data, context=name)
+        except ValidationError as error:
+            errors = {each["loc"]: each for each in error.errors()}
+        else:
+            return _Validated({key: value for key, value in valid if key in data})
+        if () in errors:
+            return _Validated(bad_layout=[self.not_a_table(name)])
+        result = _Validated()
+        for key in (key for key in data if (key,) in errors):
+            if key in table.model_fields:
+                bad: BadValue = errors[key,]["ctx"]["error"]
+                result.bad_values.append(self.mistake(name, key, bad.title, bad.hint))
+            else:
+                result.bad_layout.append(self.unknown(name, key, list(table.model_fields)))
+        return result
+
+    def not_a_table(self, name: str) -> Diagnostic:
+        parent, _, key = name.rpartition(".")
+        header = "models.fast" if parent or name == "models" else name
+        return self.mistake(parent, key, f"{name} must be a table.", f"Write [{header}] on a line above its settings.")
+
+    def unknown(self, name: str, key: str, known: list[str]) -> Diagnostic:
+        hint = f'Did you mean "{meant}"?' if (meant := nearest(key, known)) else f"Use: {', '.join(known)}."
+        if not name and key in ModelTable.model_fields | McpTable.model_fields:
+            hint = f"Put the line [{'mcp' if key in McpTable.model_fields else 'llm'}] above it."
+        return self.mistake(name, key, f'There is no setting "{key}"{f" in [{name}]" if name else ""}.', hint)
+
+    def mistake(self, table: str, key: str, title: str, hint: str) -> Diagnostic:
+        """A diagnostic at the line of the key, or else of its table. tomllib keeps no line numbers."""
+        current, place = "", 0
+        for number, line in enumerate(self.lines, 1):
+            if header := re.match(r"\s*\[([^]]*)\]", line):
+                current = re.sub(r"[\s\"']", "", header[1])
+                if current == f"{table}.{key}".strip(".") or (current == table and not place):
+                    place = number
+            elif current == table and re.match(rf"\s*[\"']?{re.escape(key)}[\"']?\s*=", line):
+                place = number
+        return Diagnostic(title, hint, Span(str(self.path), place))
+
+    def model(self, name: str, data: Any, base: ModelConfig) -> ModelConfig:
+        """The model that a table describes. What the table leaves out comes from `base`."""
+        table = self.validate(name, data, ModelTable)
+        self.found += table.bad_layout + table.bad_values
+        given = table.given
+        if not given or self.found:  # what follows would only repeat those mistakes in other words
+            return base
+        model = given.get("model", "")
+        embedded = model == "embedded"
+        url = given["base_url"] = given.get("base_url", None if embedded else base.base_url) or None
+        if url != base.base_url:
+            given.setdefault("api_key", "")  # a key goes only to the server that it was written for
+        if url and (embedded or not (model or base.base_url)):
+            hint = "Name a model that the server has. For the embedded model, remove base_url."
+            title = f"[{name}] has a base_url, but not the name of a model there."
+            self.found.append(self.mistake(name, "model", title, hint))
+        elif not url:
+            model = given["model"] = DEFAULT_MODEL if embedded else model or (DEFAULT_MODEL if base.base_url else "")
+            if model.lower().endswith(".gguf") and not model.startswith("hf:"):
+                given["model"] = os.path.abspath(self.path.parent / os.path.expanduser(model))
+            elif not model:
+                del given["model"]
+            if given.get("api_key") or (model and not re.fullmatch(r"(?i)[\w.-]+/[\w.-]+|.*\.gguf", model)):
+                hint = (
+                    'Add the server\'s address, as in base_url = "https://api.openai.com/v1". To run a model on this\n'
+                    'computer, leave out api_key and set model to "embedded", a Hugging Face name or a .gguf file.'
+                )
+                title = f"[{name}] does not say which server has this model."
+                self.found.append(self.mistake(name, "model", title, hint))
+        return replace(base, **given)
+
+
+def _dates_as_text(value: Any) -> Any:
+    """The value with each TOML date or time as ISO text, which is how a program holds them."""
+    if isinstance(value, dict):
+        return {key: _dates_as_text(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_dates_as_text, value)]
+    return value.isoformat() if hasattr(value, "isoformat") else value
