@@ -44,7 +44,7 @@ def scripted(run, folder):
 READINGS = [
     ("show $Name", "print(Name)", "%print $name"),
     ("%print Hi there $name!", 'print("Hi there $name!")', '%print "Hi there $name!"'),
-    ("keep name in out/$name.txt", 'write(f"out/{name}.txt", name)', '%write "out/$name.txt" $name'),
+    ("keep name in out/$name.txt", 'write(f"out/{name}.txt", name)', '%write "out/${name}.txt" $name'),
     ("load a.txt, call it text", 'text = read("a.txt")', '$text = %read "a.txt"'),
     ("put name on pets", "pets.append(name)", "%append $pets $name"),
     ("add one to the error count", "error_count += 1", "$error_count = $error_count + 1"),

@@ -76,7 +76,9 @@ class CallTranslator(ValueTranslator):
             case "min" | "max", [rows] if "key" in named:  # Python gives the record, and the tool its field
                 order = {"by": named["key"], "reverse": ast.Constant(name == "max")}
                 return self.tool("first", self.call(_calling("sort", rows, order)))
-            case "min" | "max" | "sum" | "average", [_, second, *_] if not isinstance(getattr(second, "value", 0), str):
+            case "min" | "max" | "sum" | "average", [_, ast.Constant(str())]:  # a list and its field
+                return None
+            case "min" | "max" | "sum" | "average", [_, _, *_]:
                 return self.tool(name, op.ListOf(items=tuple(map(self.value, args))))
         return None
 

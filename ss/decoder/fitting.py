@@ -156,6 +156,9 @@ def _unfit_arguments(scope: Scope, tool: Signature, given: dict[str, op.Expr]) -
     for param in tool.params:
         if param.name in given:
             yield from _unfit(scope, given[param.name], param.kind)
+    match [*given.values()]:
+        case [op.Constant(value=int())] if tool.is_pure and tool.returns == tool.params[0].kind == "number":
+            yield f"{tool.name} changes nothing in a whole number"
     if tool.is_pure and "by" in (param.name for param in tool.params):
         row = scope.known(given["list"]).row
         if "by" in given:

@@ -21,7 +21,7 @@ _TRUTHS = frozenset(("true", "false", "null", "none", "yes", "no", "on", "off"))
 
 
 def inventions(line: LooseLine, uses: Uses) -> Iterator[str]:
-    """These hold for a saved reading too, so none may grow stricter than it was in a release."""
+    """What the reading holds and the line does not. Saved readings must pass too, so this may never grow stricter."""
     infers = sum(isinstance(node, op.Inferring) for node in uses.nodes)
     if infers > line.infers:
         yield "it asks the model, but the line does not say `infer`"

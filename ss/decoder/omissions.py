@@ -21,7 +21,7 @@ _DENYING = re.compile(r"(?<!\bor )\b(?:no|not|nor|cannot)\b|n['’]t\b", re.IGNO
 
 
 def omissions(line: LooseLine, uses: Uses) -> Iterator[str]:
-    """These hold for a saved reading too, so none may grow stricter than it was in a release."""
+    """What the line holds and the reading drops. Saved readings must pass too, so this may never grow stricter."""
     if line.infers and not any(isinstance(node, op.Inferring) for node in uses.nodes):
         yield "it drops the `infer`"
     for piece in line.pieces:

@@ -48,7 +48,7 @@ def examples() -> list[tuple[str, str]]:
 
 
 def instructions(tools: Iterable[Signature]) -> str:
-    """`tools` are the standard ones."""
+    """The fixed part of the prompt, which lists the standard tools."""
     listed = (_heading(tool, 200) for tool in tools if tool.is_standard and tool.name not in PYTHONS_OWN)
     return "\n".join([DECODER_PROMPT, "", "Functions:", *listed])
 

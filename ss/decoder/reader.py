@@ -85,7 +85,7 @@ class Reader:
             raise Unclear(missing.title, missing.hint)
 
     async def read(self, line: LooseLine) -> Reading:
-        """Raises Unclear."""
+        """The line's opcodes. Raises Unclear if no reading passes the checks with good enough odds."""
         self._refuse_at_once(line)
         tries: Tries = ()
         objections: list[Objection] = []

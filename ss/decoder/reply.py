@@ -36,7 +36,7 @@ _INPUTS: dict[str, op.InputType] = {
 
 
 def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Reading:
-    """Raises Objection if the code is no reading, and Unclear if it says that the line has none."""
+    """Translate a reply. Raises Objection if it is no reading, and Unclear if it says that the line has none."""
     code = textwrap.dedent(code).strip()
     if len(code) > _LONGEST + len(line.source):
         raise Objection("it is far longer than the order")

@@ -46,7 +46,7 @@ class Writer(Protocol):
     room: prompt.Room
 
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
-        """`start` is one of an earlier draft's forks, or empty."""
+        """Ask the model for code that begins with `start`: one of an earlier draft's forks, or nothing."""
 
 
 def writer_for(model: Model, told: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> Writer:
