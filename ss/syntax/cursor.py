@@ -1,4 +1,4 @@
-"""A place in one statement's tokens, and the small moves that the grammar is made of."""
+"""A position in one statement's tokens, and the steps that the recursive-descent parsers are built from."""
 
 import re
 from collections.abc import Iterator
@@ -38,6 +38,7 @@ class Cursor:
         return Token("newline", "\n", len(self.source), len(self.source), True)
 
     def sees(self, kind: TokenKind, ahead: int = 0) -> bool:
+        """Whether the next token, or the one `ahead` of it, is of this kind."""
         return self.peek(ahead).kind == kind
 
     def next(self, kind: TokenKind | None = None) -> Token:
@@ -47,6 +48,7 @@ class Cursor:
         return self.tokens[self.at - 1]
 
     def at_words(self, *words: str) -> bool:
+        """Whether these keywords and signs come next, in any letter case."""
         return all(
             (token := self.peek(ahead)).kind in ("word", "sign") and token.text.lower() == word
             for ahead, word in enumerate(words)
@@ -90,6 +92,7 @@ class Cursor:
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
+        """Count one level of nesting for the block, and raise Problem past the limit."""
         self.depth += 1
         if self.depth > 2 * limits.EXPRESSION_NESTING:  # a bracket costs two; parse() checks the true depth
             raise too_deep()

@@ -29,8 +29,10 @@ _BARE = re.compile(r"""(?=\S*(?:/|\w\.\w))(?![%(\[{]|[^\W\d]\w*[(=])[^\s$"“”
 
 
 class Expressions(Cursor):
+    """The parser of expressions. Each method parses one construct at the cursor, or raises NotExact."""
+
     def whole(self) -> op.Expr:
-        """An expression that runs to the end of its line or brackets, so a call in it needs none of its own."""
+        """Parse an expression that runs to the end of its line or brackets, so a call in it needs none of its own."""
         if self.sees("tool"):
             return self.call()
         if self.take("infer"):
@@ -40,6 +42,7 @@ class Expressions(Cursor):
         return self.expression()
 
     def expression(self, lowest: int = 1) -> op.Expr:
+        """Parse by precedence climbing, taking the operators whose level is at least `lowest`."""
         with self.deeper():
             negated = lowest <= NOT_LEVEL and self.take("not")
             left = op.Not(value=self.expression(NOT_LEVEL)) if negated else self.value()
@@ -71,6 +74,7 @@ class Expressions(Cursor):
         return cast(op.Operator, token.text.lower())
 
     def value(self) -> op.Expr:
+        """Parse one operand: a literal, a register, or an expression in brackets."""
         token = self.peek()
         if token.kind in QUOTED:
             return quoted(self.next(), self.depth)
@@ -115,6 +119,7 @@ class Expressions(Cursor):
         return op.Register(name=name, path=tuple(path))
 
     def argument(self) -> op.Expr:
+        """Parse a call's argument: an operand, or a path or address without quotes."""
         if self.peek().kind not in (*QUOTED, "register") and not self.at_words("[") and not self.at_words("{"):
             text, count = self.unspaced()
             if _BARE.fullmatch(text) and values.as_number(text) is None:
@@ -155,13 +160,14 @@ class Expressions(Cursor):
 
 
 def quoted(token: Token, depth: int = 0) -> op.Constant | op.Template:
+    """The expression for a quoted token."""
     if token.kind == "literal":
         return op.Constant(value=token.text)
     return template(_dedent(token.text) if token.kind == "triple" else token.text, depth)
 
 
 def template(body: str, depth: int = 0) -> op.Constant | op.Template:
-    """What stands between double quotes, with its escapes read and its registers found."""
+    """Parse the text between double quotes, reading its escapes and finding its registers."""
     parts: list[str | op.Register | op.Mention] = []
     text, at = list[str](), 0
     for piece in _PIECE.finditer(body):

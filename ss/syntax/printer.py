@@ -14,6 +14,7 @@ _EXTENDS_A_REGISTER = re.compile(r"\w|\.[^\W\d]|\[-?\d")
 
 
 def line(opcode: op.Opcode) -> str:
+    """Print an opcode as one exact line, without indentation."""
     match opcode:
         case op.Assign():
             return f"{value(opcode.target)} = {whole(opcode.value)}"
@@ -46,7 +47,7 @@ def line(opcode: op.Opcode) -> str:
 
 
 def whole(node: op.Expr | op.Call | op.Infer) -> str:
-    """An expression that has the rest of the line, or a pair of brackets, to itself."""
+    """Print an expression that has the rest of the line, or a pair of brackets, to itself."""
     if isinstance(node, op.Calling):
         named = (f"{name}={value(each)}" for name, each in node.named)
         return " ".join([f"%{node.tool}", *map(value, node.args), *named])
@@ -58,7 +59,7 @@ def whole(node: op.Expr | op.Call | op.Infer) -> str:
 
 
 def value(node: op.Expr, lowest: int = _VALUE_LEVEL) -> str:
-    """An expression, in brackets if it binds more loosely than `lowest`."""
+    """Print an expression, in brackets if it binds more loosely than `lowest`."""
     match node:
         case op.Constant():
             return quote(node.value) if isinstance(node.value, str) else to_text(node.value)

@@ -19,10 +19,12 @@ class Statement:
 
 
 def plain(source: str) -> str:
+    """Drop a byte order mark, and normalize line ends."""
     return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def split(source: str, file: str) -> list[Statement]:
+    """Cut source text into statements, leaving out blank and comment lines. `file` is for their spans."""
     source = plain(source) + "\n"
     tokens = tokenize(source)
     closes = _bracket_pairs(tokens)
@@ -62,7 +64,7 @@ def _bracket_pairs(tokens: list[Token]) -> dict[int, int]:
 
 
 def _opens_block(tokens: list[Token], index: int) -> bool:
-    """A `{` that ends a line as other languages end a header, with no field after it. It swallows no lines."""
+    """Whether this `{` opens a block as in C, and not a record. Such a one does not join the lines after it."""
     if tokens[index].text != "{" or tokens[index + 1].kind not in ("newline", "comment") or index == 0:
         return False
     after = [token.text for token in tokens[index + 1 : index + 40] if token.kind not in ("newline", "comment")]
