@@ -1,0 +1,17 @@
+"""Checks a decoded program, and links it into the instructions that the VM runs.
+
+program       the input: modules of opcodes, and which tool each name means
+blocks        nests a file's lines into a tree of blocks
+checks        finds the errors that refuse a program, with `envelopes` for a loop over a tool's whole result
+arguments     binds a call's arguments to its tool's parameters
+commands      splits a %shell command into arguments
+schemas       turns an MCP server's JSON schemas into signatures, and fits arguments to them
+offered       describes a file's skills as MCP tools
+link          lowers a checked program to instructions
+instructions  the output: the instruction set of the VM
+
+Invariants:
+- There is no I/O. Imports are loaded and loose lines decoded before a module arrives here.
+- `check` returns a module's errors together, and `link` assumes that there were none.
+- After linking, an expression calls only pure tools. Every other call, and every infer, is an instruction of its own.
+"""

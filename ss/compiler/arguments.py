@@ -12,7 +12,7 @@ N = TypeVar("N")
 
 
 def bind(call: op.Calling, tool: Signature) -> dict[str, op.Expr]:
-    """Each argument under its parameter's name, as written. Positional ones fill required parameters first."""
+    """Map each parameter's name to its argument, or raise Problem. Positional ones fill required parameters first."""
     usage = f"Write it as: {tool}"
     names = [param.name for param in tool.params]
     named: dict[str, op.Expr] = {}
@@ -35,7 +35,7 @@ def bind(call: op.Calling, tool: Signature) -> dict[str, op.Expr]:
 
 
 def gathered(call: op.Calling, names: list[str]) -> tuple[tuple[str, op.Expr], ...]:
-    """A call's named arguments, with unlisted ones in one record. One that looks like a slip is left to be refused."""
+    """A call's named arguments, with unlisted ones gathered in one record. A likely typo is left to be refused."""
     unused = [name for name in names[len(call.args) :] if name != OTHERS and name not in dict(call.named)]
     others = {name for name, _ in call.named if name not in names and not nearest(name, unused)}
     record = op.RecordOf(fields=tuple((op.Constant(value=name), value) for name, value in call.named if name in others))
@@ -50,7 +50,7 @@ def _positions(tool: Signature) -> list[str]:
 
 
 def canonical(node: N, tools: Mapping[str, Signature]) -> N:
-    """The one spelling of every call inside a node: required arguments by position, optional ones by name."""
+    """Normalize every call inside a node: required arguments by position, optional ones by name."""
     if isinstance(node, tuple):
         return tuple(canonical(each, tools) for each in node)  # type: ignore[return-value]
     if not isinstance(node, op.Node) or not any(isinstance(each, op.Calling) for each in op.walk(node)):

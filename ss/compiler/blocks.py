@@ -23,13 +23,15 @@ ARMS = {
 
 @dataclass(slots=True)
 class Arm:
+    """One part of a block: a header, such as `if` or `else`, and the lines under it."""
+
     header: Line
     body: "Body" = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class Block:
-    """`if` has an arm for each branch, `try` has two, and loops and skills have one."""
+    """A compound statement. `if` has an arm for each branch, `try` has two, and loops and skills have one."""
 
     arms: list[Arm]
 
@@ -71,6 +73,7 @@ def depth_of(opcodes: Iterable[Opcode]) -> int:
 
 
 def nest(lines: list[Line]) -> tuple[Body, list[Diagnostic]]:
+    """Build the tree of blocks, and list the errors in how they open and close."""
     top: Body = []
     stack: list[Block] = []
     problems: list[Diagnostic] = []
@@ -105,6 +108,7 @@ def nest(lines: list[Line]) -> tuple[Body, list[Diagnostic]]:
 
 
 def misplaced(line: Line, stack: list[Block]) -> Diagnostic | None:
+    """The error, if this line cannot stand inside the open blocks in `stack`."""
     kind, inside = line.opcode.op, [block.kind for block in stack]
     word = kind.lower()
     if kind == "END" and not stack:

@@ -19,9 +19,10 @@ _MOST_GUESSES = 50  # finding the nearest spelling costs time for each known nam
 
 
 def check(module: Module, builtins: Mapping[str, Signature], unread: str, unloaded: set[str]) -> list[Diagnostic]:
-    """`unread` is the text of the lines that could not be decoded, and `unloaded` names the imports that failed.
+    """Find a module's errors: bad blocks, duplicate names, unknown registers and tools, and bad arguments.
 
-    What those may have defined is not reported missing.
+    `unread` is the text of the lines that could not be decoded, and `unloaded` names the imports that failed. What
+    those may have defined is not reported missing.
     """
     tree, problems = nest(module.lines)
     if MEMORY in unloaded:
@@ -36,6 +37,7 @@ def check(module: Module, builtins: Mapping[str, Signature], unread: str, unload
 
 
 def registers_set(body: Body) -> set[str]:
+    """The names of the registers that a body sets, outside its skills."""
     return {name for line in flatten(body) if (name := op.register_set(line.opcode))}
 
 
@@ -53,6 +55,8 @@ def _duplicates(lines: list[Line]) -> Iterator[Diagnostic]:
 
 
 class _Checker:
+    """Resolves each line's registers and tools. Names in `excused` are never reported missing."""
+
     def __init__(self, tools: Mapping[str, Signature], excused: set[str]) -> None:
         self.tools = tools
         self.excused = excused
@@ -61,7 +65,11 @@ class _Checker:
         self.problems: list[Diagnostic] = []
 
     def body(self, body: Body, known: set[str], next_turn: set[str]) -> None:
-        """`known` may be set by now. `next_turn` is set later in this loop: only a skippable line may read it."""
+        """Check a body's lines in order.
+
+        `known` holds the registers that may be set by now. `next_turn` holds those set later in this loop: only a line
+        that can be skipped may read them.
+        """
         for item in body:
             if isinstance(item, Block):
                 self.block(item, known, next_turn)
@@ -144,15 +152,17 @@ def _literal(node: op.Expr) -> Value:
 
 
 def is_fail(opcode: op.Opcode, tools: Mapping[str, Signature]) -> bool:
-    """The standard %fail, not a skill of that name."""
+    """Whether the opcode calls the standard %fail, and not a skill of that name."""
     return isinstance(opcode, op.Call) and opcode.tool == "fail" and "fail" in tools and tools["fail"].is_pure
 
 
 def is_append(tool: Signature) -> bool:
+    """Whether this is the standard %append, and not a skill of that name."""
     return tool.name == "append" and tool.is_pure
 
 
 def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) -> Diagnostic:
+    """The error for a call to a tool that does not exist, with the name that was likely meant."""
     title = f"There is no tool or skill called %{name}."
     if name.lower() == "infer":
         return Diagnostic(title, 'infer is written without a %: $answer = infer "..."')

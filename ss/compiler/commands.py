@@ -1,4 +1,4 @@
-"""A %shell command is cut into arguments before any register goes in, so a value can never become two."""
+"""Splits a %shell command into arguments before any register is filled in, so a value can never become two."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ _SHELL_SIGNS = re.compile(r"[|;&<>]")
 
 
 def arguments_of(command: op.Expr) -> op.Expr:
-    """A text becomes a list of its words. Anything else must be a list already when it runs."""
+    """Split a quoted command into a list of its words. Any other expression must give a list when it runs."""
     if isinstance(command, op.Constant) and isinstance(command.value, str):
         command = op.Template(parts=(command.value,))
     if not isinstance(command, op.Template):

@@ -12,7 +12,7 @@ from ss.effects import Signature
 
 
 def envelopes(lines: list[Line], tools: Mapping[str, Signature]) -> Iterator[Diagnostic]:
-    """An error where the loop is sure to fail, and otherwise a warning."""
+    """Report each such loop: as an error where it is sure to fail, and otherwise as a warning."""
     times_set = Counter(op.register_set(line.opcode) for line in lines)
     times_set.update(each.name for line in lines if isinstance(line.opcode, op.Def) for each in line.opcode.parameters)
     origins: dict[str, Signature | None] = {}

@@ -34,12 +34,16 @@ class Enter(_Placed):
 
 @dataclass(eq=False, repr=False)
 class Set(_Placed):
+    """Assign to a register, or to a part of one."""
+
     target: op.Register
     value: op.Expr
 
 
 @dataclass(eq=False, repr=False)
 class Append(_Placed):
+    """Add an item to a list in place: %append."""
+
     target: op.Register
     value: op.Expr
 
@@ -67,6 +71,8 @@ class SkipIfSet(_Placed):
 
 @dataclass(eq=False, repr=False)
 class LoopStart(_Placed):
+    """Push a loop onto the frame, evaluating its items once."""
+
     items: op.Expr | None  # None: a `while`
 
 
@@ -80,11 +86,15 @@ class LoopTurn(_Placed):
 
 @dataclass(eq=False, repr=False)
 class LoopEnd(_Placed):
+    """Pop the innermost loop."""
+
     pass
 
 
 @dataclass(eq=False, repr=False)
 class Invoke(_Placed):
+    """Call a skill. Its return value goes in the register `result`."""
+
     routine: tuple[int, str]
     arguments: dict[str, op.Expr]
     result: str
@@ -97,6 +107,8 @@ class Return(_Placed):
 
 @dataclass(eq=False, repr=False)
 class Use(_Placed):
+    """Call a tool outside the VM, and wait for its result."""
+
     tool: Signature
     arguments: dict[str, op.Expr]
     result: str
@@ -104,6 +116,8 @@ class Use(_Placed):
 
 @dataclass(eq=False, repr=False)
 class Ask(_Placed):
+    """Ask the model, and wait for its answer: `infer`."""
+
     request: op.InferExpr
     result: str
 
@@ -136,6 +150,8 @@ class Hold(_Placed):
 
 @dataclass(eq=False, repr=False)
 class Halt(_Placed):
+    """Unwind every frame, and go on to the outputs."""
+
     pass
 
 
@@ -152,6 +168,8 @@ Instruction: TypeAlias = (
 
 @dataclass(eq=False, repr=False)
 class Linked:
+    """A whole program as instructions: the top level of every file, and a routine for each skill."""
+
     main: list[Instruction]
     finish: int  # where `halt` goes in `main`
     routines: dict[tuple[int, str], list[Instruction]]  # by module and skill

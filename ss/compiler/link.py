@@ -73,6 +73,7 @@ class _Linker:
         return instruction
 
     def land(self, *jumps: ins.Jump | ins.Branch | ins.SkipIfSet | ins.TakeInput) -> None:
+        """Backpatch these jumps to the next instruction to be emitted."""
         for jump in jumps:
             jump.to = len(self.code)
 
@@ -194,11 +195,13 @@ class _Linker:
         self.land(given)
 
     def keep(self, value: op.Expr) -> op.Register:
+        """Emit code that saves a value in a new scratch register, and return that register."""
         kept = _register(f"#{next(self.scratch)}")
         self.emit(ins.Set(kept, value))
         return kept
 
     def leaves_vm(self, node: object) -> bool:
+        """Whether a node holds an infer or a call that needs an instruction of its own."""
         if isinstance(node, tuple):
             return any(map(self.leaves_vm, node))
         if not isinstance(node, op.Node):
@@ -233,7 +236,7 @@ class _Linker:
         return lowered  # type: ignore[return-value]
 
     def settle(self, node: object) -> object:
-        """Lower a value and fix it now, since a skill called later on the line may append to what it reads."""
+        """Lower a value and save it now, since a skill called later on the line may append to what it reads."""
         if isinstance(node, tuple):
             return tuple(map(self.settle, node))
         lowered = self.lower(node)

@@ -1,4 +1,4 @@
-"""A file's skills as MCP lists them."""
+"""Describes a file's skills as MCP tool definitions."""
 
 from typing import Any
 

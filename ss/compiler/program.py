@@ -56,7 +56,7 @@ class Module:
         return tools | self.skills()
 
     def taken_over(self) -> frozenset[str]:
-        """The standard tools that are a server's here, even while that server is not started."""
+        """The standard tools that a server imported as `memory` replaces, even while that server is not started."""
         imports = (line.opcode for line in self.lines if isinstance(line.opcode, op.Import))
         taken = MEMORY in self.servers or any(each.name == MEMORY and is_server(each.source) for each in imports)
         return MEMORY_TOOLS if taken else frozenset()
@@ -64,6 +64,8 @@ class Module:
 
 @dataclass(frozen=True, slots=True)
 class DecodedProgram:
+    """A file and its imports as opcodes, with the built-in tools that they may call."""
+
     modules: tuple[Module, ...]  # in the order that they run: each after its imports, the user's file last
     builtins: Mapping[str, Signature]
 
