@@ -1,0 +1,15 @@
+"""The virtual machine, which runs linked instructions, and the scout, which runs ahead of it to find calls to prefetch.
+
+machine    the run loop, the step limit and error handling
+steps      compiles each instruction to a closure, and `evaluate` each expression
+frames     the state: call stack, loops and held outputs
+registers  variables, with copy-on-write lists and records
+addresses  gives each effect a stable position in the run, for the journal
+scout      runs speculatively on a copy of the state, with `skips` for blocks whose condition is unknown
+pure       the tools that need no I/O, written in `lists` and `texts` and declared through `registry`
+
+Invariants:
+- There is no I/O, clock or randomness. The VM returns each need as an effect, so the same answers give the same run.
+- Changing a list or record through one register never changes what another register holds.
+- The scout never changes the VM's state, and never guesses a branch.
+"""

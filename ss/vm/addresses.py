@@ -15,6 +15,8 @@ Address: TypeAlias = tuple[int, ...]
 
 
 class Addresses:
+    """Computes the address of the effect at which a state is waiting."""
+
     def __init__(self, steps: Steps) -> None:
         self._sites: dict[tuple[int, str] | None, dict[int, Address]] = {}
         self._modules: dict[int, int] = {}

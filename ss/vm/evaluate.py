@@ -69,13 +69,16 @@ def _converter(kind: Kind, node: op.Expr) -> Callable[[Value], Value] | None:
 
 
 class Evaluator:
-    """`changed` names the registers that the program changes in place: only reading those has to release them."""
+    """Compiles expressions to closures.
+
+    `changed` names the registers that the program changes in place: only reading those has to release them.
+    """
 
     def __init__(self, changed: set[str]) -> None:
         self.changed = changed
 
     def value(self, node: op.Expr, kept: bool = True) -> Evaluate:
-        """`kept` is false where the result is only looked at, so the register can go on owning it."""
+        """Compile an expression. `kept` is false where the result is only looked at, so its register still owns it."""
         match node:
             case op.Constant(value=constant):
                 return lambda _: constant
@@ -109,6 +112,7 @@ class Evaluator:
     def arguments(
         self, tool: Signature, given: Mapping[str, op.Expr], kept: bool = True
     ) -> Callable[[Registers], dict[str, Value]]:
+        """Compile a call's arguments to a closure that evaluates each and converts it to its parameter's kind."""
         kinds = {param.name: param.kind for param in tool.params}
         plan = [(name, self.value(node, kept), _converter(kinds[name], node)) for name, node in given.items()]
 

@@ -17,6 +17,8 @@ class Loop:
 
 @dataclass(slots=True)
 class Frame:
+    """One entry of the call stack. `at` is its instruction pointer."""
+
     routine: tuple[int, str] | None  # None: the top level
     registers: Registers
     at: int = 0
@@ -36,5 +38,5 @@ class State:
     waiting: Effect | None = None
 
     def outermost_loop(self) -> Loop | None:
-        """Of the `for each` loops that are running."""
+        """The outermost `for each` that is running, in any frame."""
         return next((loop for frame in self.frames for loop in frame.loops if loop.items is not None), None)

@@ -30,7 +30,10 @@ class Machine:
         self._granted = 0
 
     def run(self) -> Effect | None:
-        """The next effect. None means that it has finished, or has paused so that a long loop can be interrupted."""
+        """Run to the next effect, and return it.
+
+        None means that it has finished, or has paused so that a long loop can be interrupted.
+        """
         state = self.state
         if state.fuel <= 0:
             self._refuel()
@@ -58,10 +61,12 @@ class Machine:
         self._granted += self.state.fuel
 
     def give(self, value: Value) -> None:
+        """Answer the pending effect with its result."""
         self.state.waiting = None
         self.steps.receive(self.state, value)
 
     def fail(self, problem: Problem) -> None:
+        """Answer the pending effect with an error, which is raised here unless a `try` catches it."""
         self.catch(self.state, problem)
 
     def catch(self, state: State, problem: Problem) -> None:
@@ -95,7 +100,7 @@ class Machine:
 
     @property
     def address(self) -> Address:
-        """Of the effect that it is waiting for."""
+        """The address of the effect that it is waiting for."""
         return self.addresses.of(self.state)
 
     @property

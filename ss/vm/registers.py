@@ -1,4 +1,4 @@
-"""Registers, and changing a list or record in place without any other register seeing it.
+"""Registers, with copy-on-write: changing a list or record in place is never seen through another register.
 
 Values are shared freely and copied on the first change. The copy is then *owned* by its register and changed in
 place, until the program reads it into somewhere else and so releases it.
@@ -12,6 +12,8 @@ from ss.values import Value
 
 
 class Registers(dict[str, Value]):
+    """The variables of one scope. Reading a name that a skill lacks falls back to its file's top level."""
+
     __slots__ = ("outer", "owned")
 
     def __init__(self, outer: "Registers | None" = None) -> None:
@@ -25,18 +27,21 @@ class Registers(dict[str, Value]):
         raise Problem(f"${name} has no value here: the line that sets it has not run.", hint)
 
     def home(self, name: str) -> "Registers":
+        """The scope that holds this name: this one, or else the top level."""
         return self if name in self or self.outer is None else self.outer
 
     def release(self, name: str) -> None:
+        """Give up ownership of a register's value, so that its next change copies it first."""
         self.home(name).owned.pop(name, None)
 
     def release_parts(self, name: str) -> None:
-        """A part was read out, so only the outermost list or record is still the register's alone."""
+        """Give up ownership of all but the outermost list or record, since a part of it was read out."""
         home = self.home(name)
         if id(whole := home[name]) in home.owned.get(name, ()):
             home.owned[name] = {id(whole): whole}
 
     def put(self, name: str, keys: list[Value], value: Value) -> None:
+        """Set the part of a register at the path `keys`."""
         if name not in self:  # a skill changes its own copy of a top-level record
             self.release(name)
         holder = self._own(name, keys[:-1])

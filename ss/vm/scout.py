@@ -33,19 +33,21 @@ class Enough(Exception):
 
 
 class Guide(Protocol):
+    """The callbacks through which the scout reports each call that it reaches, and gets known results."""
+
     def meet(self, address: Address, effect: Effect, span: Span) -> Value:
-        """What an effect gives. Raises Unknown, Enough, or the Problem that it is known to end in."""
+        """Return an effect's result. Raises Unknown, Enough, or the Problem that it is known to end in."""
         ...
 
     def expect(self, tool: Signature | None, path: list[str | None], certain: bool) -> None:
-        """A call whose arguments are unknown, or that may not happen. No tool means `infer`. May raise Enough.
+        """Note a call whose arguments are unknown, or that may not happen. No tool means `infer`. May raise Enough.
 
         `path` is its file's name in pieces, with None for each unknown one.
         """
 
 
 class _Foreseen(Registers):
-    """An unknown register is absent, so the VM's steps need no test for it."""
+    """The scout's registers. An unknown one is absent and raises Unknown, so the VM's steps need no test for it."""
 
     __slots__ = ("unknown",)
 
@@ -74,7 +76,7 @@ def _forget(registers: Registers, name: str) -> None:
 
 
 def _copy(state: State) -> State:
-    """The copy owns none of the values, so it copies before it changes one."""
+    """Copy the VM's state for the scout. The copy owns none of the values, so it copies before it changes one."""
     copies: dict[int, Registers] = {}
     for registers in [*state.modules, *(frame.registers for frame in state.frames)]:
         if id(registers) not in copies:

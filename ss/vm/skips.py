@@ -12,6 +12,8 @@ _JUMPS = (ins.Jump, ins.Branch, ins.SkipIfSet, ins.TakeInput, ins.LoopTurn)
 
 @dataclass(slots=True)
 class Skip:
+    """What a skipped block may set, append to and call, and where the scout goes on after it."""
+
     resume: int | None  # None: it may return, so the rest of the skill is skipped
     halts: bool = False
     sets: set[str] = field(default_factory=set)
@@ -20,7 +22,7 @@ class Skip:
 
 
 def skip_at(steps: Steps, routine: Routine, at: int) -> Skip:
-    """For the branch or loop that starts at `at`. A `break`, `continue` or `return` inside widens what is skipped."""
+    """Summarize the branch or loop that starts at `at`. A `break`, `continue` or `return` widens what is skipped."""
     code = steps.code[routine]
     opener = code[at]
     first, end, place = at + 1, opener.to if isinstance(opener, ins.Branch) else _after_loop(code, at), at + 1
@@ -66,6 +68,7 @@ def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
 
 
 def register_set(instruction: ins.Instruction) -> str | None:
+    """The register that this instruction sets, in whole or in part."""
     match instruction:
         case ins.Set():
             return instruction.target.name

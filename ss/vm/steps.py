@@ -19,6 +19,8 @@ SWITCHED, WAITING, PAUSED, FINISHED = -1, -2, -3, -4
 
 
 class Steps:
+    """A linked program's instructions and their closures, by routine. The VM and the scout share them."""
+
     def __init__(self, linked: ins.Linked) -> None:
         self.linked = linked
         self.code: dict[tuple[int, str] | None, list[ins.Instruction]] = {None: linked.main}
