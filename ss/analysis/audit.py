@@ -42,6 +42,8 @@ _USES = {
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """One item in a section of the audit."""
+
     span: Span
     detail: str
     kind: str = ""  # for a dependence: its use, and the infer that reaches it
@@ -50,11 +52,14 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Audit:
+    """The findings, by section."""
+
     sections: dict[str, list[Finding]]
     problems: list[Diagnostic]  # with any of these, the audit is incomplete
 
 
 def audit(loaded: Loaded) -> Audit:
+    """List what each statement of the program and its imports can do, and what depends on an infer."""
     sections: dict[str, list[Finding]] = {name: [] for name in SECTIONS}
     for source in loaded.sources:
         tools = source.module.tools(loaded.program.builtins)

@@ -11,6 +11,7 @@ _LINE_BY_LINE = ("typed-key", "prompt-without-data")
 
 
 def check(loaded: Loaded) -> list[Diagnostic]:
+    """The program's errors and then its warnings, with keys masked."""
     whole = not any(problem.code in _GAPS for problem in loaded.problems)
     found = [each for each in warnings(loaded.program) if whole or each.code in _LINE_BY_LINE]
     return [*map(masked, loaded.problems), *found]

@@ -28,6 +28,8 @@ _INPUTS = {"text": "text", "number": "a number", "yes/no": "yes or no", "json": 
 
 
 class English:
+    """Words opcodes and expressions in English, given the tools in scope."""
+
     def __init__(self, tools: Mapping[str, Signature]) -> None:
         self.tools = tools
 
@@ -119,7 +121,7 @@ class English:
         return self.value(node) + ("" if isinstance(node, (op.Binary, op.Not)) else " is true (not false, 0 or empty)")
 
     def _call(self, call: op.Calling) -> tuple[str, bool]:
-        """Its words, and whether they are an order rather than the name of a value."""
+        """A call in English, and whether that is an action ("show X") rather than a noun phrase ("the lines of X")."""
         tool = self.tools.get(call.tool)
         given = {name: self._inner(each) for name, each in arguments(call, tool)}
         if tool and tool.wording and (wording := tool.wording.does or tool.wording.gives):

@@ -12,6 +12,8 @@ from ss.syntax import printer
 
 @dataclass(frozen=True, slots=True)
 class Explained:
+    """One statement, with its nesting depth, an English sentence for each opcode, and whether it infers."""
+
     entry: Entry
     depth: int
     sentences: list[str]
@@ -19,6 +21,7 @@ class Explained:
 
 
 def explain(loaded: Loaded) -> list[Explained]:
+    """Explain each statement of the main file. Imported files are left out."""
     source = loaded.sources[-1]
     english, levels = English(source.module.tools(loaded.program.builtins)), depths(source.module.lines)
     rows, depth = [], 0
@@ -53,5 +56,5 @@ def as_json(entry: Entry) -> dict[str, object]:
 
 
 def reading(entry: Entry) -> str:
-    """A loose line above its exact form."""
+    """Format a loose line, with the exact lines that it was read as below it."""
     return f"{entry.span}: {entry.span.source}" + "".join(f"\n    read as: {printer.line(o)}" for o in entry.opcodes)

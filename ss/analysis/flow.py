@@ -1,4 +1,4 @@
-"""What can depend on a chosen kind of value, such as a model's answer. It may over-report, never under-report.
+"""Taint analysis: what can depend on a source, such as a model's answer. It may over-report, never under-report.
 
 One pass builds a graph of "may affect", and one search follows it. A register is one point for its whole scope, and a
 skill is summed up once for all its calls. `control` stands for whether the current line runs, and `disk` for all that
@@ -22,12 +22,14 @@ from ss.effects import Signature
 
 Point: TypeAlias = Hashable
 Use: TypeAlias = Literal["branch", "loop", "path", "argument", "prompt", "output", "action"]
-# Asked about each infer, call and input. The signature is that of the tool called, if it is known.
+# Says whether an infer, call or input is a source of taint. The signature is that of the tool called, if it is known.
 IsSource: TypeAlias = Callable[[op.Node, Signature | None], bool]
 
 
 @dataclass(frozen=True, slots=True)
 class Dependence:
+    """One use of a value, such as a branch or a path, that a source can affect."""
+
     span: Span
     use: Use
     what: str
@@ -36,11 +38,12 @@ class Dependence:
 
 
 def answers(node: op.Node, tool: Signature | None) -> bool:
+    """The default IsSource: every infer is a source."""
     return isinstance(node, op.Inferring)
 
 
 def arguments(call: op.Calling, tool: Signature | None) -> list[tuple[str, op.Expr]]:
-    """By parameter name, or by position where the tool is unknown or the call does not fit it."""
+    """A call's arguments by parameter name, or by position where the tool is unknown or the call does not fit it."""
     try:
         if tool:
             return list(bind(call, tool).items())
@@ -50,7 +53,7 @@ def arguments(call: op.Calling, tool: Signature | None) -> list[tuple[str, op.Ex
 
 
 def dependences(program: DecodedProgram, is_source: IsSource = answers, data_only: bool = False) -> list[Dependence]:
-    """`data_only` follows the values themselves, and not the choices that they decide."""
+    """Find every use that a source can affect. With `data_only`, follow data flow and ignore control flow."""
     graph = _Graph(is_source)
     for module in program.modules:
         graph.module, graph.tools = module, module.tools(program.builtins)
@@ -68,6 +71,8 @@ def dependences(program: DecodedProgram, is_source: IsSource = answers, data_onl
 
 
 class _Graph:
+    """Builds the dependence graph. An edge from one point to another means "may affect"."""
+
     def __init__(self, is_source: IsSource) -> None:
         self.is_source = is_source
         self.edges: dict[Point, list[Point]] = defaultdict(list)
@@ -93,35 +98,40 @@ class _Graph:
         self.controls.add(point)
 
     def join(self, *causes: Point) -> Point:
+        """Make a new point that depends on all of `causes`."""
         self.feed(point := next(self.numbers), *causes)
         return point
 
     def feed(self, point: Point, *causes: Point) -> None:
+        """Add an edge from each cause to `point`."""
         for cause in causes:
             self.edges[cause].append(point)
 
     def own(self, name: str) -> Point:
-        """A register of this scope, or with a # a part of the skill's summary."""
+        """The point for a register of this scope or, if the name starts with #, for a part of the skill's summary."""
         return self.module.file, self.skill, name
 
     def homes(self, name: str) -> list[Point]:
+        """The points that a name may mean: this scope's register and, unless it is a parameter, the top level's."""
         return [self.own(name)] if name in self.parameters else [self.own(name), (self.module.file, "", name)]
 
     def use(self, use: Use, what: str, point: Point, tool: Signature | None = None) -> None:
         self.uses.append((self.span, use, what, point, tool))
 
     def leave(self, kind: str, cause: Point) -> None:
+        """Record a jump out of the open blocks. Whether later lines run now depends on its cause."""
         self.exits.append((kind, cause))
         self.control = self.join(self.control, cause)
 
     def risk(self, value: Point) -> Point:
-        """Any value may make its line fail. That is seen only where a `try` catches it."""
+        """Record that a value may make its line fail. That affects control flow only where a `try` catches it."""
         self.feed(self.own("#fails"), value, self.control)
         if self.tries:
             self.leave("error", self.join(value, self.control))
         return value
 
     def result(self, node: op.Node, tool: Signature | None, *causes: Point) -> Point:
+        """Make the point for the result of a call, infer or input, and mark it if it is a source."""
         point = self.join(*causes)
         if self.is_source(node, tool):
             self.origins[point] = self.span
@@ -291,6 +301,7 @@ class _Graph:
         return self.result(call, tool, *values, *([self.disk] if access.touches_storage else []))
 
     def invoke(self, called: str, given: list[tuple[str, Point]]) -> Point:
+        """Connect a skill's call to its summary, and return the point for its result."""
         alias, _, skill = called.rpartition(".")
         file = self.module.imports.get(alias, self.module).file
         for name, point in [*given, ("#called", self.control), ("#disk before", self.disk)]:

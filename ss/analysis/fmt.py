@@ -1,4 +1,4 @@
-"""A file in exact form, with its comments, blank lines and line endings as they were."""
+"""Formats a file in exact form, keeping its comments, blank lines and line endings."""
 
 import re
 
@@ -15,7 +15,10 @@ _INDENT = "    "
 
 
 def formatted(loaded: Loaded, original: str) -> str:
-    """`original` is the main file as saved, with its own line endings. Raises Refused if a line is not understood."""
+    """The main file's text in exact form. Raises Refused if a line is not understood.
+
+    `original` is that file as saved, with its own line endings.
+    """
     source = loaded.sources[-1]
     if problems := [entry.problem for entry in source.entries if entry.problem] or nest(source.module.lines)[1]:
         raise Refused(problems)
@@ -47,7 +50,7 @@ def _statement(entry: Entry, levels: list[int]) -> str:
 
 
 def _reindented(source: str, level: int) -> str:
-    """The author's own layout. Only lines that start outside a text move."""
+    """Indent a multi-line statement, keeping the author's line breaks. Lines inside a quoted text do not move."""
     parts, end, fresh = [], 0, True
     for token in tokenize(source):
         level -= token.kind == "sign" and token.text in ("]", "}") and level > 0
@@ -62,7 +65,7 @@ def _reindented(source: str, level: int) -> str:
 
 
 def _verify(text: str, loaded: Loaded) -> None:
-    """This text will replace someone's program, so read it back first."""
+    """Raise Refused unless the formatted text parses to the same opcodes, since it will replace someone's program."""
     module = loaded.program.main
     again = tuple(opcode for each in split(text, module.file) for opcode in exact_entry(each).opcodes or (None,))
     if canonical(again, module.tools(loaded.program.builtins)) != tuple(line.opcode for line in module.lines):

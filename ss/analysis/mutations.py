@@ -12,6 +12,7 @@ from ss.effects import Signature
 
 
 def unconfirmed_mutations(program: DecodedProgram) -> Iterator[Diagnostic]:
+    """Warn of each command, written path or changing server call that tainted data reaches with no %ask before it."""
     risks = [(each, sink) for each in dependences(program, _untrusted, data_only=True) if (sink := _sink(each))]
     unasked = _Unasked(program).found if risks else set()
     for each, sink in risks:
@@ -27,6 +28,7 @@ def _untrusted(node: op.Node, tool: Signature | None) -> bool:
 
 
 def _sink(found: Dependence) -> str | None:
+    """Describe the risky use that this dependence reaches, or return None if it is harmless."""
     tool = found.tool
     if found.use == "path" and (tool.access.changes == "files" if tool else found.what == "output"):
         return "the path of a file that is written"
@@ -36,11 +38,14 @@ def _sink(found: Dependence) -> str | None:
 
 
 class _Unasked:
-    """The calls and outputs that some way reaches without an %ask. Each method says whether such a way goes on."""
+    """Finds the calls and outputs that some control-flow path reaches without passing an %ask.
+
+    Each method returns whether such a path continues past the code that it is given.
+    """
 
     def __init__(self, program: DecodedProgram) -> None:
         self.found: set[tuple[Span, str]] = set()
-        self.entered: set[tuple[str, str]] = set()  # skills that such a way goes into
+        self.entered: set[tuple[str, str]] = set()  # skills that such a path goes into
         self.left: set[tuple[str, str]] = set()  # and comes out of
         files = [(module, module.tools(program.builtins), nest(module.lines)[0]) for module in program.modules]
         called = {

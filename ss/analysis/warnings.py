@@ -24,7 +24,7 @@ _HOLDS_DATA = re.compile(r"""[:\n]\s*\S|["“]|\s'|[.?]\s+\S.{40}""")
 
 
 def warnings(program: DecodedProgram) -> list[Diagnostic]:
-    """A key is masked in every one of them."""
+    """Every warning about the program, by file and line, with keys masked."""
     found: list[Diagnostic] = []
     mutations = list(unconfirmed_mutations(program))
     for module in program.modules:
@@ -80,7 +80,7 @@ def _in_line(line: Line) -> Iterator[Diagnostic]:
 
 
 def _slips(node: op.Node, line: Line) -> Iterator[Diagnostic]:
-    """What reads well in English, and means something else here."""
+    """Warn of expressions that read well in English but mean something else here."""
     match node:
         case op.Binary(operator="or" | "and", left=left, right=right) if isinstance(line.opcode, op.Conditional):
             if (alone := _lone_value(left, right)) is None:
@@ -105,7 +105,7 @@ def _slips(node: op.Node, line: Line) -> Iterator[Diagnostic]:
 
 
 def _lone_value(left: op.Expr, right: op.Expr) -> values.Value:
-    """The "b" of `$x == "a" or "b"`, and of `"b" or "a" in $x`."""
+    """The constant that is compared with nothing: the "b" of `$x == "a" or "b"`, or of `"b" or "a" in $x`."""
     for lone, test, operators in ((right, left, ("==", "!=", "in", "not in")), (left, right, ("in", "not in"))):
         compares = any(isinstance(part, op.Binary) and part.operator in operators for part in _tested(test))
         if compares and isinstance(lone, op.Constant) and not isinstance(lone.value, bool):
@@ -122,6 +122,7 @@ def _is_free_text(node: object, registers: set[str], skills: set[str]) -> bool:
 
 
 def _track(opcode: op.Opcode, registers: set[str], skills: set[str]) -> None:
+    """Update `registers`, the set of those that hold an unshaped answer, for what this opcode sets."""
     if name := op.register_set(opcode):
         free = _is_free_text(opcode.value if isinstance(opcode, op.Assign) else opcode, registers, skills)
         (registers.add if free else registers.discard)(name)
@@ -192,6 +193,7 @@ def _blocks(body: Body) -> Iterator[Block]:
 
 
 def _own_copies(lines: list[Line], top_names: set[str], started: set[str | None]) -> Iterator[Diagnostic]:
+    """Warn where a skill seems to set a top-level register, but sets only its own copy."""
     last_read = {name: at for at, line in enumerate(lines) for name in op.registers_read(line.opcode)}
     seen, own = set[str](), set[str]()
     for at, line in enumerate(lines):
@@ -208,7 +210,7 @@ def _own_copies(lines: list[Line], top_names: set[str], started: set[str | None]
 
 
 class _Paths:
-    """Follows the ways through one scope, for lines that none reaches and registers that only some set."""
+    """Follows one scope's control flow, to find unreachable lines and registers that only some paths set."""
 
     def __init__(self, given: set[str], tools: Mapping[str, Signature]) -> None:
         self.tools = tools
@@ -222,7 +224,7 @@ class _Paths:
         return self.found
 
     def body(self, body: Body) -> bool:
-        """Whether a run can come out at its end."""
+        """Check a body, and return whether control can reach its end."""
         going = True
         for item in body:
             line = item if isinstance(item, Line) else item.header
