@@ -14,6 +14,8 @@ DecodeMode = Literal["auto", "always", "never"]
 
 @dataclass(slots=True)
 class Entry:
+    """One statement with its opcodes, or with the problem that kept it from having any."""
+
     statement: Statement
     opcodes: tuple[op.Opcode, ...] = ()
     via: Via = "exact"
@@ -30,7 +32,7 @@ class Entry:
 
     @property
     def reading(self) -> tuple[op.Opcode, ...]:
-        """Its opcodes as they are when it stands alone."""
+        """Its opcodes, including the `end` that a following arm has taken over."""
         return (*self.opcodes, op.Keyword(op="END")) if self.goes_on else self.opcodes
 
     def lines(self) -> list[Line]:
@@ -38,6 +40,7 @@ class Entry:
 
 
 def exact_entry(statement: Statement) -> Entry:
+    """Parse a statement by the exact grammar. One outside it is marked loose, and has no opcodes yet."""
     if statement.problem:
         return Entry(statement, problem=statement.problem)
     try:

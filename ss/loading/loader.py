@@ -22,12 +22,14 @@ from ss.syntax.statements import split
 Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
 # Starts the server that an import names, given the importing file's folder.
 Connect = Callable[[op.Import, Path], Awaitable[ServerImport]]
-# A program whose servers were not started can be reviewed, but not run.
+# A program whose servers were not started can be analysed, but not run.
 StartServers = Literal["always", "for loose lines", "never"]
 
 
 @dataclass(slots=True)
 class Source:
+    """One loaded file: its text, its statements and the module made from them."""
+
     path: Path
     text: str
     entries: list[Entry]
@@ -44,12 +46,15 @@ class Loaded:
     problems: list[Diagnostic] = field(default_factory=list)
 
     def runnable(self) -> DecodedProgram:
+        """Return the program, or raise Refused with its problems."""
         if self.problems:
             raise Refused(self.problems)
         return self.program
 
 
 class Loader:
+    """Loads one program. Decoding and starting servers are left to the callbacks that it is given."""
+
     def __init__(
         self, builtins: Mapping[str, Signature], decode: Decode, connect: Connect, start: StartServers
     ) -> None:
@@ -61,7 +66,10 @@ class Loader:
         self.open: list[str] = []
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
-        """`text` stands in for what the file holds on disk. `earlier` are statements already read, to go first."""
+        """Load and check a file and its imports.
+
+        `text` stands in for what the file holds on disk. `earlier` are statements already read, to go first.
+        """
         try:
             await self._file(path, disk.read_text(path, limits.SOURCE_BYTES) if text is None else text, earlier)
         except Problem as problem:
@@ -135,7 +143,7 @@ class Loader:
 
 
 def _compile(source: Source, builtins: Mapping[str, Signature]) -> list[Diagnostic]:
-    """Give each call its one spelling, and find all that is wrong with the file, in the order of its lines."""
+    """Normalize each call's arguments, and return all the file's errors in the order of its lines."""
     module, entries = source.module, source.entries
     tools = module.tools(builtins)
     for entry in entries:

@@ -16,6 +16,8 @@ _PINS_HEADER = "# The [[contract]] tables hold the MCP tools that this program u
 
 
 class Saved(BaseModel):
+    """One [[reading]] table: a loose line, and the exact lines that it was read as."""
+
     line: str
     exact: list[str]
     known: list[str] | None = None  # the registers that the line spoke of, as "list $names"; None from version 1
@@ -32,6 +34,8 @@ class PinnedParameter(BaseModel):
 
 
 class Pin(BaseModel):
+    """One [[contract]] table: an MCP tool's parameters as they were when accepted."""
+
     tool: str  # as the program calls it
     parameter: list[PinnedParameter] = []  # in the server's order, which positional arguments follow
 
@@ -47,6 +51,7 @@ def lock_path(program: Path) -> Path:
 
 
 def read_lock(program: Path) -> Lock:
+    """Read a program's lock file. A missing one counts as empty, and a damaged or newer one raises Problem."""
     if not (path := lock_path(program)).exists():
         return Lock(version=VERSION)
     where = Span(str(path), 0)
@@ -62,7 +67,7 @@ def read_lock(program: Path) -> Lock:
 
 
 def write_lock(program: Path, lock: Lock) -> None:
-    """Raises OSError. A lock with nothing in it is removed."""
+    """Replace a program's lock file, or remove it if the lock is empty. Raises OSError."""
     tables: dict[str, Any] = lock.model_dump(exclude_defaults=True, exclude={"version"}, round_trip=True)
     if not tables:
         lock_path(program).unlink(missing_ok=True)
@@ -74,6 +79,6 @@ def write_lock(program: Path, lock: Lock) -> None:
 
 
 def _table(name: str, row: dict[str, Any]) -> str:
-    """One table at a time: tomli-w would fold short ones onto one line, and a diff would then change shape."""
+    """Write one TOML table. tomli-w would fold short ones onto one line, and a diff would then change shape."""
     inner = [_table(f"{name}.parameter", each) for each in row.pop("parameter", [])]
     return "".join([f"\n[[{name}]]\n{tomli_w.dumps(row)}", *inner])

@@ -1,4 +1,4 @@
-"""The MCP tools that a program calls are held to the contracts that its lock files pin."""
+"""Checks the MCP tools that a program calls against the contracts pinned in its lock files."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +24,8 @@ from ss.syntax.parser import parse
 
 
 class Pins:
+    """The pinned and the current contracts of every file in a program that imports a server."""
+
     def __init__(self, loaded: Loaded) -> None:
         self.loaded = loaded
         self.files = [_File(source) for source in loaded.sources if source.module.servers]
@@ -122,7 +124,7 @@ class _File:
                 )
 
     def seen(self, name: str) -> bool:
-        """A server that did not start says nothing about its tools."""
+        """Whether this tool's current contract, or its absence, is known. It is not if its server did not start."""
         return name not in self.unreadable and any(name.startswith(f"{alias}.") for alias in self.servers)
 
     def changes(self) -> dict[str, str]:
@@ -142,7 +144,7 @@ class _File:
 
 
 def _live(tool: Signature) -> Contract:
-    """With the parameters as a call fills them, which include any that the server requires without describing."""
+    """A tool's current contract, including any parameters that the server requires without describing."""
     found, inputs = read_tool(tool.listed), Inputs(tool.listed)
     parameters = {name: found.parameters.get(key, Parameter()) for name, key in inputs.keys.items()}
     others = {OTHERS: Parameter(("object",))} if inputs.takes_others else {}
@@ -150,7 +152,7 @@ def _live(tool: Signature) -> Contract:
 
 
 def _as_written(entry: Entry, readings: dict[str, list[str]]) -> tuple[op.Opcode | None, ...]:
-    """Loading has already fitted each call to the server as it is now, which hides what was meant before."""
+    """An entry's opcodes before normalization, which fits calls to today's server and hides what they meant."""
     if entry.loose and entry.span.source in readings:
         with suppress(Problem):  # the decoder reports a saved reading that is not exact
             return tuple(map(parse, readings[entry.span.source]))
