@@ -1,0 +1,18 @@
+"""The durable record of each run, one SQLite file a run. Resume, replay and `--reuse` all read from it.
+
+journal   the Journal protocol, with its reader and writer
+entries   one call's key, cost and outcome
+tries     checkpoints the retries of a shaped infer
+stored    serializes the program that a journal holds
+database  the file's location, schema migrations and lock
+runs      finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
+reuse     takes answers from earlier runs of the same program
+changes   finds the files that have changed since a run began
+
+Invariants:
+- Each entry is committed before the run goes on, so killing the process loses none.
+- A call's key is its address in the run plus a hash of its request. Equal prompts in two places stay separate samples.
+- A journal holds its program and inputs, so a replay needs no source file, model or server.
+- A run has one writer at a time, and is never deleted while it has one.
+- The schema changes only by adding a migration. A journal from a newer Strusky is refused.
+"""

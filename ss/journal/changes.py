@@ -1,4 +1,4 @@
-"""A resumed run goes on with its program, and all that it has read, as they were. This finds what differs now."""
+"""Finds the files that have changed since a run began. A resumed run goes on with them as they were."""
 
 import hashlib
 import os
@@ -15,11 +15,12 @@ _CLOCK_SLACK = 2  # seconds; some disks keep times no more exactly
 
 
 def fingerprints(names: Iterable[str], files: Files) -> dict[str, Value]:
-    """For the files that are read before a run begins."""
+    """Hash the files that are read before a run begins: its sources and its file inputs."""
     return {name: _digest(files.locate(name)) for name in names}
 
 
 def changed_files(run: Run, tools: Mapping[str, Signature], peek: Callable[[UseTool], Value]) -> list[str]:
+    """The names of the run's sources, inputs and files read that are different now."""
     files, before = Files(Path(run.folder)), run.stored()[2].get("files", {})
     changed = [name for name, now in fingerprints(before, files).items() if now != before[name]]
     return list(dict.fromkeys([*changed, *_changed_reads(run, files, tools, peek)]))
@@ -52,7 +53,7 @@ def _changed_reads(
 
 
 def _touched(place: Path, call: PastCall) -> bool:
-    """Only these are read again, as reading a folder of documents is slow."""
+    """Whether a file may have changed since this call, by its times. Only those are read again, which is slow."""
     try:
         found = place.stat()
     except (OSError, ValueError):

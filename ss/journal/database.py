@@ -35,6 +35,7 @@ def journal_path(run: str) -> Path:
 
 @contextmanager
 def reporting(path: Path) -> Iterator[None]:
+    """Turn a database or disk error inside the block into a Fatal that names this journal."""
     try:
         yield
     except (sqlite3.Error, OSError, ValueError) as error:
@@ -50,7 +51,10 @@ def reporting(path: Path) -> Iterator[None]:
 
 
 def create(path: Path) -> sqlite3.Connection:
-    """Prompts and answers are the user's alone. The caller commits, so a half-made journal has version 0."""
+    """Create a journal that only its user can read, since it holds prompts and answers.
+
+    The caller commits, so a half-made journal has version 0.
+    """
     for folder in (path.parent.parent, path.parent):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
@@ -61,7 +65,7 @@ def create(path: Path) -> sqlite3.Connection:
 
 
 def connect(path: Path) -> sqlite3.Connection | None:
-    """None if the run was killed before it began."""
+    """Open a journal, migrating an older one. None if the run was killed before it began."""
     database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=10)
     try:
         [version] = database.execute("PRAGMA user_version").fetchone()
@@ -85,7 +89,7 @@ def _migrate(database: sqlite3.Connection, version: int) -> None:
 
 
 def claim(path: Path) -> sqlite3.Connection | None:
-    """The right to run it, until this is closed or the process dies. None if another has it.
+    """Take the run's exclusive lock, held until it is closed or the process dies. None if another has it.
 
     It is SQLite's own lock on an empty file, which works alike on every system.
     """
@@ -103,6 +107,7 @@ def claim(path: Path) -> sqlite3.Connection | None:
 
 
 def is_claimed(path: Path) -> bool:
+    """Whether some process holds the run's lock, and so is running it."""
     try:
         with closing(sqlite3.connect(f"{path.with_suffix('.lock').as_uri()}?mode=ro", uri=True, timeout=0)) as lock:
             lock.execute("PRAGMA schema_version")

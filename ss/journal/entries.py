@@ -54,7 +54,7 @@ class EffectRequest:
 
 @dataclass(slots=True)
 class Cost:
-    """`tries` and `tokens` are added to what the journal has for the call already."""
+    """What one call has spent. `tries` and `tokens` are added to what the journal has for the call already."""
 
     model: str = ""
     tries: int = 0
@@ -65,10 +65,13 @@ class Cost:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """A call's state and value, as the journal has them."""
+
     state: CallState
     value: Value  # the answer; an error's title and hint; where a started append's file ended; an infer's misfits
 
     def result(self) -> Value:
+        """Return the recorded answer, or raise the recorded error."""
         if self.state == "done":
             return self.value
         assert isinstance(self.value, dict)
@@ -76,5 +79,6 @@ class Outcome:
 
 
 def failure(problem: Problem, cost: Cost) -> Value:
+    """A problem as the JSON that the journal stores for a failed call."""
     found = problem.diagnostic
     return {"title": found.title, "hint": found.hint, "fatal": isinstance(problem, Fatal), "misfits": [*cost.misfits]}

@@ -27,24 +27,26 @@ _RECORD = """
 
 
 class Journal(Protocol):
+    """Where a run records its calls, and looks up those that it made before."""
+
     run: str | None  # its name
 
     def recall(self, request: EffectRequest) -> Outcome | None:
-        """What this call came to before the run was resumed."""
+        """This call's recorded outcome from before the run was resumed, if it has one."""
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None: ...
 
     def caught(self, request: EffectRequest) -> None:
-        """A `try` has acted on this call's error, so a resumed run must meet the same error."""
+        """Record that a `try` caught this call's error, so that a resumed run meets the same error."""
 
     def forget(self, request: EffectRequest) -> None:
-        """Drop an early read that has gone out of date."""
+        """Delete the record of a prefetched read that has gone stale."""
 
     def close(self, status: Status, error: str = "") -> None: ...
 
 
 class NoJournal:
-    """Keeps nothing: it is `--no-journal`."""
+    """A journal that records nothing, as for `--no-journal`."""
 
     run: str | None = None
 
@@ -86,6 +88,8 @@ class JournalReader(NoJournal):
 
 
 class JournalWriter(JournalReader):
+    """The journal of a run in progress. It holds the run's lock until it is closed."""
+
     def __init__(self, path: Path, connection: sqlite3.Connection, lock: sqlite3.Connection, fresh: bool) -> None:
         super().__init__(path, connection)
         self._lock = lock
@@ -124,12 +128,14 @@ class JournalWriter(JournalReader):
 
 
 def storable(text: object) -> str:
+    """Text with any lone surrogates escaped, since SQLite takes only valid UTF-8."""
     return str(text).encode("utf-8", "backslashreplace").decode()
 
 
 def begin(
     program: DecodedProgram, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value]
 ) -> JournalWriter:
+    """Create the journal of a new run, storing its program, inputs and settings."""
     path = database.journal_path(f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}")
     names = map(storable, (program.main.file, os.path.realpath(program.main.file), folder))
     stored = map(json.dumps, (dump_program(program), inputs, settings))
@@ -148,6 +154,7 @@ def begin(
 
 
 def reopen(run: str, writing: bool) -> JournalReader:
+    """Open a past run's journal, for writing to resume it or for reading to replay it."""
     path = database.journal_path(run)
     with database.reporting(path):
         lock = database.claim(path) if writing else None

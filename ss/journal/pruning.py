@@ -13,7 +13,7 @@ _LONGEST_START = 60  # seconds; a younger file may belong to a run that is about
 
 
 def prune(keep: int = 0, older_than: float = 0, unfinished: bool = False) -> tuple[list[Run], list[Run]]:
-    """Those that were deleted, and those that were spared. `older_than` is in days."""
+    """Delete old runs, and return those deleted and those spared. `older_than` is in days."""
     runs, deleted, spared = list(past_runs()), list[Run](), list[Run]()
     for run in runs[keep:]:
         if not older_than or (run.ended or run.started) < time.time() - older_than * _DAY:
@@ -29,7 +29,7 @@ def delete(run: Run) -> None:
 
 
 def _delete_leftovers(runs: set[str]) -> None:
-    """What a run leaves if it is killed before it begins."""
+    """Delete the files of runs that were killed before they began."""
     for file in list(database.runs_folder().glob("*")):
         if file.stem not in runs and file.suffix in (".sqlite", ".lock"):
             with database.reporting(file), suppress(FileNotFoundError):

@@ -11,8 +11,13 @@ _REUSED_TOOLS = ("infer", *(tool for tool, access in STANDARD.items() if access.
 
 
 class Reuse:
+    """A cache of earlier runs' answers, by request and model."""
+
     def __init__(self, program: str | None, among: list[str] | None = None) -> None:
-        """A run that stopped early, or was a trial, never reached some requests: those come from earlier runs."""
+        """Collect answers from the program's runs, latest first, back to one that ran in full.
+
+        A run that stopped early, or was a trial, never reached some requests: those come from earlier runs.
+        """
         self.runs: list[str] = []
         self.taken = Counter[str]()
         self._answers: dict[tuple[str, str], list[PastCall]] = {}
@@ -32,7 +37,10 @@ class Reuse:
                 break
 
     def answer(self, request: EffectRequest, model: str, ahead: int = 0) -> Outcome | None:
-        """`ahead` is how often the scout has passed this request beyond the VM."""
+        """The cached answer for this occurrence of a request, if there is one.
+
+        `ahead` is how often the scout has passed this request beyond the VM.
+        """
         answers = self._answers.get((request.digest, model), [])
         index = self.taken[request.digest] + ahead
         return Outcome("done", answers[index].result) if index < len(answers) else None

@@ -17,6 +17,8 @@ from ss.values import Value
 
 @dataclass(frozen=True, slots=True)
 class PastCall:
+    """One row of a journal's `calls` table."""
+
     key: str
     file: str
     line: int
@@ -41,6 +43,8 @@ class PastCall:
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """A run's summary, with methods that read the rest from its journal."""
+
     id: str
     file: str  # as it was typed
     path: str
@@ -76,7 +80,7 @@ class Run:
         return sorted({path for [path] in rows if path})
 
     def calls(self, only: str | None = None) -> Iterator[PastCall]:
-        """In the order that they started, or the one with this key."""
+        """Its calls in the order that they started, or only the one whose key is `only`."""
         every = self._rows("SELECT * FROM calls ORDER BY started")
         rows = every if only is None else self._rows("SELECT * FROM calls WHERE key = ?", only)
         with database.reporting(database.journal_path(self.id)):
@@ -113,14 +117,17 @@ def _read(path: Path) -> Run | None:
 
 
 def past_runs() -> Iterator[Run]:
-    """The latest first. A name tells the time only to the second, so runs of one second are read to order them."""
+    """Every run, the latest first. A name gives the time only to the second, so ties are read to order them."""
     paths = sorted(database.runs_folder().glob("*.sqlite"), reverse=True)
     for _, same_second in groupby(paths, key=lambda path: path.stem.rpartition("-")[0]):
         yield from sorted(filter(None, map(_read, same_second)), key=lambda run: -run.started)
 
 
 def find_run(name: str | None, unreadable_too: bool = False) -> Run:
-    """By its name, any part that only it has, or its program. With none, this folder's latest, or else the latest."""
+    """Find a run by its name, a unique part of that, or its program. Raises Refused if there is none.
+
+    With no name, it is this folder's latest run, or else the latest of all.
+    """
     if name is None:
         here = str(Path.cwd())
         found = next((run for run in past_runs() if run.folder == here), None) or next(past_runs(), None)

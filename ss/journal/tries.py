@@ -1,4 +1,4 @@
-"""A shaped infer may take several tries. Each is journaled before the next, so that none is paid for twice."""
+"""Checkpoints the tries of a shaped infer. Each is journaled before the next, so that none is paid for twice."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,10 @@ from ss.models import base
 
 
 class Tries:
-    """Stands in for the model during one infer. `start` and `count` are told of the calls that really are made."""
+    """Wraps the model for one infer, replaying journaled tries before it makes new ones.
+
+    `start` and `count` are called only for the requests that really are sent.
+    """
 
     def __init__(
         self,
@@ -48,4 +51,4 @@ class Tries:
         return reply
 
     async def aclose(self) -> None:
-        """The model belongs to the session."""
+        """Do nothing: the session owns the model."""

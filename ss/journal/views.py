@@ -22,7 +22,7 @@ def run_view(run: Run) -> dict[str, Any]:
 
 
 def call_views(run: Run) -> list[dict[str, Any]]:
-    """In the program's order, so that they read the same for every `--jobs`."""
+    """A run's calls as JSON, in the program's order, so that they read the same for every `--jobs`."""
     return [call_view(call) for call in sorted(run.calls(), key=lambda call: call.address)]
 
 
@@ -64,5 +64,5 @@ def _moment(seconds: float) -> str:
 
 
 def harmless(text: str) -> str:
-    """With control characters spelled out, since an answer could use them to drive the terminal."""
+    """Escape control characters, since an answer could use them to drive the terminal."""
     return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
