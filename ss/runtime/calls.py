@@ -13,6 +13,8 @@ from ss.values import Value
 
 @dataclass(slots=True)
 class PendingCall:
+    """A call that has started, and its result or error once it is done."""
+
     request: EffectRequest
     scope: anyio.CancelScope
     done: bool = False
@@ -26,6 +28,8 @@ class PendingCall:
 
 
 class CallPool:
+    """Runs slow calls concurrently. `foreseen` is the queue of calls to prefetch."""
+
     def __init__(self, tasks: TaskGroup, jobs: int, perform: Callable[[EffectRequest], Awaitable[Value]]) -> None:
         self.jobs = jobs
         self.started: dict[str, PendingCall] = {}
@@ -36,7 +40,7 @@ class CallPool:
         self._landed = anyio.Event()
 
     async def take(self, request: EffectRequest, look_ahead: Callable[[], None] | None) -> Value:
-        """The VM's own call. While it waits, free places go to the calls that `look_ahead` foresees."""
+        """Wait for the result of the VM's own call. Meanwhile, free slots prefetch what `look_ahead` finds."""
         if self.foreseen and self.foreseen[0].key == request.key:
             self.foreseen.popleft()
         elif request.key not in self.started:  # it was not foreseen, so what was may be wrong
@@ -58,6 +62,7 @@ class CallPool:
             await self._wait()
 
     def drop(self, key: str) -> None:
+        """Cancel a started call, and discard its result."""
         self.started.pop(key).scope.cancel()
 
     async def _wait(self) -> None:

@@ -28,6 +28,8 @@ from ss.values import Value
 
 @dataclass(frozen=True, slots=True)
 class Start:
+    """A plan to run a program from its beginning."""
+
     path: Path
     settings: Settings
     inputs: Mapping[str, Value] = field(default_factory=dict)
@@ -38,6 +40,8 @@ class Start:
 
 @dataclass(frozen=True, slots=True)
 class Resume:
+    """A plan to go on with a run that stopped."""
+
     run: Run
     changes: Mapping[str, object]  # to the settings that it had
     say_edits: bool = False  # tell of the files that have changed since it began
@@ -45,6 +49,8 @@ class Resume:
 
 @dataclass(frozen=True, slots=True)
 class Replay:
+    """A plan to run a past run again from its journal alone."""
+
     run: Run
 
 
@@ -60,7 +66,7 @@ class Execution:
         self.runner: Runner | None = None
 
     async def run(self) -> Runner:
-        """Raises Refused if it cannot begin, and Problem if it fails. Whatever it started is ended."""
+        """Carry out the plan, closing whatever it opens. Raises Refused if it cannot begin, and Problem if it fails."""
         async with _session_for(self.plan, self.console) as session:
             self.runner = await _begin(self.plan, session)
             await self.runner.run()
@@ -111,19 +117,19 @@ async def load_to_run(session: Session, path: Path, confirm: bool = False, warn:
 
 
 async def prepare(path: Path, settings: Settings, console: Console) -> DecodedProgram:
-    """`load_to_run`, for a program that is run later or not at all."""
+    """Do `load_to_run` in a session of its own, for a program that is run later or not at all."""
     async with Session(path, settings, console) as session:
         return await load_to_run(session, path)
 
 
 async def look_at(path: Path, settings: Settings, console: Console, text: str | None = None) -> Loaded:
-    """A program as far as it can be understood. Nothing is saved. `text` stands in for what the file holds."""
+    """Load a program as far as it can be understood, saving nothing. `text` stands in for what the file holds."""
     async with Session(path, settings, console) as session:
         return await session.load(path, text)
 
 
 async def check_set_up(path: Path, settings: Settings, console: Console) -> tuple[Loaded, list[Diagnostic]]:
-    """A program, and what a run would say of its pins and its named models. New readings are saved, unconfirmed."""
+    """Load a program, and list the problems with its pins and named models. New readings are saved, unconfirmed."""
     from ss.loading.pins import pin_problems
 
     async with Session(path, settings, console) as session:

@@ -1,4 +1,4 @@
-"""Which reads a write may change. A read that is made early must not be one of them."""
+"""Read-after-write hazards: which reads a write may change, and so must not be prefetched."""
 
 import os
 from fnmatch import fnmatchcase
@@ -10,6 +10,8 @@ from ss.values import to_text
 
 
 class Writes:
+    """A set of pending writes, to test reads against."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = str(folder)
         self._patterns: set[str] = set()  # of absolute paths
@@ -20,9 +22,11 @@ class Writes:
         return self._anything or self._some_file or bool(self._patterns)
 
     def place(self, path: str) -> str:
+        """A path in absolute, normalized form."""
         return os.path.normpath(os.path.join(self._folder, path))
 
     def add(self, tool: Signature, path: list[str | None]) -> None:
+        """Record what a call may write. `path` is its file's name in pieces, with None for each unknown one."""
         access = tool.access
         if access.scout == "stop" or (access.changes == "anything" and not access.only_reads):
             self._anything = True
@@ -38,12 +42,19 @@ class Writes:
         self.add(call.tool, [call.path])
 
     def may_change_file(self, place: str, read_before: bool) -> bool:
-        """A write to who knows where counts only against a file that is read again: a wrong no wastes only a call."""
+        """Whether these writes may change the file or folder at `place`.
+
+        A write to an unknown path counts only against a file that was read before: a wrong no wastes only a call.
+        """
         named = any(_matches(place, pattern) or pattern.startswith(place + os.sep) for pattern in self._patterns)
         return named or (read_before and (self._some_file or self._anything))
 
     def may_change(self, read: UseTool) -> bool:
-        """A written file counts against a tool that has a closed world, takes no arguments, or is told its name."""
+        """Whether these writes may change the result of a web or server read.
+
+        A written file counts against a read that is given its name, and against an external tool that has a closed
+        world or takes no arguments.
+        """
         if self._anything or not self:
             return self._anything
         texts = [to_text(value) for value in read.arguments.values()]

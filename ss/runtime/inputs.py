@@ -1,4 +1,4 @@
-"""A program's inputs are settled before it starts."""
+"""Gives a program's inputs their values before it starts: from the caller, the config or a default."""
 
 import json
 import os
@@ -19,13 +19,17 @@ class Missing(Problem):
 
 
 def declared(program: DecodedProgram) -> list[tuple[op.Input, Span]]:
+    """Every `input` statement of the program and its imports, with its span."""
     return [(line.opcode, line.span) for line in program.lines() if isinstance(line.opcode, op.Input)]
 
 
 async def ask_for_missing(
     program: DecodedProgram, given: Mapping[str, Value], files: Files, config: Config, console: Console
 ) -> dict[str, Value]:
-    """What was given, and the person's answer for each input that has no other source. `settle` reports the rest."""
+    """Ask the person for each input that has no other source, and return those answers with `given`.
+
+    `settle` reports any that are still missing.
+    """
     answers, inputs = dict(given), [(line.opcode, line.above) for line in program.lines()]
     if given.keys() - {wanted.name for wanted, _ in declared(program)}:  # a misspelt name is to be fixed first
         return answers
@@ -45,7 +49,10 @@ async def ask_for_missing(
 
 
 def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
-    """Each given or configured value in its input's type. Any other input takes its default when its line runs."""
+    """Convert each given, configured or constant default value to its input's type. Raises Refused.
+
+    Any other input takes its default when its line runs.
+    """
     inputs, problems, settled = declared(program), [], dict[str, Value]()
     names = [wanted.name for wanted, _ in inputs]
     for name in (name for name in given if name not in names):
@@ -66,6 +73,7 @@ def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, co
 
 
 def settle_one(wanted: op.Input, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
+    """One input's value under its name, or nothing if its default is computed when its line runs. Raises Problem."""
     source = _source(wanted, given, config)
     try:
         return {wanted.name: convert(source[0], wanted.type, files, typed=source[1])} if source else {}
@@ -83,7 +91,10 @@ def input_files(program: DecodedProgram, given: Mapping[str, Value], config: Con
 
 
 def _source(wanted: op.Input, given: Mapping[str, Value], config: Config) -> tuple[Value, bool] | None:
-    """Its value before `convert`, and whether that was typed. None if its line works it out."""
+    """Find an input's raw value, and whether it came from the user rather than from the program's text.
+
+    None means that its default is computed when its line runs. Raises Missing if it has no value and no default.
+    """
     for typed in (given, config.inputs):
         if wanted.name in typed:
             return _as_value(typed[wanted.name]), True
@@ -95,7 +106,7 @@ def _source(wanted: op.Input, given: Mapping[str, Value], config: Config) -> tup
 
 
 def _as_value(given: object) -> Value:
-    """A Python caller can pass anything, and goes on owning what it passed."""
+    """Copy a given value through JSON, since a Python caller can pass anything and goes on owning it."""
     try:
         return values.from_json(json.dumps(os.fspath(given) if isinstance(given, os.PathLike) else given))
     except (TypeError, ValueError, RecursionError) as error:
@@ -104,5 +115,8 @@ def _as_value(given: object) -> Value:
 
 
 def convert(value: Value, kind: op.InputType | None, files: Files, typed: bool = True) -> Value:
-    """`typed` is false for a value from the program's own text, which is never JSON waiting to be parsed."""
+    """Convert a raw value to an input's type. For a `file` input, read the file that it names.
+
+    `typed` is false for a value from the program's own text, which need not be valid JSON.
+    """
     return files.read(values.to_text(value)) if kind == "file" else values.as_input(value, kind, typed)

@@ -22,6 +22,8 @@ _LARGEST_PEEK = 20_000_000
 
 
 class Lookahead:
+    """The scout's Guide for one run, which fills the CallPool's prefetch queue."""
+
     def __init__(self, machine: Machine, calls: CallPool, recorder: Recorder) -> None:
         self._machine = machine
         self._scout = Scout(machine)
@@ -32,6 +34,7 @@ class Lookahead:
         self._read: set[str] = set()  # the files that the VM has read
 
     def scan(self) -> None:
+        """Run the scout once to queue prefetches, and cancel those that the run has passed or that have changed."""
         self._writes = Writes(self._folder)
         self._room = _CALLS_AHEAD * self._calls.jobs
         self._affordable = self._recorder.calls_left()
@@ -85,7 +88,7 @@ class Lookahead:
             raise Enough
 
     def _spend(self) -> None:
-        """The calls that `--max-calls` allows go to the lines that come first."""
+        """Count an infer against the spending limits, so that the calls they allow go to the earliest lines."""
         self._affordable -= 1
         if self._affordable < 0:
             raise Enough
@@ -118,7 +121,7 @@ class Lookahead:
         return Writes(self._folder).place(call.path or "")
 
     def _peek(self, place: str, call: UseTool) -> Value:
-        """Reading a pipe or a device would use up what the VM is to read."""
+        """Read a file early, unless it is large or is a pipe or device, which would use up what the VM is to read."""
         size = math.inf
         with suppress(OSError, ValueError):
             size = os.path.getsize(place) if os.path.isfile(place) or os.path.isdir(place) else size
@@ -127,7 +130,7 @@ class Lookahead:
         return self._recorder.performer.peek(call)
 
     def vm_uses(self, call: UseTool) -> None:
-        """The VM is about to make this call. If it writes, what was read early may be out of date."""
+        """Note a call that the VM is about to make, and drop the prefetched reads that it may make stale."""
         if call.tool.access.reads == "files":
             self._read.add(self._place(call))
         writes = Writes(self._folder)

@@ -9,7 +9,10 @@ from ss.syntax import printer
 
 
 async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> DecodedProgram:
-    """The program, ready to run. A refused one still keeps its good readings, so that they are not paid for twice."""
+    """Check the pins, confirm and save new readings, and return the program ready to run. Raises Refused.
+
+    A program with errors still keeps its good readings, so that they are not paid for twice.
+    """
     pins = None
     if any(module.servers for module in loaded.program.modules):
         from ss.loading.pins import Pins
@@ -39,7 +42,7 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Decode
 
 
 def acts_outside(program: DecodedProgram) -> bool:
-    """Whether it writes or calls out."""
+    """Whether the program infers, outputs to a file, or calls a tool whose access asks for confirmation."""
     for module in program.modules:
         tools = module.tools(program.builtins)
         for node in op.walk(tuple(line.opcode for line in module.lines)):

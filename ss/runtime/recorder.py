@@ -1,4 +1,4 @@
-"""Has one effect performed and journals it, unless the journal shows that it has been performed already."""
+"""Performs and journals each effect, unless the journal shows that it has been performed already."""
 
 import math
 
@@ -21,6 +21,8 @@ class Stopped(Fatal):
 
 
 class Recorder:
+    """Stands between the runner and the Performer, adding the journal, `--reuse` and the spending limits."""
+
     def __init__(self, session: Session, performer: Performer, journal: Journal, reuse: Reuse) -> None:
         self.session = session
         self.performer = performer
@@ -29,6 +31,7 @@ class Recorder:
         self.calls = self.tokens = 0  # a call counts when it starts
 
     def calls_left(self) -> float:
+        """How many more model calls the spending limits allow."""
         settings = self.session.settings
         if settings.max_tokens is not None and self.tokens >= settings.max_tokens:
             return 0
@@ -38,7 +41,10 @@ class Recorder:
         return self.performer.model(request.effect.model).name if isinstance(request.effect, AskModel) else ""
 
     def known(self, request: EffectRequest, ahead: int = 0) -> Outcome | None:
-        """What this call gave before. An error that ended a run is not kept: it is tried again."""
+        """Look up a call's outcome in the journal or the reuse cache, changing neither.
+
+        An error that ended a run does not count: that call is tried again.
+        """
         return self._settled(request) or self._reused(request, ahead)
 
     def _settled(self, request: EffectRequest) -> Outcome | None:
@@ -49,6 +55,7 @@ class Recorder:
         return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
 
     def take_known(self, request: EffectRequest) -> Outcome | None:
+        """Like `known`, for the VM's own call: a reused answer is used up, and copied into this run's journal."""
         known = self._settled(request)
         if self.reuse.runs:
             if known is None and (known := self._reused(request)):
@@ -57,6 +64,7 @@ class Recorder:
         return known
 
     async def perform(self, request: EffectRequest) -> Value:
+        """Carry out an effect, and journal its result or its error."""
         cost = Cost()
         try:
             if isinstance(request.effect, AskModel):
@@ -100,6 +108,10 @@ class Recorder:
         self.calls += 1
 
     async def _use(self, request: EffectRequest, call: UseTool, cost: Cost) -> Value:
+        """Call a tool.
+
+        One that is not idempotent is journaled first, so that a resumed run does not blindly repeat it.
+        """
         past, resume = self.journal.recall(request), call.tool.access.resume
         if resume == "check" and self.journal.run:
             if past and isinstance(past.value, int) and self.performer.was_made(call, past.value):

@@ -20,6 +20,8 @@ PATH = Path("<repl>")
 
 
 class Repl:
+    """What the repl keeps between lines: registers, skills, imports and any unfinished block."""
+
     def __init__(self, session: Session, ask: bool) -> None:
         self.session = session
         self.ask = ask
@@ -32,9 +34,11 @@ class Repl:
 
     @property
     def waiting(self) -> bool:
+        """Whether a block, quote or bracket is still open."""
         return bool(self._block or self._text)
 
     def abandon(self) -> None:
+        """Discard the unfinished block or statement."""
         self._block, self._text = [], ""
 
     async def enter(self, typed: str) -> None:
@@ -58,7 +62,7 @@ class Repl:
             await self._run(lines)
 
     async def finish(self) -> None:
-        """There is no more to come, so whatever is still open is an error."""
+        """At the end of input, raise Refused if a block, quote or bracket is still open."""
         if self.waiting:
             problems = [statement.problem for statement in split(self._text, str(PATH)) if statement.problem]
             raise Refused(problems or (await self._load(self._block)).problems)
@@ -100,6 +104,7 @@ class Repl:
 
 
 def _definitions(lines: list[Line]) -> dict[tuple[str, str], list[Line]]:
+    """The lines of each top-level `def` and `import`, by opcode and name."""
     found: dict[tuple[str, str], list[Line]] = {}
     group: list[Line] = []
     for line, depth in zip(lines, depths(lines), strict=True):

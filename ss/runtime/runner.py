@@ -24,7 +24,7 @@ TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --re
 
 
 class Runner:
-    """`inputs` are settled ones. runtime/starting.py makes a runner for a new or a past run."""
+    """Runs one program on one VM. `inputs` come from `settle`, and ss/runtime/starting.py builds most runners."""
 
     def __init__(
         self,
@@ -44,6 +44,7 @@ class Runner:
         self._recorder = Recorder(session, performer, self.journal, self.reuse)
 
     async def run(self) -> None:
+        """Run to the end, and close the journal with how it ended. Raises what stopped the run."""
         status: Status = "stopped"
         failure: Exception | None = None
         try:
@@ -110,7 +111,7 @@ class Runner:
 
 
 class Replayer(Runner):
-    """Takes every answer from the journal. It prints, and does nothing else."""
+    """A runner that takes every result from the journal. It prints, and has no other effect."""
 
     async def _value(self, request: EffectRequest, calls: CallPool, lookahead: Lookahead | None) -> Value:
         if (past := self.journal.recall(request)) is None or past.state == "started":

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True)
 class Usage:
+    """A running count of model calls and their tokens."""
+
     calls: int = 0
     tokens: int = 0
 
@@ -43,7 +45,7 @@ class Usage:
 
 
 class Session:
-    """Use it with `async with`, which ends whatever it started."""
+    """Owns the config, the models and the performer. Use it with `async with`, which closes what it opened."""
 
     def __init__(
         self, program: Path | None, settings: Settings, console: Console, config: Config | None = None
@@ -96,7 +98,10 @@ class Session:
         return Reader(writer_for(self.models.decoder(), told, self.settings.jobs, self.usage.count))
 
     def _glance(self, call: UseTool) -> Value:
-        """What a table holds today, for the decoder. A pipe is left alone, as it can be read only once."""
+        """Read a file now, so that the decoder can see what a table holds.
+
+        A pipe can be read only once: it gives None.
+        """
         return self.performer.peek(call) if os.path.isfile(self.files.locate(call.path or "")) else None
 
     def save_readings(self) -> None:

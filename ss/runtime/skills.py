@@ -19,6 +19,8 @@ _RESULT = "(result)"  # no program can spell a register with brackets, so these 
 
 
 class Skills:
+    """A program whose skills can be called one by one, after `start`."""
+
     def __init__(self, session: Session, program: DecodedProgram) -> None:
         self.session = session
         self.program = program
@@ -64,6 +66,7 @@ def _register(name: str) -> op.Register:
 
 
 def _halt(runner: Runner) -> Span | None:
+    """The span of the `halt` that ended this run, if one did."""
     place: Any = runner.machine.state.modules[-1].get(HALTED)
     return Span(*place) if place else None
 

@@ -1,4 +1,4 @@
-"""A runner for a new run, for going on with a past one, or for replaying it."""
+"""Builds the Runner for a new run, a resumed one or a replay."""
 
 import dataclasses
 import os
@@ -23,12 +23,13 @@ from ss.values import Value, to_text
 
 
 def refuse_if_unfit(session: Session, program: DecodedProgram) -> None:
+    """Raise Refused if the program names a model that is not configured, or uses %shell without --allow-shell."""
     if problems := [*unknown_models(program, session), *_forbidden_commands(program, session)]:
         raise Refused(problems)
 
 
 def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value], journaled: bool = True) -> Runner:
-    """Raises Refused if an input or a named model is wrong."""
+    """Build the runner for a new run, and begin its journal. Raises Refused if an input or the set-up is wrong."""
     refuse_if_unfit(session, program)
     settings, inputs = session.settings, settle(program, given, session.files, session.config)
     reuse = Reuse(program.main.file if settings.reuse else None)
@@ -57,7 +58,7 @@ _MOST_NAMED = 5
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
-    """A run goes on with the settings that it had, but for its spending limits."""
+    """A past run's settings, with `changes` applied. Its spending limits are not carried over."""
     kept = run.stored()[2]
     settings = Settings(
         config=Path(kept["config"]) if kept["config"] else None,
@@ -70,6 +71,7 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
 
 
 def resumed_run(session: Session, run: Run) -> Runner:
+    """Build the runner that goes on with a past run. Raises Refused if it needs objects from Python."""
     program, inputs, kept = run.stored()
     if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
         title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
@@ -84,7 +86,7 @@ def resumed_run(session: Session, run: Run) -> Runner:
 
 
 def changes_since(session: Session, run: Run) -> str:
-    """What to tell someone who resumes it, perhaps expecting their edits to count. Empty if they made none."""
+    """A message naming the files that changed since the run began, which resuming ignores. Empty if none did."""
     if not (names := changed_files(run, BUILTINS, session.performer.peek)):
         return ""
     listed = ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else "")
@@ -108,6 +110,7 @@ def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[D
 
 
 def unknown_models(program: DecodedProgram, session: Session) -> list[Diagnostic]:
+    """An error for each infer that names, as a constant, a model that is not configured."""
     problems = []
     for line in program.lines():
         for node in op.walk(line.opcode):
