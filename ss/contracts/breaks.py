@@ -46,6 +46,7 @@ def _signature(tool: Contract) -> Signature:
 
 
 def _narrowed(value: op.Expr, old: Parameter, new: Parameter) -> bool:
+    """Whether the new parameter may refuse a value of this argument that the old one took."""
     if isinstance(value, op.Constant):
         if new.accepts(value.value):
             return False

@@ -12,6 +12,8 @@ Kind: TypeAlias = Literal["tool", "param", "type", "enum", "required"]
 
 @dataclass(frozen=True, slots=True)
 class Divergence:
+    """One difference between two sides' contracts for a tool, with each side's value."""
+
     skill: str
     tool: str
     kind: Kind
@@ -24,7 +26,7 @@ class Divergence:
         return self.tool if self.skill == FLAT else f"{self.skill}/{self.tool}"
 
     def describe(self, left: str, right: str) -> str:
-        """In words, given a phrase for each side, such as "in a.json"."""
+        """Put the difference in words, given a phrase for each side, such as "in a.json"."""
         if self.kind in ("tool", "param"):
             subject = f"parameter `{self.param}`" if self.kind == "param" else "the tool"
             return f"{subject} exists only {left if self.left else right}"
@@ -34,7 +36,7 @@ class Divergence:
 
 
 def align(left: Skills, right: Skills) -> tuple[Skills, Skills]:
-    """A flat list has no skills, so each of its tools joins the skills that have that tool on the other side."""
+    """Regroup a flat list by skill: each of its tools joins the skills that have that tool on the other side."""
 
     def regroup(side: Skills, other: Skills) -> Skills:
         if set(side) != {FLAT}:
@@ -49,7 +51,7 @@ def align(left: Skills, right: Skills) -> tuple[Skills, Skills]:
 
 
 def without(skills: Skills, excluded: Collection[str]) -> Skills:
-    """In a flat list each tool counts as a skill of its own."""
+    """Drop the excluded skills. In a flat list each tool counts as a skill of its own."""
     return {
         skill: {name: tool for name, tool in tools.items() if skill != FLAT or name not in excluded}
         for skill, tools in skills.items()
@@ -58,6 +60,7 @@ def without(skills: Skills, excluded: Collection[str]) -> Skills:
 
 
 def compare(left: Skills, right: Skills) -> list[Divergence]:
+    """Every divergence between two sides, sorted by skill and tool."""
     found: list[Divergence] = []
     for skill in sorted(left | right):
         a, b = left.get(skill, {}), right.get(skill, {})
@@ -67,6 +70,7 @@ def compare(left: Skills, right: Skills) -> list[Divergence]:
 
 
 def differences(skill: str, name: str, left: Contract | None, right: Contract | None) -> Iterator[Divergence]:
+    """The divergences between two contracts for one tool. None means that a side lacks the tool."""
     if left is None or right is None:
         yield Divergence(skill, name, "tool", None, left is not None, right is not None)
         return

@@ -1,4 +1,4 @@
-"""Tool lists in the formats that people have them in, and the one format that we write."""
+"""Reads tool lists in the MCP, OpenAI and SWAIG formats, and writes them in our own."""
 
 import json
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ _HINT = "Give a file from `strusky contracts dump`, an MCP tool list, or OpenAI 
 
 
 def read_json(path: Path) -> Any:
+    """Parse a JSON file, refusing duplicate keys."""
+
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         record: dict[str, Any] = {}
         for key, value in pairs:
@@ -75,7 +77,7 @@ def _lists(data: Any) -> dict[str, list[Any]]:
 
 
 def _swaig_sections(data: Any) -> Iterator[Any]:
-    """A whole SWML document keeps its functions several levels down."""
+    """Find the SWAIG sections of a whole SWML document, which keeps its functions several levels down."""
     if isinstance(data, dict) and "SWAIG" in data:
         yield data["SWAIG"]
     elif isinstance(data, (dict, list)):
@@ -98,6 +100,7 @@ def _tools(skill: str, definitions: list[Any]) -> dict[str, Contract]:
 
 
 def read_tool(definition: Any) -> Contract:
+    """The contract of one tool definition, in any of the known formats."""
     if isinstance(definition, dict) and isinstance(definition.get("function"), dict):
         definition = definition["function"]
     name = definition.get("name") or definition.get("function") if isinstance(definition, dict) else None
@@ -118,14 +121,14 @@ def read_tool(definition: Any) -> Contract:
 
 
 def _refuse_unknown_layout(name: str, definition: dict[str, Any]) -> None:
-    """A tool may have no parameters, but must not seem to have none because they are under another key."""
+    """Raise Problem if a tool seems to have no parameters only because they are under an unknown key."""
     hidden = any(key.lower().startswith(("param", "arg", "input", "schema", "prop")) for key in definition)
     if hidden or (len(definition) > 1 and not {"description", "purpose", "function", "type"} & set(definition)):
         raise Problem(f"{name} has no `parameters` or `inputSchema`.", 'If it takes nothing, add "parameters": {}.')
 
 
 def _is_schema(parameters: dict[str, Any]) -> bool:
-    """A dump lists parameters directly, and one of them may itself be called `type` or `properties`."""
+    """Whether this is a JSON Schema, and not a dump's plain parameters, where one may be called `type`."""
     if parameters.get("type") == "object" or "$ref" in parameters:
         return True
     inner = parameters.get("properties")
@@ -133,7 +136,7 @@ def _is_schema(parameters: dict[str, Any]) -> bool:
 
 
 def dump(skills: Skills) -> str:
-    """Everything is sorted, so equal contracts give equal text."""
+    """Write contracts as JSON. Everything is sorted, so equal contracts give equal text."""
 
     def entry(tool: Contract) -> dict[str, Any]:
         parameters = {

@@ -1,4 +1,4 @@
-"""Two sources and a ledger become a pass or a failure."""
+"""Decides whether a comparison passes, given the ledger's verdicts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from ss.diagnostics import Problem
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """A divergence with its verdict. It fails if it has none, or if it was marked FIXED and is back."""
+
     divergence: Divergence
     verdict: Verdict | None
 
@@ -21,12 +23,15 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
+    """The result of a comparison: its findings, and the verdicts that are out of date."""
+
     findings: list[Finding]
     stale: list[int]  # positions among the ledger's verdicts
     compared: int  # tools
 
 
 def judge(left: Skills, right: Skills, ledger: Ledger, excluded: Mapping[str, str]) -> Judgement:
+    """Compare two sides without the excluded skills, and match each divergence to its verdict."""
     left, right = (without(side, excluded) for side in align(left, right))
     tools = {(skill, name) for side in (left, right) for skill in side for name in side[skill]}
     if not tools:

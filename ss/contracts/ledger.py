@@ -33,6 +33,8 @@ class _Table(BaseModel):
 
 
 class Verdict(_Table):
+    """One [[verdict]] table: a decision on the divergences that match every field that it sets."""
+
     skill: Words | None = None
     tool: Words | None = None
     kind: Kind | None = None
@@ -44,6 +46,7 @@ class Verdict(_Table):
 
     @property
     def scope(self) -> dict[str, Any]:
+        """The fields that a divergence must match."""
         return self.model_dump(exclude={"verdict", "reason"}, exclude_none=True)
 
     def covers(self, found: Divergence) -> bool:
@@ -61,7 +64,7 @@ class Ledger(_Table):
     exclude: list[Exclusion] = []
 
     def verdict_on(self, found: Divergence) -> Verdict | None:
-        """The entry that says most about it, and of two such the stricter."""
+        """The most specific verdict that covers this divergence. Of two that tie, the stricter."""
         covering = (each for each in self.verdict if each.covers(found))
         return min(covering, key=lambda v: (-len(v.scope), _STRICTEST_FIRST.index(v.verdict)), default=None)
 
@@ -134,5 +137,5 @@ def _shown(value: Any) -> str:
 
 
 def _plain(text: str) -> str:
-    """Escaped so that it shows as typed. An underscore inside a word means nothing to Markdown."""
+    """Escape text for a Markdown table cell. An underscore inside a word means nothing to Markdown, so it stays."""
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("\n", "<br>")
