@@ -20,6 +20,8 @@ _CORRECTION = read_prompt("infer_again.txt")
 async def ask(
     model: Model, effect: AskModel, on_reply: Callable[[Reply], None], on_start: Callable[[], None] = lambda: None
 ) -> Value:
+    """Get the answer to one infer. `on_start` and `on_reply` are called before and after each request."""
+
     async def complete(request: ChatRequest) -> str:
         on_start()
         try:
@@ -52,7 +54,10 @@ async def ask(
 
 @lru_cache(maxsize=256)
 def _asking_for(shape: Shape) -> tuple[dict[str, Any], str, tuple[str, ...]]:
-    """Hosted services want an object at the root, so anything else goes in a field."""
+    """The JSON schema, the instruction and any fixed choices for a shape.
+
+    Hosted services want an object at the root, so anything else goes in a field.
+    """
     root = shape if isinstance(shape, RecordShape) else RecordShape(fields=(("answer", shape),))
     return schema_of(root), _INSTRUCTION.format(form=in_words(root)), _options(shape)
 
@@ -64,7 +69,10 @@ def _options(shape: Shape) -> tuple[str, ...]:
 
 
 def read_answer(shape: Shape, text: str) -> Value:
-    """Takes the wrapped answer that was asked for, or the bare one that a server without schemas may give."""
+    """Parse a reply into a value of this shape, or raise Misfit.
+
+    It takes the wrapped answer that was asked for, or the bare one that a server without schemas may give.
+    """
     inner = shape.of if isinstance(shape, OptionalShape) else shape
     wants_text = inner == PlainShape(shape="text")
     try:

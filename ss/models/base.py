@@ -10,6 +10,8 @@ YES_NO = ("yes", "no")
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """A question whose answer is one of a fixed set."""
+
     question: str
     options: tuple[str, ...]
 
@@ -39,6 +41,8 @@ class Unusable(Problem):
 
 
 class Model(Protocol):
+    """The interface of every language model: remote, embedded or the caller's own."""
+
     name: str
     jobs: int  # calls worth having in flight
 

@@ -1,4 +1,4 @@
-"""What a server's refusal means, and who can put it right."""
+"""Classifies a model server's errors: whether to retry, and what to tell the user."""
 
 import re
 import time
@@ -13,28 +13,35 @@ _CODES = {"rate.?limit|too many requests": 429, "api.?key|authenticat|unauthori"
 
 @dataclass(frozen=True, slots=True)
 class Fault:
+    """A failed request to a model server."""
+
     status: int  # 0: no answer came
     reason: str  # the server's words, with the key taken out
     labels: str = ""  # its code, type and param
     retry_after: float | None = None
 
     def says(self, pattern: str) -> bool:
+        """Whether the server's message or labels match this regular expression."""
         return bool(re.search(pattern, f"{self.reason} {self.labels}", re.IGNORECASE))
 
     @property
     def spent(self) -> bool:
+        """Whether the account is out of credit."""
         return self.status == 402 or self.says("insufficient.(quota|credit|balance|funds)|credit balance|billing_")
 
     @property
     def overlong(self) -> bool:
+        """Whether the prompt is too long for the model."""
         words = "context.(length|size|window)|(prompt|input) is too long|request too large|input token count"
         return self.status == 413 or self.says(words)
 
     @property
     def passing(self) -> bool:
+        """Whether the fault is transient, and so worth a retry."""
         return (self.status in (0, 408, 409, 429) or self.status >= 500) and not (self.spent or self.overlong)
 
     def error(self, model: str, url: str) -> Problem:
+        """The error to raise. It is Fatal unless the fault lies in this one request."""
         said = f"{self.reason.rstrip('.')}{f' (status {self.status})' if self.status > 200 else ''}."
         if self.spent:
             return Fatal(f"The account at {url} has no credit left: {said}", "Add credit, or use another model.")
@@ -62,7 +69,7 @@ class Fault:
 
 
 def hide(text: str, key: str) -> str:
-    """Servers echo a key whole, or with its middle starred out."""
+    """Mask the API key in a server's text, which may echo it whole or with its middle starred out."""
     if not key:
         return text
     text = re.sub(rf"(?<![A-Za-z]){re.escape(key)}(?![A-Za-z])" if len(key) < 8 else re.escape(key), "[key]", text)
@@ -70,7 +77,7 @@ def hide(text: str, key: str) -> str:
 
 
 def read_fault(status: int, body: Any, headers: Any, key: str) -> Fault:
-    """`body` is the reply as JSON, or None if it is not JSON."""
+    """Build a Fault from an error response. `body` is the reply as JSON, or None if it is not JSON."""
     body = body[0] if isinstance(body, list) and body else body
     error = (body.get("error") or body.get("detail") or body) if isinstance(body, dict) else body
     fields = error if isinstance(error, dict) else {"message": error}

@@ -20,6 +20,8 @@ class LocalModel(Protocol):
 
 
 class GivenModel:
+    """Adapts a LocalModel to the Model protocol."""
+
     jobs = 1  # nothing says that it can take two calls at once
 
     def __init__(self, model: LocalModel) -> None:
@@ -39,4 +41,4 @@ class GivenModel:
         return Reply(text)
 
     async def aclose(self) -> None:
-        """It is the caller's to close."""
+        """Do nothing: the caller owns the model."""

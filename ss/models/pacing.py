@@ -7,7 +7,10 @@ import anyio
 
 
 class Pacer:
-    """After a refusal, calls wait out the pause, go one at a time, and gain a place with each answer."""
+    """Limits concurrent calls to one server.
+
+    After a 429 they pause, go one at a time, and gain a slot with each answer.
+    """
 
     def __init__(self) -> None:
         self.answers = 0
@@ -17,6 +20,7 @@ class Pacer:
         self._landed: anyio.Event | None = None
 
     async def enter(self) -> None:
+        """Wait until a call may start, and take a slot. `leave` gives it back."""
         while True:
             if (pause := self._pause_ends - time.monotonic()) > 0:
                 await anyio.sleep(pause)

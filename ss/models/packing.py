@@ -1,4 +1,4 @@
-"""Weights packed into few bits. The gguf package packs the simple kinds, but only unpacks Q4_K."""
+"""Quantizes weights. The gguf package does the simple kinds, but can only dequantize Q4_K."""
 
 from typing import Any
 
@@ -14,11 +14,12 @@ _REFITS = 3
 
 
 def pack(rows: Floats, kind: Kind) -> NDArray[Any]:
+    """Quantize rows of weights to this GGML type."""
     return _q4_k(rows) if kind == Kind.Q4_K else gguf.quantize(rows, kind)
 
 
 def _q4_k(rows: Floats) -> NDArray[np.uint8]:
-    """A weight is step * level - drop. 32 weights share a step and a drop, and 8 of those share a unit."""
+    """Quantize to Q4_K. A weight is step * level - drop. 32 share a step and a drop, and 8 of those share a unit."""
     runs = np.ascontiguousarray(rows.reshape(-1, 32).T)  # a run in each column, where numpy reduces quickly
     drop = np.maximum(-runs.min(0), 0)
     step = (runs.max(0) + drop) / 15

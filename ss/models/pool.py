@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Models:
+    """Builds each configured model on first use, and caches it."""
+
     def __init__(self, config: Config, notify: Callable[[str], None], given: LocalModel | None = None) -> None:
         self._given = None if given is None else GivenModel(given)
         self._config = config
@@ -24,9 +26,11 @@ class Models:
         self._pacers: dict[str, Pacer] = {}
 
     def decoder(self) -> Model:
+        """The model that reads loose lines."""
         return self._given or self._model(self._config.decoder)
 
     def inference(self, name: str | None = None) -> Model:
+        """The model that answers an infer: the default one, or that of a [models.NAME] table."""
         if name is None:
             return self._given or self._model(self._config.inference)
         named = self._config.models

@@ -1,4 +1,4 @@
-"""Saved model states on disk, one for each fixed prompt. Losing one costs time and nothing else."""
+"""A disk cache of llama.cpp's KV state, one file for each fixed prompt. Losing one costs time and nothing else."""
 
 import hashlib
 import os
@@ -21,7 +21,7 @@ def _checksum(path: Path) -> str:
 
 
 class PrefixStore:
-    """A file is named KEY.CHECKSUM.kv, because llama.cpp would load damaged numbers without noticing."""
+    """The cache's folder. Files are named KEY.CHECKSUM.kv, since llama.cpp would load a damaged one unnoticed."""
 
     def __init__(self, folder: Path, identity: str) -> None:
         self.folder = folder
@@ -35,7 +35,7 @@ class PrefixStore:
         return any(self.folder.glob(f"{key}.*.kv"))
 
     def find(self, key: str) -> str | None:
-        """The name of a sound file. Each is checked once in a run."""
+        """The name of this key's file, if it has one with a good checksum. Each is verified once in a run."""
         if key not in self._checked:
             for path in self.folder.glob(f"{key}.*.kv"):
                 with suppress(OSError):
@@ -51,14 +51,19 @@ class PrefixStore:
             (self.folder / self._checked.pop(key)).unlink()
 
     def draft(self) -> Path:
+        """A temporary path to save a state to, for `keep`."""
         return self.folder / f"{os.urandom(8).hex()}.part"
 
     def keep(self, key: str, draft: Path) -> None:
+        """Move a finished draft into the cache under this key."""
         self._checked[key] = draft.replace(self.folder / f"{key}.{_checksum(draft)}.kv").name
         self.prune()
 
     def prune(self) -> None:
-        """Files of an older model, llama.cpp or prompt are never touched again, so they are the first to go."""
+        """Evict old files, and the least recently used ones that are over the size limit.
+
+        Those of an older model, llama.cpp or prompt are never touched again, so they are the first to go.
+        """
         room, now = ROOM, time.time()
         with suppress(OSError):  # another run may be pruning too
             files = [(path.stat(), path) for path in self.folder.iterdir() if path.suffix in (".kv", ".part")]

@@ -84,6 +84,7 @@ class RemoteModel:
             await anyio.sleep(wait)
 
     def _adapt(self, body: dict[str, Any], fault: Fault) -> bool:
+        """Stop sending a parameter that the server has rejected, and return whether to try again."""
         if "max_tokens" in body and fault.says("max_completion_tokens"):
             self._limit_name = "max_completion_tokens"
             return True

@@ -1,4 +1,4 @@
-"""Reading a chat completion, which no client library checks: only a whole answer to the whole prompt comes out."""
+"""Validates a chat completion, which no client library does. Only a whole answer to the whole prompt passes."""
 
 import re
 from typing import Any
@@ -16,7 +16,7 @@ def too_long(name: str, detail: str) -> Problem:
 
 
 def read_reply(name: str, request: ChatRequest, body: dict[str, Any]) -> Reply:
-    """`body` has at least one choice, with a message."""
+    """Extract the answer and its token counts, or raise Unusable. `body` has at least one choice, with a message."""
     choice = body["choices"][0]
     message, finish = choice["message"], choice.get("finish_reason")
     usage = body.get("usage")
@@ -47,7 +47,7 @@ def _count(usage: Any, key: str) -> int:
 
 
 def _fewest_tokens(request: ChatRequest, seen: int) -> int:
-    """A floor for any usual tokenizer: each word or number takes a token. Skipped where it cannot matter."""
+    """A lower bound on the prompt's tokens: one for each word or number. It is 0 where it cannot matter."""
     size = sum(len(message["content"]) for message in request.messages)
     if seen < 200 or size <= 2 * seen:  # no context is that small, so such a count says nothing about a cut
         return 0

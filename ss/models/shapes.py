@@ -19,7 +19,7 @@ class Misfit(Exception):
 
 
 def schema_of(shape: Shape) -> dict[str, Any]:
-    """Within what hosted services allow in strict mode."""
+    """A shape as a JSON Schema, using only what hosted services allow in strict mode."""
     match shape:
         case NumberShape(between=(low, high)):
             return {"type": "number", "minimum": low, "maximum": high}
@@ -42,6 +42,7 @@ def schema_of(shape: Shape) -> dict[str, Any]:
 
 
 def in_words(shape: Shape) -> str:
+    """Describe a shape in English, for a prompt or an error."""
     match shape:
         case NumberShape(between=(low, high)):
             return f"a number from {low} to {high}"
@@ -60,12 +61,12 @@ def in_words(shape: Shape) -> str:
 
 
 def _bare(text: str) -> str:
-    """Without the quotes, emphasis and full stop that a chatty model puts around one word."""
+    """Strip the quotes, emphasis and full stop that a chatty model puts around one word."""
     return text.lstrip(" \n\"'`*“").rstrip(" \n\"'`*”.!")
 
 
 def fit(shape: Shape, value: Value, where: str = "the answer") -> Value:
-    """The value in the shape's own terms. Only what has a single reading is converted; the rest raises Misfit."""
+    """Validate a value against a shape, converting it only where that is unambiguous. Raises Misfit."""
     word = _bare(value) if isinstance(value, str) else None
     match shape:
         case OptionalShape():
