@@ -47,6 +47,7 @@ BRIDGES = {"llm": _LLM, "memory": _MEMORY}
 
 
 async def call_bridge(session: Session, name: str, arguments: dict[str, Value]) -> Value:
+    """Carry out a call to the tool `llm` or `memory`."""
     tool = BUILTINS["memory"] if name == "memory" else Signature(name, (Param("prompt"),))
     given = fit_arguments(replace(tool, listed=BRIDGES[name]), arguments)
     if name == "memory":

@@ -24,7 +24,7 @@ _HOST, _PATH = "127.0.0.1", "/mcp"
 
 
 class Http:
-    """Takes its port at once, so that a busy one is found before the program runs."""
+    """The HTTP transport. It binds its port at once, so that a busy one is found before the program runs."""
 
     def __init__(self, port: int, console: Console) -> None:
         self._console = console
@@ -42,7 +42,7 @@ class Http:
         self._port: int = self._socket.getsockname()[1]
 
     async def serve(self, server: Server[Any]) -> None:
-        """Until it is cancelled."""
+        """Print the server's address, and serve until cancelled."""
         hosts = [f"{name}:{self._port}" for name in (_HOST, "localhost")]
         security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=[f"http://{each}" for each in hosts])
         # Plain JSON replies, because clients cap the size of a server-sent event.

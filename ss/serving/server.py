@@ -22,7 +22,10 @@ JOBS = 16
 
 
 def build_server(name: str, tools: Sequence[Definition], call: ToolCaller, jobs: int = JOBS) -> Server[Any]:
-    """`call` only ever gets a listed tool, with its required arguments and no unknown ones."""
+    """Build an MCP server that runs at most `jobs` calls at once.
+
+    `call` only ever gets a listed tool, with its required arguments and no unknown ones.
+    """
     by_name = {tool["name"]: tool for tool in tools}
     listed = [types.Tool.model_validate(tool | {"outputSchema": _wrapper(tool["name"])}) for tool in tools]
     slots = anyio.Semaphore(jobs)

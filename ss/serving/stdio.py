@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 
 
 class Stdio:
-    """Takes both streams for the protocol, for good. Make it before the program runs, so that it never sees them."""
+    """The stdio transport. It takes both streams for good: make it before the program runs, to hide them from it."""
 
     def __init__(self) -> None:
         self._input, self._output = os.dup(0), os.dup(1)
@@ -22,7 +22,7 @@ class Stdio:
         os.dup2(2, 1)
 
     async def serve(self, server: Server[Any]) -> None:
-        """Until the client closes its end."""
+        """Serve until the client closes its end."""
         lines = cast("anyio.AsyncFile[str]", self._lines())  # the SDK only loops over it
         try:
             with os.fdopen(self._output, "w", encoding="utf-8", newline="\n") as output:
