@@ -1,4 +1,4 @@
-"""Fixes are written for the command. Where the page has its own way, this says that instead."""
+"""Rewords hints that were written for the command line, where the page has its own way."""
 
 import re
 from dataclasses import replace
@@ -15,6 +15,7 @@ _OPTION = re.compile(r"--(?:allow-local|allow-shell|allow-write|max-steps)\b")
 
 
 def for_the_page(found: Diagnostic) -> Diagnostic:
+    """A diagnostic with its hint reworded for the studio."""
     if option := _OPTION.search(found.hint):
         value = {"--allow-write": " FOLDER", "--max-steps": " NUMBER"}.get(option[0], "")
         again = f"For that, close the studio and start it again with: strusky studio {option[0]}{value}"

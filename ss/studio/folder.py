@@ -17,6 +17,8 @@ _MOST_FOLDERS = 2_000
 
 
 class Forbidden(Problem):
+    """The page asked for a file or a run that the studio does not offer."""
+
     pass
 
 
@@ -25,6 +27,8 @@ class Changed(Problem):
 
 
 class Gone(Problem):
+    """The file is no longer on disk."""
+
     def __init__(self, name: str) -> None:
         super().__init__(f"{name} was deleted or moved outside the studio.")
 
@@ -35,6 +39,7 @@ class Folder:
         self._secrets = [*map(Path, _PRIVATE), *([config] if config else [])]
 
     def file(self, name: str) -> Path:
+        """Resolve a name to a path relative to the folder. Raises Forbidden if it is outside, hidden or a config."""
         refusal = Forbidden(f"The studio does not open {name!r}.", "It shows this folder's own files, but no settings.")
         try:
             real = (self.root / name).resolve()
@@ -47,6 +52,7 @@ class Folder:
         return real.relative_to(self.root)
 
     def program(self, name: str) -> Path:
+        """Like `file`, for a name that must end in .ss."""
         if (path := self.file(name)).suffix.lower() != ".ss":
             raise Forbidden(f"{name} is not a program.", "A program's name ends in .ss")
         return path
@@ -60,6 +66,7 @@ class Folder:
         return found
 
     def version(self, path: Path) -> str | None:
+        """A hash of the file's contents, by which outside edits are noticed. None if there is no file."""
         return hashlib.sha256(disk.read_bytes(path, limits.SOURCE_BYTES)).hexdigest() if path.exists() else None
 
     def read(self, name: str) -> dict[str, str | None]:
@@ -69,7 +76,10 @@ class Folder:
         return {"text": disk.read_text(path, limits.SOURCE_BYTES), "version": version}
 
     def save(self, name: str, text: str, seen: str | None) -> str | None:
-        """`seen` is the version that this text was made from; None for a new file."""
+        """Save a program, unless it has changed on disk, and return its new version.
+
+        `seen` is the version that this text was made from; None for a new file.
+        """
         if (version := self.version(path := self.program(name))) != seen:
             if seen is None:
                 raise Changed(f"There is a program called {name} already.", "Choose another name.")
@@ -85,7 +95,7 @@ class Folder:
         return hashlib.sha256(data).hexdigest()
 
     def copy_example(self, name: str) -> str:
-        """Under a free name, with its saved readings and the sample files that it names."""
+        """Copy an example here with its lock and the sample files that it names, and return the copy's name."""
         if name not in examples():
             raise Forbidden(f"There is no example called {name}.", "Pick one from the list.")
         source = SHIPPED / "examples" / name
@@ -109,6 +119,6 @@ class Folder:
 
 
 def examples() -> dict[str, str]:
-    """Each with its opening comment."""
+    """The file name of each shipped example, with its opening comment."""
     paths = sorted((SHIPPED / "examples").glob("*.ss"), key=lambda path: (path.stem != "hello", path.stem))
     return {path.name: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths}

@@ -1,4 +1,4 @@
-"""Only the browser that was given the address gets in. Any other page on this computer can reach the port too."""
+"""Admits only the browser that was given the address, since any other page on this computer can reach the port."""
 
 import secrets
 
@@ -16,6 +16,8 @@ _HEADERS = {
 
 
 class Guard:
+    """ASGI middleware that checks each request's token, host and origin, and adds security headers."""
+
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self.app = app
         self.hosts = (f"127.0.0.1:{port}", f"localhost:{port}")

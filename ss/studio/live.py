@@ -30,6 +30,8 @@ def table(value: Value) -> dict[str, Any] | None:
 
 
 class Live(Console):
+    """One run, and the console that buffers its output and questions for the page."""
+
     def __init__(self, number: int, path: str, plan: Plan) -> None:
         self.number = number
         self.path = path
@@ -96,6 +98,7 @@ class Live(Console):
         self.status, self._ended = status, time.monotonic()
 
     def view(self, since: int) -> dict[str, Any]:
+        """The run's state as JSON, with the output that came after the first `since` lines."""
         span, turn, turns = self._now
         new = list(self._lines)[max(0, len(self._lines) - (self._count - since)) :]
         runner = self._execution.runner

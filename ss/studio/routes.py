@@ -49,6 +49,8 @@ class Asked(BaseModel):
 
 
 class Studio:
+    """The studio's state and routes. A method listed in `app` answers at /api/ followed by its name."""
+
     def __init__(self, settings: Settings, tasks: TaskGroup) -> None:
         self.settings = settings
         self.tasks = tasks
@@ -81,9 +83,11 @@ class Studio:
         return {"path": self.folder.copy_example(asked.path)}
 
     async def glance(self, asked: Asked) -> Any:
+        """Analyse the editor's text quickly, with no model or server."""
         return await self.understanding.at_once(self.folder.program(asked.path), asked.text)
 
     async def understand(self, asked: Asked) -> Any:
+        """Analyse the editor's text in full, approving the servers that the page lists."""
         self.understanding.approved.update(asked.servers)
         return await self.understanding.fully(self.folder.program(asked.path), asked.text)
 
@@ -99,6 +103,7 @@ class Studio:
         return {"unfit": {}}
 
     async def changes(self, asked: Asked) -> Any:
+        """Say which files have changed since a run began."""
         return await edits_since(self._own(asked.run))
 
     async def resume(self, asked: Asked) -> Any:
@@ -123,6 +128,7 @@ class Studio:
             self.live.answer(asked.text)
 
     async def watch(self, asked: Asked) -> Any:
+        """Report the current run's state and new output. The page polls this."""
         live = self.live and self.live.view(asked.since if asked.number == self.live.number else 0)
         return {"live": live, "notice": self.understanding.notices.latest}
 
@@ -136,10 +142,12 @@ class Studio:
         return await anyio.to_thread.run_sync(lambda: [*map(run_view, islice(own, _MOST_RUNS))])
 
     async def past(self, asked: Asked) -> Any:
+        """Report one past run, with its timeline and the files that it wrote."""
         run = self._own(asked.run)
         return await anyio.to_thread.run_sync(lambda: run_view(run) | {"calls": timeline(run), "files": run.written()})
 
     async def call(self, asked: Asked) -> Any:
+        """Report one call of a past run in full."""
         return next(map(call_view, self._own(asked.run).calls(asked.key)), None)
 
 

@@ -28,7 +28,7 @@ class _Notices(Console):
 
 
 class Understanding:
-    """One session stays open, so the model loads once and a line that it has read costs nothing again."""
+    """Analyses the editor's text. One session stays open, so the model loads once and its readings are cached."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -39,7 +39,7 @@ class Understanding:
         self._latest: anyio.CancelScope | None = None
 
     async def at_once(self, path: Path, text: str) -> dict[str, Any]:
-        """From the grammar and the lock file alone. Other loose lines are marked as pending."""
+        """Analyse with the grammar and the lock file alone. Other loose lines are marked as pending."""
         async with self._quick(path) as quick:
             loaded = await quick.load(path, text)
         view = self._view(loaded, pending=self.settings.decode != "never")
@@ -64,7 +64,7 @@ class Understanding:
         return unfit
 
     async def fully(self, path: Path, text: str) -> dict[str, Any] | None:
-        """None if newer text arrived meanwhile."""
+        """Analyse with the model and any approved servers. None if newer text arrived meanwhile."""
         if self._latest:
             self._latest.cancel()
         with anyio.CancelScope() as self._latest:
