@@ -14,7 +14,7 @@ from ss.values import Value
 
 
 async def call_function(name: str, function: Callable[..., object], arguments: dict[str, Value]) -> Value:
-    """Values are copied in both directions, so that the function and the registers never share a list."""
+    """Call a Python function as a tool. Values are copied both ways, so it never shares a list with a register."""
     call = partial(by_keyword(function), json.loads(values.to_json(arguments)))
     try:
         result = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)

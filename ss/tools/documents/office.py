@@ -26,7 +26,10 @@ def damaged(path: Path, kind: str, reason: str) -> Problem:
 
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[None]:
-    """The libraries raise all sorts on a damaged file, and warn about styles that we do not use."""
+    """Report a library's error inside the block as a damaged file, and silence its warnings.
+
+    The libraries raise all sorts on a damaged file, and warn about styles that we do not use.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):
             yield

@@ -62,7 +62,7 @@ def _pdf(path: Path) -> str:
 
 @contextmanager
 def _stream_faults() -> Iterator[list[str]]:
-    """pypdf only logs a stream that it cannot unpack, and goes on without that text."""
+    """Collect pypdf's log of streams that it cannot unpack, since it goes on without their text."""
     faults: list[str] = []
 
     class Collector(logging.Handler):
@@ -99,7 +99,7 @@ def _word(path: Path) -> str:
 
 
 def _words(element: Element) -> str:
-    """A line for each paragraph and table row, with tabs between the cells."""
+    """The text of a Word XML element: a line for each paragraph and table row, with tabs between the cells."""
     tag = element.tag.rpartition("}")[2]
     if tag in _UNSEEN:
         return ""

@@ -21,11 +21,14 @@ _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".m
 
 
 class Files:
+    """The file system as a program sees it, with paths relative to the run's folder."""
+
     def __init__(self, folder: Path, also_writable: Iterable[Path] = ()) -> None:
         self.folder = folder
         self.writable = [Path(os.path.realpath(folder / each)) for each in (Path(), *also_writable)]
 
     def locate(self, path: str) -> Path:
+        """Resolve a program's path against the run's folder, expanding `~`. It checks no permission."""
         place = self.folder / os.path.expanduser(path)
         here = Path.cwd()
         return place.relative_to(here) if place.is_relative_to(here) else place  # as messages should show it
@@ -50,6 +53,7 @@ class Files:
         return True
 
     def listing(self, folder: str, pattern: str = "") -> list[Value]:
+        """The sorted paths of a folder's files that match the pattern, without hidden ones."""
         if not pattern and ("*" in folder or "?" in folder) and not os.path.isdir(self.locate(folder)):
             folder, pattern = os.path.split(folder)
         if "/" in pattern or ("*" in folder and not os.path.isdir(self.locate(folder))):
@@ -67,7 +71,7 @@ class Files:
         return [(Path(folder) / name).as_posix() for name in sorted(names) if fnmatchcase(name.lower(), pattern)]
 
     def target(self, path: str) -> Path:
-        """Where a write really lands, with `..` and symbolic links followed."""
+        """Resolve `..` and symbolic links in a path to write. Raises Problem if it is outside the writable folders."""
         real = Path(os.path.realpath(self.locate(path)))
         if not any(real.is_relative_to(folder) for folder in self.writable):
             title = f"Cannot write {path}: it is outside the folder that the program runs in."
@@ -109,13 +113,14 @@ class Files:
             raise disk.file_problem("add to", path, error) from None
 
     def end_of(self, path: str) -> int:
+        """A file's size in bytes, or 0 if that cannot be found."""
         try:
             return self.locate(path).stat().st_size
         except (OSError, ValueError):
             return 0
 
     def was_appended(self, path: str, data: Value, end: int) -> bool:
-        """Whether an append that began when the file ended at `end` landed. Half of one is taken back."""
+        """Whether an append that began when the file ended at `end` was completed. A partial one is rolled back."""
         if self.end_of(path) <= end:
             return False
         try:
@@ -131,7 +136,7 @@ class Files:
 
 
 def _entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
-    """An entry starts a line, even after text that %write left without a line end."""
+    """The bytes to append at `end`. They start a new line, even after text that %write left without a line end."""
     file.seek(0)
     start = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(file.read(min(end, _START)))
     if path.suffix.lower() in (".csv", ".tsv"):

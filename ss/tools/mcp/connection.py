@@ -1,4 +1,4 @@
-"""One server, from its start to its end."""
+"""The connection to one MCP server: starting it, listing its tools, calling them and closing it."""
 
 import asyncio
 import logging
@@ -31,7 +31,7 @@ _MOST_REMARKS = 5  # for each tool
 
 
 class Connection:
-    """The SDK's client must be entered and left in one task, so each server has a task that owns it."""
+    """One server's client. The SDK's must be entered and left in one task, so each server has a task that owns it."""
 
     def __init__(self, launch: Launch, alias: str, config: McpConfig, folder: Path, console: Console) -> None:
         self.launch, self.alias, self.config, self.console = launch, alias, config, console
@@ -46,6 +46,7 @@ class Connection:
         self._owner = asyncio.create_task(self._own())
 
     async def tools(self) -> list[dict[str, Any]]:
+        """Wait for the server to start, and return its tools as wire JSON. Raises Fatal if it has failed."""
         await self._settled.wait()
         if self._failure:  # a copy, since each caller adds its own line
             raise Fatal(self._failure.diagnostic.title, self._failure.diagnostic.hint)
@@ -61,7 +62,7 @@ class Connection:
         await asyncio.wait([self._owner])
 
     def abort(self) -> None:
-        """Cut its closing short."""
+        """Stop at once, killing a child process, without waiting for a graceful close."""
         self._scope.cancel()
         if isinstance(self.link, Process):
             self.link.kill()
@@ -113,7 +114,7 @@ class Connection:
             cursors.append(page.next_cursor)
 
     def _hidden(self, data: Any, key: str = "") -> Any:
-        """A tool list gets stored, and a server may quote its settings in it."""
+        """Mask secrets in a tool's definition. It gets stored, and a server may quote its settings in it."""
         if isinstance(data, dict):
             return {name: self._hidden(each, name) for name, each in data.items()}
         if isinstance(data, list):
@@ -146,7 +147,7 @@ class Connection:
         return value
 
     def _remark(self, tool: Signature, text: str) -> None:
-        """Text that no register gets is shown, once."""
+        """Warn of text that a tool sent beside its result, which no register gets. Each text is shown once."""
         shown = self._remarks.setdefault(tool.name, set())
         if text and text not in shown and len(shown) < _MOST_REMARKS:
             shown.add(text)

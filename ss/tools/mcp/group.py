@@ -21,6 +21,8 @@ _GUARD = 'read _; read pid < "$0/pid" && kill -s TERM -- -$pid && { sleep 0.2; k
 
 
 class Group:
+    """Wraps a server's command so that its process group can be ended, by a guard process if Strusky is killed."""
+
     def __init__(self, scratch: Path) -> None:
         self._scratch, self._gone = scratch, False
         self._guard: subprocess.Popen[bytes] | None = None
@@ -42,13 +44,13 @@ class Group:
                 watcher.cancel()
 
     def kill(self) -> None:
-        """Awaits nothing, so no cancellation can cut it short."""
+        """Send SIGKILL to the group. It awaits nothing, so no cancellation can cut it short."""
         if self._id():
             self._signal(signal.SIGKILL)
             self._forget()
 
     async def _watch(self) -> None:
-        """A dead server's child can hold its output open, and a call would then wait for nothing."""
+        """End the group once the server exits. Its child could hold the output open, and a call would then hang."""
         try:
             await self._ended()
         except asyncio.CancelledError:  # the loop is closing, and the SDK's cancelled task waits for the server's end
@@ -72,7 +74,7 @@ class Group:
             self.kill()
 
     def _forget(self) -> None:
-        """From now on, the group's id may be another's."""
+        """Stop signalling the group and end its guard, since the group's id may now be reused."""
         self._gone = True
         if self._guard:
             with self._guard:
@@ -85,7 +87,7 @@ class Group:
             return None
 
     def _signal(self, number: int) -> bool:
-        """Whether anyone was there to get it."""
+        """Send a signal to the group, and return whether any process was there to get it."""
         with suppress(ProcessLookupError, PermissionError):
             if group := self._id():
                 os.killpg(group, number)

@@ -1,4 +1,4 @@
-"""A server as a child process: finding its command, starting it, and keeping its last words."""
+"""A server as a child process: finding its command, starting it, and keeping the end of its error output."""
 
 import os
 import re

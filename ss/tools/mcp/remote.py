@@ -42,12 +42,12 @@ class Remote:
             yield Mended(reader), writer
 
     def advice(self) -> str:
-        """The fix, where the HTTP status tells it."""
+        """A hint for the latest HTTP status, or an empty text if there is none."""
         broken = "The trouble is at the server's end. Try again later, or tell whoever runs it."
         return broken if self.status >= 500 else _ADVICE.get(self.status, "")
 
     def fatal(self, error: BaseException) -> Fatal | None:
-        """The failure, if it is one that every later call would meet too."""
+        """A Fatal if every later call would fail too (a refused key, an unreachable server), and otherwise None."""
         if self.status in (401, 403):
             hint = 'Check the key in its "headers" in mcp_servers.json, as in "Authorization": "Bearer ${TOKEN}".'
             return Fatal(f"The server {self.alias} refused to let Strusky in (HTTP {self.status}).", hint)

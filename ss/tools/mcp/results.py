@@ -11,7 +11,10 @@ from ss.values import Value
 
 
 def value_of(result: dict[str, Any], tool: dict[str, Any]) -> Value:
-    """Both are wire JSON. Raises ValueError for a number that a register cannot hold."""
+    """Convert a tool's result to a value. Both arguments are wire JSON.
+
+    Raises ValueError for a number that a register cannot hold.
+    """
     blocks, structured = result.get("content") or [], _structured(result)
     attached = [_attachment(block) for block in blocks if block["type"] != "text"]
     if structured is None:
@@ -46,7 +49,7 @@ def _words(data: Any) -> set[str]:
 
 
 def _structured(result: dict[str, Any]) -> Any:
-    """Some servers repeat their blocks as {"content": [...]}, which says nothing more."""
+    """A result's structured content, or None if it only repeats the blocks as {"content": [...]}, as some do."""
     structured, mixed = result.get("structuredContent"), any(b["type"] != "text" for b in result.get("content") or [])
     return None if mixed and isinstance(structured, dict) and [*structured] == ["content"] else structured
 

@@ -37,7 +37,10 @@ class Servers:
         return self._open[key]
 
     async def list_tools(self, source: str, alias: str, base: Path) -> list[dict[str, Any]]:
-        """A server that failed to start is tried afresh, as when its import is typed into the repl again."""
+        """Start a server if need be, and list its tools.
+
+        One that failed to start is tried afresh, as when its import is typed into the repl again.
+        """
         return await self._connection(source, alias, base, retry=True).tools()
 
     async def call(self, call: UseTool) -> Value:
@@ -56,7 +59,10 @@ class Servers:
 
     @contextmanager
     def _hurried_by_signal(self) -> Iterator[None]:
-        """Ctrl-C kills the servers, and takes effect after that: raised among the SDK's tasks, it would hang them."""
+        """Make Ctrl-C kill the servers, and defer it to the block's end.
+
+        Raised among the SDK's tasks, it hangs them.
+        """
         if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
             yield
             return

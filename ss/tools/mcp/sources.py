@@ -26,6 +26,8 @@ _THEIRS = (
 
 @dataclass(slots=True, repr=False)
 class Launch:
+    """How to start or reach one server, with its variables expanded. It holds secrets, so its repr shows no field."""
+
     command: str = ""
     args: list[str] = field(default_factory=list)
     env: dict[str, str] = field(default_factory=dict)
@@ -37,7 +39,7 @@ class Launch:
     unfollowed: list[str] = field(default_factory=list)  # settings that mean nothing here
 
     def hide(self, text: str) -> str:
-        """Text from the server, without the values that it was trusted with. A very short one is no key."""
+        """Mask this server's secrets, and anything like a key, in a text. A very short value is no key, and stays."""
         for secret in sorted(self.secrets, key=len, reverse=True):
             text = text.replace(secret, "********") if len(secret) >= 4 else text
         return re.sub(r"(?<=://)[^/\s@]+:[^/\s@]+@", "********@", mask(text))
@@ -48,6 +50,7 @@ def is_file(source: str) -> bool:
 
 
 def resolve(source: str, alias: str, base: Path) -> Launch:
+    """Turn an import's source into a Launch. `base` is the importing file's folder."""
     if is_file(source):
         path = Path(os.path.normpath(base / os.path.expanduser(source)))
         return _launch(_entry(path, alias), f'"{alias}" in {path.name}', path.parent)
@@ -62,6 +65,7 @@ def resolve(source: str, alias: str, base: Path) -> Launch:
 
 
 def servers_in(path: Path) -> dict[str, Any]:
+    """Read the server entries of a JSON config by name, in any of the layouts that MCP clients use."""
     text = disk.read_text(path, limits.SOURCE_BYTES)
     # VS Code allows comments and trailing commas. Line breaks stay, so that an error's line is right.
     for extra in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[}\]])"):
@@ -88,7 +92,10 @@ def _entry(path: Path, alias: str) -> Any:
 
 
 def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
-    """Clients keep adding settings, so only one that looks like a slip for one of ours is refused."""
+    """The settings of an entry that Strusky ignores.
+
+    Clients keep adding settings, so only one that looks like a typo for one of ours is refused.
+    """
     known = (*_OURS, *_SYNONYMS, *_THEIRS)
     strange = [key for key in entry if key not in known and not key.startswith(("_", "$", "/", "#", "x-"))]
     for key in strange:

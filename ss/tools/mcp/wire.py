@@ -1,4 +1,4 @@
-"""A server's messages on their way to the SDK, which would drop those that are slightly wrong."""
+"""Repairs a server's messages on their way to the SDK, which would drop those that are slightly wrong."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ _OPENING = re.compile(r'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
 
 
 class Mended(ObjectReceiveStream[SessionMessage | Exception]):
-    """`log` gets whatever a child process prints between its messages."""
+    """A stream of a server's messages, repaired. `log` gets whatever a child process prints between them."""
 
     def __init__(self, stream: Any, log: TextIO | None = None) -> None:
         self._stream, self._log = stream, log
@@ -36,7 +36,7 @@ class Mended(ObjectReceiveStream[SessionMessage | Exception]):
 
 
 def _salvaged(error: ValidationError) -> tuple[str, SessionMessage | None]:
-    """A line that is no message, as its stray text and the answer that a call may be waiting for."""
+    """Split an invalid line into its stray text and any answer in it, which a call may be waiting for."""
     whole = (each for each in error.errors() if len(each["loc"]) <= 1 + (each["type"] == "missing"))
     line = next((each["input"] for each in whole), "")
     if isinstance(line, str):  # text printed with no line end runs into the next message
@@ -53,7 +53,7 @@ def _salvaged(error: ValidationError) -> tuple[str, SessionMessage | None]:
 
 
 def _state_types(tools: object) -> None:
-    """Schema generators leave the type out beside `$ref` and `anyOf`, and the SDK would refuse the whole list."""
+    """Give each input schema a `type`. Generators omit it beside `$ref` and `anyOf`, and the SDK refuses the list."""
     for tool in tools if isinstance(tools, list) else ():
         if isinstance(tool, dict) and isinstance(schema := tool.get("inputSchema"), dict):
             schema.setdefault("type", "object")

@@ -16,6 +16,7 @@ from ss.values import Value
 
 
 async def run_command(command: Value, folder: Path, seconds: float) -> str:
+    """Run a list of arguments in `folder`, and return its standard output. Raises Problem if it fails or times out."""
     if not isinstance(command, list) or not command:
         hint = 'Write the command out in quotes, as in %shell "wc -l $file", or give a list of its arguments.'
         raise Problem(f"%shell will not cut {values.describe(command)} into a command while running.", hint)

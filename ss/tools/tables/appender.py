@@ -12,7 +12,10 @@ _TOP_ROWS = 20
 
 
 def rows_after(path: Path, start: str, data: Value) -> bytes:
-    """`start` is the beginning of the file, so that a row costs the same however long the file is."""
+    """Encode data as rows to append to a CSV or TSV file.
+
+    `start` is only the beginning of the file, so that a row costs the same however long the file is.
+    """
     values.check_size(data)
     separator = grids.separator_of(path, start if start.strip() or not isinstance(data, str) else data)
     top = grids.delimited_rows(path, start, separator, only_first=_TOP_ROWS)

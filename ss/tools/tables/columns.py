@@ -24,6 +24,7 @@ _TRUTH = {"true": True, "false": False}
 
 
 def number(cell: Cell, mark: str) -> Cell | None:
+    """Parse a cell as a number with `mark` as its decimal mark. None if it is not one."""
     if not isinstance(cell, str):
         return None if isinstance(cell, bool) else cell
     text = cell.strip().replace("−", "-")
@@ -90,7 +91,10 @@ def text_column(cells: list[Cell]) -> list[Cell]:
 def typed_columns(
     path: Path, lines: list[int], columns: dict[str, list[Cell]], decimal: str, dates: str, commas: bool
 ) -> dict[str, list[Cell]]:
-    """`commas` says that they separate the cells, and in such a file 1.234 has a decimal point."""
+    """Convert each column to its type. Raises Problem if a number or date could be read in two ways.
+
+    `commas` says that commas separate the cells, and in such a file 1.234 has a decimal point.
+    """
     marks, orders = [decimal] if decimal else [".", ","], [dates] if dates else ["dmy", "mdy"]
     readings = {
         name: _readings(cells, number, marks) or _readings(cells, _date, orders) for name, cells in columns.items()

@@ -29,6 +29,7 @@ _SUM = re.compile(
 
 
 def filled(cell: Cell) -> bool:
+    """Whether a cell holds more than white space."""
     return not isinstance(cell, str) or bool(cell.strip())
 
 
@@ -38,7 +39,7 @@ def check_cells(path: Path, count: int) -> None:
 
 
 def separator_of(path: Path, text: str) -> str:
-    """The one that cuts the most rows to the same width."""
+    """Detect a file's separator: the declared one, a tab for .tsv, or the one that cuts most rows to one width."""
     if declared := re.match(r"sep=(.)\r?\n", text):
         return declared[1]
     if path.suffix.lower() == ".tsv":
@@ -56,7 +57,7 @@ def separator_of(path: Path, text: str) -> str:
 
 
 def delimited_rows(path: Path, text: str, separator: str, only_first: int = 0) -> list[Row]:
-    """With `only_first`, that many rows of a text that may be cut off inside a cell."""
+    """Parse CSV or TSV text. With `only_first`, take that many rows of a text that may be cut off inside a cell."""
     csv.field_size_limit(limits.TEXT_LENGTH)
     first = text[:_SAMPLE].lstrip().partition("\n")[0]
     spaced = first.count(separator) == first.count(separator + " ") > 0  # typed by hand, as in `a, b, c`
@@ -80,7 +81,7 @@ def delimited_rows(path: Path, text: str, separator: str, only_first: int = 0) -
 
 
 def sheet_rows(path: Path, sheet: str) -> tuple[list[Row], set[int]]:
-    """The rows, and the lines on which a formula adds up the cells above it."""
+    """Read an Excel sheet's rows, and the lines on which a formula adds up the cells above it."""
     from openpyxl import load_workbook
 
     rows: list[Row] = []

@@ -11,7 +11,10 @@ _SAMPLE, _TITLE_ROWS = 50, 10
 
 
 def header_at(path: Path, rows: list[Row], header: int, commas: bool) -> int:
-    """Titles are lone cells, `Label:` and value pairs, or narrow rows with an empty line under them."""
+    """The index of the header row, or of the row on line `header` if that is given. Raises Problem if unsure.
+
+    Titles are lone cells, `Label:` and value pairs, or narrow rows with an empty line under them.
+    """
     lines = [line for line, _ in rows]
     if header:
         if header not in lines:
@@ -38,7 +41,10 @@ def header_at(path: Path, rows: list[Row], header: int, commas: bool) -> int:
 
 
 def _past_wide_titles(path: Path, rows: list[Row], widths: list[int], at: int) -> int:
-    """An empty line may follow a title or a header. The rows under it show which it was."""
+    """Move `at` past titles of several cells.
+
+    An empty line may follow a title or a header. The rows under it show which it was.
+    """
     for index in range(at + 1, min(at + _TITLE_ROWS, len(rows))):
         line, cells = rows[index]
         before = max(each for each in range(at, index) if each == at or widths[each] > 1)

@@ -52,7 +52,7 @@ def read_table(
 
 
 def _text_rows(path: Path, given: str, decimal: str, header: int) -> tuple[list[Row], str]:
-    """The rows and their separator. A file of one column has none, so its commas can pass for one."""
+    """Read a text file's rows and their separator. A file of one column has none, so its commas can pass for one."""
     text = disk.read_text(path, limits.TEXT_LENGTH)
     separator = given or grids.separator_of(path, text)
     rows = grids.delimited_rows(path, text, separator)

@@ -1,4 +1,4 @@
-"""Rows that add up other rows. Taken for records, they would double every sum."""
+"""Finds the rows that add up other rows. Taken for records, they would double every sum."""
 
 import math
 import re
@@ -20,7 +20,10 @@ _CURRENCY = re.compile(r"[$€£¥₹]")
 
 
 def without_totals(path: Path, body: list[Row], formulas: set[int], totals: str) -> list[Row]:
-    """`formulas` holds the lines on which a workbook's own formula adds up the cells above it."""
+    """Skip or keep total rows as `totals` says. Raises Problem if there is one and `totals` is empty.
+
+    `formulas` holds the lines on which a workbook's own formula adds up the cells above it.
+    """
     if totals not in ("", "skip", "keep"):
         raise Problem(f'%read_table does not know totals="{totals}".', 'Use totals="skip" or totals="keep".')
     if totals == "keep" or not (found := _Finder(body).find(formulas)):
@@ -85,7 +88,7 @@ class _Finder:
 
 
 def _only_notes_after(body: list[Row], at: int) -> bool:
-    """Notes, such as "Printed by Ann", have no amount where the total has one."""
+    """Whether only notes, such as "Printed by Ann", follow this row: they have no amount where it has one."""
     columns = [column for column, cell in enumerate(body[at][1]) if _is_amount(cell)]
     below = (body[index][1] for index in range(at + 1, len(body)))
     return bool(columns) and not any(_is_amount(row[each]) for row in below for each in columns if each < len(row))

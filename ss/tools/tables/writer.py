@@ -22,12 +22,16 @@ def table_bytes(suffix: str, data: Value) -> bytes:
 
 
 def for_excel(text: str) -> bytes:
+    """Encode CSV text as UTF-8, with a byte order mark unless it is plain ASCII."""
     # Excel takes a file with no byte order mark for a Windows one, and would garble letters outside ASCII.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")
 
 
 def guarded_lines(text: str, separator: str) -> str:
-    """Lines that the program put together itself. Only cells that would run, or swallow the next ones, change."""
+    """Escape CSV text that the program built itself.
+
+    Only cells that would run as formulas, or whose open quote would swallow the next ones, change.
+    """
 
     def cell(found: re.Match[str]) -> str:
         inside = found[0] if found["quoted"] is None else found["quoted"]
@@ -41,10 +45,12 @@ def guarded_lines(text: str, separator: str) -> str:
 
 
 def unguarded(cell: str) -> str:
+    """Remove the apostrophe that writing put before a cell that looks like a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def grid_of(data: Value) -> list[list[Value]]:
+    """Lay a value out as rows of cells. Records, and a list of plain items, get a header row."""
     values.check_size(data)
     rows = [data] if isinstance(data, dict) else values.to_list(data)
     records = [row for row in rows if isinstance(row, dict)]
@@ -59,6 +65,8 @@ def grid_of(data: Value) -> list[list[Value]]:
 
 
 def delimited(grid: list[list[Value]], separator: str) -> str:
+    """Write rows as CSV or TSV text, escaping cells that look like formulas."""
+
     def cell(value: Value) -> str:
         text = "" if value is None else values.to_text(value)
         if isinstance(value, float) and separator != ",":

@@ -1,0 +1,16 @@
+"""The tools that read the web.
+
+declarations  %fetch, %websearch, %links and %feed
+client        `Web`, which carries out those four
+download      one HTTP GET
+addresses     parses and redacts URLs, and refuses local ones (the SSRF guard)
+pages         turns a download into a value, with `page_text` for a page's main text
+links         extracts a page's links and a feed's entries
+search        searches through SearXNG, or through ddgs if none is configured
+
+Invariants:
+- Without --allow-local, a download and each of its redirects must go to a public address. The user's own proxy and
+  SearXNG server are exempt.
+- A download is limited in time, size and redirects.
+- An address in an error has no login and no query, since those may hold keys.
+"""

@@ -16,7 +16,7 @@ _HINT = "Write it as in https://example.com/page. For a file on this computer, u
 
 
 def parse(text: str) -> httpx2.URL:
-    """A bare host means https. Text that is no address is never echoed: a password could be anywhere in it."""
+    """Parse a web address, where a bare host means https. Bad text is never echoed: it could hold a password."""
     text = text.strip()
     try:
         url = httpx2.URL(text if _SCHEME.match(text) else f"https://{text}")
@@ -39,11 +39,12 @@ def shown(url: httpx2.URL) -> str:
 
 
 def without_logins(message: str) -> str:
-    """A library's message, which may quote the proxy's address, fit to show."""
+    """Remove logins from a library's message, which may quote the proxy's address."""
     return shorten(re.sub(r"://\S*@", "://", message), 200)
 
 
 def is_public(address: str) -> bool:
+    """Whether an IP address is on the public internet. For IPv6 that wraps an IPv4 address, that one decides."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         carried = IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip.ipv4_mapped or ip.sixtofour

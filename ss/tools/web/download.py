@@ -46,7 +46,7 @@ class BadStatus(Problem):
 
 
 class Downloader:
-    """Shares connections between calls, so the guard's setting is fixed for its whole life."""
+    """A pooled HTTP client. Calls share connections, so `allow_local` is fixed for its whole life."""
 
     def __init__(self, *, allow_local: bool) -> None:
         self._allow_local = allow_local

@@ -21,6 +21,8 @@ _FEED_END = re.compile(r"(?i)</(\w+:)?(rss|feed|rdf)\s*>")
 
 
 class _Markup(HTMLParser):
+    """Collects the text, links and base address of some HTML."""
+
     def __init__(self, html: str) -> None:
         super().__init__()
         self.base: str | None = None
@@ -65,7 +67,7 @@ def _tidy(pieces: list[str]) -> str:
 
 
 def _address(page: Download) -> str:
-    """Without its login, which would otherwise be copied into every link."""
+    """The page's address without its login, which would otherwise be copied into every link."""
     return str(httpx2.URL(page.url).copy_with(userinfo=b""))
 
 
@@ -77,6 +79,7 @@ def _absolute(base: str, href: str) -> str | None:
 
 
 def links(page: Download) -> list[Value]:
+    """A page's links to web addresses, as records of text and absolute URL."""
     if page.content_type not in (*pages.HTML, ""):
         title = f"{page.name} is a file of type {shorten(page.content_type, 100)}, not a web page."
         raise Problem(title, "Use %feed for a news feed, and %fetch for text or JSON.")
@@ -87,6 +90,7 @@ def links(page: Download) -> list[Value]:
 
 
 def entries(page: Download) -> list[Value]:
+    """An RSS or Atom feed's entries, as records."""
     import feedparser  # type: ignore[import-untyped]
 
     kind = "application/xml" + (f"; charset={page.charset}" if page.charset else "")

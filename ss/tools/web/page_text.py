@@ -47,7 +47,10 @@ def _spell_out(tree: Any) -> None:
 
 
 def spelled_out(tag: str, text: str) -> str:
-    """Without their tags, 10³ would read as 103, and a struck-out price as the price."""
+    """Put a superscript, subscript or strike-through into plain text.
+
+    Without their tags, 10³ would read as 103, and a struck-out price as the price.
+    """
     if not (words := text.strip()):
         return text
     if tag not in _SHIFTED:

@@ -50,6 +50,7 @@ async def searxng(downloader: Downloader, address: str, query: str, limit: int) 
 
 
 async def keyless(query: str, limit: int) -> list[dict[str, str]]:
+    """Search through ddgs, which needs no key or server of the user's."""
     with anyio.move_on_after(SECONDS):
         return await anyio.to_thread.run_sync(_keyless, query, limit, abandon_on_cancel=True)
     raise Problem(f"The web search did not finish within {SECONDS:g} seconds.", _LATER)
