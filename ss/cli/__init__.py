@@ -37,6 +37,7 @@ _MOST_SHOWN = 50
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the command, print any error, and return the exit status."""
     if argv is None:  # the process is ours
         _tune_process()
     for stream in (sys.stdout, sys.stderr):
@@ -62,7 +63,10 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def unexpected(error: Exception) -> Problem:
-    """An error that no part put into words. Those that write files do, so a full disk here is standard output's."""
+    """Turn an unexpected exception into a Problem, or with STRUSKY_DEBUG raise it again.
+
+    Code that writes files reports its own errors, so a full disk here is standard output's.
+    """
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         hint = "Free some space, or send the output somewhere else."
         try:
@@ -78,18 +82,19 @@ def unexpected(error: Exception) -> Problem:
 
 
 def _drop_output() -> None:
-    """Or Python would try to write the rest as it exits."""
+    """Point standard output at the null device, or Python would try to flush the rest as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _tune_process() -> None:
-    """Spare a short run the work that gains it nothing, which is a quarter of its time."""
+    """Cut back garbage collection and pydantic's plugin search, which take a quarter of a short run's time."""
     gc.set_threshold(100_000)  # imports make many objects and almost no garbage
     atexit.register(gc.freeze)  # so that Python does not search them for cycles as it exits
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding them reads every installed package's metadata
 
 
 def report(diagnostics: list[Diagnostic]) -> None:
+    """Print diagnostics on standard error, in colour on a terminal."""
     text = "\n\n".join(map(str, diagnostics[:_MOST_SHOWN]))
     if len(diagnostics) > _MOST_SHOWN:
         text += f"\n\nThere are {len(diagnostics) - _MOST_SHOWN:,} more. Fix these first."

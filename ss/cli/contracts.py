@@ -89,7 +89,7 @@ def _server_names(path: Path) -> list[str]:
 
 
 def _shown(source: str) -> str:
-    """A report ends up in CI logs, and an address may carry a key."""
+    """A source without the login and query of its address. Those may hold a key, and reports end up in CI logs."""
     return re.sub(r"(?<=://)[^/@]*:[^/@]*@|\?.*", "", source) if "://" in source else source
 
 

@@ -16,6 +16,7 @@ from ss.runtime.settings import Settings
 
 
 def positive(text: str) -> int:
+    """An argparse type: a whole number of at least 1."""
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
     return int(text)
@@ -55,7 +56,7 @@ def add_running(parser: argparse.ArgumentParser) -> None:
 
 
 def given(args: argparse.Namespace) -> dict[str, Any]:
-    """Each flag fills the setting of the same name."""
+    """The settings that the command line gives. Each flag fills the setting of the same name."""
     return {field.name: value for field in dataclasses.fields(Settings) if (value := getattr(args, field.name, None))}
 
 
@@ -64,11 +65,12 @@ def settings(args: argparse.Namespace) -> Settings:
 
 
 def load(args: argparse.Namespace, file: Path, text: str | None = None) -> Loaded:
-    """A program for a command that does not run it."""
+    """Load a program, for a command that does not run it."""
     return anyio.run(look_at, file, settings(args), console(), text)
 
 
 def console() -> Console:
+    """The Terminal if standard error is one, and otherwise the plain Console."""
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         return Console()
     from ss.cli.terminal import Terminal

@@ -47,7 +47,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _converse(repl: Repl, loop: asyncio.Runner) -> bool:
-    """Whether any line failed."""
+    """Read and run lines until the user leaves, and return whether any failed."""
     failed, going = False, True
     while going:
         try:

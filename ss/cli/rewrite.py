@@ -10,13 +10,13 @@ from ss.loading.lock import lock_path, read_lock, write_lock
 
 
 def read_as_saved(path: Path) -> str:
-    """With its line ends and its UTF-8 byte order mark. Other encodings are written back as UTF-8."""
+    """Read a file, keeping its line ends and its UTF-8 byte order mark. Other encodings are written back as UTF-8."""
     data = disk.read_bytes(path, limits.SOURCE_BYTES)
     return "\ufeff" * data.startswith(codecs.BOM_UTF8) + disk.as_text(path, data)
 
 
 def rewrite(path: Path, old: str, new: str) -> None:
-    """Every line of `new` is exact, so the lock's readings go."""
+    """Replace the file's text with `new`, and drop the lock's readings, since every line is now exact."""
     if read_as_saved(path) != old:  # reading loose lines takes long enough for someone to save an edit
         raise Problem(f"{path} changed while it was being formatted, so it was left alone.", "Run fmt again.")
     lock, writing = read_lock(path), path

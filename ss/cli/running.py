@@ -14,6 +14,7 @@ _AFTER_AN_EDIT = "If you edit the program or a file that it has read, run it ane
 
 
 def run_to_the_end(plan: Start | Resume, console: Console) -> int:
+    """Carry out the plan, report how it ended, and return the exit status."""
     began, execution = time.monotonic(), Execution(plan, console)
 
     def stopped(status: int) -> int:

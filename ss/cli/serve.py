@@ -27,7 +27,7 @@ _PORT = 8765
 
 
 class _Aside(Console):
-    """Standard output belongs to the protocol, or to the address."""
+    """A console that prints on standard error, since standard output carries the protocol or the server's address."""
 
     def out(self, text: str) -> None:
         self.note(text)

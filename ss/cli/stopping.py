@@ -11,7 +11,7 @@ _received: list[int] = []
 
 
 def told_to_end() -> bool:
-    """For a command that outlives Ctrl-C: whether the interruption was one of these signals."""
+    """Whether SIGTERM or SIGHUP has arrived, so that a command that outlives Ctrl-C knows to exit."""
     return bool(_received)
 
 
@@ -30,6 +30,7 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 @contextmanager
 def ending_tidily() -> Iterator[None]:
+    """Treat SIGTERM and SIGHUP as Ctrl-C inside the block, so that cleanup runs."""
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [each for each in signal.Signals if each.name in names and signal.getsignal(each) == signal.SIG_DFL]
     for number in numbers:

@@ -26,6 +26,8 @@ def show_problems(text: str) -> None:
 
 
 class Terminal(Console):
+    """The console for an interactive terminal. It shows progress and can ask questions."""
+
     def __init__(self) -> None:
         self._screen = rich.console.Console(stderr=True)
         self._spinner = Spinner("dots")
