@@ -26,7 +26,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The interface loads on first use, so that `strusky --version` need not."""
+    """Import the Python interface on first use, so that `strusky --version` need not."""
     if name not in __all__:
         raise AttributeError(f"module 'ss' has no attribute {name!r}")
     from ss import api

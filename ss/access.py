@@ -24,6 +24,8 @@ AuditSection: TypeAlias = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Access:
+    """One row of the table: what a call reads or changes, and how each part of Strusky must treat it."""
+
     reach: str  # its name in `strusky tools --json`
     reads: Place | None = None
     changes: Place | None = None
@@ -37,11 +39,12 @@ class Access:
     reusable: bool = False  # --reuse takes an earlier run's result
     asks_person: bool = False
     runs_command: bool = False  # it needs --allow-shell, and its `command` is cut into arguments before the run
-    claims_read_only: bool = False  # a server's word or the config's. The audit does not rely on it
-    closed_world: bool = False  # a server's word that it reaches only its own data, which may be local files
+    claims_read_only: bool = False  # claimed by the server or the config. The audit does not rely on it
+    closed_world: bool = False  # the server claims that it reaches only its own data, which may be local files
 
     @property
     def only_reads(self) -> bool:
+        """Whether the call is read-only, by its row or by a server's or the config's claim."""
         return self.claims_read_only or (self.reads is not None and self.changes is None)
 
     @property
@@ -75,7 +78,7 @@ EXTERNAL = Access("external", changes="anything", resume="ask", audit="calls", c
 
 
 def of_server_tool(read_only: bool, idempotent: bool, closed_world: bool) -> Access:
-    """EXTERNAL, eased by the server's hints."""
+    """The row for an MCP tool: EXTERNAL, relaxed by the server's hints."""
     return replace(
         EXTERNAL,
         scout="prefetch" if read_only else "pass",

@@ -28,6 +28,8 @@ Tools: TypeAlias = Mapping[str, Callable[..., object]] | Iterable[Callable[..., 
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """What a finished run printed, left in its registers and spent."""
+
     printed: str  # all that the program printed or output
     registers: dict[str, Value]  # its top-level registers at the end
     calls: int  # to the model
@@ -50,9 +52,11 @@ class Program:
         self._settings = settings
 
     def run(self, inputs: Mapping[str, Value] | None = None) -> Result:
+        """Run the program to its end with these inputs. Raises `StruskyError` if it is refused or fails."""
         return _wait_for(lambda: self.run_async(inputs))
 
     async def run_async(self, inputs: Mapping[str, Value] | None = None) -> Result:
+        """Like `run`, on the caller's event loop."""
         console = _Capture()
         plan = Start(Path(self._decoded.main.file), self._settings, inputs or {}, program=self._decoded)
         runner = await Execution(plan, console).run()
@@ -112,7 +116,7 @@ def run(
 
 
 def _wait_for(work: Callable[[], Awaitable[T]]) -> T:
-    """A notebook or an async caller has an event loop on this thread already, so then ours gets another."""
+    """Run async work to its end. It gets a thread of its own if this one has an event loop, as in a notebook."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -124,6 +128,7 @@ def _wait_for(work: Callable[[], Awaitable[T]]) -> T:
 
 
 def _check_parts(model: object, memory: object, max_tokens: int | None) -> None:
+    """Refuse a caller's model or memory store that lacks part of its protocol, and max_tokens with such a model."""
     for option, given, protocol in (("model", model, LocalModel), ("memory", memory, MemoryStore)):
         missing = [name for name in vars(protocol) if name[0] != "_" and not hasattr(given, name)]
         if given is not None and missing:

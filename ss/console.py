@@ -1,4 +1,4 @@
-"""Where a run speaks. This console is the plain one, for pipes and Python callers; others build on it."""
+"""A run's output, progress and questions. This console is the plain one, for pipes and Python callers."""
 
 import sys
 
@@ -8,29 +8,31 @@ _PATIENCE = 3  # seconds of decoding before a console with no spinner says that 
 
 
 class Console:
+    """Prints to standard output and standard error, and asks nothing. Other consoles subclass it."""
+
     def out(self, text: str) -> None:
-        """A line of what the program prints or outputs."""
+        """Show a line of the program's output."""
         print(text, flush=True)
 
     def note(self, text: str) -> None:
-        """A line for the person watching."""
+        """Show a message to the person watching, apart from the program's output."""
         print(text, file=sys.stderr, flush=True)
 
     def warn(self, warning: Diagnostic) -> None:
         self.note(str(warning))
 
     def working(self, span: Span, turn: int = 0, turns: int = 0) -> None:
-        """The line that is being run, and how far its outermost loop has come."""
+        """Report progress: the line that is running, and how far its outermost loop has come."""
 
     def decoding(self, span: Span, turn: int, turns: int, seconds: float) -> None:
-        """The loose line that the model is about to read, and how long those before it took."""
+        """Report progress: the loose line that the model is about to read, and how long those before it took."""
         self.working(span, turn, turns)
         if seconds > _PATIENCE:
             self.note(f"Reading loose line {turn} of {turns}: {span}")
 
     def idle(self) -> None:
-        """Nothing is being decoded or run any more."""
+        """Clear the progress display, as nothing is being decoded or run any more."""
 
     async def ask(self, question: str) -> str | None:
-        """The person's answer, or None if nobody is there to give one."""
+        """Ask a question, and return the answer, or None if nobody is there to give one."""
         return None

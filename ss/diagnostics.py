@@ -19,6 +19,8 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
+    """An error or warning: `title` says what is wrong, and `hint` how to fix it."""
+
     title: str
     hint: str = ""
     span: Span | None = None
@@ -26,9 +28,11 @@ class Diagnostic:
     severity: Literal["error", "warning"] = "error"
 
     def at(self, span: Span) -> "Diagnostic":
+        """This diagnostic with a span, unless it has one already."""
         return self if self.span else replace(self, span=span)
 
     def coded(self, code: str) -> "Diagnostic":
+        """This diagnostic with a code, unless it has one already."""
         return self if self.code else replace(self, code=code)
 
     def __str__(self) -> str:
@@ -62,6 +66,7 @@ class Problem(StruskyError):
         return self.diagnostics[0]
 
     def locate(self, span: Span) -> None:
+        """Attach a span, unless it has one already."""
         self.diagnostics = [self.diagnostic.at(span)]
 
 
@@ -91,4 +96,5 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 call" or "1,200 calls"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -26,6 +26,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def as_text(path: Path, data: bytes) -> str:
+    """Decode a file's bytes, or raise Problem if they are not text. `path` is only for the message."""
     text = data.decode() if data.isascii() else _decode(data)  # plain ASCII is spared the library's import
     if text is None or "\0" in text:
         hint = "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx."
@@ -34,7 +35,7 @@ def as_text(path: Path, data: bytes) -> str:
 
 
 def _decode(data: bytes) -> str | None:
-    """A byte order mark decides, then UTF-8, then Windows-1252. Anything else would be a guess."""
+    """Decode by the byte order mark, or else as UTF-8, or else as Windows-1252. Anything else would be a guess."""
     from bs4.dammit import UnicodeDammit
 
     logging.getLogger("bs4.dammit").disabled = True  # what it would log becomes our own error
@@ -44,7 +45,7 @@ def _decode(data: bytes) -> str | None:
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Readers, and a crash, see the old contents or the new. An existing file keeps its permissions."""
+    """Write a file atomically: readers, and a crash, see the old contents or the new. It keeps its permissions."""
     draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
         with open(
@@ -61,6 +62,7 @@ def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 
 def file_problem(verb: str, path: Path | str, error: OSError | ValueError) -> Problem:
+    """Turn an OS error into a Problem with a fix. A full disk is Fatal."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Fatal(f"Cannot {verb} {path}: the disk is full.", "Free some space, then resume the run.")
     if isinstance(error, FileNotFoundError):

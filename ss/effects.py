@@ -49,7 +49,7 @@ class Wording:
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """All that is known of one tool."""
+    """A tool's declaration: its name, parameters, description and access."""
 
     name: str
     params: tuple[Param, ...]
@@ -62,7 +62,7 @@ class Signature:
 
     @property
     def is_pure(self) -> bool:
-        """Whether the VM works it out by itself."""
+        """Whether the VM computes the result itself, with no effect."""
         return self.access == PURE
 
     @property
@@ -71,7 +71,7 @@ class Signature:
 
     @property
     def is_external(self) -> bool:
-        """A server's tool, or a Python caller's function."""
+        """Whether it is a server's tool or a Python caller's function."""
         return self.server is not None or self.access == EXTERNAL
 
     @property
@@ -84,6 +84,8 @@ class Signature:
 
 @dataclass(frozen=True, slots=True)
 class AskModel:
+    """The effect of an `infer`: ask a model, and get an answer of this shape."""
+
     prompt: str
     shape: Shape | None = None
     model: str | None = None
@@ -92,6 +94,8 @@ class AskModel:
 
 @dataclass(frozen=True, slots=True)
 class UseTool:
+    """The effect of a call to a tool outside the VM, with its arguments evaluated."""
+
     tool: Signature
     arguments: dict[str, Value]
 
@@ -143,6 +147,6 @@ def signature_of(
 
 
 def by_keyword(function: Callable[..., T]) -> Callable[[dict[str, Value]], T]:
-    """Call a function with a tool's arguments, where `$from` is Python's `from_`."""
+    """Wrap a function so that it takes a tool's arguments as a dict, where `$from` is Python's `from_`."""
     spelled = {name.removesuffix("_"): name for name in inspect.signature(function).parameters}
     return lambda arguments: function(**{spelled[name]: value for name, value in arguments.items()})

@@ -19,9 +19,11 @@ def has_key(text: str) -> bool:
 
 
 def mask(text: str) -> str:
+    """Replace whatever looks like a key or password with asterisks."""
     return _KEY.sub(lambda found: (found["label"] or "") + "********", text)
 
 
 def masked(found: Diagnostic) -> Diagnostic:
+    """A diagnostic with keys masked in its title, hint and source line."""
     span = found.span and replace(found.span, source=mask(found.span.source))
     return replace(found, title=mask(found.title), hint=mask(found.hint), span=span)

@@ -13,6 +13,8 @@ ToolName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{TOOL_NAME}$")
 
 
 class Node(BaseModel):
+    """The immutable base of every opcode, expression and shape."""
+
     # Validators are built on first use: a short program pays only for the opcodes that it holds.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, regex_engine="python-re")
 
@@ -73,6 +75,8 @@ class Mention(Node):
 
 
 class Template(Node):
+    """A quoted text with registers in it."""
+
     kind: Literal["template"] = "template"
     parts: tuple[str | Register | Mention, ...]
 
@@ -103,12 +107,16 @@ class Binary(Node):
 
 
 class Calling(Node):
+    """What a tool call has, as a statement (`Call`) or inside an expression (`CallExpr`)."""
+
     tool: ToolName
     args: tuple["Expr", ...] = ()
     named: tuple[tuple[str, "Expr"], ...] = ()
 
 
 class Inferring(Node):
+    """What an infer has, as a statement (`Infer`) or inside an expression (`InferExpr`)."""
+
     prompt: "Expr"
     shape: Shape | None = None
     model: "Expr | None" = None
@@ -146,6 +154,8 @@ class Infer(Inferring):
 
 
 class Conditional(Node):
+    """The header of an `if`, `elif` or `while`."""
+
     op: Literal["IF", "ELIF", "WHILE"]
     condition: Expr
 
@@ -157,6 +167,8 @@ class ForEach(Node):
 
 
 class Keyword(Node):
+    """A statement that is one word, with no operands."""
+
     op: Literal["ELSE", "END", "TRY", "BREAK", "CONTINUE", "HALT"]
 
 

@@ -59,7 +59,7 @@ def check_size(value: Value) -> None:
 
 
 def tidy(number: Number) -> Number:
-    """Whole numbers are kept as integers, so that they print without `.0` everywhere."""
+    """Turn a whole float into an integer, so that it prints without `.0`. Raises Problem if it is too large."""
     if not -limits.NUMBER_SIZE < number < limits.NUMBER_SIZE:
         raise Problem("This number is too large: the limit is 300 digits.", "Look for a loop that keeps multiplying.")
     return int(number) if isinstance(number, float) and number.is_integer() and abs(number) < 1e16 else number
@@ -103,6 +103,7 @@ def to_text(value: Value) -> str:
 
 
 def as_number(value: Value) -> Number | None:
+    """The number that a value is or spells, or None. `to_number` raises Problem instead."""
     if isinstance(value, str):
         if not _NUMBER.fullmatch(digits := value.strip()):
             return None
@@ -159,7 +160,7 @@ def to_list(value: Value, name: str = "$result") -> list[Value]:
 
 
 def as_input(value: Value, kind: str | None, typed: bool = False) -> Value:
-    """A value in an input's type. `typed` text came from the user, so for `json` it has to be JSON."""
+    """Convert a value to an input's type. `typed` text came from the user, so for `json` it has to be JSON."""
     match kind:
         case "text":
             return to_text(value)
@@ -210,6 +211,7 @@ def part(value: Value, key: Value) -> Value:
 
 
 def position(items: list[Value], key: Value) -> int:
+    """Check that `key` is an index within the list, and return it."""
     if not isinstance(index := as_number(key), int):
         hint = "Pick an item by its position, as in $list[0], or go through them with `for each`."
         raise Problem(f'This is a list, so it has no field "{shorten(to_text(key))}".', hint)
@@ -220,7 +222,7 @@ def position(items: list[Value], key: Value) -> int:
 
 
 def equal(left: Value, right: Value) -> bool:
-    """A number equals text that spells it, since files and command lines give text. `true` is not 1."""
+    """The language's `==`. A number equals text that spells it, as files and arguments give text. `true` is not 1."""
     if isinstance(left, (list, dict)):
         check_size(left)
     return _same(left, right)
@@ -237,7 +239,7 @@ def _same(left: Any, right: Any) -> bool:
 
 
 def ordered(left: Value, right: Value) -> tuple[Any, Any]:
-    """Two values that `<` can compare: numbers, or dates written as 2026-01-31."""
+    """Convert two values to a pair that `<` can compare: numbers, or dates written as 2026-01-31."""
     if isinstance(left, str) and isinstance(right, str) and _DATE.fullmatch(left) and _DATE.fullmatch(right):
         return left.replace("T", " "), right.replace("T", " ")
     return to_number(left), to_number(right)
@@ -254,7 +256,7 @@ def contains(whole: Value, item: Value) -> bool:
 
 
 def _in_decimal(left: Value, right: Value, operation: Callable[[Any, Any], Any]) -> Number:
-    """People count in tens: 0.1 + 0.2 is 0.3."""
+    """Do an operation in decimal arithmetic, so that 0.1 + 0.2 is 0.3."""
     a, b = to_number(left), to_number(right)
     if isinstance(a, int) and isinstance(b, int):
         return tidy(operation(a, b))
