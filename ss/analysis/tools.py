@@ -15,22 +15,57 @@ _GROUPS = {
     "Commands": ("shell",),
     "Lists, records, texts, numbers and dates": ("pure",),
 }
+_PRINTS = "  # prints: "  # after a line of a tool's example: what that line prints
 _INTRODUCTION = """# Standard tools
 
-Arguments go by position or by name, as in `%sort $rows by="total"`. Those in `[ ]` may be left out.
-[Files](files.md), [the web](web.md), [memory](memory.md) and [the language](language.md) have the details.
+Each heading names a tool and the values that it takes, called its arguments. Those in `[ ]` may be left out. Give them
+in that order, or by name: `%round 3.14159 2` and `%round 3.14159 digits=2` are the same. `$by` is the name of a field,
+for a list of records.
 
-This page is generated from the tools. To renew it: `strusky help tools > docs/tools.md`
+Most tools give a result and leave their arguments as they were. `$total = %add 2 3` keeps the result, and
+`%print (%add 2 3)` shows it. A box under an example holds what it prints.
+
+[The language](language.md) explains lists and records. [Files](files.md), [the web](web.md) and [memory](memory.md)
+have the details of those tools. `strusky help %sort` shows one tool.
 """
+_CLOSING = "This page is generated from the tools. To renew it: `strusky help tools > docs/tools.md`\n"
 
 
 def reference(tools: Iterable[Signature]) -> str:
     """The manual's page on the standard tools."""
     ordered, parts = sorted(tools, key=lambda tool: tool.name), [_INTRODUCTION]
     for heading, reaches in _GROUPS.items():
-        rows = "".join(f"| `{tool}` | {tool.about} |\n" for tool in ordered if tool.access.reach in reaches)
-        parts.append(f"## {heading}\n\n| Tool | What it does |\n|---|---|\n{rows}")
-    return "\n".join(parts)
+        parts += [f"## {heading}\n", *(_entry(tool) for tool in ordered if tool.access.reach in reaches)]
+    return "\n".join([*parts, "---\n", _CLOSING])
+
+
+def example_of(tool: Signature) -> tuple[list[str], list[str]]:
+    """The lines of a tool's example, and the lines that its `# prints:` comments say it prints."""
+    lines = [line.partition(_PRINTS) for line in tool.wording.example.splitlines()] if tool.wording else []
+    return [code for code, _, _ in lines], [printed for _, marked, printed in lines if marked]
+
+
+def needs_setting_up(tool: Signature) -> bool:
+    """Whether its example needs a person, a website or --allow-shell, and so cannot run as the manual's others do."""
+    return tool.access.asks_person or tool.access.runs_command or tool.access.reads == "web"
+
+
+def _entry(tool: Signature) -> str:
+    code, printed = example_of(tool)
+    lines = [f"### `{tool}`", "", tool.about, "", "```ss fragment" if needs_setting_up(tool) else "```ss", *code, "```"]
+    if printed:
+        lines += ["", "```output", *printed, "```"]
+    return "\n".join([*lines, ""])
+
+
+def summary(tool: Signature) -> str:
+    """One tool's entry in the manual, for a terminal."""
+    code, printed = example_of(tool)
+    lines = [str(tool), f"  {tool.about}"]
+    for heading, body in (("Example:", code), ("It prints:", printed)):
+        if body:
+            lines += ["", heading, *(f"  {line}" for line in body)]
+    return "\n".join(lines)
 
 
 def _origin(tool: Signature) -> str:

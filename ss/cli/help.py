@@ -58,6 +58,16 @@ def _contents() -> str:
     )
 
 
+def _entries() -> dict[str, str]:
+    """The help on each code of `check`, and on each standard tool."""
+    from ss.analysis.tools import summary
+    from ss.tools.catalog import BUILTINS
+
+    rows = re.findall(r"(?m)^\| `([\w-]+)` \| (.*) \|$", _page("checks"))
+    codes = {code: "\n  ".join([code, *cells.split(" | ")]) for code, cells in rows}
+    return codes | {f"%{name}": summary(tool) for name, tool in BUILTINS.items()}
+
+
 def _about(topic: str) -> str:
     if topic in TOPICS:
         _, page, wanted = TOPICS[topic]
@@ -68,11 +78,9 @@ def _about(topic: str) -> str:
     examples = {path.name: path for path in (SHIPPED / "examples").glob("*.ss")}
     if topic in examples:
         return examples[topic].read_text(encoding="utf-8")
-    rows = {}
-    for head, name, cells in re.findall(r"(?m)^\| `(%?([\w-]+).*?)` \| (.*) \|$", _page("checks") + _page("tools")):
-        rows[f"%{name}" if head.startswith("%") else name] = "\n  ".join([head, *cells.split(" | ")])
-    if row := rows.get(topic) or rows.get(f"%{topic}"):
-        return row
-    meant = nearest(topic, [*TOPICS, *_ALSO, *_pages(), *examples, *rows])
+    entries = _entries()
+    if entry := entries.get(topic) or entries.get(f"%{topic}"):
+        return entry
+    meant = nearest(topic, [*TOPICS, *_ALSO, *_pages(), *examples, *entries])
     hint = f"Did you mean `strusky help {meant}`?" if meant else f"The topics are: {', '.join(TOPICS)}."
     raise Refused([Diagnostic(f"There is no help on {topic}.", hint)])

@@ -56,7 +56,7 @@ def _some(name: str, items: list[Value]) -> list[Value]:
     return items
 
 
-@tool(gives="the length of {value}")
+@tool(gives="the length of {value}", example='%print (%length ["tea", "jam"])  # prints: 2')
 def length(value: Value) -> int:
     """Count a list's items, a record's fields or a text's characters."""
     if not isinstance(value, (str, list, dict)):
@@ -64,7 +64,7 @@ def length(value: Value) -> int:
     return len(value)
 
 
-@tool(gives="the whole numbers from {from} to {to}")
+@tool(gives="the whole numbers from {from} to {to}", example="%print (%range 1 4)  # prints: [1, 2, 3, 4]")
 def range_(from_: Number, to: Number) -> list[Value]:
     """The whole numbers from one to another, both included."""
     first, last = values.to_whole(from_), values.to_whole(to)
@@ -73,7 +73,10 @@ def range_(from_: Number, to: Number) -> list[Value]:
     return list(range(first, last + 1))
 
 
-@tool(gives="the part {key} of {value} if it has one")
+@tool(
+    gives="the part {key} of {value} if it has one",
+    example='$person = {"name": "Ada"}\n%print (%get $person "phone" default="unknown")  # prints: unknown',
+)
 def get(value: Value, key: Value, default: Value = None) -> Value:
     """A record's field or a list's item, or the default (null) if there is none."""
     if isinstance(value, dict):
@@ -82,19 +85,30 @@ def get(value: Value, key: Value, default: Value = None) -> Value:
     return default if missing else values.part(value, key)
 
 
-@tool(gives="the field names of {record}")
+@tool(
+    gives="the field names of {record}", example='%print (%keys {"name": "Ada", "age": 36})  # prints: ["name", "age"]'
+)
 def keys(record: dict[str, Value]) -> list[Value]:
     """The names of a record's fields."""
     return list(record)
 
 
-@tool(gives="the {by} of each item of {list}")
+@tool(
+    gives="the {by} of each item of {list}",
+    example=(
+        '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
+        '%print (%column $sales "item")  # prints: ["tea", "jam"]'
+    ),
+)
 def column(list_: list[Value], by: str) -> list[Value]:
     """One field of each record, as a list."""
     return _column(list_, by)
 
 
-@tool(gives="the first of {list}")
+@tool(
+    gives="the first of {list}",
+    example="%print (%first [7, 8, 9])  # prints: 7\n%print (%first [7, 8, 9] count=2)  # prints: [7, 8]",
+)
 def first(list_: list[Value], count: Value = None) -> Value:
     """A list's first item, or with a count, a list of at most that many."""
     if count is None:
@@ -104,14 +118,20 @@ def first(list_: list[Value], count: Value = None) -> Value:
     return list_[:wanted]
 
 
-@tool(gives="{list} put in order")
+@tool(
+    gives="{list} put in order",
+    example=(
+        '%print (%sort ["tea", "jam"])  # prints: ["jam", "tea"]\n'
+        '%print (%sort [{"age": 9}, {"age": 36}] by="age" descending=true)  # prints: [{"age": 36}, {"age": 9}]'
+    ),
+)
 def sort(list_: list[Value], by: Value = None, descending: bool = False) -> list[Value]:
     """A list in order: numbers by size, texts by alphabet, records by a field."""
     order = _order(_column(list_, by))
     return [list_[at] for at in sorted(range(len(list_)), key=order.__getitem__, reverse=descending)]
 
 
-@tool(gives="{list} without repeats")
+@tool(gives="{list} without repeats", example='%print (%unique ["tea", "jam", "tea"])  # prints: ["tea", "jam"]')
 def unique(list_: list[Value], by: Value = None) -> list[Value]:
     """A list without its repeats; the first of each stays."""
     values.check_size(list_)
@@ -122,7 +142,14 @@ def unique(list_: list[Value], by: Value = None) -> list[Value]:
     return list(kept.values())
 
 
-@tool(gives="the items of {list} grouped by {by}")
+@tool(
+    gives="the items of {list} grouped by {by}",
+    example=(
+        '$pets = [{"kind": "cat", "age": 2}, {"kind": "dog", "age": 5}, {"kind": "cat", "age": 9}]\n'
+        '$groups = %group $pets by="kind"\n'
+        '%print $groups.cat  # prints: [{"kind": "cat", "age": 2}, {"kind": "cat", "age": 9}]'
+    ),
+)
 def group(list_: list[Value], by: str) -> dict[str, Value]:
     """A record that holds, for each value of a field, the list of the records that have it."""
     groups: dict[str, list[Value]] = {}
@@ -131,13 +158,19 @@ def group(list_: list[Value], by: str) -> dict[str, Value]:
     return dict(groups)
 
 
-@tool(gives="the tally of {list}")
+@tool(gives="the tally of {list}", example='%print (%count ["tea", "jam", "tea"])  # prints: {"tea": 2, "jam": 1}')
 def count(list_: list[Value], by: Value = None) -> dict[str, Value]:
     """A record that says how often each item, or each value of a field, occurs."""
     return dict(Counter(map(values.to_text, _column(list_, by))))
 
 
-@tool(gives="the sum of {list}")
+@tool(
+    gives="the sum of {list}",
+    example=(
+        '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
+        '%print (%sum $sales by="price")  # prints: 7'
+    ),
+)
 def sum_(list_: list[Value], by: Value = None) -> Number:
     """Add up a list of numbers, or a field of each record."""
     total: Value = 0
@@ -146,19 +179,25 @@ def sum_(list_: list[Value], by: Value = None) -> Number:
     return values.to_number(total)
 
 
-@tool(gives="the average of {list}")
+@tool(gives="the average of {list}", example="%print (%average [2, 4, 9])  # prints: 5")
 def average(list_: list[Value], by: Value = None) -> Number:
     """The mean of a list of numbers, or of a field of each record."""
     return values.divide(sum_(list_, by), len(_some("average", list_)))
 
 
-@tool(gives="the lowest of {list}")
+@tool(gives="the lowest of {list}", example="%print (%min [4, 2, 9])  # prints: 2")
 def min_(list_: list[Value], by: Value = None) -> Value:
     """The lowest item of a list, or the lowest value of a field."""
     return _extreme("min", min, list_, by)
 
 
-@tool(gives="the highest of {list}")
+@tool(
+    gives="the highest of {list}",
+    example=(
+        '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
+        '%print (%max $sales by="price")  # prints: 4'
+    ),
+)
 def max_(list_: list[Value], by: Value = None) -> Value:
     """The highest item of a list, or the highest value of a field."""
     return _extreme("max", max, list_, by)

@@ -11,5 +11,8 @@ APPEND = Signature(
     (Param("list", "list"), Param("item")),
     "Add an item to the end of a list.",
     returns=None,
-    wording=Wording(does="add {item} to the end of the list {list}"),
+    wording=Wording(
+        does="add {item} to the end of the list {list}",
+        example='$basket = ["tea"]\n%append $basket "jam"\n%print $basket  # prints: ["tea", "jam"]',
+    ),
 )

@@ -14,7 +14,10 @@ from ss.vm.registry import tool
 _BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
 
 
-@tool(gives="the items of {list} joined by {separator}")
+@tool(
+    gives="the items of {list} joined by {separator}",
+    example='%print (%join ["tea", "jam"] " and ")  # prints: tea and jam',
+)
 def join(list_: list[Value], separator: str) -> str:
     """Join a list's items into one text, with a separator between them."""
     values.check_size(list_)
@@ -23,20 +26,23 @@ def join(list_: list[Value], separator: str) -> str:
     return separator.join(map(values.to_text, list_))
 
 
-@tool(gives="the lines of {text}")
+@tool(gives="the lines of {text}", example='%print (%lines "tea\\njam")  # prints: ["tea", "jam"]')
 def lines(text: str) -> list[Value]:
     """Split a text into its lines."""
     found = text.replace("\r\n", "\n").split("\n")
     return [*found[:-1], *filter(None, found[-1:])]
 
 
-@tool(gives="the pieces of {text}")
+@tool(gives="the pieces of {text}", example='%print (%split "tea,jam" ",")  # prints: ["tea", "jam"]')
 def split(text: str, separator: str = "") -> list[Value]:
     """Cut a text at each separator, or with none, into its words."""
     return [*text.split(separator or None)] if text else []
 
 
-@tool(gives="{text} cut into short pieces")
+@tool(
+    gives="{text} cut into short pieces",
+    example='%print (%chunks "It rained. We stayed in." size=15)  # prints: ["It rained. ", "We stayed in."]',
+)
 def chunks(text: str, size: Number = 4000) -> list[Value]:
     """Cut a long text into pieces of at most this many characters, at paragraphs or sentences. Nothing is lost."""
     if (most := values.to_whole(size)) < 1:
@@ -51,7 +57,10 @@ def chunks(text: str, size: Number = 4000) -> list[Value]:
     return [*pieces, text[start:]] if text else []
 
 
-@tool(gives="{text} with every {old} changed to {new}")
+@tool(
+    gives="{text} with every {old} changed to {new}",
+    example='%print (%replace "tea for two" "tea" "jam")  # prints: jam for two',
+)
 def replace(text: str, old: str, new: str) -> str:
     """A text with every occurrence of one piece changed to another."""
     if not old:
@@ -61,31 +70,34 @@ def replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-@tool(gives="{text} without spaces at its ends")
+@tool(gives="{text} without spaces at its ends", example='%print (%trim "   tea ")  # prints: tea')
 def trim(text: str) -> str:
     """A text without the spaces and line breaks at its ends."""
     return text.strip()
 
 
-@tool(gives="{text} in capital letters")
+@tool(gives="{text} in capital letters", example='%print (%upper "Oslo")  # prints: OSLO')
 def upper(text: str) -> str:
     """A text in capital letters."""
     return text.upper()
 
 
-@tool(gives="{text} in small letters")
+@tool(gives="{text} in small letters", example='%print (%lower "Oslo")  # prints: oslo')
 def lower(text: str) -> str:
     """A text in small letters."""
     return text.lower()
 
 
-@tool(gives="{text} made safe for a web address")
+@tool(gives="{text} made safe for a web address", example='%print (%urlencode "tea & jam")  # prints: tea%20%26%20jam')
 def urlencode(text: str) -> str:
     """Make a text safe to put inside a web address."""
     return quote(text, safe="", errors="replace")
 
 
-@tool(gives="the value that the JSON {text} spells")
+@tool(
+    gives="the value that the JSON {text} spells",
+    example='$numbers = %from_json "[4, 3]"\n%print $numbers[0]  # prints: 4',
+)
 def from_json(text: str) -> Value:
     """The value that a JSON text spells."""
     try:
@@ -94,26 +106,26 @@ def from_json(text: str) -> Value:
         raise Problem(f"This text is not valid JSON: {error}.", "Look at that place in the text.") from None
 
 
-@tool(gives="{value} as JSON")
+@tool(gives="{value} as JSON", example='%print (%to_json {"name": "Ada"})  # prints: {"name": "Ada"}')
 def to_json(value: Value) -> str:
     """A value as JSON text."""
     return values.to_json(value)
 
 
-@tool(gives="the file name in {path}")
+@tool(gives="the file name in {path}", example="%print (%file_name letters/ada.txt extension=false)  # prints: ada")
 def file_name(path: str, extension: bool = True) -> str:
     """A path without its folders, and with extension=false, without its ending."""
     name = posixpath.basename(path.replace("\\", "/").rstrip("/"))
     return name if extension else posixpath.splitext(name)[0]
 
 
-@tool(gives="the sum of {a} and {b}")
+@tool(gives="the sum of {a} and {b}", example="%print (%add 2 3)  # prints: 5")
 def add(a: Number, b: Number) -> Number:
     """Add two numbers."""
     return values.to_number(values.add(a, b))
 
 
-@tool(gives="{number} rounded")
+@tool(gives="{number} rounded", example="%print (%round 3.14159 digits=2)  # prints: 3.14")
 def round_(number: Number, digits: Number = 0) -> Number:
     """A number with at most this many decimals. Halves go up, as at school."""
     step = Decimal(1).scaleb(-max(-300, min(values.to_whole(digits), 300)))
@@ -121,7 +133,7 @@ def round_(number: Number, digits: Number = 0) -> Number:
     return int(rounded) if rounded == int(rounded) else float(rounded)
 
 
-@tool(gives="the date {days} days after {date}")
+@tool(gives="the date {days} days after {date}", example='%print (%add_days "2026-01-31" 7)  # prints: 2026-02-07')
 def add_days(date: str, days: Number) -> str:
     """The date this many days later, or earlier if it is negative."""
     try:
@@ -130,7 +142,7 @@ def add_days(date: str, days: Number) -> str:
         raise Problem("That date is outside the years 1 to 9999.", "Check the number of days.") from None
 
 
-@tool(gives="the days from {from} to {to}")
+@tool(gives="the days from {from} to {to}", example='%print (%days_between "2026-01-31" "2026-02-07")  # prints: 7')
 def days_between(from_: str, to: str) -> int:
     """How many days later the second date is."""
     return (_date(to) - _date(from_)).days
@@ -144,7 +156,10 @@ def _date(text: str) -> date:
         raise Problem(f'"{shorten(text)}" is not a date that can be read in only one way.', hint) from None
 
 
-@tool(does="stop with the error {message}")
+@tool(
+    does="stop with the error {message}",
+    example='if (%length ["tea", "jam"]) > 10:\n    %fail "The order is too long."\nend',
+)
 def fail(message: str) -> None:
     """Stop with an error of your own, which `try` can catch."""
     raise Problem(message, "The program's own %fail stopped it here.")

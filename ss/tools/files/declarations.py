@@ -7,22 +7,36 @@ from ss.values import Value
 
 
 class FileTools(Toolbox):
-    @tool(access.READS_FILE, gives="whether {path} exists")
+    @tool(access.READS_FILE, gives="whether {path} exists", example="%print (%exists absent.txt)  # prints: false")
     def exists(self, path: FilePath) -> bool:
         """Whether a file or folder exists."""
         return self.files.exists(path)
 
-    @tool(access.READS_FILE, gives="the list of files in the folder {dir}")
+    @tool(
+        access.READS_FILE,
+        gives="the list of files in the folder {dir}",
+        example=(
+            '%write letters/ada.txt "Dear Ada"\n%print (%list_files ./letters "*.txt")  # prints: ["letters/ada.txt"]'
+        ),
+    )
     def list_files(self, dir: FilePath, pattern: str = "") -> list[Value]:
         """List the files in a folder, sorted, without hidden ones. A pattern such as "*.pdf" picks some."""
         return self.files.listing(dir, pattern)
 
-    @tool(access.REPLACES_FILE, does="write {data} to the file {path}, replacing what it held")
+    @tool(
+        access.REPLACES_FILE,
+        does="write {data} to the file {path}, replacing what it held",
+        example='%write note.txt "Buy tea"',
+    )
     def write(self, path: FilePath, data: Value) -> None:
         """Save data to a file, replacing what it held."""
         self.files.write(path, data)
 
-    @tool(access.APPENDS_TO_FILE, does="add {data} to the end of the file {path}")
+    @tool(
+        access.APPENDS_TO_FILE,
+        does="add {data} to the end of the file {path}",
+        example='%append_to_file diary.txt "Watered the fern"',
+    )
     def append_to_file(self, path: FilePath, data: Value) -> None:
         """Add a line to the end of a file, or a record as a row of a CSV file."""
         self.files.append(path, data)

@@ -11,22 +11,26 @@ from ss.values import Number, Value
 
 
 class SystemTools(Toolbox):
-    @tool(access.SHOWS, does="show {value}")
+    @tool(access.SHOWS, does="show {value}", example='%print "Good morning"  # prints: Good morning')
     def print(self, value: Value) -> None:
         """Show a value on the screen (standard output)."""
         self.console.out(values.to_text(value))
 
-    @tool(access.SHOWS, does="show {value} as a progress message")
+    @tool(access.SHOWS, does="show {value} as a progress message", example='%log "Reading the letters"')
     def log(self, value: Value) -> None:
         """Log a progress message (standard error)."""
         self.console.note(values.to_text(value))
 
-    @tool(access.SHOWS, does="raise the alert {value}")
+    @tool(access.SHOWS, does="raise the alert {value}", example='%alert "The fern needs water"')
     def alert(self, value: Value) -> None:
         """Raise an alert that stands out (standard error)."""
         self.console.note(f"ALERT: {values.to_text(value)}")
 
-    @tool(access.ASKS_PERSON, does="ask the person {question}")
+    @tool(
+        access.ASKS_PERSON,
+        does="ask the person {question}",
+        example='$name = %ask "What is your name?"\n%print "Hello, $name"',
+    )
     async def ask(self, question: str) -> str:
         """Put a question to the person running the program, and give what they type."""
         if (answer := await self.console.ask(question)) is None:
@@ -34,19 +38,23 @@ class SystemTools(Toolbox):
             raise Fatal(title, "Run or resume it on a terminal, or take the value as an `input`.")
         return answer
 
-    @tool(access.WAITS, does="wait {seconds} seconds")
+    @tool(access.WAITS, does="wait {seconds} seconds", example="%wait 0.5")
     async def wait(self, seconds: Number) -> None:
         """Do nothing for this many seconds."""
         if not 0 <= seconds <= limits.WAIT_SECONDS:
             raise Problem(f"Cannot wait {seconds} seconds.", f"Give a number from 0 to {limits.WAIT_SECONDS:,}.")
         await anyio.sleep(seconds)
 
-    @tool(access.READS_CLOCK, gives="today's date")
+    @tool(access.READS_CLOCK, gives="today's date", example='$date = %today\n%print "Today is $date"')
     def today(self) -> str:
         """Today's date, as in 2026-01-31."""
         return date.today().isoformat()
 
-    @tool(access.RUNS_COMMAND, does="run the command {command}, which is outside the infer promise")
+    @tool(
+        access.RUNS_COMMAND,
+        does="run the command {command}, which is outside the infer promise",
+        example='%print (%shell "echo Hello")  # prints: Hello',
+    )
     async def shell(self, command: Value, timeout: Number = 60) -> str:  # noqa: ASYNC109
         """Run a program and give what it prints. It needs --allow-shell."""
         from ss.tools.system.shell import run_command

@@ -7,7 +7,15 @@ from ss.values import Number, Value
 
 
 class TableTools(Toolbox):
-    @tool(access.READS_FILE, gives="the rows of the table {path}")
+    @tool(
+        access.READS_FILE,
+        gives="the rows of the table {path}",
+        example=(
+            '%write prices.csv [{"item": "tea", "price": 4}]\n'
+            "$rows = %read_table prices.csv\n"
+            "%print $rows[0].price  # prints: 4"
+        ),
+    )
     def read_table(
         self,
         path: FilePath,

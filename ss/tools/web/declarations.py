@@ -22,22 +22,38 @@ class WebTools(Toolbox):
         if "web" in self.__dict__:
             await self.web.aclose()
 
-    @tool(access.READS_WEB_REUSABLY, gives="the web page at {url}")
+    @tool(
+        access.READS_WEB_REUSABLY,
+        gives="the web page at {url}",
+        example="$page = %fetch https://example.com/\n%print $page",
+    )
     async def fetch(self, url: str) -> Value:
         """Download a web page's main text, or JSON as a value."""
         return await self.web.fetch(url)
 
-    @tool(access.READS_WEB_REUSABLY, gives="the results of a web search for {query}")
+    @tool(
+        access.READS_WEB_REUSABLY,
+        gives="the results of a web search for {query}",
+        example='$hits = %websearch "spring tides" limit=3\n%print (%column $hits "title")',
+    )
     async def websearch(self, query: str, limit: Number = 5) -> list[dict[str, str]]:
         """Search the web. Gives a list of {title, url, text}."""
         return await self.web.search(query, values.to_whole(limit))
 
-    @tool(access.READS_WEB, gives="the links on the web page at {url}")
+    @tool(
+        access.READS_WEB,
+        gives="the links on the web page at {url}",
+        example='$links = %links https://example.com/\n%print (%column $links "text")',
+    )
     async def links(self, url: str) -> list[Value]:
         """A web page's links, as a list of {text, url}."""
         return await self.web.links(url)
 
-    @tool(access.READS_WEB, gives="the entries of the feed at {url}")
+    @tool(
+        access.READS_WEB,
+        gives="the entries of the feed at {url}",
+        example='$news = %feed https://example.com/feed.xml\n%print (%column $news "title")',
+    )
     async def feed(self, url: str) -> list[Value]:
         """The entries of an RSS or Atom feed, as a list of {id, title, url, text, date}."""
         return await self.web.feed(url)
