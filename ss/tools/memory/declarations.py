@@ -33,7 +33,16 @@ class MemoryTools(Toolbox):
         if self._own_store:
             self._own_store.close()
 
-    @tool(access.READS_MEMORY, gives="the results of a search of memory for {query}", result_schema=_ENVELOPE)
+    @tool(
+        access.READS_MEMORY,
+        gives="the results of a search of memory for {query}",
+        result_schema=_ENVELOPE,
+        example=(
+            '%remember "The boiler is serviced in May"\n'
+            '$found = %memory "boiler"\n'
+            "%print $found.items[0].text  # prints: The boiler is serviced in May"
+        ),
+    )
     async def memory(self, query: str, mode: str = "fts", limit: Number = 10, tags: Value = None) -> dict[str, Value]:
         """Search what was remembered, by words (fts), meaning (semantic) or both (rerank). The list is in `.items`."""
         if mode not in MODES:
@@ -43,7 +52,11 @@ class MemoryTools(Toolbox):
             raise Problem(f"The limit cannot be {limit}.", f"Give a whole number from 1 to {_MOST:,}.")
         return {"items": [*await self._store().query(query, mode, int(limit), _tags(tags))]}
 
-    @tool(access.CHANGES_MEMORY, does="keep {text} in memory")
+    @tool(
+        access.CHANGES_MEMORY,
+        does="keep {text} in memory",
+        example='%remember "The boiler is serviced in May" key="boiler"',
+    )
     async def remember(self, text: str, key: Value = None, tags: Value = None) -> str:
         """Keep a text for later runs in this folder, in place of any with the same key. Gives the key."""
         if not text.strip():
@@ -55,12 +68,20 @@ class MemoryTools(Toolbox):
         await self._store().remember(name, text, _tags(tags))
         return name
 
-    @tool(access.READS_MEMORY, gives="what memory holds under {key}")
+    @tool(
+        access.READS_MEMORY,
+        gives="what memory holds under {key}",
+        example='%remember "Serviced in May" key="boiler"\n%print (%recall "boiler")  # prints: Serviced in May',
+    )
     async def recall(self, key: str) -> Value:
         """The text that was remembered under a key, or null if there is none."""
         return await self._store().recall(key)
 
-    @tool(access.CHANGES_MEMORY, does="remove {key} from memory")
+    @tool(
+        access.CHANGES_MEMORY,
+        does="remove {key} from memory",
+        example='%forget "boiler"\n%print (%recall "boiler")  # prints: null',
+    )
     async def forget(self, key: str) -> None:
         """Remove what was remembered under a key, if anything was."""
         await self._store().forget(key)
