@@ -14,12 +14,14 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import anyio
 import numpy as np
 
+from ss.models.sentences import SentenceModel
 from ss.tools.memory.database import connect
 from ss.tools.memory.store import SqliteMemory
 
@@ -81,12 +83,19 @@ def grow(path: Path, size: int, chance: random.Random) -> None:
             database.execute("INSERT INTO vectors VALUES (?, ?)", [entry, vector.astype("<f2").tobytes()])
 
 
+@contextmanager
+def opened(project: Path) -> Iterator[SqliteMemory]:
+    """A store with a model of its own, so that its first search pays for loading."""
+    with closing(SentenceModel(print)) as model, closing(SqliteMemory(project, lambda: model, print)) as store:
+        yield store
+
+
 def words(text: str) -> frozenset[str]:
     return frozenset(map(sys.intern, re.findall(r"\w+", text.lower())))
 
 
 async def measure(project: Path, size: int) -> None:
-    with closing(SqliteMemory(project, print)) as store, closing(connect(store.path)) as database:
+    with opened(project) as store, closing(connect(store.path)) as database:
         texts = [(words(text), text) for [text] in database.execute("SELECT text FROM entries")]
 
         async def search(mode: str, query: str) -> list[object]:
@@ -113,7 +122,7 @@ async def measure(project: Path, size: int) -> None:
 
 async def main(project: Path) -> None:
     chance = random.Random(0)
-    with closing(SqliteMemory(project, print)) as store:
+    with opened(project) as store:
         await store.remember("load", "Loads the model", [])
         await store.query("load", "semantic", 1, [])
         await store.forget("load")

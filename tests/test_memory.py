@@ -12,9 +12,11 @@ from mcp import Client, StdioServerParameters
 from model_server import ModelServer
 
 import ss
-from ss.tools.memory import embedder
+from ss.models import weights
+from ss.models.sentences import SentenceModel
 from ss.tools.memory.database import memory_path
 from ss.tools.memory.store import SqliteMemory
+from ss.tools.memory.vectors import WIDTH
 
 NOTES = """\
 %remember "The boiler is serviced in May" key="boiler" tags="home, dates"
@@ -35,8 +37,14 @@ def run(run):
 
 
 @pytest.fixture
-def store(folder):
-    with closing(SqliteMemory(folder, print)) as opened:
+def embedder():
+    with closing(SentenceModel(print)) as model:
+        yield model
+
+
+@pytest.fixture
+def store(folder, embedder):
+    with closing(SqliteMemory(folder, lambda: embedder, print)) as opened:
         yield opened
 
 
@@ -136,9 +144,9 @@ async def test_embedding_goes_on_where_it_stopped_and_follows_changes(store, mon
             seen.append([])
             raise ss.Problem("stopped")
         seen.append(texts)
-        return [np.eye(embedder.WIDTH, dtype=np.float32)[[int(text)]] for text in texts]
+        return [np.eye(WIDTH, dtype=np.float32)[[int(text)]] for text in texts]
 
-    monkeypatch.setattr(embedder.Embedder, "embed", embed)
+    monkeypatch.setattr(SentenceModel, "embed", embed)
     for number in range(70):
         await store.remember(f"k{number}", str(number), ["odd"] * (number % 2))
     with pytest.raises(ss.Problem):
@@ -151,13 +159,40 @@ async def test_embedding_goes_on_where_it_stopped_and_follows_changes(store, mon
     assert len(await store.query("4", "semantic", 100, ["odd"])) == 34
 
 
-def test_a_failed_download_is_explained_and_words_still_work(run, search, monkeypatch):
-    def offline(notify):
+def test_a_failed_download_is_explained_and_words_still_work(run, search, tmp_path, monkeypatch):
+    def offline(*_):
         raise OSError("no route")
 
-    monkeypatch.setattr(embedder, "_download", offline)
+    monkeypatch.setenv("STRUSKY_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(weights._Job, "_download", offline)
     assert "search by meaning needs: no route" in run('%memory "pet" mode="semantic"').err
     assert search("dog") == ["dog"]
+
+
+def test_a_damaged_model_is_explained(run, search, tmp_path, monkeypatch):
+    monkeypatch.setenv("STRUSKY_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(weights._SentenceJob, "_make", lambda _, draft: draft.write_text("not a model"))
+    said = run('%memory "pet" mode="semantic"').err
+    [path] = (tmp_path / "cache").glob("models/*.gguf")
+    assert "Cannot load" in said and f"Delete {path}" in said
+
+
+@pytest.mark.real_model
+def test_a_program_searches_by_meaning(search):
+    assert search("pet scared during storms", 'mode="semantic" limit=1') == ["dog"]
+
+
+@pytest.mark.real_model
+@pytest.mark.anyio
+async def test_vectors_match_those_in_version_1_files(embedder):
+    stored = {  # the first numbers of each vector, as onnxruntime made them from the full-precision model
+        "The boiler is serviced in May": [0.017, -0.026, 0.066, 0.024, 0.052, -0.001, 0.003, -0.003],
+        "Où est la clé ?": [-0.015, -0.001, 0.033, -0.088, 0.003, 0.059, 0.096, 0.054],
+        "Котёл обслуживают в мае": [-0.003, 0.094, -0.003, 0.004, -0.019, 0.041, 0.112, 0.052],
+        "锅炉每年五月检修": [0.02, 0.102, 0.052, 0.006, -0.076, 0.06, 0.032, -0.022],
+    }
+    made = await embedder.embed([*stored])
+    np.testing.assert_allclose([pieces[0, :8] for pieces in made], [*stored.values()], atol=0.007)
 
 
 @pytest.mark.real_model

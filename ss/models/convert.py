@@ -1,4 +1,4 @@
-"""Turning a Hugging Face model of the SmolLM2 or SmolLM3 family into a GGUF file, with numpy and no torch."""
+"""Converts a Hugging Face model of the SmolLM2 or SmolLM3 family into a GGUF file, with numpy and no torch."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def _chat_template(folder: Path) -> object:
 
 
 def check_convertible(name: str, folder: Path) -> None:
-    """Looks at the small files only, so that a model is refused before its weights are fetched."""
+    """Refuse a model of another family. This reads only the small files, so it can run before the weights come."""
     config, tokenizer = _read(folder, "config.json"), _read(folder, "tokenizer.json")
     steps = tuple(step.get("type") for step in (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", []))
     family = _FAMILIES.get(config.get("model_type"))
@@ -58,7 +58,7 @@ def check_convertible(name: str, folder: Path) -> None:
 def convert(folder: Path, weights: list[Path], target: Path, checkpoint: Callable[[], None]) -> None:
     """`folder` holds the small files. `checkpoint` is called between tensors, and may raise to stop the work."""
     config = _read(folder, "config.json")
-    tensors = dict(item for file in weights for item in _tensors(file).items())
+    tensors = dict(item for file in weights for item in read_tensors(file).items())
     family = _FAMILIES[config["model_type"]]
     kind = family.four_bits if sum(data.size for _, data in tensors.values()) >= _FOUR_BITS_FROM else Kind.Q8_0
     writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
@@ -74,7 +74,7 @@ def convert(folder: Path, weights: list[Path], target: Path, checkpoint: Callabl
                 heads = config["num_attention_heads" if ".attn_q." in name else "num_key_value_heads"]
                 data = data.reshape(heads, 2, -1, *data.shape[1:]).swapaxes(1, 2).reshape(data.shape)
             if data.ndim == 1:
-                writer.add_tensor(name, _floats(dtype, data))
+                writer.add_tensor(name, as_floats(dtype, data))
                 continue
             packing = kind if name.startswith("blk.") else Kind.Q8_0
             writer.add_tensor(name, _packed(dtype, data, packing), raw_dtype=packing)
@@ -88,23 +88,23 @@ def convert(folder: Path, weights: list[Path], target: Path, checkpoint: Callabl
 def _packed(dtype: str, data: NDArray[Any], kind: Kind) -> NDArray[Any]:
     slices = np.array_split(data, max(1, data.size // 2**19))  # small enough for the processor's cache
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-        return np.concatenate([*threads.map(lambda rows: pack(_floats(dtype, rows), kind), slices)])
+        return np.concatenate([*threads.map(lambda rows: pack(as_floats(dtype, rows), kind), slices)])
 
 
-def _tensors(file: Path) -> dict[str, tuple[str, NDArray[Any]]]:
-    """Views into a safetensors file. The library's numpy reader cannot give bfloat16, which these models use."""
+def read_tensors(file: Path) -> dict[str, tuple[str, NDArray[Any]]]:
+    """Each tensor's type and data, memory-mapped. The safetensors library cannot give bfloat16 to numpy."""
     data = np.memmap(file, np.uint8, "r").view(np.ndarray)
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     index = json.loads(data[8:start].tobytes())
     index.pop("__metadata__", None)
-    stored = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+    stored = {"BF16": "<u2", "F16": "<f2", "F32": "<f4", "I64": "<i8"}
     return {
         name: (it["dtype"], data[start:][slice(*it["data_offsets"])].view(stored[it["dtype"]]).reshape(it["shape"]))
         for name, it in index.items()
     }
 
 
-def _floats(dtype: str, data: NDArray[Any]) -> NDArray[np.float32]:
+def as_floats(dtype: str, data: NDArray[Any]) -> NDArray[np.float32]:
     return (data.astype(np.uint32) << 16).view(np.float32) if dtype == "BF16" else data.astype(np.float32)
 
 

@@ -14,6 +14,7 @@ import anyio
 
 from ss.config import ModelConfig, cache_home
 from ss.diagnostics import Fatal, Problem
+from ss.models.llama import import_llama, server_params
 from ss.models.prefixes import PrefixStore
 from ss.models.replies import too_long
 from ss.models.weights import obtain
@@ -68,33 +69,24 @@ class Engine:
             return self._client
 
     def _load(self, path: Path, key: str) -> None:
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # threads that spin longer crawl on a busy computer
         try:
-            import xllamacpp  # type: ignore[import-untyped]
+            xllamacpp = import_llama()
         except ImportError as error:
             hint = "Install it with `pip install xllamacpp`, or run `strusky init` to use a model server."
             raise Fatal(f"The embedded model needs xllamacpp, which does not load here: {error}.", hint) from None
         stat = path.stat()
         identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__}"
         self.prefixes = PrefixStore(self._prefix_folder(), identity)
-        params = xllamacpp.CommonParams()
-        params.model.path = str(path)
-        params.hostnames, params.api_keys, params.ui = ["127.0.0.1"], [key], False
+        params = server_params(path, key)
         if self.adapter:  # at no strength, unless a request asks for it
             params.lora_adapters = [xllamacpp.CommonAdapterLoraInfo(str(self.adapter), 0)]
-        params.verbosity = -1
         params.n_ctx, params.n_parallel, params.ctx_shift = self._context, 1, False
-        params.warmup = params.fit_params = False
-        params.cache_ram_mib = 0
         params.slot_save_path = f"{self.prefixes.folder}{os.sep}"
         if len(xllamacpp.get_device_info()) == 1:  # no GPU
             params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # it is slower
             params.n_batch = params.n_ubatch = 64  # a batch cannot be interrupted, and larger ones are little faster
             # On x86, rearranging the weights takes seconds, and Q4_K then reads a prompt more slowly.
             params.no_extra_bufts = platform.machine() in ("x86_64", "AMD64")
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        if cores <= 4:  # beyond that, llama.cpp's own count of physical cores is better
-            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = cores
         try:
             self._server = xllamacpp.Server(params)
         except (RuntimeError, ValueError, MemoryError):

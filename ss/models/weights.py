@@ -1,4 +1,4 @@
-"""Getting the embedded model's GGUF file. It appears in the cache whole or not at all, and is made only once."""
+"""Downloads and converts local models. A GGUF file appears in the cache whole or not at all, and is made once."""
 
 import json
 import os
@@ -15,6 +15,7 @@ import anyio
 from ss.config import cache_home
 from ss.diagnostics import Fatal, shorten
 
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # another one needs a migration of stored memories
 _LAYOUT = 1  # raise this when conversion changes, so that older files are made again
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
 _READY = {"HuggingFaceTB/SmolLM3-3B": ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")}  # llama.cpp's own files
@@ -22,6 +23,7 @@ _OTHER_WAYS = "To use a server or a GGUF file instead, run `strusky init`."
 
 
 def place_of(model: str) -> Path:
+    """Where a language model's GGUF file is, or will be once it is fetched."""
     if model.startswith("hf:"):
         return cache_home() / "models" / model[3:].replace("/", "--")
     if model.lower().endswith(".gguf"):
@@ -34,11 +36,37 @@ def size_text(size: float) -> str:
 
 
 async def obtain(model: str, notify: Callable[[str], None]) -> Path:
+    """A language model's GGUF file, fetched first if need be."""
     if os.path.isfile(target := place_of(model)):
         return target
     if model.lower().endswith(".gguf") and not model.startswith("hf:"):
         raise Fatal(f"There is no model file {target}.", "Check model in config.toml. A path starts at that file.")
-    job = _Job(model, target)
+    if error := await _finish(_Job(model, target), notify):
+        raise _explain(model, error) from None
+    return target
+
+
+async def obtain_sentence_model(notify: Callable[[str], None]) -> Path:
+    """The sentence model's GGUF file, fetched first if need be. Its tokenizer is at `tokenizer_beside`."""
+    target = place_of(f"{SENTENCE_MODEL}.embedding")  # apart from language models, so it is never loaded as one
+    if not os.path.isfile(target) and (error := await _finish(_SentenceJob(SENTENCE_MODEL, target), notify)):
+        hint = f"Check your internet connection, and that there is room to write in {target.parent}."
+        title = f"Cannot download {SENTENCE_MODEL}, which search by meaning needs: {reason_of(error)}"
+        raise Fatal(title, f'{hint} mode="fts" needs no model.')
+    return target
+
+
+def tokenizer_beside(model: Path) -> Path:
+    return model.with_suffix(".tokenizer.json")
+
+
+def reason_of(error: BaseException) -> str:
+    """The first line of a library's error, short enough for a message."""
+    return shorten(str(error).strip().partition("\n")[0] or type(error).__name__, 200)
+
+
+async def _finish(job: "_Job", notify: Callable[[str], None]) -> Exception | None:
+    """Run a job, showing its progress, and give the error that ended it, if any."""
     # A daemon thread, as a stalled download must not hold up Ctrl-C or the exit.
     worker = threading.Thread(target=job.run, daemon=True)
     worker.start()
@@ -46,9 +74,7 @@ async def obtain(model: str, notify: Callable[[str], None]) -> Path:
         await _watch(job, worker, notify)
     finally:
         job.stopped = True
-    if job.error:
-        raise _explain(model, job.error) from None
-    return target
+    return job.error
 
 
 async def _watch(job: "_Job", worker: threading.Thread, notify: Callable[[str], None]) -> None:
@@ -74,6 +100,8 @@ async def _watch(job: "_Job", worker: threading.Thread, notify: Callable[[str], 
 
 
 class _Job:
+    """Makes one model's file, in a thread, under a lock that other runs wait for."""
+
     def __init__(self, model: str, target: Path) -> None:
         self.model = model
         self.target = target
@@ -154,7 +182,7 @@ class _Job:
         convert(folder, weights, draft, self.checkpoint)
 
     def _download(self, repository: str, names: list[str], revision: str | None = None) -> list[Path]:
-        """Large files. Those that the user has in the hub's own cache are used where they are, and left there."""
+        """Download files with a progress bar. Any that are in the user's Hugging Face cache are used from there."""
         import huggingface_hub as hub
 
         theirs = {name: hub.try_to_load_from_cache(repository, name, revision=revision) for name in names}
@@ -198,6 +226,18 @@ class _Job:
         return Meter
 
 
+class _SentenceJob(_Job):
+    def _make(self, draft: Path) -> None:
+        import huggingface_hub as hub
+
+        from ss.models.convert_bert import convert_bert
+
+        hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        config, tokenizer, weights = self._download(self.model, ["config.json", "tokenizer.json", "model.safetensors"])
+        shutil.copyfile(tokenizer, tokenizer_beside(self.target))  # first, so the model is never there without it
+        convert_bert(config, tokenizer, weights, draft, self.checkpoint)
+
+
 def _is_absent(error: BaseException | None) -> bool:
     from huggingface_hub.errors import HfHubHTTPError
 
@@ -208,7 +248,7 @@ def _is_absent(error: BaseException | None) -> bool:
 
 @contextmanager
 def _unless_absent() -> Iterator[None]:
-    """Go on without a file that the hub does not serve. Any other failure is one."""
+    """Skip the rest of the block if the hub does not serve a file. Any other error is raised."""
     try:
         yield
     except Exception as error:
@@ -227,6 +267,5 @@ def _explain(model: str, error: Exception) -> Fatal:
     if isinstance(error, OSError) and error.errno and error.strerror:
         hint = "Make room on the disk, or name another folder in the variable STRUSKY_CACHE."
         return Fatal(f"Cannot store the model {model}: {error.strerror.lower()} ({error.filename or 'disk'}).", hint)
-    reason = shorten(str(error).strip().partition("\n")[0] or type(error).__name__, 200)
     hint = f"Check your internet connection and the room on your disk, then run it again.\n{_OTHER_WAYS}"
-    return Fatal(f"Cannot fetch and convert the model {model}: {reason}", hint)
+    return Fatal(f"Cannot fetch and convert the model {model}: {reason_of(error)}", hint)

@@ -1,4 +1,4 @@
-"""Who carries out a run's effects. The runner knows only the protocol."""
+"""The Performer protocol, through which the runner carries out effects, and its local implementation."""
 
 import inspect
 from functools import cached_property
@@ -20,13 +20,14 @@ from ss.tools.python import call_function
 from ss.values import Value
 
 if TYPE_CHECKING:
+    from ss.models.sentences import SentenceModel
     from ss.tools.mcp.servers import Servers
 
 SHELL_IS_OFF = "%shell is off, since it can do anything that you can.", "If you trust this program, add --allow-shell."
 
 
 class Performer(Protocol):
-    """It only acts. The journal, spending limits and concurrency belong to the runner."""
+    """Makes model and tool calls. Journaling, spending limits and concurrency are left to the runner."""
 
     def model(self, name: str | None) -> Model:
         """The model that answers an `infer` with this `model=`."""
@@ -35,13 +36,13 @@ class Performer(Protocol):
         """Make a tool's call. Raises Problem."""
 
     def peek(self, call: UseTool) -> Value:
-        """The same, at once, for a tool whose access is `scout="peek"`."""
+        """Make a call synchronously, for a tool whose access is `scout="peek"`."""
 
     def mark(self, call: UseTool) -> int:
-        """For a tool whose access is `resume="check"`: where its file ends before the call."""
+        """For a tool whose access is `resume="check"`: the size of its file before the call."""
 
     def was_made(self, call: UseTool, mark: int) -> bool:
-        """Whether that call's data stands in its file from the mark on."""
+        """Whether the file already holds that call's data at the offset `mark`, so a resumed run can skip it."""
 
 
 class LocalPerformer:
@@ -51,10 +52,18 @@ class LocalPerformer:
         self._settings, self._config, self._console = settings, config, console
         self._files, self._models = files, models
         store = None if settings.memory_store is None else GivenStore(settings.memory_store)
-        self._toolboxes = [box(config, console, files, settings.allow_local, store) for box in TOOLBOXES]
+        self._toolboxes = [
+            box(config, console, files, settings.allow_local, lambda: self._embedder, store) for box in TOOLBOXES
+        ]
         self._methods = {
             tool.name: by_keyword(MethodType(method, box)) for box in self._toolboxes for tool, method in box.declared()
         }
+
+    @cached_property
+    def _embedder(self) -> "SentenceModel":
+        from ss.models.sentences import SentenceModel
+
+        return SentenceModel(self._console.note)
 
     @cached_property
     def _servers(self) -> "Servers":
@@ -96,3 +105,5 @@ class LocalPerformer:
             await self._servers.aclose()
         for box in self._toolboxes:
             await box.aclose()
+        if "_embedder" in self.__dict__:
+            self._embedder.close()

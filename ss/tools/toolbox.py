@@ -9,7 +9,7 @@ from ss.config import Config
 from ss.console import Console
 from ss.effects import Signature, Wording, signature_of
 from ss.tools.files.folder import Files
-from ss.tools.memory.base import MemoryStore
+from ss.tools.memory.base import Embedder, MemoryStore
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -34,12 +34,13 @@ def tool(
 
 @dataclass
 class Toolbox:
-    """The tools of one subject, with what they need of the session."""
+    """Base class for the tools of one subject. Its fields are what the session gives them to work with."""
 
     config: Config
     console: Console
     files: Files
     allow_local: bool
+    get_embedder: Callable[[], Embedder]  # a function, as making one imports numpy
     store: MemoryStore | None = None  # None: the standard one
 
     @classmethod

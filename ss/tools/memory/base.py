@@ -1,8 +1,19 @@
-"""What the memory tools need of a store."""
+"""The protocols behind the memory tools: a store of texts, and a maker of embeddings."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ss.values import Value
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+class Embedder(Protocol):
+    """Turns texts into vectors for search by meaning. It writes no text, so no tool reaches a language model by it."""
+
+    async def embed(self, texts: list[str]) -> "list[NDArray[np.float32]]":
+        """A matrix for each text, with one unit vector of `vectors.WIDTH` numbers for each piece of the text."""
 
 
 class MemoryStore(Protocol):

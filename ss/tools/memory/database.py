@@ -1,4 +1,4 @@
-"""A project's memory file: its place and its versioned layout."""
+"""The SQLite file of a folder's memory: its path, schema, migrations and error messages."""
 
 import hashlib
 import os
@@ -42,6 +42,7 @@ def memory_path(project: Path) -> Path:
 
 @contextmanager
 def reporting(path: Path) -> Iterator[None]:
+    """Turn SQLite, disk and encoding errors into messages that give a fix."""
     try:
         yield
     except UnicodeEncodeError:
@@ -60,6 +61,7 @@ def reporting(path: Path) -> Iterator[None]:
 
 
 def connect(path: Path) -> sqlite3.Connection:
+    """Open the file, creating or migrating it if need be."""
     for folder in (path.parent.parent, path.parent):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     # One run at a time sets the file up: SQLite does not wait its turn for a change of journal mode.

@@ -26,7 +26,7 @@ class MemoryTools(Toolbox):
         if self._own_store is None:
             from ss.tools.memory.store import SqliteMemory
 
-            self._own_store = SqliteMemory(self.files.folder, self.console.note)
+            self._own_store = SqliteMemory(self.files.folder, self.get_embedder, self.console.note)
         return self._own_store
 
     async def aclose(self) -> None:

@@ -1,4 +1,4 @@
-"""A Python caller's own store, whose errors and results are treated like those of their own tools."""
+"""Wraps a store supplied through the Python API: checks its results, and reports its exceptions as tool errors."""
 
 from ss import values
 from ss.diagnostics import Fatal

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ss.tools.memory.base import Embedder
 from ss.tools.memory.database import connect, memory_path, reporting
 from ss.values import Value
 
@@ -26,9 +27,11 @@ _HAS_TAGS = "NOT EXISTS (SELECT value FROM json_each(:tags) EXCEPT SELECT value 
 
 
 class SqliteMemory:
-    def __init__(self, project: Path, notify: Callable[[str], None]) -> None:
+    """A MemoryStore. It calls `get_embedder` at the first search by meaning, so other calls load no model."""
+
+    def __init__(self, project: Path, get_embedder: Callable[[], Embedder], notify: Callable[[str], None]) -> None:
         self.path = memory_path(project)
-        self._notify = notify
+        self._get_embedder, self._notify = get_embedder, notify
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
@@ -36,10 +39,9 @@ class SqliteMemory:
 
     @cached_property
     def _vectors(self) -> "Vectors":
-        from ss.tools.memory.embedder import Embedder
         from ss.tools.memory.vectors import Vectors
 
-        return Vectors(self._database, Embedder(self._notify), self._notify)
+        return Vectors(self._database, self._get_embedder(), self._notify)
 
     def close(self) -> None:
         if "_database" in vars(self):
@@ -86,7 +88,7 @@ class SqliteMemory:
             return self._items(sorted(mixed.items(), key=lambda each: -each[1]), limit)
 
     def _by_words(self, query: str, limit: int, tags: list[str]) -> dict[int, float]:
-        """Any of the words may match. Each is quoted, so nothing in a query is ever FTS syntax."""
+        """BM25 scores by id, for entries with any of the words. Each word is quoted, so none is read as FTS syntax."""
         words = list(dict.fromkeys(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query).lower())))
         tagged = f"AND EXISTS (SELECT 1 FROM entries WHERE id = words.rowid AND {_HAS_TAGS})" if tags else ""
         sql = f"SELECT rowid, -bm25(words) AS s FROM words WHERE words MATCH :match {tagged} ORDER BY s DESC LIMIT :n"
@@ -100,7 +102,7 @@ class SqliteMemory:
         return [entry for [entry] in rows]
 
     def _row(self, entry: int) -> tuple[str, str, str] | None:
-        """None for an entry that was forgotten after its vector was loaded."""
+        """An entry's key, text and tags, or None if it was forgotten after its vector was loaded."""
         return next(self._database.execute("SELECT key, text, tags FROM entries WHERE id = ?", [entry]), None)
 
     def _items(self, ranked: Iterable[tuple[int, float]], limit: int) -> list[dict[str, Value]]:

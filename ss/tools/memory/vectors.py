@@ -3,14 +3,18 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import anyio
 import numpy as np
 from numpy.typing import NDArray
 
 from ss.diagnostics import counted
-from ss.tools.memory.embedder import WIDTH, Embedder, Matrix
+from ss.tools.memory.base import Embedder
 
+Matrix: TypeAlias = NDArray[np.float32]
+
+WIDTH = 384  # numbers in a vector; part of the file's format
 _BATCH = 64  # entries saved at a time: the most work that a kill can lose
 _BLOCK = 4096
 _STORED = np.dtype("<f2")
@@ -20,6 +24,8 @@ _WAITING = "FROM entries WHERE id > (SELECT coalesce(max(entry), 0) FROM vectors
 
 @dataclass(frozen=True, slots=True)
 class Scores:
+    """How near each stored piece is to one query."""
+
     entries: NDArray[np.int64]  # rising, with one place for each piece of a text
     cosines: Matrix
 
@@ -28,7 +34,7 @@ class Scores:
         return float(self.cosines[start:end].max()) if end > start else 0  # another run has only just added it
 
     def best(self, among: list[int] | None) -> Iterator[tuple[int, float]]:
-        """Each entry once, by its best piece."""
+        """Entries with their best piece's cosine, highest first. `among` limits them to those ids."""
         order = np.argsort(-self.cosines)
         seen = set()
         for place in order if among is None else order[np.isin(self.entries[order], among)]:
@@ -38,6 +44,8 @@ class Scores:
 
 
 class Vectors:
+    """The embeddings of one memory file, brought up to date at each search."""
+
     def __init__(self, database: sqlite3.Connection, embedder: Embedder, notify: Callable[[str], None]) -> None:
         self._database, self._embedder, self._notify = database, embedder, notify
         self._entries: NDArray[np.int64] = np.empty(0, np.int64)
