@@ -1,12 +1,19 @@
 """Reading text as editors save it, and replacing a file all at once."""
 
+import codecs
 import errno
-import logging
 import os
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from ss.diagnostics import Fatal, Problem
+
+_MARKED = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
+}
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -27,7 +34,7 @@ def read_text(path: Path, limit: int) -> str:
 
 def as_text(path: Path, data: bytes) -> str:
     """Decode a file's bytes, or raise Problem if they are not text. `path` is only for the message."""
-    text = data.decode() if data.isascii() else _decode(data)  # plain ASCII is spared the library's import
+    text = _decode(data)
     if text is None or "\0" in text:
         hint = "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx."
         raise Problem(f"{path} is not a text file, or not one saved as UTF-8, UTF-16 or Windows-1252.", hint)
@@ -35,13 +42,11 @@ def as_text(path: Path, data: bytes) -> str:
 
 
 def _decode(data: bytes) -> str | None:
-    """Decode by the byte order mark, or else as UTF-8, or else as Windows-1252. Anything else would be a guess."""
-    from bs4.dammit import UnicodeDammit
-
-    logging.getLogger("bs4.dammit").disabled = True  # what it would log becomes our own error
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    known = (found.original_encoding or "").startswith(("utf-", "windows-1252"))
-    return found.unicode_markup if known and not found.contains_replacement_characters else None
+    """A byte order mark decides, then UTF-8, then Windows-1252. Anything else would be a guess."""
+    for encoding in [name for name, marks in _MARKED.items() if data.startswith(marks)][:1] or ["utf-8", "cp1252"]:
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+    return None
 
 
 def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
