@@ -12,7 +12,6 @@ from ss.diagnostics import Fatal, Problem
 _MARKED = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-    "utf-8-sig": (codecs.BOM_UTF8,),
 }
 
 
@@ -45,7 +44,7 @@ def _decode(data: bytes) -> str | None:
     """A byte order mark decides, then UTF-8, then Windows-1252. Anything else would be a guess."""
     for encoding in [name for name, marks in _MARKED.items() if data.startswith(marks)][:1] or ["utf-8", "cp1252"]:
         with suppress(UnicodeDecodeError):
-            return data.decode(encoding)
+            return data.removeprefix(codecs.BOM_UTF8).decode(encoding)
     return None
 
 

@@ -12,6 +12,7 @@ SCRIPT = {
     "show 1": "print(1)",
     "show 2": "print(2)",
     "show 3": "print(3)",
+    "say hello": 'print("hello")',
     "show it": "print(it)",
     "%hail the 5": "hail(5)",
     "put 5 in a.txt": 'write(path="a.txt", data=5)',
@@ -37,6 +38,7 @@ def test_only_new_lines_are_decoded_and_shown(run, folder, decoded):
     assert (first.out, decoded()) == ("2\n1\n", {"show 1", "show 2"})
     assert "main.ss:1: show 2\n    read as: %print 2" in first.err
     saved = (folder / "main.ss.lock").read_text()
+    assert saved == (ROOT / "tests/fixtures/lock-v1.toml").read_text()
 
     config = folder / "config.toml"
     config.write_text(config.read_text().replace("test-model", "another"))
@@ -54,6 +56,12 @@ def test_a_reading_holds_only_where_its_names_mean_the_same(run, folder, decoded
     decoded()
     assert (run("$a = 2\nshow it").out, decoded()) == ("2\n", set())
     assert (run("$a = 2\n$b = 3\nshow it").out, decoded()) == ("3\n", {"show it"})
+
+
+def test_words_are_read_again_once_they_name_a_register(run, decoded):
+    assert (run("say hello").out, decoded()) == ("hello\n", {"say hello"})
+    run('$hello = "Hi"\nsay hello')
+    assert decoded() == {"say hello"}
 
 
 def test_a_version_1_lock_is_left_as_it_is(run, folder, decoded):

@@ -20,7 +20,7 @@ class Saved(BaseModel):
 
     line: str
     exact: list[str]
-    known: list[str] | None = None  # the registers that the line spoke of, as "list $names"; None from version 1
+    known: list[str] | None = None  # the registers that the line spoke of, as "list $names"; None: it holds anywhere
     tools: list[str] = []  # the signatures that it was read against, standard tools aside
     confirmed: bool = True  # false until a run has shown it and gone ahead
 

@@ -10,6 +10,7 @@ from ss.compiler.arguments import bind
 from ss.decoder.inventions import inventions
 from ss.decoder.line import LooseLine
 from ss.decoder.omissions import negates, omissions
+from ss.decoder.pieces import cut
 from ss.decoder.refusals import Reading
 from ss.decoder.uses import Uses
 from ss.diagnostics import Problem
@@ -73,7 +74,14 @@ def _alike(saved: list[str], now: list[str]) -> bool:
 def to_save(entry: Entry, tools: Mapping[str, Signature]) -> Saved:
     exact = [*map(printer.line, entry.reading)]
     signatures = _signatures(entry.opcodes, tools)
-    return Saved(line=entry.span.source, exact=exact, known=entry.known, tools=signatures, confirmed=entry.confirmed)
+    known = entry.known if entry.known or _takes_words_as_text(entry) else None
+    return Saved(line=entry.span.source, exact=exact, known=known, tools=signatures, confirmed=entry.confirmed)
+
+
+def _takes_words_as_text(entry: Entry) -> bool:
+    """As `say hello` does. It would be read otherwise where a register has that name."""
+    texts = (node for node in op.walk(entry.opcodes) if isinstance(node, op.Constant) and isinstance(node.value, str))
+    return not set(map(printer.value, texts)) <= {piece.exact for piece in cut(entry.span.source)}
 
 
 def _signatures(opcodes: Reading, tools: Mapping[str, Signature]) -> list[str]:
