@@ -46,6 +46,7 @@ READINGS = [
     ("%print Hi there $name!", 'print("Hi there $name!")', '%print "Hi there $name!"'),
     ("keep name in out/$name.txt", 'write(f"out/{name}.txt", name)', '%write "out/${name}.txt" $name'),
     ("load a.txt, call it text", 'text = read("a.txt")', '$text = %read "a.txt"'),
+    ("load ./in/a.txt as t", 't = read("in/a.txt")', '$t = %read "./in/a.txt"'),
     ("put name on pets", "pets.append(name)", "%append $pets $name"),
     ("add one to the error count", "error_count += 1", "$error_count = $error_count + 1"),
     ("raise n by two and a half", "n += 2.5", "$n = $n + 2.5"),

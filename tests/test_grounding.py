@@ -64,6 +64,9 @@ def verdict(source, code):
         ("show how many names", '%print "how many names"', "drops names"),
         ("read the lines of q.txt into $q", "$q = %read q.txt", "drops lines"),
         ("save $reply in the drafts folder, named after the order number", '%write "drafts" $reply', "name a file"),
+        ("read the lines of q.txt into $q", "$q = %lines q.txt", "read first"),
+        ("round gap to 1 decimal", "$gap = %round 1", "changes nothing"),
+        ("%append $reply to $names", "%append_to_file $reply $names\n%append $names $reply", "does not ask for"),
         ("show the company of $supplier", "%print $supplier", "drops the field company"),
         ("show the town of the supplier", "%print $supplier.town", "no field town"),
         ("if $totl is more than 3", "if $totl > 3:", "Did you mean $total?"),
@@ -226,7 +229,8 @@ class Wavering:
         ((("if total > 3:", 0.3), ("if (total > 3):", 0.3), ("if total >= 3:", 0.3)), "if $total > 3:"),
         ((("if total > 4:", 0.5), ("if total > 3:", 0.3)), "if $total > 3:"),
         ((("if total > 3:", 0.01),), "not sure"),
-        ((("if total > 3:", 0.4), ("unclear()", 0.35)), "not sure"),
+        ((("if total > 3:", 0.4), ("judgement()", 0.35)), "not sure"),
+        ((("if total > 3:", 0.4), ("unclear()", 0.35)), "if $total > 3:"),
     ],
 )
 def test_doubt_becomes_a_question(drafts, outcome):
@@ -234,3 +238,9 @@ def test_doubt_becomes_a_question(drafts, outcome):
         assert exact_text(anyio.run(Reader(Wavering(*drafts)).read, loose("if total is past 3"))) == outcome
     except Unclear as refusal:
         assert outcome in refusal.diagnostic.title and "if $total > 3:" in refusal.readings
+
+
+@pytest.mark.parametrize(("verb", "tool"), [("save", "%write"), ("add", "%append_to_file")])
+def test_a_tie_between_tools_goes_to_the_one_described_like_the_line(verb, tool):
+    model = Wavering(('append_to_file("a.csv", names)', 0.5), ('write("a.csv", names)', 0.5))
+    assert exact_text(anyio.run(Reader(model).read, loose(f"{verb} the names to a.csv"))) == f'{tool} "a.csv" $names'

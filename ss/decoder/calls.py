@@ -20,6 +20,8 @@ _TOOLS = {
 _PARAMETERS = {"reverse": "descending", "key": "by", "ndigits": "digits", "sep": "separator"}
 _SHAPES: dict[str, op.Shape] = {
     "str": op.PlainShape(shape="text"),
+    "text": op.PlainShape(shape="text"),
+    "number": op.NumberShape(),
     "bool": op.PlainShape(shape="yes/no"),
     "date": op.PlainShape(shape="date"),
     "int": op.NumberShape(),
@@ -165,7 +167,7 @@ def _field_of(node: ast.expr) -> ast.expr:
 
 def _shape(node: ast.expr) -> op.Shape:
     match node:
-        case ast.Name(id=name) if name in _SHAPES:
+        case ast.Name(id=name) | ast.Constant(str(name)) if name in _SHAPES:
             return _SHAPES[name]
         case ast.Subscript(value=ast.Name(id="list"), slice=item) | ast.List(elts=[ast.Name() | ast.Dict() as item]):
             return op.ListShape(of=_shape(item))

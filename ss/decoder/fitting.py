@@ -1,7 +1,7 @@
 """A reading must compile in its place, and make sense for what its registers are known to hold."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ss import opcodes as op
 from ss.compiler.arguments import bind
@@ -46,7 +46,7 @@ def check_fit(line: LooseLine, reading: Reading) -> None:
         _check_names(line, scope, each.opcode)
         if not scope.unread and (wrong_place := misplaced(each, scope.blocks)):
             raise Objection(_reason(wrong_place), Unclear(wrong_place.title, wrong_place.hint))
-        if reason := next(_misfits(scope, each.opcode), None):
+        if reason := next(chain(_misfits(scope, each.opcode), _unread_files(line, each.opcode)), None):
             raise Objection(reason)
         scope.advance(each)
     _check_spelling(line, reading)
@@ -109,6 +109,16 @@ def _misfits(scope: Scope, opcode: op.Opcode) -> Iterator[str]:
             yield from _unfit_sides(scope, node, isinstance(opcode, op.Conditional))
         elif isinstance(node, op.Calling) and (tool := scope.tools.get(node.tool)) and not tool.server:
             yield from _unfit_arguments(scope, tool, bind(node, tool))
+
+
+def _unread_files(line: LooseLine, opcode: op.Opcode) -> Iterator[str]:
+    """The lines of notes.txt are those of the file, not of its name."""
+    files = {piece.exact for piece in line.pieces if piece.kind == "path"}
+    for node in op.walk(opcode):
+        if isinstance(node, op.Calling) and (tool := line.scope.tools.get(node.tool)) and tool.is_pure:
+            text = bind(node, tool).get("text")
+            if text and printer.value(text) in files and tool.returns != "text":
+                yield f"{_shown(text)} is a file, and must be read first"
 
 
 def _shown(node: op.Expr) -> str:

@@ -55,6 +55,7 @@ class ValueTranslator(ABC):
         self._renamed: dict[str, str] = {}
         quoted = (piece for piece in line.pieces if piece.kind in ("quoted", "path"))
         self._texts = {p.text[1:-1] if p.kind == "quoted" else p.text: p for p in quoted} | shortened
+        self._texts = {text[2:]: piece for text, piece in self._texts.items() if text.startswith("./")} | self._texts
 
     @abstractmethod
     def call(self, node: ast.Call) -> op.Expr: ...

@@ -126,6 +126,10 @@ def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str
             yield f"the line does not name a file {printer.value(path)} to write to"
         elif sum(use.value == path.value for use in uses.constants) > times and not line.points_back:
             yield f"the line does not say to write to {printer.value(path)}"
+    elif isinstance(path, op.Register) and line.tools and tool.name not in line.tools:
+        words = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+        if not words & (stems(tool.name.partition("_")[0]) | stems(tool.about.split(" ")[0]) | {"file"}):
+            yield f"the line does not ask for %{tool.name}"
     if data is None:
         return
     names = set(op.registers_read(data))

@@ -133,7 +133,7 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
             yield f"it drops {name}"
     for name in uses.read & line.scope.registers.keys():
         said = [field for field, _ in line.scope.registers[name].row.fields if stems(field) <= line.stems - stems(name)]
-        if said and not any(stems(field) <= names | texts for field in said) and not line.points_back:
+        if said and not any(stems(field) <= names | texts for field in said) and name in line.named:
             yield f"it drops the field {said[0]}"
     if not any(isinstance(node, (op.Binary, op.Not, op.Inferring, op.Def)) for node in uses.nodes):
         used = explained | texts

@@ -9,6 +9,7 @@ from itertools import chain
 
 import anyio
 
+from ss import opcodes as op
 from ss.compiler.checks import unknown_tool
 from ss.decoder import prompt, refusals
 from ss.decoder.fitting import check_fit
@@ -16,16 +17,19 @@ from ss.decoder.inventions import inventions, unasked_actions
 from ss.decoder.layouts import Tries
 from ss.decoder.line import LooseLine
 from ss.decoder.omissions import lost_words, negates, omissions
-from ss.decoder.refusals import Objection, Reading, Unclear
+from ss.decoder.refusals import Objection, Reading, Unclear, Vague
 from ss.decoder.reply import opcodes_of
+from ss.decoder.shortlist import is_outdone
 from ss.decoder.uses import Uses
 from ss.decoder.writers import Draft, Fork, Writer
 
 MOST_PIECES = 100
 FORKS = 3  # other drafts to follow up for one line
 LONG_SHOT = 0.03  # a start with lower odds is not followed up
-SURE = 0.05  # a reading with lower odds becomes a question
+SURE = 0.2  # a reading with lower odds becomes a question
 LEAD = 1.5  # and so does one that leads a reading that acts differently by less than this factor
+VAGUE = 0.3  # the weight of "unclear": a reading that passes every check shows that little is missing
+OUTDONE = 0.4  # of one whose tool is described less like the line than another is
 ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 
@@ -38,6 +42,13 @@ def check_reading(line: LooseLine, reading: Reading) -> None:
     checks = inventions(line, uses), omissions(line, uses), unasked_actions(line, uses, reading), lost_words(line, uses)
     if reason := next(chain(*checks), None):
         raise Objection(reason)
+
+
+def _weight(line: LooseLine, reading: Reading) -> float:
+    """How far hints that the model does not see, or overlooks, speak against a reading."""
+    tools = (line.scope.tools[node.tool] for node in op.walk(reading) if isinstance(node, op.Calling))
+    outdone = any(tool.is_standard and is_outdone(line, tool) for tool in tools)
+    return (ASKEW if line.looks_unlike(reading) else 1) * (OUTDONE if outdone else 1)
 
 
 class Reader:
@@ -103,11 +114,11 @@ class Reader:
             try:
                 reading = opcodes_of(draft.code, line, line.shortened(self.writer.room.text))
                 check_reading(line, reading)
-                verdicts.readings[reading] += before * draft.odds * (ASKEW if line.looks_unlike(reading) else 1)
+                verdicts.readings[reading] += before * draft.odds * _weight(line, reading)
             except Objection as objection:
                 objections += [objection] * (not turn)
             except Unclear as refusal:
-                verdicts.refusals.append((before * draft.odds, refusal))
+                verdicts.refusals.append((before * draft.odds * (VAGUE if isinstance(refusal, Vague) else 1), refusal))
             forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
             if turn == FORKS or not forks or forks[-1].odds < max(verdicts.best / LEAD, LONG_SHOT):
                 break

@@ -23,6 +23,10 @@ class Unclear(Problem):
         super().__init__(title, hint + "".join(f"\n  {row}" for each in readings for row in each.split("\n")))
 
 
+class Vague(Unclear):
+    """The model found something missing from the line."""
+
+
 class Objection(Exception):
     """A reading fails a check. The model is told why; `refusal` is what to say if it does no better."""
 
@@ -53,7 +57,7 @@ def vague(what: str) -> Unclear:
     title = (
         f"This line does not make clear {shorten(what, 100)}." if what else "It is not clear what this line should do."
     )
-    return Unclear(title, "Name what to work on, and say what to do with it.")
+    return Vague(title, "Name what to work on, and say what to do with it.")
 
 
 def remark() -> Unclear:

@@ -24,6 +24,13 @@ def has_to_do_with(line: LooseLine, tool: Signature) -> bool:
     return tool.name in line.tools or bool(stems(tool.name) & line.stems or _about(tool) & _roots(line.unquoted))
 
 
+def is_outdone(line: LooseLine, tool: Signature) -> bool:
+    """Whether the line's words are those of another tool that changes the same things, and not of this one."""
+    said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind in ("word", "tool"))) - {"the"}
+    others = (each for each in line.scope.tools.values() if each.access.changes == tool.access.changes)
+    return bool(tool.access.changes) and any(_about(tool) & said < _about(each) & said for each in others)
+
+
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
     """Those named with a `%`, then those that have at least `share` of the best likeness. Rare words count more."""
     own = [tool for tool in line.scope.tools.values() if not tool.is_standard]
