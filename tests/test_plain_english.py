@@ -67,7 +67,7 @@ $total = 9
 $invoices = [{"amount": 4}]
 $messages = [{"text": "Hi"}]
 $reply = "Thanks"
-$order = {"number": 17, "item": "lamp"}
+$order_number = 17
 """
 ONCE_MISREAD = {
     "round $gap to 2 decimals": "$gap = %round $gap digits=2",
@@ -75,7 +75,7 @@ ONCE_MISREAD = {
     "show me the first 10 rows of $messages": "%print (%first $messages count=10)",
     "load payments.csv as $payments": '$payments = %read_table "payments.csv"',
     "read the lines of questions.txt into $questions": '$questions = %lines (%read "questions.txt")',
-    "save $reply in the drafts folder, named after the order number": '%write "drafts/${order.number}.txt" $reply',
+    "save $reply in the drafts folder, named after the order number": '%write "drafts/${order_number}.txt" $reply',
     '$result = %websearch for "query"': '$result = %websearch "query"',
     'do %websearch for "query" and save to $result': '$result = %websearch "query"',
 }

@@ -9,6 +9,7 @@ from ss.decoder import refusals
 from ss.decoder.formulas import ValueTranslator, literal, shifted
 from ss.decoder.pieces import key, words_of
 from ss.decoder.refusals import Objection
+from ss.decoder.shortlist import described_as
 from ss.effects import Signature
 
 PYTHONS_OWN = frozenset(("add", "append", "length", "range"))  # the model writes these as Python does
@@ -36,6 +37,8 @@ class CallTranslator(ValueTranslator):
         self._decline(name, args)
         if isinstance(node.func, ast.Attribute) and not _find(name, self.line.scope.tools):  # text.upper()
             name = node.func.attr
+            if name == "format" and isinstance(form := node.func.value, ast.Constant):
+                return self._formatted(str(form.value), args)
             args = [*args, node.func.value] if name == "join" else [node.func.value, *args]
             if name == "count" and len(args) == 2:
                 return self.tool("get", self.tool("count", self.value(args[0])), self.value(args[1]), literal(0))
@@ -45,6 +48,12 @@ class CallTranslator(ValueTranslator):
         if not (tool := tool or self.line.scope.tools.get(_TOOLS.get(name, ""))):
             raise Objection(f"there is no function {name}", refusals.no_tool(" ".join(words_of(name))))
         return self._use(tool, args, named)
+
+    def _formatted(self, form: str, args: list[ast.expr]) -> op.Expr:
+        first, *rest = form.split("{}")
+        if len(rest) != len(args):
+            raise Objection("it is not valid code")
+        return self.text([first, *(part for pair in zip(map(self.value, args), rest, strict=True) for part in pair)])
 
     def _decline(self, name: str, args: list[ast.expr]) -> None:
         """The prompt's ways to say that a line has no reading."""
@@ -56,6 +65,10 @@ class CallTranslator(ValueTranslator):
         }
         if name == "judgement" and self.line.infers:
             raise Objection("the order says infer, so call infer")
+        if name == "judgement" and self.line.tools:
+            raise Objection(f"the order says to call {self.line.tools[0]}")
+        if name == "no_tool" and (able := described_as(about, self.line.scope.tools.values())):
+            raise Objection(f"{able.name} does that")
         if name in ways:
             raise ways[name]()
 

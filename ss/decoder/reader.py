@@ -103,13 +103,14 @@ class Reader:
         while len(tries) < self.writer.tries:
             draft = await self._draft(line, tries)
             if verdicts := await self._weigh(line, tries, draft, objections):
-                return verdicts.decide(objections)
+                return verdicts.decide(objections, SURE / 2 if line.tools else SURE)
             tries = (*tries, (draft.code, objections[-1].reason))
         raise objections[0].refusal or refusals.unchecked(objections[0].reason)
 
     async def _weigh(self, line: LooseLine, tries: Tries, draft: Draft, objections: list[Objection]) -> "_Verdicts":
         """Check a draft, and then what the model would have written instead wherever it wavered, likeliest first."""
         verdicts, forks, before = _Verdicts(), list[Fork](), 1.0
+        vague = VAGUE**2 if line.tools else VAGUE  # the checks know what a named tool needs
         for turn in range(1 + FORKS):
             try:
                 reading = opcodes_of(draft.code, line, line.shortened(self.writer.room.text))
@@ -118,7 +119,7 @@ class Reader:
             except Objection as objection:
                 objections += [objection] * (not turn)
             except Unclear as refusal:
-                verdicts.refusals.append((before * draft.odds * (VAGUE if isinstance(refusal, Vague) else 1), refusal))
+                verdicts.refusals.append((before * draft.odds * (vague if isinstance(refusal, Vague) else 1), refusal))
             forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
             if turn == FORKS or not forks or forks[-1].odds < max(verdicts.best / LEAD, LONG_SHOT):
                 break
@@ -145,12 +146,12 @@ class _Verdicts:
     def __bool__(self) -> bool:
         return bool(self.readings or self.refusals)
 
-    def decide(self, objections: list[Objection]) -> Reading:
+    def decide(self, objections: list[Objection], sure: float) -> Reading:
         ranked = sorted(self.readings, key=lambda each: -self.readings[each])
         near = [each for each in ranked if self.readings[each] * LEAD > self.best]
         if self.against == self.best and self.refusals:
             own = objections[0].refusal if objections else None  # it names the tool or argument that is missing
             raise own or max(self.refusals, key=lambda each: each[0])[1]
-        if near[1:] or self.against * LEAD > self.best or self.best < SURE:
+        if near[1:] or self.against * LEAD > self.best or self.best < sure:
             raise refusals.unsure(near)
         return near[0]

@@ -1,6 +1,7 @@
 """Of a program's own tools, perhaps hundreds, the few that are worth showing to the model for one line."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from math import log
 
@@ -22,6 +23,11 @@ def _about(tool: Signature) -> frozenset[str]:
 
 def has_to_do_with(line: LooseLine, tool: Signature) -> bool:
     return tool.name in line.tools or bool(stems(tool.name) & line.stems or _about(tool) & _roots(line.unquoted))
+
+
+def described_as(work: str, tools: Iterable[Signature]) -> Signature | None:
+    """A tool whose description has every word of this."""
+    return next((tool for tool in tools if len(_roots(work)) > 1 and _roots(work) <= _about(tool)), None)
 
 
 def is_outdone(line: LooseLine, tool: Signature) -> bool:
