@@ -151,7 +151,8 @@ class _Verdicts:
         near = [each for each in ranked if self.readings[each] * LEAD > self.best]
         if self.against == self.best and self.refusals:
             own = objections[0].refusal if objections else None  # it names the tool or argument that is missing
-            raise own or max(self.refusals, key=lambda each: each[0])[1]
+            likeliest = max(self.refusals, key=lambda each: each[0])[1]
+            raise refusals.unsure(ranked[:1]) if ranked and isinstance(likeliest, Vague) else own or likeliest
         if near[1:] or self.against * LEAD > self.best or self.best < sure:
             raise refusals.unsure(near)
         return near[0]
