@@ -33,6 +33,7 @@ $order_number = 17
 $names = ["Ida"]
 $supplier = {"company": "Moss"}
 $invoices = [{"amount": 4}]
+$invoices = %sort $invoices by="amount"
 $secret = "x"
 """
 
@@ -56,7 +57,7 @@ def verdict(source, code):
 @pytest.mark.parametrize(
     ("line", "code", "reason"),
     [
-        ("round $gap to 2 decimals", "%round 2", "drops $gap"),
+        ("round $gap to 2 decimals", "%round 2", "changes nothing"),
         ("round gap to two decimals", "$gap = %round $gap", "drops two"),
         ("set $gap to the sum of the amount column of $invoices", '$gap = %column $invoices "amount"', "drops sum"),
         ("set gap to the sum of the amounts of invoices", "$gap = %sum $invoices", "needs by="),

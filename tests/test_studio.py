@@ -19,6 +19,7 @@ from test_examples import reply as fitting_reply
 from web_server import Site
 
 SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "judgement()"}
+SCRIPT["infer shorten $a as $b"] = 'b = infer("shorten $a")'
 LOOP = """input $n as number = 2
 $rows = []
 for each $i in %range 1 $n:

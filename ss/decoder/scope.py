@@ -55,7 +55,7 @@ class Scope:
 
     def _remember(self, opcode: op.Opcode) -> None:
         if name := op.register_set(opcode):
-            before, now = self.registers.pop(name, None), self._value_set(opcode)
+            now, before = self._value_set(opcode), self.registers.pop(name, None)
             perhaps = self.blocks and not isinstance(opcode, op.ForEach)  # the block may not run
             self.registers[name], self.last = either(before, now) if before and perhaps else now, name
         elif isinstance(opcode, (op.Assign, op.Call, op.Infer)) and opcode.target:
