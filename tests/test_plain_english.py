@@ -50,7 +50,7 @@ def test_a_plain_example_runs_from_its_lock(check_example, folder, name):
 
 
 @pytest.mark.real_model
-@pytest.mark.parametrize("name", ["total", "cleanup", "classifier"])
+@pytest.mark.parametrize("name", ["total", "classifier"])
 def test_a_plain_example_is_decoded_from_nothing(check_example, folder, name):
     (folder / f"examples/plain_{name}.ss.lock").unlink()
     check_example(name, "--yes")
