@@ -30,6 +30,7 @@ class Access:
     reads: Place | None = None
     changes: Place | None = None
     through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
+    content: str = ""  # the parameter that holds what it writes there
     scout: Scouting = "pass"
     resume: Resuming = "repeat"
     audit: AuditSection | None = None
@@ -65,7 +66,7 @@ READS_CLOCK = Access("clock", scout="peek")
 WAITS = Access("pause", scout="stop")
 ASKS_PERSON = Access("pause", scout="stop", audit="questions", asks_person=True)
 READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
-REPLACES_FILE = Access("write", changes="files", audit="writes", confirmed=True)
+REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
 READS_MEMORY = Access("memory", reads="memory", audit="memory_reads", confirmed=True)
 CHANGES_MEMORY = Access("memory", changes="memory", audit="memory_writes", confirmed=True)

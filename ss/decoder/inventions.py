@@ -117,7 +117,7 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
 
 
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
-    path, data = given.get(tool.access.through), given.get("data")
+    path, data = given.get(tool.access.through), given.get(tool.access.content)
     if isinstance(path, op.Constant):
         written = bare(to_text(path.value))
         times = sum(bare(piece.exact)[1:-1] in written for piece in line.pieces if piece.kind in ("path", "quoted"))

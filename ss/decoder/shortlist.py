@@ -32,9 +32,11 @@ def described_as(work: str, tools: Iterable[Signature]) -> Signature | None:
 
 def is_outdone(line: LooseLine, tool: Signature) -> bool:
     """Whether the line's words are those of another tool that changes the same things, and not of this one."""
+    if not tool.access.changes:
+        return False
     said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind in ("word", "tool"))) - {"the"}
     others = (each for each in line.scope.tools.values() if each.access.changes == tool.access.changes)
-    return bool(tool.access.changes) and any(_about(tool) & said < _about(each) & said for each in others)
+    return any(_about(tool) & said < _about(each) & said for each in others)
 
 
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:

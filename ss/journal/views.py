@@ -36,7 +36,8 @@ def timeline(run: Run) -> list[list[Any]]:
 
 
 def _gist(call: PastCall) -> str:
-    asked = call.request.get("path") or next(iter(call.request.values()), "")
+    through = STANDARD[call.tool].through if call.tool in STANDARD else ""
+    asked = call.request.get(through) or next(iter(call.request.values()), "")
     return shorten(asked, 80) if isinstance(asked, str) else ""
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import gguf
 
-from ss.models.convert import as_floats, read_tensors
+from ss.models.convert import add_sizes, as_floats, read_tensors
 
 # Twice as fast as 16 or 32 bits a weight, and vectors stay close enough to compare with those stored at full precision.
 _PACKING = gguf.GGMLQuantizationType.Q8_0
@@ -40,12 +40,7 @@ def convert_bert(config: Path, tokenizer: Path, weights: Path, target: Path, che
 
 
 def _describe(writer: gguf.GGUFWriter, settings: dict[str, Any]) -> None:
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
-    writer.add_context_length(settings["max_position_embeddings"])
-    writer.add_embedding_length(settings["hidden_size"])
-    writer.add_block_count(settings["num_hidden_layers"])
-    writer.add_feed_forward_length(settings["intermediate_size"])
-    writer.add_head_count(settings["num_attention_heads"])
+    add_sizes(writer, settings)
     writer.add_layer_norm_eps(settings["layer_norm_eps"])
     writer.add_token_type_count(settings["type_vocab_size"])
     writer.add_causal_attention(False)

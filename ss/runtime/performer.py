@@ -98,7 +98,7 @@ class LocalPerformer:
         return self._files.end_of(call.path or "")
 
     def was_made(self, call: UseTool, mark: int) -> bool:
-        return self._files.was_appended(call.path or "", call.arguments["data"], mark)
+        return self._files.was_appended(call.path or "", call.arguments[call.tool.access.content], mark)
 
     async def aclose(self) -> None:
         if "_servers" in self.__dict__:
