@@ -245,3 +245,16 @@ def test_doubt_becomes_a_question(drafts, outcome):
 def test_a_tie_between_tools_goes_to_the_one_described_like_the_line(verb, tool):
     model = Wavering(('append_to_file("a.csv", names)', 0.5), ('write("a.csv", names)', 0.5))
     assert exact_text(anyio.run(Reader(model).read, loose(f"{verb} the names to a.csv"))) == f'{tool} "a.csv" $names'
+
+
+@pytest.mark.parametrize(
+    ("drafts", "indents", "exact"),
+    [
+        ((("if total > 3:", 0.9),), False, "if $total > 3:"),
+        ((("print(total > 3)", 0.9),), True, "%print ($total > 3)"),
+        ((("print(total > 3)", 0.5), ("if total > 3:", 0.4)), True, "if $total > 3:"),
+    ],
+)
+def test_indentation_chooses_among_readings_and_refuses_none(drafts, indents, exact):
+    line = loose("see if total is past 3").opening(None, indents)
+    assert exact_text(anyio.run(Reader(Wavering(*drafts)).read, line)) == exact

@@ -1,6 +1,6 @@
 """Train the decoder's adapter on a processor: train.py MODEL.gguf TOKENIZER.json LESSONS.json OUT.gguf [--minutes N]
 
-The fixed prompt is read without the adapter, here and in llama.cpp, which calls that an activated LoRA.
+The fixed prompt is read without the adapter, here and when a line is decoded.
 """
 
 import argparse
@@ -33,12 +33,11 @@ def batches(lessons: list, dice: random.Random):
                 yield among, waiting.pop(among)
 
 
-def save(network: Network, start: list[int], path: Path) -> None:
+def save(network: Network, path: Path) -> None:
     writer = gguf.GGUFWriter(path, "smollm3")
     writer.add_type("adapter")
     writer.add_string("adapter.type", "lora")
     writer.add_float32("adapter.lora.alpha", STRENGTH * RANK)
-    writer.add_key_value("adapter.alora.invocation_tokens", start, gguf.GGUFValueType.ARRAY, gguf.GGUFValueType.UINT32)
     for name, halves in network.adapters.items():
         for letter, half in zip("ab", halves, strict=True):
             writer.add_tensor(f"{name}.weight.lora_{letter}", half.detach().half().numpy())
@@ -55,6 +54,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--rate", type=float, default=RATE)
     parser.add_argument("--start", type=Path, help="an adapter to go on from")
+    parser.add_argument("--seed", type=int, default=0, help="for the order of the lessons")
     args = parser.parse_args()
     torch.manual_seed(0)
     network = Network(args.model, FIRST_ADAPTED, ADAPTED, RANK)
@@ -75,7 +75,7 @@ def main() -> None:
     weights = [half for halves in network.adapters.values() for half in halves]
     optimizer = torch.optim.AdamW(weights, betas=(0.9, 0.98), weight_decay=0)
     began, losses, exact = time.monotonic(), [], []
-    for step, (among, batch) in enumerate(batches(lessons, random.Random(0)), 1):
+    for step, (among, batch) in enumerate(batches(lessons, random.Random(args.seed)), 1):
         if (done := (time.monotonic() - began) / 60 / args.minutes) >= 1:
             break
         optimizer.param_groups[0]["lr"] = args.rate * min(step / WARM_UP, 1, 1.25 * (1 - done))
@@ -94,8 +94,8 @@ def main() -> None:
             figures = f"loss {sum(losses) / len(losses):.2f}, {sum(exact) / len(exact):.0%} written exactly"
             print(f"{done * args.minutes:.1f} min, {step * BATCH} lessons: {figures}", flush=True)
             losses, exact = [], []
-            save(network, lessons[0][1][:1], args.out)
-    save(network, lessons[0][1][:1], args.out)
+            save(network, args.out)
+    save(network, args.out)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ _USER, _MODEL = f"{START}user\n", f"{OVER}\n{START}assistant\n"
 
 
 class Taught:
-    """For the model with its adapter, which is active from the last START on. Change this only with a new adapter."""
+    """For the model with its adapter, which reads all but the fixed part. Change this only with a new adapter."""
 
     def fixed(self, told: str) -> str:
         return f"{START}system\n{told}{OVER}\n"

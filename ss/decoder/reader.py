@@ -125,6 +125,8 @@ class Reader:
                 break
             before, start, ends = forks.pop()
             draft = Draft(start) if ends else await self._draft(line, tries, start)
+        if all(map(line.looks_unlike, verdicts.readings)):  # indentation chooses among readings, and refuses none
+            verdicts.readings = {reading: odds / ASKEW for reading, odds in verdicts.readings.items()}
         return verdicts
 
 

@@ -55,6 +55,7 @@ class EmbeddedModel:
             asked = sum(len(message["content"].encode(errors="replace")) + 100 for message in request.messages)
             await self._engine.make_room(asked + body["max_tokens"])
             self._engine.holds = None
+            await self._engine.use_adapter(False)
             return read_reply(self.name, request, await self._engine.post("/v1/chat/completions", body))
 
     async def tokenize(self, text: str) -> list[int]:
@@ -108,9 +109,11 @@ class EmbeddedModel:
             if prefix != self._engine.holds:
                 await self._switch(prefix, notice)
             body = {"prompt": prefix + asked, "n_predict": most, "stop": [stop], "n_probs": _CHOICES, "temperature": 0}
-            body["lora"] = [{"id": 0, "scale": 1}] * self.has_adapter
+            await self._engine.use_adapter(True)
+            self._engine.holds = None  # if the call fails, llama.cpp may forget the fixed part
             # Only a stream gives the odds of the token that stops the text.
             events = await self._engine.post("/completion", body | {"stream": True, "response_fields": _WANTED})
+            self._engine.holds = prefix
         if events[-1].get("stop_type") == "limit":
             return None
         steps = (each["top_logprobs"] for event in events[:-1] for each in event.get("completion_probabilities", []))
@@ -120,6 +123,7 @@ class EmbeddedModel:
     async def _evaluate(self, tokens: list[int], top: int) -> Any:
         # The reported odds ignore the bias. Without it the pick may be half a character, and then none are reported.
         plain = (await self.tokenize("a"))[-1]
+        await self._engine.use_adapter(False)
         body = {"prompt": tokens, "n_predict": 1, "n_probs": top, "temperature": 0, "logit_bias": [[plain, 1000]]}
         return await self._engine.post("/completion", {**body, "response_fields": ["completion_probabilities"]})
 

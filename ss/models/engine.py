@@ -42,6 +42,7 @@ class Engine:
         self._starting = anyio.Lock()
         self.turn = anyio.Lock()  # there is one context, and whoever holds this may change it
         self.holds: list[int] | None = None  # the fixed prompt that the context starts with
+        self._adapting: bool | None = False  # None if a change was interrupted
 
     async def make_room(self, tokens: int) -> None:
         """Load again with a larger context, if a call may need it. The caller holds `turn`."""
@@ -49,6 +50,13 @@ class Engine:
             await self.aclose()
             snug = self._context == _FIRST_CONTEXT and tokens < _SECOND_CONTEXT
             self._context = min(self._settings.context, _SECOND_CONTEXT) if snug else self._settings.context
+
+    async def use_adapter(self, wanted: bool) -> None:
+        """Turn the decoder's adapter on or off. Unlike a request's own setting, this keeps what has been read."""
+        if self.adapter and wanted != self._adapting:
+            self._adapting = None
+            await self.post("/lora-adapters", [{"id": 0, "scale": int(wanted)}])
+            self._adapting = wanted
 
     async def start(self) -> "httpx2.AsyncClient":
         if self._client:
@@ -78,7 +86,7 @@ class Engine:
         identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__}"
         self.prefixes = PrefixStore(self._prefix_folder(), identity)
         params = server_params(path, key)
-        if self.adapter:  # at no strength, unless a request asks for it
+        if self.adapter:  # at no strength, until use_adapter
             params.lora_adapters = [xllamacpp.CommonAdapterLoraInfo(str(self.adapter), 0)]
         params.n_ctx, params.n_parallel, params.ctx_shift = self._context, 1, False
         params.slot_save_path = f"{self.prefixes.folder}{os.sep}"
@@ -103,7 +111,7 @@ class Engine:
         self._spare = tempfile.TemporaryDirectory(prefix="strusky-")
         return Path(self._spare.name)
 
-    async def post(self, route: str, body: dict[str, Any]) -> Any:
+    async def post(self, route: str, body: dict[str, Any] | list[Any]) -> Any:
         import httpx2
 
         client = await self.start()
@@ -114,7 +122,7 @@ class Engine:
             raise Fatal("The embedded model stopped answering.", hint) from None
         if response.status_code != 200:
             error = json.loads(response.text)["error"]
-        elif not body.get("stream"):
+        elif "stream" not in body:
             return json.loads(response.text)
         else:
             events = [json.loads(row[6:]) for row in response.text.split("\n") if row.startswith("data: {")]
@@ -129,6 +137,7 @@ class Engine:
         if client := self._client:
             self._client = None
             await client.aclose()
+        self._adapting = False
         self._server = self.holds = None  # dropping it stops its threads and frees the model
         if self._spare:
             self._spare.cleanup()
