@@ -2,12 +2,14 @@
 
 import json
 import sys
+from pathlib import Path
 
 import anyio
 import pytest
 from conftest import ROOT, SHARED
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted_decoder import decoder_server
 
 from ss import opcodes as op
 from ss.compiler.program import Line
@@ -258,3 +260,15 @@ def test_a_tie_between_tools_goes_to_the_one_described_like_the_line(verb, tool)
 def test_indentation_chooses_among_readings_and_refuses_none(drafts, indents, exact):
     line = loose("see if total is past 3").opening(None, indents)
     assert exact_text(anyio.run(Reader(Wavering(*drafts)).read, line)) == exact
+
+
+def test_a_yes_or_no_is_not_invented():
+    model = Wavering(('gist = infer("sum up $reply", returns=bool)', 0.6), ('gist = infer("sum up $reply")', 0.3))
+    read = anyio.run(Reader(model).read, loose("gist = infer sum up $reply"))
+    assert exact_text(read) == '$gist = infer "sum up $reply"'
+
+
+def test_the_last_line_of_a_skill_does_not_set_a_name_that_is_lost(command):
+    with decoder_server({"the answer is n * 2": ["answer = n * 2", "return n * 2"]}) as server:
+        Path("config.toml").write_text(server.config)
+        assert command("run", "def twice $n:\nthe answer is n * 2\nend\n%print (%twice 4)").out == "8\n"

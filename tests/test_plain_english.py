@@ -93,9 +93,9 @@ def test_everyday_lines_keep_their_meaning(strusky, folder):
 
 
 @pytest.mark.real_model
-def test_a_file_named_after_a_value_is_read_or_offered(strusky, folder):
+def test_a_file_named_after_a_value_is_read(strusky, folder):
     [entry] = explained(strusky, folder, "save $reply in the drafts folder, named after the order number")
-    assert '%write "drafts/$order_number.txt" $reply' in re.sub("[{}]", "", entry.get("error") or entry["exact"][0])
+    assert '%write "drafts/$order_number.txt" $reply' in re.sub("[{}]", "", entry["exact"][0])
 
 
 @pytest.mark.real_model

@@ -51,6 +51,7 @@ def check_fit(line: LooseLine, reading: Reading) -> None:
         scope.advance(each)
     _check_spelling(line, reading)
     _check_blocks(line, reading)
+    _check_kept(line, reading)
 
 
 def _reason(problem: Diagnostic) -> str:
@@ -95,6 +96,15 @@ def _check_blocks(line: LooseLine, reading: Reading) -> None:
         raise Objection("it drops what the order says to do in the block", unclosed)
     if line.depth == 1 and kinds[0] in OPENERS and not depth:
         raise Objection("the order only opens the block")
+
+
+def _check_kept(line: LooseLine, reading: Reading) -> None:
+    """A value under a new name is lost if its skill ends there. The line most likely gives the skill's result."""
+    match reading, line.scope.blocks:
+        case [op.Assign(target=op.Register(name=name))], [*_, block] if line.is_last and block.kind == "DEF":
+            if name not in (*line.scope.registers, *line.marked):
+                title = f"This would set ${name}, which is lost when the skill ends on the next line."
+                raise Objection("the function must return this", Unclear(title, "To give it back, say `return`."))
 
 
 def _misfits(scope: Scope, opcode: op.Opcode) -> Iterator[str]:

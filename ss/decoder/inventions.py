@@ -18,6 +18,7 @@ from ss.values import to_json, to_text
 
 _EMPTY = frozenset(("empty", "clear", "blank", "nothing", "wipe", "erase"))  # may stand for an empty value
 _TRUTHS = frozenset(("true", "false", "null", "none", "yes", "no", "on", "off"))
+_EITHER = frozenset(("y", "bool", "boolean", "whether", "if", "unless", "not"))  # may ask for one of the two
 
 
 def inventions(line: LooseLine, uses: Uses) -> Iterator[str]:
@@ -114,6 +115,9 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
         words = {word[:4] for use in Uses.within(prompt) for word in words_of(use) if len(word) > 2}
         if words and not words & {word[:4] for word in words_of(line.source)}:
             yield "its prompt is not in the line's words"
+    kept = (each for each in reading if isinstance(each, op.Infer) and each.shape == op.PlainShape(shape="yes/no"))
+    if any(kept) and not (_TRUTHS - {"on", "off"} | _EITHER) & set(words_of(line.source)):
+        yield "the line does not ask for a yes or a no"
 
 
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:

@@ -26,14 +26,15 @@ class LooseLine:
     scope: Scope
     depth: int | None = None  # how many blocks it must leave open, where the rest of the file settles that
     follows_if: bool = False  # the line above is a whole `if`, to which this one may add an arm
+    is_last: bool = False  # the next line is an `end`
     indents: bool | None = None  # whether the next line is set further in, if this file is indented at all
 
     def looks_unlike(self, reading: Sequence[op.Opcode]) -> bool:
         """Indentation means nothing to the language, but it is a hint of whether this line heads a block."""
         return self.indents is not None and self.indents != (reading[-1].op in (*OPENERS, *ARMS))
 
-    def opening(self, depth: int | None, indents: bool | None) -> "LooseLine":
-        return replace(self, depth=depth, indents=indents)
+    def opening(self, depth: int | None, indents: bool | None, is_last: bool = False) -> "LooseLine":
+        return replace(self, depth=depth, indents=indents, is_last=is_last)
 
     def goes_on_with(self, reading: Sequence[op.Opcode]) -> bool:
         """As "otherwise show ..." does after "if ... show ...". It then closes that block too."""

@@ -42,6 +42,7 @@ class FileDecoder:
         self._doubts: dict[int, str] = {}  # why a line's saved reading was not taken, by the line's number
         pairs = pairwise(entries if any(entry.statement.indent for entry in entries) else [])
         self._indents = {id(entry): below.statement.indent > entry.statement.indent for entry, below in pairs}
+        self._last = {id(entry) for entry, below in pairwise(entries) if below.opcodes == (op.Keyword(op="END"),)}
         self._started = time.monotonic()
 
     async def decode(
@@ -133,7 +134,8 @@ class FileDecoder:
                     if id(entry) in new:
                         waited = time.monotonic() - self._started
                         self.console.decoding(entry.span, new.index(id(entry)) + 1, len(new), waited)
-                    await self._read(entry, line.opening(self._depth(entry), self._indents.get(id(entry))), reader)
+                    placed = line.opening(self._depth(entry), self._indents.get(id(entry)), id(entry) in self._last)
+                    await self._read(entry, placed, reader)
                 if any(isinstance(each, op.Import) and each.name not in imports for each in entry.opcodes):
                     return
 
