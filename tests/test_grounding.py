@@ -272,3 +272,10 @@ def test_the_last_line_of_a_skill_does_not_set_a_name_that_is_lost(command):
     with decoder_server({"the answer is n * 2": ["answer = n * 2", "return n * 2"]}) as server:
         Path("config.toml").write_text(server.config)
         assert command("run", "def twice $n:\nthe answer is n * 2\nend\n%print (%twice 4)").out == "8\n"
+
+
+def test_the_last_result_does_not_stand_in_for_a_name_that_the_line_gives(command):
+    source = 'def study $topic:\nreturn $topic\nend\n$topic = "bees"\n$last = "ants"\nstudy the topic and show it'
+    with decoder_server({"study the topic and show it": ["print(study(last))", "print(study(topic))"]}) as server:
+        Path("config.toml").write_text(server.config)
+        assert command("run", source).out == "bees\n"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ss import opcodes as op
+from ss.compiler.arguments import bind
 from ss.decoder.line import LooseLine
 from ss.decoder.numerals import Numeral, size
 from ss.decoder.pieces import Piece, bare, key, stems, within, words_of
@@ -131,6 +132,10 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
         is_article = name == "a" and after and after[0].kind == "word"
         if not (name in uses.names or labels or is_article or stems(name) <= explained | (texts if marks else set())):
             yield f"it drops {name}"
+    for call, tool in zip(uses.calls, tools, strict=True) if line.it and line.it not in line.named else ():
+        for name in (name for name in line.spoken.values() if name not in uses.names):
+            if bind(call, tool).get(name) == op.Register(name=line.it):  # "research the topic and call it notes"
+                yield f"it drops {name}"
     for name in uses.read & line.scope.registers.keys():
         said = [field for field, _ in line.scope.registers[name].row.fields if stems(field) <= line.stems - stems(name)]
         if said and not any(stems(field) <= names | texts for field in said) and name in line.named:
