@@ -71,6 +71,7 @@ READINGS = [
     ("k is 1 if n is 2, else 5", "k = 1 if n == 2 else 5", "if $n == 2:\n$k = 1\nelse:\n$k = 5\nend"),
     ("infer puns on $n as a list into $p", 'p = infer("puns on $n", returns=list)', '$p = infer "puns on $n" as list'),
     ("infer if the name is Greek, yes or no, as g", 'g = infer("if the name is Greek", name, returns=bool)', '$g = infer "if the name is Greek\\n\\nThis is the name:\\n$name" as yes/no'),
+    ("infer who wrote $name as w", 'w = infer("who wrote $name", returns="author")', '$w = infer "who wrote $name"'),
     ("unless n is over 3", "unless n > 3:", "if $n <= 3:"),
     ("if row's city is Oslo", 'if row.city == "Oslo":\n    ...', 'if $row.city == "Oslo":'),
     ("go on until n hits 9", "until n >= 9:", "while $n < 9:"),

@@ -7,7 +7,7 @@ from ss import opcodes as op
 from ss.compiler.arguments import canonical
 from ss.decoder import refusals
 from ss.decoder.formulas import ValueTranslator, literal, shifted
-from ss.decoder.pieces import key, words_of
+from ss.decoder.pieces import key, stems, words_of
 from ss.decoder.refusals import Objection
 from ss.decoder.shortlist import described_as
 from ss.effects import Signature
@@ -144,13 +144,20 @@ class CallTranslator(ValueTranslator):
             if value not in op.walk(prompt):
                 parts += [f"\n\nThis is the {' '.join(words_of(ast.unparse(each)))}:\n", value]
         model, max_tokens = (self.value(named[name]) if name in named else None for name in ("model", "max_tokens"))
-        shape = _shape(named["returns"]) if "returns" in named else None
+        wanted = named.get("returns")
+        shape = None if wanted is None or self._only_describes(wanted, args[0]) else _shape(wanted)
         return op.InferExpr(
             prompt=self.text(parts) if parts[1:] else prompt,
             shape=None if shape == _SHAPES["str"] else shape,
             model=model,
             max_tokens=max_tokens,
         )
+
+    def _only_describes(self, wanted: ast.expr, prompt: ast.expr) -> bool:
+        """As returns="name" does: it is no shape, and holds no word of the line that the prompt lacks."""
+        if not isinstance(wanted, ast.Constant) or not isinstance(wanted.value, str) or wanted.value in _SHAPES:
+            return False
+        return stems(wanted.value) & self.line.stems <= stems(ast.unparse(prompt))
 
 
 _SETTINGS = {"returns", "model", "max_tokens"}
