@@ -49,6 +49,11 @@ class Access:
         return self.claims_read_only or (self.reads is not None and self.changes is None)
 
     @property
+    def acts_elsewhere(self) -> bool:
+        """Whether it may change something that Strusky can neither keep aside nor undo."""
+        return self.changes == "anything" and not self.only_reads
+
+    @property
     def touches_storage(self) -> bool:
         """Whether its result may depend on what the program has written."""
         return bool({self.reads, self.changes} - {None, "web"})

@@ -4,6 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+OUT_OF_MEMORY = (
+    "This computer ran out of memory.",
+    "Close other programs, or work on less at a time, such as one file or one part of a table.",
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -98,3 +103,13 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
 def counted(number: int, noun: str) -> str:
     """A number with its noun, as in "1 call" or "1,200 calls"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    """Some names, as in "a, b and 7 more"."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+def harmless(text: str) -> str:
+    """Escape control characters, since an answer or a file could use them to drive the terminal."""
+    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)

@@ -1,9 +1,7 @@
-"""Reading text as editors save it, and replacing a file all at once."""
+"""Reading text as editors save it, and wording what goes wrong with a file."""
 
 import codecs
 import errno
-import os
-import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,27 +46,10 @@ def _decode(data: bytes) -> str | None:
     return None
 
 
-def replace_file(path: Path, data: bytes, mode: int = 0o666) -> None:
-    """Write a file atomically: readers, and a crash, see the old contents or the new. It keeps its permissions."""
-    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.tmp")
-    try:
-        with open(
-            os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), mode), "wb"
-        ) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.is_file():
-            draft.chmod(stat.S_IMODE(path.stat().st_mode) & (mode | 0o111))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def file_problem(verb: str, path: Path | str, error: OSError | ValueError) -> Problem:
     """Turn an OS error into a Problem with a fix. A full disk is Fatal."""
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return Fatal(f"Cannot {verb} {path}: the disk is full.", "Free some space, then resume the run.")
+        return Fatal(f"Cannot {verb} {path}: the disk is full.", "Free some space, then try again.")
     if isinstance(error, FileNotFoundError):
         return Problem(
             f"Cannot {verb} {path}: it does not exist.", "Check the spelling, and the folder that you are in."

@@ -4,10 +4,12 @@ import json
 import random
 import re
 import shutil
+import time
 import zlib
 
 import anyio
 import pytest
+from model_server import ModelServer
 
 from ss.diagnostics import Problem
 from ss.models.base import Reply
@@ -63,7 +65,11 @@ PARALLEL = {
     "read, infer, if, write": LOOP.format(
         '$t = %read "in/$i.txt"\n$a = infer "q $t" as yes/no\nif $a:\n%write "out/$i.txt" $t\nelse:\n%print $i\nend'
     ),
-    "write to a path from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write $a $t'),
+    "a name from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "out/$a.txt" $t'),
+    "a path made earlier": LOOP.format('$a = infer (%read "in/$i.txt")\n$p = "out/" + $a + ".txt"\n%write $p $i'),
+    "a folder from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "$a/$i.txt" $t'),
+    "a skill in a try": LOOP.format("try:\n%print $i\n%f $i\non error:\n$n = $n + 1\nend")
+    + 'def f $x:\n$t = %read "in/$x.txt"\n$a = infer "risky $t"\n%write "out/$x.txt" (infer "b $x")\nend',
     "chained": LOOP.format('$a = infer "a $i"\n$b = infer "b $i $a"\n%print $b'),
     "append and count": LOOP.format('$a = infer "a $i"\n%append $l $a\nif $a > 3:\n$n = $n + 1\nend'),
     "a skill": LOOP.format("%append $l (%f $i)")
@@ -107,6 +113,13 @@ def test_it_stays_parallel_and_wastes_nothing(run, folder, fake, name):
         'if (infer "h $i") == 0:\nhalt\nend',
         'if (infer "b $i") == 0:\nbreak\nend',
         '%append $l (%fetch "http://a.test/state.txt")\n%write state.txt $i',
+        'if infer "private? $i" as yes/no:\n%fail "private"\nend\n$a = infer "send $i"',
+        '$a = (infer "ok? $i") != 0 or (%fail "private")\n$b = infer "send $i"',
+        '%fail (infer "why $i")\n$b = infer "send $i"',
+        '$t = %read "in/$i.txt"\n$a = infer "a $t"\n%write "in/$a.txt" "new"',
+        '$t = %read "in/$i.txt"\n$a = %trim (infer "a $t")\n%write ("in/" + $a + ".txt") "new"',
+        '$t = %read "in/$i.txt"\n$a = infer "a $t"\n$p = "in/$a.txt"\n$a = 99\n%write $p "new"',
+        '$a = infer "a $i"\n%write "in/new$i" $a\n$b = infer (%list_files "in/*")\nbreak',
     ],
 )
 def test_nothing_is_guessed(run, folder, fake, body):
@@ -114,6 +127,42 @@ def test_nothing_is_guessed(run, folder, fake, body):
     fake.reset(fake.delay)
     assert outcome(run, folder, LOOP.format(body), 8) == alone
     assert fake.asked == asked
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'try:\nfor each $i in %range 1 49:\n$a = infer "risky $i"\nend\non error:\n%print $i\nend',
+        LOOP.format('try:\n$a = infer "risky $i"\n$b = infer "next $i"\non error:\n$b = infer "sorry $i"\nend'),
+        LOOP.format('try:\n$a = 1 / (infer "a $i")\n$b = infer "next $i"\non error:\n%print $i\nend'),
+        LOOP.format('try:\n%write ../outside.txt $i\n$b = infer "next $i"\non error:\n$b = infer "b $i"\nend'),
+        LOOP.format('try:\n%guard $i\n$b = infer "send $i"\non error:\n%print $i\nend')
+        + 'def guard $x:\nif infer "private? $x" as yes/no:\n%fail "no"\nend\nend',
+    ],
+)
+def test_a_caught_error_costs_no_extra_call(run, folder, fake, source):
+    alone, asked = outcome(run, folder, source, 1), sorted(fake.asked)
+    fake.reset(fake.delay)
+    assert outcome(run, folder, source, 8) == alone
+    assert (alone[0], sorted(fake.asked)) == (0, asked)
+
+
+def test_a_write_through_a_link_is_seen(run, folder, fake):
+    (folder / "real.txt").write_text("old")
+    (folder / "link.txt").symlink_to("real.txt")
+    assert run('%write link.txt (infer "a")\n$b = infer (%read real.txt)').status == 0
+    assert "old" not in fake.asked
+
+
+def test_an_empty_answer_that_came_early_is_an_error_at_its_own_line(run, folder):
+    def reply(body):
+        time.sleep(0.2 * ("slow" in (prompt := body["messages"][-1]["content"])))
+        return "" if "empty" in prompt else "fine"
+
+    with ModelServer(reply) as server:
+        (folder / "config.toml").write_text(server.config)
+        got = run('%print (infer "slow")\ntry:\n$a = infer "empty"\non error $e:\n%print $e.line\nend\ninfer "empty"')
+    assert (got.status, got.out) == (1, "fine\n3\n") and "main.ss:7: error" in got.err
 
 
 def test_a_failing_run_starts_only_a_few_calls_that_it_never_uses(run, fake):
@@ -146,6 +195,9 @@ def random_lines(chance, depth, in_loop=False, in_skill=False):
             f'%write state.txt "{b}{a}"',
             f"%append_to_file state.txt {b}",
             f'%print "{a} {b} $l $r"',
+            f'if {b} == 6:\n%fail "guard"\nend',
+            f'%write "in/{b}.txt" {a}',
+            f'{a} = infer (%read "in/$i.txt")',
         ]
         kinds += [f"return {b}"] if in_skill else [f"{a} = %f {b}", f"if {b} == 5:\nhalt\nend"]
         kinds += [f"if {b} > 3:\n{word}\nend" for word in ("break", "continue") if in_loop]
@@ -162,7 +214,7 @@ def random_lines(chance, depth, in_loop=False, in_skill=False):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(120))
 def test_random_programs_do_the_same_at_every_jobs(run, folder, fake, seed):
     chance = random.Random(seed)
     source = (
@@ -171,10 +223,14 @@ def test_random_programs_do_the_same_at_every_jobs(run, folder, fake, seed):
         f"def f $i:\n{random_lines(chance, 1, in_skill=True)}\nreturn $a\nend\n"
         "def g $x:\nif $x > 2:\nreturn 2\nend\nreturn 1\nend\n"
     )
+    if seed % 2:  # with no `try` around it, the scout goes furthest
+        source = source.replace("try:\n", "if true:\n", 1).replace("on error:\n%write state.txt $i\n", "", 1)
     fake.reset(lambda: chance.randint(0, 30))
     alone = outcome(run, folder, source, 1)
     assert alone[0] != 2, alone[2]
+    asked, by_design = sorted(fake.asked), alone[0] == 0 or "own %fail" in alone[2]
     for jobs in (2, 16):
         fake.reset(fake.delay)
         assert outcome(run, folder, source, jobs) == alone, source
         assert fake.peak <= jobs
+        assert sorted(fake.asked) == asked or not by_design, source

@@ -9,7 +9,7 @@ import os
 import sys
 from importlib import import_module
 
-from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError, nearest
+from ss.diagnostics import OUT_OF_MEMORY, Diagnostic, Problem, Refused, StruskyError, nearest
 from ss.version import VERSION
 
 COMMANDS = {
@@ -17,6 +17,7 @@ COMMANDS = {
     "studio": "write, understand and watch programs in the browser",
     "resume": "go on with a run that stopped",
     "replay": "run a past run again from its journal alone",
+    "undo": "put back the files that a run changed",
     "runs": "list or delete past runs",
     "show": "show a run's calls: line, prompt, answer, tokens and time",
     "explain": "show each line beside what it will do",
@@ -74,6 +75,8 @@ def unexpected(error: Exception) -> Problem:
         except OSError:
             _drop_output()
         return Problem(f"Cannot write {error.filename or 'the output'}: the disk is full.", hint)
+    if isinstance(error, MemoryError):
+        return Problem(*OUT_OF_MEMORY)
     if os.environ.get("STRUSKY_DEBUG"):
         raise error
     hint = "This is not a mistake in your program. Run it again with STRUSKY_DEBUG=1 and report what that prints."

@@ -4,7 +4,7 @@ import codecs
 import os
 from pathlib import Path
 
-from ss import disk, limits
+from ss import atomic, disk, limits
 from ss.diagnostics import Problem
 from ss.loading.lock import lock_path, read_lock, write_lock
 
@@ -24,7 +24,7 @@ def rewrite(path: Path, old: str, new: str) -> None:
         if new != old:
             if not os.access(path, os.W_OK):
                 raise Problem(f"{path} is read-only.", "Make it writable, or see the changes with --diff.")
-            disk.replace_file(path.resolve(), new.encode())
+            atomic.replace_file(path.resolve(), new.encode())
         if lock.reading:
             writing = lock_path(path)
             write_lock(path, lock.model_copy(update={"reading": []}))

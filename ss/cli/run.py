@@ -19,8 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_spending(parser)
     add = parser.add_argument
     add("--first", type=options.positive, metavar="N", help="try outermost loops on their first N items only")
+    add("--dry-run", action="store_true", help="keep every write aside, then list what would have changed")
     add("--reuse", action="store_true", help="take the last run's answers wherever the request is unchanged")
-    add("--no-journal", action="store_true", help="keep no record of this run, so that it cannot be resumed")
+    add("--no-journal", action="store_true", help="keep no record of this run, so that it cannot be resumed or undone")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask to confirm new readings of loose lines")
 
 

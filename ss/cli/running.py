@@ -6,10 +6,13 @@ import time
 import anyio
 
 from ss.cli import DONE, FAILED, INTERRUPTED, report, unexpected
+from ss.cli.stopping import patient_once
 from ss.console import Console
 from ss.diagnostics import Problem, StruskyError, counted
-from ss.runtime.entry import Execution, Resume, Start
+from ss.runtime.entry import Execution, Interrupted, Resume, Start
+from ss.runtime.session import Usage
 
+_AGAIN = "Press Ctrl-C again to stop at once."
 _AFTER_AN_EDIT = "If you edit the program or a file that it has read, run it anew with --reuse to keep its answers."
 
 
@@ -18,23 +21,25 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
     began, execution = time.monotonic(), Execution(plan, console)
 
     def stopped(status: int) -> int:
-        if (runner := execution.runner) and runner.journal.run:
+        if (runner := execution.runner) and runner.journal.run and runner.session.settings.can_resume:
             console.note(f"To go on from here: strusky resume {runner.journal.run}")
             if status == FAILED and (isinstance(plan, Resume) or runner.usage.calls or runner.reuse.runs):
                 console.note(_AFTER_AN_EDIT)
         return status
 
+    async def run() -> Usage:
+        with patient_once(lambda: execution.can_wind_down, lambda: execution.wind_down(_AGAIN)):
+            return (await execution.run()).usage
+
     try:
-        usage = anyio.run(execution.run).usage
+        usage = anyio.run(run)
+    except (Interrupted, KeyboardInterrupt):
+        made = execution.runner.usage.calls if execution.runner else 0
+        console.note("Interrupted." + (f" It made {counted(made, 'model call')}." if made else ""))
+        return stopped(INTERRUPTED)
     except Problem as problem:
         report(problem.diagnostics)
-        unjournaled = isinstance(plan, Start) and plan.settings.no_journal
-        if unjournaled and "resume" in problem.diagnostic.hint:  # a tool does not know of the flag
-            console.note("With --no-journal there is nothing to resume, so run it again from the start.")
         return stopped(FAILED)
-    except KeyboardInterrupt:
-        console.note("Interrupted.")
-        return stopped(INTERRUPTED)
     except (StruskyError, BrokenPipeError):
         raise
     except Exception as error:

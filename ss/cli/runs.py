@@ -5,10 +5,10 @@ import json
 from datetime import datetime
 
 from ss.cli import DONE
-from ss.diagnostics import Diagnostic, Refused, counted
+from ss.diagnostics import Diagnostic, Refused, counted, harmless
 from ss.journal.pruning import delete, prune
 from ss.journal.runs import find_run, past_runs
-from ss.journal.views import harmless, run_view
+from ss.journal.views import run_view
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +51,7 @@ def _list(as_json: bool) -> None:
         started = datetime.fromisoformat(run["started"]).astimezone()
         unread = run["status"] == "unreadable"
         about = run["error"] if unread else f"{run['model_calls']:>5,}  {run['tokens']:>8,}  {run['file']}"
+        about += " (dry run)" * run["dry_run"]
         print(harmless(f"{run['id']:<22}  {started:%Y-%m-%d %H:%M}  {run['status']:<10}  {about}"))
 
 

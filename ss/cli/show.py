@@ -5,9 +5,9 @@ import json
 from typing import Any
 
 from ss.cli import DONE, options
-from ss.diagnostics import counted
+from ss.diagnostics import counted, harmless
 from ss.journal.runs import find_run
-from ss.journal.views import call_views, harmless, run_view
+from ss.journal.views import call_views, run_view
 from ss.values import to_text
 
 

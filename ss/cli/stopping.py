@@ -1,9 +1,9 @@
-"""SIGTERM and a closed terminal unwind as Ctrl-C does."""
+"""Signals: a first Ctrl-C lets a run wind down, and SIGTERM or a closed terminal unwinds as a second one does."""
 
 import asyncio
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
@@ -26,6 +26,30 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
         raise KeyboardInterrupt from None
     # A background job has no such handler. Raised here, inside some task, the interruption would be wrapped or lost.
     loop.call_soon_threadsafe(signal.default_int_handler, signal.SIGINT, None)
+
+
+@contextmanager
+def patient_once(worth_it: Callable[[], bool], wind_down: Callable[[], None]) -> Iterator[None]:
+    """Inside the block, the first Ctrl-C calls `wind_down` on the event loop, if that is worth it."""
+    before, loop = signal.getsignal(signal.SIGINT), asyncio.get_running_loop()
+    if not callable(before) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = False
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        nonlocal pressed
+        if pressed or told_to_end() or not worth_it():
+            before(number, frame)
+        else:
+            loop.call_soon_threadsafe(wind_down)
+        pressed = True
+
+    signal.signal(signal.SIGINT, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from ss.effects import Signature
 class Handler(NamedTuple):
     """Where an error goes: the `on error` arm, how many loops are still open there, and its register."""
 
+    start: int  # of the `try` arm, which ends with a jump over the other
     to: int
     loops: int
     name: str | None

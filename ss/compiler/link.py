@@ -122,7 +122,7 @@ class _Linker:
         start, self.span = len(self.code), tried.header.span
         self.body(tried.body)
         succeeded = self.emit(ins.Jump())
-        handler = ins.Handler(len(self.code), len(self.loops), op.register_set(rescue.header.opcode))
+        handler = ins.Handler(start, len(self.code), len(self.loops), op.register_set(rescue.header.opcode))
         for instruction in self.code[start:]:
             instruction.handler = instruction.handler or handler
         self.body(rescue.body)

@@ -8,11 +8,13 @@ database  the file's location, schema migrations and lock
 runs      finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
 reuse     takes answers from earlier runs of the same program
 changes   finds the files that have changed since a run began
+keeping   records what each file was before a run changed it, `copies` holds what it replaced, and `undo` puts it back
 
 Invariants:
 - Each entry is committed before the run goes on, so killing the process loses none.
 - A call's key is its address in the run plus a hash of its request. Equal prompts in two places stay separate samples.
 - A journal holds its program and inputs, so a replay needs no source file, model or server.
+- A change to a file is recorded before it is made, so a run that is killed can be undone too.
 - A run has one writer at a time, and is never deleted while it has one.
 - The schema changes only by adding a migration. A journal from a newer Strusky is refused.
 """

@@ -21,6 +21,12 @@ MIGRATIONS = {
             model TEXT, tries INTEGER, tokens INTEGER, started REAL, seconds REAL
         );
     """,
+    "changed files": """
+        CREATE TABLE IF NOT EXISTS changes (
+            path BLOB PRIMARY KEY, kind TEXT, size INTEGER, mode INTEGER, modified INTEGER,
+            original TEXT, previous TEXT, latest TEXT, mixed INTEGER
+        );
+    """,
 }
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -31,6 +37,10 @@ def runs_folder() -> Path:
 
 def journal_path(run: str) -> Path:
     return runs_folder() / f"{run}.sqlite"
+
+
+def copies_folder(run: str) -> Path:
+    return runs_folder() / f"{run}.copies"
 
 
 @contextmanager
@@ -85,7 +95,7 @@ def connect(path: Path) -> sqlite3.Connection | None:
 
 def _migrate(database: sqlite3.Connection, version: int) -> None:
     steps = "".join(list(MIGRATIONS.values())[version:])
-    database.executescript(f"BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS)};")
+    database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {len(MIGRATIONS)};")
 
 
 def claim(path: Path) -> sqlite3.Connection | None:

@@ -17,7 +17,7 @@ from ss.journal.entries import CallState, Cost, EffectRequest, Outcome
 from ss.journal.stored import dump_program
 from ss.values import Value
 
-Status = Literal["running", "done", "failed", "stopped"]
+Status = Literal["running", "done", "failed", "stopped", "undone"]
 _LONGEST_ARGUMENTS = 10_000  # of a tool; its key holds their digest, and a prompt is kept whole
 _RECORD = """
     INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
@@ -74,12 +74,12 @@ class JournalReader(NoJournal):
         self._path = path
         self._database = connection
 
-    def _execute(self, statement: str, *parameters: object) -> Any:
+    def execute(self, statement: str, *parameters: object) -> Any:
         with database.reporting(self._path):
             return self._database.execute(statement, parameters).fetchone()
 
     def recall(self, request: EffectRequest) -> Outcome | None:
-        row = self._execute("SELECT state, result FROM calls WHERE key = ?", request.key)
+        row = self.execute("SELECT state, result FROM calls WHERE key = ?", request.key)
         with database.reporting(self._path):
             return Outcome(row[0], json.loads(row[1])) if row else None
 
@@ -106,23 +106,23 @@ class JournalWriter(JournalReader):
             text = json.dumps({**small, "shortened": text[:_LONGEST_ARGUMENTS]})
         # Not even a power cut may lose the fact that an outside tool was called.
         if durable := state == "started" and value is None:
-            self._execute("PRAGMA synchronous = FULL")
+            self.execute("PRAGMA synchronous = FULL")
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
         row = *place, request.tool, text, state, json.dumps(value), *spent
-        self._execute(_RECORD, *row)
+        self.execute(_RECORD, *row)
         if durable:
-            self._execute("PRAGMA synchronous = NORMAL")
+            self.execute("PRAGMA synchronous = NORMAL")
 
     def caught(self, request: EffectRequest) -> None:
-        self._execute("UPDATE calls SET state = 'caught' WHERE key = ? AND state = 'failed'", request.key)
+        self.execute("UPDATE calls SET state = 'caught' WHERE key = ? AND state = 'failed'", request.key)
 
     def forget(self, request: EffectRequest) -> None:
-        self._execute("DELETE FROM calls WHERE key = ?", request.key)
+        self.execute("DELETE FROM calls WHERE key = ?", request.key)
 
     def close(self, status: Status, error: str = "") -> None:
         with suppress(Problem):  # on a full disk it stays "running" with nobody running it, which can be resumed
-            self._execute("UPDATE run SET status = ?, error = ?, ended = ?", status, storable(error), time.time())
+            self.execute("UPDATE run SET status = ?, error = ?, ended = ?", status, storable(error), time.time())
         self._database.close()
         self._lock.close()
 

@@ -1,5 +1,6 @@
 """Deleting past runs. One that is running is never deleted."""
 
+import shutil
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,7 +18,7 @@ def prune(keep: int = 0, older_than: float = 0, unfinished: bool = False) -> tup
     runs, deleted, spared = list(past_runs()), list[Run](), list[Run]()
     for run in runs[keep:]:
         if not older_than or (run.ended or run.started) < time.time() - older_than * _DAY:
-            wanted = unfinished or run.status == "done"
+            wanted = unfinished or run.status in ("done", "undone")
             (deleted if wanted and _delete(database.journal_path(run.id)) else spared).append(run)
     _delete_leftovers({run.id for run in runs})
     return deleted, spared
@@ -42,6 +43,7 @@ def _delete(path: Path) -> bool:
         if (lock := database.claim(path)) is None:
             return False
         with closing(lock):
+            shutil.rmtree(database.copies_folder(path.stem), ignore_errors=True)
             for suffix in (".sqlite-wal", ".sqlite-shm", ".sqlite-journal", ".sqlite"):
                 path.with_suffix(suffix).unlink(missing_ok=True)
         path.with_suffix(".lock").unlink(missing_ok=True)

@@ -51,10 +51,10 @@ class Run:
     folder: str
     started: float
     ended: float | None
-    status: str  # running, done, failed, stopped, killed, or unreadable
+    status: str  # running, done, failed, stopped, killed, undone, or unreadable
     error: str
 
-    def _rows(self, query: str, *parameters: str) -> Iterator[Any]:
+    def rows(self, query: str, *parameters: str) -> Iterator[Any]:
         path = database.journal_path(self.id)
         with database.reporting(path):
             if connection := database.connect(path):
@@ -64,25 +64,31 @@ class Run:
     def stored(self) -> tuple[dict[str, Any], dict[str, Value], dict[str, Any]]:
         """Its program, inputs and settings."""
         with database.reporting(database.journal_path(self.id)):
-            [(program, inputs, settings)] = self._rows("SELECT program, inputs, settings FROM run")
+            [(program, inputs, settings)] = self.rows("SELECT program, inputs, settings FROM run")
             return json.loads(program), json.loads(inputs), json.loads(settings)
 
     def usage(self) -> tuple[int, int]:
         """How many model calls it has paid for, and their tokens."""
-        [(calls, tokens)] = self._rows("SELECT total(tries), total(tokens) FROM calls")
+        [(calls, tokens)] = self.rows("SELECT total(tries), total(tokens) FROM calls")
         return int(calls), int(tokens)
+
+    @property
+    def is_dry(self) -> bool:
+        return bool(next(self.rows("SELECT json_extract(settings, '$.dry_run') FROM run"), [None])[0])
 
     def written(self) -> list[str]:
         """The files that it wrote or added to."""
+        if self.is_dry:
+            return []
         query = "SELECT DISTINCT json_extract(request, ?) FROM calls WHERE state = 'done' AND tool = ?"
         writing = ((tool, access.through) for tool, access in STANDARD.items() if access.changes == "files")
-        rows = (row for tool, through in writing if through for row in self._rows(query, f"$.{through}", tool))
+        rows = (row for tool, through in writing if through for row in self.rows(query, f"$.{through}", tool))
         return sorted({path for [path] in rows if path})
 
     def calls(self, only: str | None = None) -> Iterator[PastCall]:
         """Its calls in the order that they started, or only the one whose key is `only`."""
-        every = self._rows("SELECT * FROM calls ORDER BY started")
-        rows = every if only is None else self._rows("SELECT * FROM calls WHERE key = ?", only)
+        every = self.rows("SELECT * FROM calls ORDER BY started")
+        rows = every if only is None else self.rows("SELECT * FROM calls WHERE key = ?", only)
         with database.reporting(database.journal_path(self.id)):
             for key, file, line, tool, request, state, result, *cost in rows:
                 yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)

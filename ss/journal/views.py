@@ -10,15 +10,15 @@ from ss.journal.runs import PastCall, Run
 
 
 def run_view(run: Run) -> dict[str, Any]:
-    calls = tokens = None
+    calls, tokens, dry = None, None, False
     if run.status != "unreadable":
         try:
-            calls, tokens = run.usage()
+            (calls, tokens), dry = run.usage(), run.is_dry
         except Problem as problem:  # one damaged journal must not hide the others
             run = replace(run, status="unreadable", error=problem.diagnostic.title)
     times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
-    resumable = run.status in ("failed", "stopped", "killed")
-    return asdict(run) | times | {"resumable": resumable, "model_calls": calls, "tokens": tokens}
+    resumable = run.status in ("failed", "stopped", "killed") and not dry
+    return asdict(run) | times | {"resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
 
 
 def call_views(run: Run) -> list[dict[str, Any]]:
@@ -62,8 +62,3 @@ def call_view(call: PastCall) -> dict[str, Any]:
 
 def _moment(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
-
-
-def harmless(text: str) -> str:
-    """Escape control characters, since an answer could use them to drive the terminal."""
-    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)

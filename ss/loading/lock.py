@@ -7,7 +7,7 @@ from typing import Any
 import tomli_w
 from pydantic import BaseModel, Json, ValidationError
 
-from ss import disk, limits
+from ss import atomic, disk, limits
 from ss.diagnostics import Problem, Span
 
 VERSION = 2  # 2 added `known`. A file with none is still written as 1
@@ -75,7 +75,7 @@ def write_lock(program: Path, lock: Lock) -> None:
     parts = [_table(name, row) for name, rows in tables.items() for row in rows]
     version = VERSION if any(saved.known is not None for saved in lock.reading) else 1
     head = _HEADER + (_PINS_HEADER if lock.contract else "") + tomli_w.dumps({"version": version})
-    disk.replace_file(lock_path(program), "".join([head, *parts]).encode())
+    atomic.replace_file(lock_path(program), "".join([head, *parts]).encode())
 
 
 def _table(name: str, row: dict[str, Any]) -> str:

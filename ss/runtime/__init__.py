@@ -8,6 +8,7 @@ starting   builds the Runner for a new, resumed or replayed run
 runner     the loop that takes each effect from the VM and hands back its result
 recorder   journals each effect, and enforces the spending limits
 performer  the protocol for carrying out an effect, and its local implementation
+dry        the performer of a dry run
 calls      the pool of slow calls in flight
 lookahead  chooses which of the scout's calls to prefetch, with `hazards` for reads that a write may change
 repl       runs lines as they are typed, and `skills` calls a file's skills for `serve`

@@ -36,7 +36,7 @@ class CallPool:
         self.foreseen: deque[EffectRequest] = deque()
         self._tasks = tasks
         self._perform = perform
-        self._flying = 0
+        self.flying = 0
         self._landed = anyio.Event()
 
     async def take(self, request: EffectRequest, look_ahead: Callable[[], None] | None) -> Value:
@@ -46,10 +46,10 @@ class CallPool:
         elif request.key not in self.started:  # it was not foreseen, so what was may be wrong
             self.foreseen.clear()
         while not ((call := self.started.get(request.key)) and call.done):
-            if call is None and self._flying < self.jobs:
+            if call is None and self.flying < self.jobs:
                 self._start(request)
             self._fill()
-            if look_ahead and self._flying < self.jobs:
+            if look_ahead and self.flying < self.jobs:
                 look_ahead()
                 self._fill()
             await self._wait()
@@ -58,7 +58,7 @@ class CallPool:
 
     async def drain(self) -> None:
         """Let the calls in flight finish, as they are paid for."""
-        while self._flying:
+        while self.flying:
             await self._wait()
 
     def drop(self, key: str) -> None:
@@ -70,12 +70,12 @@ class CallPool:
         self._landed = anyio.Event()
 
     def _fill(self) -> None:
-        while self.foreseen and self._flying < self.jobs:
+        while self.foreseen and self.flying < self.jobs:
             if (request := self.foreseen.popleft()).key not in self.started:
                 self._start(request)
 
     def _start(self, request: EffectRequest) -> None:
-        self._flying += 1
+        self.flying += 1
         self.started[request.key] = call = PendingCall(request, anyio.CancelScope())
         self._tasks.start_soon(self._fly, call)
 
@@ -87,5 +87,5 @@ class CallPool:
                 call.error = error
                 self.foreseen.clear()
         call.done = True
-        self._flying -= 1
+        self.flying -= 1
         self._landed.set()

@@ -20,6 +20,7 @@ from ss.loading.loader import Loaded
 from ss.runtime import starting
 from ss.runtime.inputs import ask_for_missing
 from ss.runtime.readings import accept_readings
+from ss.runtime.recorder import Interrupted as Interrupted
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
@@ -71,6 +72,15 @@ class Execution:
             self.runner = await _begin(self.plan, session)
             await self.runner.run()
         return self.runner
+
+    @property
+    def can_wind_down(self) -> bool:
+        return bool(self.runner and self.runner.can_wind_down)
+
+    def wind_down(self, again: str) -> None:
+        """Stop, but let the calls in flight finish: `run` raises Interrupted. `again` says how to stop at once."""
+        if self.runner:
+            self.runner.wind_down(again)
 
 
 def _session_for(plan: Plan, console: Console) -> Session:

@@ -1,53 +1,74 @@
-"""Read-after-write hazards: which reads a write may change, and so must not be prefetched."""
+"""Read-after-write hazards: which reads a write may change, and so must not be made early."""
 
 import os
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from glob import escape
 from pathlib import Path
 
 from ss.effects import Signature, UseTool
 from ss.values import to_text
 
+_LONGEST_PATH = 4096
 
-class Writes:
-    """A set of pending writes, to test reads against."""
+
+class Places:
+    """Resolves a program's paths, so that two names for one file compare as equal."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = str(folder)
-        self._patterns: set[str] = set()  # of absolute paths
-        self._some_file = False  # one whose name is wholly unknown
+        self._folder = folder
+        self.of = lru_cache(1024)(self._resolve)
+
+    def _resolve(self, path: str) -> str:
+        try:
+            return os.path.realpath(os.path.join(self._folder, os.path.expanduser(path)))
+        except ValueError:  # no file has such a name
+            return path
+
+
+class Writes:
+    """A set of pending writes, to test reads against. Case is ignored, as some disks ignore it."""
+
+    def __init__(self, places: Places) -> None:
+        self._places = places
+        self._patterns: set[str] = set()  # of resolved paths
         self._anything = False
 
     def __bool__(self) -> bool:
-        return self._anything or self._some_file or bool(self._patterns)
-
-    def place(self, path: str) -> str:
-        """A path in absolute, normalized form."""
-        return os.path.normpath(os.path.join(self._folder, path))
+        return self._anything or bool(self._patterns)
 
     def add(self, tool: Signature, path: list[str | None]) -> None:
         """Record what a call may write. `path` is its file's name in pieces, with None for each unknown one."""
         access = tool.access
-        if access.scout == "stop" or (access.changes == "anything" and not access.only_reads):
+        if access.scout == "stop" or access.acts_elsewhere:
             self._anything = True
-        elif access.changes != "files":
-            return
-        elif any(path):
-            pattern = "".join("*" if piece is None else escape(piece) for piece in path)
-            self._patterns.add(os.path.normpath(os.path.join(escape(self._folder), pattern)))
-        else:
-            self._some_file = True
+        elif access.changes == "files":
+            self._patterns.add(self._pattern(path or [None]).lower())
+
+    def _pattern(self, path: list[str | None]) -> str:
+        """An unknown piece stands for any text. Only the part before the first one can be resolved."""
+        head, unknown, tail = "".join("\0" if piece is None else piece for piece in path).partition("\0")
+        if not unknown:
+            return escape(self._places.of(head))
+        folder, start = os.path.split(head)
+        if ".." in tail or not head:  # it may be in any folder
+            return "*" + escape(os.path.basename(tail)).replace("\0", "*")
+        rest = os.path.normpath(f"{start}\0{tail}")
+        return escape(os.path.join(self._places.of(folder), rest)).replace("\0", "*")
 
     def add_call(self, call: UseTool) -> None:
         self.add(call.tool, [call.path])
 
-    def may_change_file(self, place: str, read_before: bool) -> bool:
-        """Whether these writes may change the file or folder at `place`.
-
-        A write to an unknown path counts only against a file that was read before: a wrong no wastes only a call.
-        """
-        named = any(_matches(place, pattern) or pattern.startswith(place + os.sep) for pattern in self._patterns)
-        return named or (read_before and (self._some_file or self._anything))
+    def may_change_file(self, place: str) -> bool:
+        """Whether these writes may change the file at `place`, or what the folder there holds."""
+        if self._anything or any(_matches(place.lower(), pattern) for pattern in self._patterns):
+            return True
+        if not self._patterns or os.path.isfile(place):
+            return False
+        listed = os.path.dirname(place) if "*" in place or "?" in place else place
+        inside = escape(os.path.join(listed, "")).lower()
+        heads = (pattern.partition("*") for pattern in self._patterns)
+        return any(head.startswith(inside) or (star and inside.startswith(head)) for head, star, _ in heads)
 
     def may_change(self, read: UseTool) -> bool:
         """Whether these writes may change the result of a web or server read.
@@ -61,9 +82,9 @@ class Writes:
         if read.tool.is_external:
             if read.tool.access.closed_world or not texts:
                 return True
-            if any(self.may_change_file(self.place(text), False) for text in texts):
+            if any(self.may_change_file(self._places.of(text)) for text in texts if len(text) < _LONGEST_PATH):
                 return True
-        names = {os.path.basename(text.partition("?")[0]) for text in texts}
+        names = {os.path.basename(text.partition("?")[0]).lower() for text in texts}
         return any(_matches(name, os.path.basename(pattern)) for pattern in self._patterns for name in names)
 
 

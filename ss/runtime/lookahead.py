@@ -5,11 +5,11 @@ import os
 from collections import Counter
 from contextlib import suppress
 
-from ss.diagnostics import Problem, Span
+from ss.diagnostics import Fatal, Problem, Span
 from ss.effects import AskModel, Effect, Signature, UseTool
 from ss.journal.entries import EffectRequest
 from ss.runtime.calls import CallPool
-from ss.runtime.hazards import Writes
+from ss.runtime.hazards import Places, Writes
 from ss.runtime.recorder import Recorder
 from ss.values import Value
 from ss.vm.addresses import Address
@@ -29,19 +29,17 @@ class Lookahead:
         self._scout = Scout(machine)
         self._calls = calls
         self._recorder = recorder
-        self._folder = recorder.session.settings.folder
+        self._places = Places(recorder.session.settings.folder)
         self._peeked: dict[str, Value] = {}
-        self._read: set[str] = set()  # the files that the VM has read
 
     def scan(self) -> None:
         """Run the scout once to queue prefetches, and cancel those that the run has passed or that have changed."""
-        self._writes = Writes(self._folder)
+        self._writes = Writes(self._places)
         self._room = _CALLS_AHEAD * self._calls.jobs
         self._affordable = self._recorder.calls_left()
         self._repeats = Counter[str]()
         self._met: dict[Address, str] = {}
         self._peeks: dict[str, Value] = {}
-        self._places: set[str] = set()
         self._scout.scan(self, _STEPS + _STEPS_A_CALL * self._room)
         self._peeked = self._peeks
         now = self._machine.address
@@ -63,7 +61,8 @@ class Lookahead:
         self._repeats[request.digest] += 1
         if call := self._calls.started.get(request.key):
             if call.done and isinstance(call.error, Problem):
-                raise type(call.error)(call.error.diagnostic.title, call.error.diagnostic.hint)
+                found = call.error.diagnostic  # a copy, or the scout would give the VM's error its line
+                raise (Fatal if isinstance(call.error, Fatal) else Problem)(found.title, found.hint)
             if call.done and not call.error:
                 return call.value
         elif known := self._recorder.known(request, repeat):
@@ -102,23 +101,21 @@ class Lookahead:
     def _local(self, address: Address, call: UseTool, span: Span) -> Value:
         if call.tool.access.scout == "stop":
             raise Enough
+        if call.tool.access.shown:
+            return None
         if call.tool.access.scout != "peek":
             self._writes.add_call(call)
             raise Unknown
         if call.tool.access.reads != "files":
             return self._recorder.performer.peek(call)
-        place = self._place(call)
-        if self._writes.may_change_file(place, place in self._read or place in self._places):
+        place = self._places.of(call.path or "")
+        if self._writes.may_change_file(place):
             raise Unknown
-        self._places.add(place)
         if len(self._peeks) >= 2 * _CALLS_AHEAD * self._calls.jobs:
             raise Enough
         key = EffectRequest.of(address, call, span).key
         self._peeks[key] = self._peeked[key] if key in self._peeked else self._peek(place, call)
         return self._peeks[key]
-
-    def _place(self, call: UseTool) -> str:
-        return Writes(self._folder).place(call.path or "")
 
     def _peek(self, place: str, call: UseTool) -> Value:
         """Read a file early, unless it is large or is a pipe or device, which would use up what the VM is to read."""
@@ -131,9 +128,7 @@ class Lookahead:
 
     def vm_uses(self, call: UseTool) -> None:
         """Note a call that the VM is about to make, and drop the prefetched reads that it may make stale."""
-        if call.tool.access.reads == "files":
-            self._read.add(self._place(call))
-        writes = Writes(self._folder)
+        writes = Writes(self._places)
         writes.add_call(call)
         if not writes:
             return

@@ -2,6 +2,8 @@
 
 import math
 
+import anyio
+
 from ss.diagnostics import Fatal, Problem, counted
 from ss.effects import AskModel, UseTool
 from ss.journal.entries import Cost, EffectRequest, Outcome, failure
@@ -20,6 +22,10 @@ class Stopped(Fatal):
     """The run stops here with nothing wrong in its program, and can be resumed."""
 
 
+class Interrupted(Stopped):
+    """The user stopped the run, and the calls in flight have been journaled."""
+
+
 class Recorder:
     """Stands between the runner and the Performer, adding the journal, `--reuse` and the spending limits."""
 
@@ -29,6 +35,7 @@ class Recorder:
         self.journal = journal
         self.reuse = reuse
         self.calls = self.tokens = 0  # a call counts when it starts
+        self.stopping = False
 
     def calls_left(self) -> float:
         """How many more model calls the spending limits allow."""
@@ -84,7 +91,16 @@ class Recorder:
     async def _ask(self, request: EffectRequest, effect: AskModel, cost: Cost) -> Value:
         from ss.models.answers import ask
 
+        waiting = False
+
+        def start() -> None:
+            nonlocal waiting
+            self._start_call()
+            waiting = True
+
         def count(reply: base.Reply) -> None:
+            nonlocal waiting
+            waiting = False
             self.session.usage.count(reply)
             cost.tries += 1
             cost.tokens += reply.prompt_tokens + reply.completion_tokens
@@ -92,18 +108,26 @@ class Recorder:
 
         model = self.performer.model(effect.model)
         cost.model = model.name
-        if effect.shape is None:
-            return await ask(model, effect, count, self._start_call)
-        return await ask(Tries(model, self.journal, request, cost, self._start_call, count), effect, lambda _: None)
+        try:
+            if effect.shape is None:
+                return await ask(model, effect, count, start)
+            return await ask(Tries(model, self.journal, request, cost, start, count), effect, lambda _: None)
+        except anyio.get_cancelled_exc_class():
+            if waiting:  # it was sent, so it is paid for
+                count(base.Reply(""))
+                self.journal.record(request, "started", {"misfits": [*cost.misfits]}, cost)
+            raise
 
     def _start_call(self) -> None:
+        if self.stopping:
+            raise Interrupted("The run was stopped.")
         if self.calls_left() <= 0:
             if self.calls == self.session.settings.max_calls:
                 flag, spent = "--max-calls", counted(self.calls, "model call")
             else:
                 flag, spent = "--max-tokens", counted(self.tokens, "token")
-            anew = f"This run keeps no journal, so run it again from the start, with a higher {flag}."
-            hint = "Resume the run to go on." if self.journal.run else anew
+            anew = f"Run it again from the start, with a higher {flag}."
+            hint = "Resume the run to go on." if self.journal.run and self.session.settings.can_resume else anew
             raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", hint)
         self.calls += 1
 
@@ -117,7 +141,7 @@ class Recorder:
             if past and isinstance(past.value, int) and self.performer.was_made(call, past.value):
                 return None
             self.journal.record(request, "started", self.performer.mark(call), cost)
-        elif resume == "ask":
+        elif resume == "ask" and not self.session.settings.dry_run:
             if past and not await self._may_repeat(request, past):
                 return None
             self.journal.record(request, "started", None, cost)

@@ -6,20 +6,22 @@ import anyio
 
 from ss.compiler.link import link
 from ss.compiler.program import DecodedProgram
-from ss.diagnostics import Diagnostic, Problem, StruskyError
+from ss.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted, listed
 from ss.effects import Effect, UseTool
 from ss.journal.entries import EffectRequest
 from ss.journal.journal import Journal, NoJournal, Status
 from ss.journal.reuse import Reuse
 from ss.runtime.calls import CallPool
+from ss.runtime.dry import DryPerformer
 from ss.runtime.lookahead import Lookahead
 from ss.runtime.performer import Performer
-from ss.runtime.recorder import Recorder, Stopped
+from ss.runtime.recorder import Interrupted, Recorder, Stopped
 from ss.runtime.session import Session
 from ss.values import Value
 from ss.vm.machine import Machine
 
 JOBS = 8
+_NO_UNDO = "With --no-journal, that cannot be undone."
 TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
 
 
@@ -42,6 +44,21 @@ class Runner:
         self.machine = Machine(link(program), dict(inputs), settings.max_steps, settings.first)
         self.reuse = reuse or Reuse(None)
         self._recorder = Recorder(session, performer, self.journal, self.reuse)
+        self._calls: CallPool | None = None
+        self._driving: anyio.CancelScope | None = None
+
+    @property
+    def can_wind_down(self) -> bool:
+        """Whether stopping at once would lose answers that are on their way."""
+        return bool(self._calls and self._calls.flying and self.journal.run and not self._recorder.stopping)
+
+    def wind_down(self, again: str) -> None:
+        """Start no new call, and raise Interrupted from `run` once those in flight are journaled."""
+        if self._calls and self._driving:
+            self._recorder.stopping = True
+            self._driving.cancel()
+            waiting = f"waiting for {counted(self._calls.flying, 'call')} in flight, to keep what has been paid for"
+            self.session.console.note(f"Stopping: no new call starts, and Strusky is {waiting}. {again}")
 
     async def run(self) -> None:
         """Run to the end, and close the journal with how it ended. Raises what stopped the run."""
@@ -50,14 +67,24 @@ class Runner:
         try:
             async with anyio.create_task_group() as tasks:
                 try:
-                    await self._drive(CallPool(tasks, self.session.settings.jobs or JOBS, self._recorder.perform))
+                    self._calls = CallPool(tasks, self.session.settings.jobs or JOBS, self._recorder.perform)
+                    with anyio.CancelScope() as self._driving:
+                        await self._drive(self._calls)
+                    if not self.machine.finished:
+                        await self._calls.drain()
+                        raise Interrupted("The run was stopped.")
                     status = "done"
+                except MemoryError:
+                    status, failure = "failed", Fatal(*OUT_OF_MEMORY, self.machine.span)
                 except Exception as error:  # raised below, so that the task group does not wrap it
                     status, failure = "stopped" if isinstance(error, Stopped) else "failed", error
                 tasks.cancel_scope.cancel()
         finally:
-            self.journal.close(status, str(failure) if isinstance(failure, StruskyError) else "")
-            self._warn_of_trimming()
+            is_error = isinstance(failure, StruskyError) and not isinstance(failure, Interrupted)
+            self.journal.close(status, str(failure) if is_error else "")
+            self._warn_of_trial()
+            if isinstance(performer := self._recorder.performer, DryPerformer):
+                performer.report(self.session.console, status == "done")
         if failure:
             raise failure
 
@@ -94,10 +121,17 @@ class Runner:
                 return await self._recorder.perform(request)
         return await calls.take(request, lookahead.scan if lookahead else None)
 
-    def _warn_of_trimming(self) -> None:
+    def _warn_of_trial(self) -> None:
         for span, total in self.machine.state.trimmed.items():
             title = f"TRIAL RUN: only the first {self.machine.state.first:,} of {total:,} items were tried here."
             self.session.console.warn(Diagnostic(title, TRIAL_HINT, span, severity="warning"))
+        files, settings = self.session.files, self.session.settings
+        lost = [files.shown(file) for file, existed in files.changed.items() if existed]
+        if lost and settings.first and not settings.dry_run:
+            title = f"TRIAL RUN: its partial results have replaced, or been added to, {listed(lost)}."
+            back = f"To put that back: strusky undo {self.journal.run}" if self.journal.run else _NO_UNDO
+            hint = f"{back}\nTo try a program and change no file, add --dry-run."
+            self.session.console.warn(Diagnostic(title, hint, severity="warning"))
 
     def preset(self, top_levels: list[dict[str, Value]]) -> None:
         """Before the run, fill each module's top-level registers."""

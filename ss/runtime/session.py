@@ -24,6 +24,7 @@ from ss.runtime.performer import LocalPerformer
 from ss.runtime.settings import Settings
 from ss.syntax import printer
 from ss.tools.catalog import BUILTINS
+from ss.tools.files.aside import FilesAside
 from ss.tools.files.folder import Files
 from ss.values import Value
 
@@ -54,7 +55,7 @@ class Session:
         self.console = console
         self.config = config or load_config(settings.config, program)
         self.models = Models(self.config, console.note, settings.local_model)
-        self.files = Files(settings.folder, settings.allow_write)
+        self.files = (FilesAside if settings.dry_run else Files)(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, EXTERNAL, name) for name, f in settings.functions.items()}
         self.usage = Usage()
         self._decoders: dict[Path, FileDecoder] = {}
@@ -68,6 +69,7 @@ class Session:
         with anyio.CancelScope(shield=True):
             await self.performer.aclose()
             await self.models.aclose()
+            self.files.close()
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders = {}

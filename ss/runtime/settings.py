@@ -26,9 +26,15 @@ class Settings:
     max_tokens: int | None = None
     first: int | None = None
     reuse: bool = False
+    dry_run: bool = False
     no_journal: bool = False
     unfinished: str | None = None  # "repeat" or "skip"
     folder: Path = field(default_factory=Path.cwd)
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     local_model: LocalModel | None = None
     memory_store: MemoryStore | None = None
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether `strusky resume` could go on with a journaled run that has these settings."""
+        return not (self.dry_run or self.functions or self.local_model is not None or self.memory_store is not None)

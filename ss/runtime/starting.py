@@ -7,18 +7,22 @@ from pathlib import Path
 
 from ss import opcodes as op
 from ss.compiler.program import DecodedProgram
-from ss.diagnostics import Diagnostic, Problem, Refused
-from ss.journal import journal
+from ss.diagnostics import Diagnostic, Problem, Refused, listed
+from ss.journal import copies, journal
 from ss.journal.changes import changed_files, fingerprints
+from ss.journal.keeping import JournalKeeper
 from ss.journal.reuse import Reuse
 from ss.journal.runs import Run
 from ss.journal.stored import load_program
+from ss.journal.undo import changes_of
+from ss.runtime.dry import DryPerformer
 from ss.runtime.inputs import input_files, settle
 from ss.runtime.performer import SHELL_IS_OFF
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.tools.catalog import BUILTINS
+from ss.tools.files.aside import FilesAside
 from ss.values import Value, to_text
 
 
@@ -36,9 +40,14 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
     if settings.first:
-        session.console.note(f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.")
+        writes = "" if settings.dry_run else " Files are really written, unless you add --dry-run."
+        session.console.note(
+            f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.{writes}"
+        )
+    files = session.files
+    performer = DryPerformer(session.performer, files) if isinstance(files, FilesAside) else session.performer
     if not journaled or settings.no_journal:
-        return Runner(session, session.performer, program, inputs, reuse=reuse)
+        return Runner(session, performer, program, inputs, reuse=reuse)
     sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
@@ -46,15 +55,18 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         "reused": reuse.runs,
         "files": fingerprints(sources, session.files),
         "from_python": settings.local_model is not None or settings.memory_store is not None,
+        "undoable": True,
+        "dry_run": settings.dry_run,
         **{name: getattr(settings, name) for name in _KEPT},
     }
-    return Runner(
-        session, session.performer, program, inputs, journal.begin(program, inputs, settings.folder, kept), reuse
-    )
+    begun = journal.begin(program, inputs, settings.folder, kept)
+    copies.expire()
+    if not settings.dry_run:
+        files.keeper = JournalKeeper(begun, session.console.warn)
+    return Runner(session, performer, program, inputs, begun, reuse)
 
 
 _KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first")
-_MOST_NAMED = 5
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
@@ -73,6 +85,10 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
 def resumed_run(session: Session, run: Run) -> Runner:
     """Build the runner that goes on with a past run. Raises Refused if it needs objects from Python."""
     program, inputs, kept = run.stored()
+    if run.status == "undone" or kept.get("dry_run"):
+        why = "has been undone" if run.status == "undone" else "was a dry run, whose writes are gone"
+        title = f"The run {run.id} {why}, so it cannot go on."
+        raise Refused([Diagnostic(title, f"Run {run.file} anew with --reuse, which keeps the answers.")])
     if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
         title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
@@ -80,18 +96,18 @@ def resumed_run(session: Session, run: Run) -> Runner:
         title = "This run was given a model or a memory store in Python, which the command does not have."
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
-    return Runner(
-        session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=True), reuse
-    )
+    loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, writing=True)
+    session.files.keeper = JournalKeeper(reopened, session.console.warn)
+    session.files.changed |= {each.file: each.kind != "made" for each in changes_of(run) if each.kind != "folder"}
+    return Runner(session, session.performer, loaded, inputs, reopened, reuse)
 
 
 def changes_since(session: Session, run: Run) -> str:
     """A message naming the files that changed since the run began, which resuming ignores. Empty if none did."""
     if not (names := changed_files(run, BUILTINS, session.performer.peek)):
         return ""
-    listed = ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else "")
     has, was = ("have", "them as they were") if names[1:] else ("has", "it as it was")
-    return f"{listed} {has} changed since this run began, but a resumed run goes on with {was}."
+    return f"{listed(names)} {has} changed since this run began, but a resumed run goes on with {was}."
 
 
 def replayed_run(session: Session, run: Run) -> Runner:

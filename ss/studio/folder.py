@@ -7,7 +7,7 @@ import shutil
 from itertools import islice
 from pathlib import Path
 
-from ss import disk, limits
+from ss import atomic, disk, limits
 from ss.diagnostics import Problem
 from ss.loading.lock import lock_path
 from ss.prompts import SHIPPED
@@ -89,7 +89,7 @@ class Folder:
             if len(data) > limits.SOURCE_BYTES:
                 raise Problem(f"A program holds at most {limits.SOURCE_BYTES:,} bytes.", "Keep data in its own file.")
             path.parent.mkdir(parents=True, exist_ok=True)
-            disk.replace_file(path, data)
+            atomic.replace_file(path, data)
         except (OSError, ValueError) as error:
             raise disk.file_problem("save", path, error) from None
         return hashlib.sha256(data).hexdigest()

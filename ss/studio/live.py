@@ -12,7 +12,7 @@ from ss.analysis import check
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Span, StruskyError
 from ss.journal.runs import find_run
-from ss.runtime.entry import Execution, Plan
+from ss.runtime.entry import Execution, Interrupted, Plan
 from ss.studio.advice import for_the_page
 from ss.values import Value
 
@@ -76,7 +76,10 @@ class Live(Console):
         self._answered.set()
 
     def stop(self) -> None:
-        self._scope.cancel()
+        if self._execution.can_wind_down:
+            self._execution.wind_down("Press Stop again to stop at once.")
+        else:
+            self._scope.cancel()
 
     async def run(self) -> None:
         status, problems = "stopped", list[Diagnostic]()
@@ -84,6 +87,8 @@ class Live(Console):
             with self._scope:
                 await self._execution.run()
                 status = "done"
+        except Interrupted:
+            pass
         except StruskyError as error:
             status, problems = "failed", error.diagnostics
         except Exception as error:  # the studio must outlive a fault in one run

@@ -107,7 +107,15 @@ class Evaluator:
     def _pure_call(self, node: op.CallExpr) -> Evaluate:
         tool, function = PURE[node.tool]
         arguments = self.arguments(tool, dict(node.named), tool.returns in ("any", "list", "record"))
-        return lambda registers: function(arguments(registers))
+        if tool.returns != "list":
+            return lambda registers: function(arguments(registers))
+
+        def listing(registers: Registers) -> Value:
+            if isinstance(items := function(arguments(registers)), list) and len(items) > limits.LIST_LENGTH:
+                raise values.too_long()
+            return items
+
+        return listing
 
     def arguments(
         self, tool: Signature, given: Mapping[str, op.Expr], kept: bool = True

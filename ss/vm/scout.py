@@ -1,11 +1,14 @@
 """A throwaway copy of the VM that runs ahead to find the calls that will be needed.
 
 It runs the VM's own steps and can change nothing. An answer that has not arrived is unknown, and so is whatever is
-made from it. It never guesses a branch: it skips the block and forgets all that the block may set.
+made from it. It never guesses a branch: it skips the block and forgets all that the block may set. It stops where
+a `halt` or `%fail` may come, so every call that it finds is one that the VM will make, unless an error ends the run.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, cached_property
 from typing import Protocol
 
 from ss import opcodes as op
@@ -17,8 +20,9 @@ from ss.vm.addresses import Address
 from ss.vm.evaluate import Evaluate
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.machine import Machine
+from ss.vm.paths import Piece, written_paths
 from ss.vm.registers import Registers
-from ss.vm.skips import Routine, Skip, register_set, skip_at
+from ss.vm.skips import Skip, may_fail, register_set, rest_of_skill, rest_of_try, skip_at
 from ss.vm.steps import FINISHED, WAITING
 
 _LONGEST_COPIED = 500
@@ -95,8 +99,13 @@ class Scout:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._steps = machine.steps
-        self._skips: dict[tuple[Routine, int], Skip] = {}
+        self._summary: Callable[..., Skip] = cache(lambda summarize, *place: summarize(machine.steps, *place))
+        self._may_fail = cache(may_fail)
         self._closures: dict[int, Evaluate] = {}
+
+    @cached_property
+    def _paths(self) -> dict[ins.Use, list[Piece]]:
+        return written_paths(self._steps.code.values())
 
     def scan(self, guide: Guide, budget: int) -> None:
         """Start at the effect that the VM is waiting for, and take at most `budget` steps."""
@@ -115,7 +124,8 @@ class Scout:
         try:
             after = self._steps.steps[frame.routine][frame.at](state, frame)
         except Unknown:
-            self._pass(state, frame, guide)
+            if not self._leave_try(state, guide, begun=False):
+                self._pass(state, frame, guide)
             return
         if after >= 0:
             frame.at = after
@@ -124,20 +134,48 @@ class Scout:
             try:
                 self._steps.receive(state, guide.meet(address, state.waiting, span))
             except Unknown:
-                self._lose_result(frame)
+                if not self._leave_try(state, guide, begun=True):
+                    self._lose_result(frame)
         elif after == FINISHED:
             raise Enough
 
+    def _instruction(self, frame: Frame) -> ins.Instruction:
+        return self._steps.code[frame.routine][frame.at]
+
+    def _leave_try(self, state: State, guide: Guide, begun: bool) -> bool:
+        """Inside a `try`, an unknown step may go to `on error`, which is a branch: skip the rest of both.
+
+        False if there is no `try`. `begun` says that the guide has met the current instruction already.
+        """
+        depth = next((at for at, frame in enumerate(state.frames) if self._instruction(frame).handler), None)
+        if depth is None:
+            return False
+        for at in reversed(range(depth, len(state.frames))):
+            frame = state.frames[at]
+            if name := register_set(self._instruction(frame)):
+                _forget(frame.registers, name)
+            skip = self._summary(
+                rest_of_skill if at > depth else rest_of_try, frame.routine, frame.at, frame.at + begun
+            )
+            self._assume(skip, state, frame, guide)
+            begun = True  # each frame below is in the middle of a call
+        del state.frames[depth + 1 :]
+        self._go_past(skip, state, frame)
+        return True
+
     def _lose_result(self, frame: Frame) -> None:
-        if name := register_set(self._steps.code[frame.routine][frame.at]):
+        if name := register_set(self._instruction(frame)):
             _forget(frame.registers, name)
         frame.at += 1
 
     def _pass(self, state: State, frame: Frame, guide: Guide) -> None:
         """Get past an instruction that needs an unknown value."""
-        match instruction := self._steps.code[frame.routine][frame.at]:
+        if self._may_fail(instruction := self._instruction(frame)):
+            raise Enough
+        match instruction:
             case ins.Branch() | ins.LoopStart():
-                self._skip(state, frame, guide)
+                self._assume(skip := self._summary(skip_at, frame.routine, frame.at), state, frame, guide)
+                self._go_past(skip, state, frame)
             case ins.Invoke():
                 registers = _Foreseen(state.modules[instruction.routine[0]])
                 for name, node in instruction.arguments.items():
@@ -156,9 +194,8 @@ class Scout:
                     self._expect(instruction, frame, guide, certain=True)
                 self._lose_result(frame)
 
-    def _skip(self, state: State, frame: Frame, guide: Guide) -> None:
-        if (skip := self._skips.get(place := (frame.routine, frame.at))) is None:
-            skip = self._skips[place] = skip_at(self._steps, *place)
+    def _assume(self, skip: Skip, state: State, frame: Frame, guide: Guide) -> None:
+        """Allow for all that the skipped code may do."""
         if skip.halts:
             raise Enough
         for module, name in skip.appends:
@@ -166,15 +203,17 @@ class Scout:
         for name in skip.sets:
             _forget(frame.registers, name)
         for call, own in skip.calls:
-            self._expect(call, frame if own else None, guide, certain=False)
+            self._expect(call, frame if own else None, guide, certain=call is self._instruction(frame))
+
+    def _go_past(self, skip: Skip, state: State, frame: Frame) -> None:
         if skip.resume is None:
             state.frames.pop()
             self._lose_result(state.frames[-1])
         else:
-            frame.at = skip.resume
+            frame.at, frame.loops = skip.resume, frame.loops[: skip.loops]
 
     def _expect(self, call: ins.Use | ins.Ask, frame: Frame | None, guide: Guide, certain: bool) -> None:
-        def piece(part: str | op.Expr | op.Mention) -> str | None:
+        def piece(part: Piece) -> str | None:
             if isinstance(part, (str, op.Constant)):
                 return to_text(part if isinstance(part, str) else part.value)
             with suppress(Unknown, Problem):
@@ -184,9 +223,7 @@ class Scout:
         if isinstance(call, ins.Ask):
             guide.expect(None, [], certain)
             return
-        path = call.arguments.get(call.tool.access.through) if call.tool.access.changes else None
-        parts = path.parts if isinstance(path, op.Template) else [path] if path else []
-        guide.expect(call.tool, [piece(part) for part in parts], certain)
+        guide.expect(call.tool, [*map(piece, self._paths.get(call, []))], certain)
 
     def _value(self, node: op.Expr | op.Mention, frame: Frame) -> Value:
         if id(node) not in self._closures:

@@ -29,14 +29,14 @@ def join(list_: list[Value], separator: str) -> str:
 @tool(gives="the lines of {text}", example='%print (%lines "tea\\njam")  # prints: ["tea", "jam"]')
 def lines(text: str) -> list[Value]:
     """Split a text into its lines."""
-    found = text.replace("\r\n", "\n").split("\n")
+    found = text.replace("\r\n", "\n").split("\n", limits.LIST_LENGTH)
     return [*found[:-1], *filter(None, found[-1:])]
 
 
 @tool(gives="the pieces of {text}", example='%print (%split "tea,jam" ",")  # prints: ["tea", "jam"]')
 def split(text: str, separator: str = "") -> list[Value]:
     """Cut a text at each separator, or with none, into its words."""
-    return [*text.split(separator or None)] if text else []
+    return [*text.split(separator or None, limits.LIST_LENGTH)] if text else []  # any more would be refused
 
 
 @tool(

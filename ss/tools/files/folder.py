@@ -1,23 +1,27 @@
 """Reading, writing and listing files. Writes stay inside the folders that the user allowed."""
 
-import base64
-import codecs
 import os
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path
-from typing import BinaryIO
+from typing import Protocol
 
-from ss import disk, limits, values
+from ss import atomic, disk, limits
 from ss.diagnostics import Problem
+from ss.tools.files.contents import check_addable, contents_of, entry_after
 from ss.values import Value
 
-_START = 65_536  # how much of a file an append looks at
-_NOT_WRITTEN = {
-    **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt, .md or .html, which a word processor opens"),
-    **dict.fromkeys((".xls", ".xlsm", ".ods"), ".xlsx or .csv"),
-}
-_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".mp3", ".wav", ".ogg", ".mp4", ".zip")
+
+class Keeper(Protocol):
+    """Is told of each change to a file just before it is made, so that it can be undone."""
+
+    def making_folder(self, folder: Path) -> None: ...
+
+    def replacing(self, file: Path, data: bytes) -> AbstractContextManager[None]: ...
+
+    def appending(self, file: Path, data: bytes) -> AbstractContextManager[None]: ...
 
 
 class Files:
@@ -26,12 +30,19 @@ class Files:
     def __init__(self, folder: Path, also_writable: Iterable[Path] = ()) -> None:
         self.folder = folder
         self.writable = [Path(os.path.realpath(folder / each)) for each in (Path(), *also_writable)]
+        self.scratch: Path | None = None  # where a dry run keeps what it writes
+        self.keeper: Keeper | None = None
+        self.changed: dict[Path, bool] = {}  # each file that has been written, and whether it was there before
 
     def locate(self, path: str) -> Path:
         """Resolve a program's path against the run's folder, expanding `~`. It checks no permission."""
         place = self.folder / os.path.expanduser(path)
         here = Path.cwd()
         return place.relative_to(here) if place.is_relative_to(here) else place  # as messages should show it
+
+    def shown(self, real: Path) -> str:
+        """A resolved path as a message should name it."""
+        return str(real.relative_to(self.writable[0]) if real.is_relative_to(self.writable[0]) else real)
 
     def read(self, path: str) -> str:
         place = self.locate(path)
@@ -62,17 +73,20 @@ class Files:
             pattern = f"*.{pattern.lstrip('.')}" if pattern else "*"  # a bare ending, such as "pdf"
         pattern = pattern.lower().replace("[", "[[]")
         try:
-            with os.scandir(self.locate(folder)) as entries:
-                names = [entry.name for entry in entries if entry.is_file() and not entry.name.startswith((".", "~$"))]
+            names = [name for name in self._names_in(folder) if not name.startswith((".", "~$"))]
         except NotADirectoryError:
             raise Problem(f"{folder} is a file, not a folder.", "To get its contents, use %read.") from None
         except (OSError, ValueError) as error:
             raise disk.file_problem("list", folder, error) from None
         return [(Path(folder) / name).as_posix() for name in sorted(names) if fnmatchcase(name.lower(), pattern)]
 
+    def _names_in(self, folder: str) -> set[str]:
+        with os.scandir(self.locate(folder)) as entries:
+            return {entry.name for entry in entries if entry.is_file()}
+
     def target(self, path: str) -> Path:
         """Resolve `..` and symbolic links in a path to write. Raises Problem if it is outside the writable folders."""
-        real = Path(os.path.realpath(self.locate(path)))
+        real = Path(os.path.realpath(self.folder / os.path.expanduser(path)))
         if not any(real.is_relative_to(folder) for folder in self.writable):
             title = f"Cannot write {path}: it is outside the folder that the program runs in."
             raise Problem(title, f"Write inside this folder, or allow it with --allow-write {real.parent}")
@@ -82,35 +96,51 @@ class Files:
 
     def write(self, path: str, data: Value) -> None:
         try:
-            target, contents = self.target(path), _contents(Path(path), data)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            disk.replace_file(target, contents)
+            target, contents = self.target(path), contents_of(Path(path), data)
+            target = self._prepared(target, whole=False)
+            with self.keeper.replacing(target, contents) if self.keeper else nullcontext():
+                atomic.replace_file(target, contents)
         except (OSError, ValueError) as error:
             raise disk.file_problem("write", path, error) from None
 
     def append(self, path: str, data: Value) -> None:
-        suffix = Path(path).suffix.lower()
-        if suffix in _NOT_WRITTEN or suffix in _MEDIA:
-            raise Problem(f"Adding a line would damage {path}.", "Add to a file whose name ends with .txt or .csv.")
-        if suffix == ".xlsx":
-            raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
-        if suffix == ".json" and not isinstance(data, str):
-            hint = "Collect the items with %append, then %write them. For one item a line, end the name with .jsonl."
-            raise Problem(f"Adding a line would damage {path}.", hint)
+        check_addable(path, data)
         try:
-            target = self.target(path)
-            target.parent.mkdir(parents=True, exist_ok=True)
+            target = self._prepared(self.target(path), whole=True)
+            if not target.exists():
+                with self._appending(target, b""):
+                    target.open("ab").close()
+            elif target.stat().st_nlink > 1:  # its other names may be anywhere, and must keep what they hold
+                atomic.replace_file(target, target)
             with target.open("a+b", buffering=0) as file:
+                atomic.lock(file)
                 end = file.seek(0, os.SEEK_END)
-                rest = _entry_after(Path(path), file, end, data)
-                try:
-                    while rest:
-                        rest = rest[file.write(rest) :]
-                except OSError:
-                    file.truncate(end)  # a full disk leaves no half line
-                    raise
+                rest = entry_after(Path(path), file, end, data)
+                with self._appending(target, rest):
+                    try:
+                        while rest:
+                            rest = rest[file.write(rest) :]
+                    except OSError:
+                        file.truncate(end)  # a full disk leaves no half line
+                        raise
         except (OSError, ValueError) as error:
             raise disk.file_problem("add to", path, error) from None
+
+    def _appending(self, target: Path, data: bytes) -> AbstractContextManager[None]:
+        return self.keeper.appending(target, data) if self.keeper else nullcontext()
+
+    def _prepared(self, target: Path, whole: bool) -> Path:
+        """Make the folders for a write, and give the file that takes it. `whole` asks for what it holds now."""
+        if target not in self.changed:
+            self.changed[target] = target.exists()
+        for folder in reversed([*takewhile(lambda each: not each.exists(), target.parents)]):
+            if self.keeper:
+                self.keeper.making_folder(folder)
+            folder.mkdir(exist_ok=True)
+        return target
+
+    def close(self) -> None:
+        """Delete whatever was kept aside."""
 
     def end_of(self, path: str) -> int:
         """A file's size in bytes, or 0 if that cannot be found."""
@@ -125,7 +155,7 @@ class Files:
             return False
         try:
             with self.target(path).open("r+b") as file:
-                entry = _entry_after(Path(path), file, end, data)
+                entry = entry_after(Path(path), file, end, data)
                 if entry in (since := file.read()):
                     return True
                 if entry.startswith(since):
@@ -133,73 +163,3 @@ class Files:
                 return False
         except OSError as error:
             raise disk.file_problem("add to", path, error) from None
-
-
-def _entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
-    """The bytes to append at `end`. They start a new line, even after text that %write left without a line end."""
-    file.seek(0)
-    start = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(file.read(min(end, _START)))
-    if path.suffix.lower() in (".csv", ".tsv"):
-        from ss.tools.tables.appender import rows_after
-
-        entry = rows_after(path, start, data)
-    else:
-        entry = _encode(_as_lines(data if isinstance(data, list) else [data]))
-    if "\0" in start or ("\ufffd" in start and not entry.isascii()):
-        hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
-        raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
-    file.seek(max(end - 1, 0))
-    return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
-
-
-def _attached(data: Value) -> str | None:
-    """The base64 of a picture, sound or file, as a server gives them."""
-    match data:
-        case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)}:
-            return encoded
-        case {"type": "resource", "uri": str(), "data": str(encoded)}:
-            return encoded
-    return None
-
-
-def _contents(path: Path, data: Value) -> bytes:
-    suffix = path.suffix.lower()
-    if suffix != ".json" and (encoded := _attached(data)) is not None:
-        try:
-            return base64.b64decode("".join(encoded.split()), validate=True)
-        except ValueError:
-            raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
-    if isinstance(data, list) and suffix not in (".json", ".jsonl"):
-        for at, item in enumerate(data):
-            if _attached(item) is not None:
-                hint = f"Write that item alone, as in %write {path} $result[{at}], or the whole list to a .json file."
-                raise Problem(f"This is a list, and its item {at} is a picture, sound or file of its own.", hint)
-    if suffix in _MEDIA:
-        title = f"%write cannot make a {suffix} file from {values.describe(data)}: other programs could not open it."
-        raise Problem(title, "Give it a picture, sound or file from a server's tool, or end the name with .txt.")
-    if suffix in _NOT_WRITTEN:
-        title = f"%write cannot make a {suffix} file: other programs could not open it."
-        raise Problem(title, f"End the name with {_NOT_WRITTEN[suffix]}.")
-    if suffix == ".xlsx" or (suffix in (".csv", ".tsv") and not isinstance(data, str)):
-        from ss.tools.tables.writer import table_bytes
-
-        return table_bytes(suffix, data)
-    if isinstance(data, str) and suffix in (".csv", ".tsv"):
-        from ss.tools.tables.grids import separator_of
-        from ss.tools.tables.writer import guarded_lines
-
-        return _encode(guarded_lines(data, separator_of(path, data)))
-    if isinstance(data, str):
-        return _encode(data)
-    if suffix == ".json":
-        return _encode(values.to_json(data, indent=2) + "\n")
-    return _encode(_as_lines(data) if isinstance(data, list) else values.to_text(data))
-
-
-def _as_lines(items: list[Value]) -> str:
-    values.check_size(items)
-    return "".join(values.to_text(item).removesuffix("\n") + "\n" for item in items)
-
-
-def _encode(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")  # JSON can spell half an emoji, which UTF-8 cannot

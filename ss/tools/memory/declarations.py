@@ -27,6 +27,8 @@ class MemoryTools(Toolbox):
             from ss.tools.memory.store import SqliteMemory
 
             self._own_store = SqliteMemory(self.files.folder, self.get_embedder, self.console.note)
+            if self.files.scratch:
+                self._own_store.work_on_a_copy(self.files.scratch / "memory.sqlite")
         return self._own_store
 
     async def aclose(self) -> None:

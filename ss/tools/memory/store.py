@@ -5,6 +5,7 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -42,6 +43,13 @@ class SqliteMemory:
         from ss.tools.memory.vectors import Vectors
 
         return Vectors(self._database, self._get_embedder(), self._notify)
+
+    def work_on_a_copy(self, copy: Path) -> None:
+        """Leave the real memory as it is from now on. Call this before anything else."""
+        if self.path.exists():
+            with reporting(self.path), closing(connect(self.path)) as real, closing(sqlite3.connect(copy)) as other:
+                real.backup(other)
+        self.path = copy
 
     def close(self) -> None:
         if "_database" in vars(self):

@@ -35,7 +35,7 @@ class SystemTools(Toolbox):
         """Put a question to the person running the program, and give what they type."""
         if (answer := await self.console.ask(question)) is None:
             title = f"Nobody is here to answer: {shorten(question, 200)}"
-            raise Fatal(title, "Run or resume it on a terminal, or take the value as an `input`.")
+            raise Fatal(title, "Run it on a terminal, or take the value as an `input`.")
         return answer
 
     @tool(access.WAITS, does="wait {seconds} seconds", example="%wait 0.5")

@@ -8,7 +8,8 @@ from ss import values
 from ss.diagnostics import Problem
 from ss.values import Value
 
-_FORMULA = re.compile(r"'*[-=+@\t\r]")  # the user's own ' is guarded too, so that reading takes off only ours
+_FORMULA = re.compile(r"['\ufeff]*[-=+@\t\r]")  # the user's own ' is guarded too, so that reading takes off only ours
+_MARK = "\ufeff"  # a byte order mark, which a spreadsheet skips
 _SIGNED = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)? ?[%€]?")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
@@ -35,13 +36,14 @@ def guarded_lines(text: str, separator: str) -> str:
 
     def cell(found: re.Match[str]) -> str:
         inside = found[0] if found["quoted"] is None else found["quoted"]
-        guard = "'" if inside.startswith(("=", "+", "-", "@")) and not _SIGNED.fullmatch(inside) else ""
+        guard = "'" if inside.lstrip(_MARK).startswith(("=", "+", "-", "@")) and not _SIGNED.fullmatch(inside) else ""
         if found["quoted"] is not None:
             return f'"{guard}{inside}"'
         return '"' + inside.replace('"', '""') + '"' if inside.startswith('"') else guard + inside
 
     other = rf"[^{re.escape(separator)}\r\n]"
-    return re.sub(rf'"(?P<quoted>(?:[^"]|"")*+)"(?!{other})|{other}+', cell, text)
+    cells = text.removeprefix(_MARK)
+    return text[: len(text) - len(cells)] + re.sub(rf'"(?P<quoted>(?:[^"]|"")*+)"(?!{other})|{other}+', cell, cells)
 
 
 def unguarded(cell: str) -> str:

@@ -1,0 +1,78 @@
+"""Changing a file so that no reader, other run or crash meets it half done. These functions raise OSError."""
+
+import os
+import shutil
+import stat
+import sys
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+_DRAFT = ".strusky.tmp"
+_FAR = 2**31 - 2  # Windows locks keep readers out too, so the lock is on a byte that they do not read
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
+
+
+def replace_file(path: Path, data: bytes | Path, mode: int = 0o666) -> None:
+    """Give a file these bytes, or those of another file, all at once. It keeps its permissions."""
+    _sweep_once(path.parent)
+    draft = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}{_DRAFT}")
+    try:
+        nameless = _nameless(path.parent, mode)
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+        with open(nameless or os.open(draft, flags, mode), "wb") as file:
+            lock(file)
+            if isinstance(data, Path):
+                with data.open("rb") as source:
+                    shutil.copyfileobj(source, file)
+            else:
+                file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+            if nameless:  # Python follows the link only if it is given a descriptor, which this path then ignores
+                os.link(f"/proc/self/fd/{nameless}", draft, src_dir_fd=nameless)
+            if path.is_file():
+                draft.chmod(stat.S_IMODE(path.stat().st_mode) & (mode | 0o111))
+            if sys.platform != "win32":  # under the lock, so that no sweep takes it
+                draft.replace(path)
+        if sys.platform == "win32":  # which cannot rename an open file
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _nameless(folder: Path, mode: int) -> int | None:
+    """On Linux, a draft that has no name until it is whole, so that a kill leaves nothing behind."""
+    if sys.platform == "linux" and os.path.isdir("/proc/self/fd"):
+        with suppress(OSError):  # not every kind of disk has them
+            return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
+    return None
+
+
+def sweep(folder: Path) -> None:
+    """Delete the drafts that killed runs left in a folder. One that is being written is locked, or open."""
+    for draft in folder.glob(f".*{_DRAFT}"):
+        with suppress(OSError):
+            if sys.platform != "win32":
+                with open(os.open(draft, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            draft.unlink()
+
+
+_sweep_once = lru_cache(1024)(sweep)
+
+
+def lock(file: BinaryIO) -> None:
+    """Keep other runs from changing an open file, until it is closed. Some network disks have no locks."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            file.seek(_FAR)
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+        else:
+            fcntl.flock(file, fcntl.LOCK_EX)
+    file.seek(0)

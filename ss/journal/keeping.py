@@ -1,0 +1,145 @@
+"""Records what each file was before a run changed it, and what the run left there, for `undo`."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from ss import atomic, limits
+from ss.diagnostics import Diagnostic
+from ss.journal import copies, database
+from ss.journal.journal import JournalReader
+
+ABSENT = ""  # in place of a digest
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One row of a journal's `changes` table. A digest is the SHA-256 of a file's bytes."""
+
+    path: bytes
+    kind: Literal["folder", "made", "appended", "replaced"]  # only what was replaced needs a copy
+    size: int = 0  # these three are as it was
+    mode: int = 0
+    modified: int = 0
+    original: str = ABSENT
+    previous: str = ABSENT  # before the last change, which may not have been made
+    latest: str = ABSENT
+    mixed: bool = False  # someone else changed it between two of the run's changes
+
+    @property
+    def file(self) -> Path:
+        return Path(os.fsdecode(self.path))
+
+
+def hashed(file: Path) -> Any:
+    """A running SHA-256 of the file, or None if there is none."""
+    try:
+        with file.open("rb") as opened:
+            return hashlib.file_digest(opened, "sha256")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def digest(running: Any) -> str:
+    return running.hexdigest() if running else ABSENT
+
+
+def _stamp(file: Path) -> tuple[int, ...] | None:
+    try:
+        found = file.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+class JournalKeeper:
+    """The Keeper of a journaled run. A file is read through once, and again only if someone else touches it."""
+
+    def __init__(self, journal: JournalReader, warn: Callable[[Diagnostic], None]) -> None:
+        assert journal.run
+        self._journal, self._run, self._warn = journal, journal.run, warn
+        self._shared: set[Path] = set()  # to follow one that others add to would mean reading it all for every line
+        self._left: dict[Path, tuple[tuple[int, ...] | None, Any]] = {}  # each file as this process left it
+
+    @cached_property
+    def _room(self) -> copies.Room:
+        return copies.Room(self._run)
+
+    def making_folder(self, folder: Path) -> None:
+        self._save(Change(os.fsencode(folder), "folder"))
+
+    @contextmanager
+    def replacing(self, file: Path, data: bytes) -> Iterator[None]:
+        if file.exists() and not file.is_file():  # a pipe or a device holds nothing
+            yield
+            return
+        change, now = self._state(file)
+        if change.mixed:  # what that other writer left is what would now be lost
+            change = _as_found(file, now)
+            self._shared.discard(file)
+        if change.kind == "appended":
+            self._copy(change)
+            change = replace(change, kind="replaced")
+        with self._changing(change, now, hashlib.sha256(data)):
+            yield
+
+    @contextmanager
+    def appending(self, file: Path, data: bytes) -> Iterator[None]:
+        if (file.exists() and not file.is_file()) or file in self._shared:
+            yield
+            return
+        change, now = self._state(file)
+        if change.mixed:
+            self._save(change)
+            self._shared.add(file)
+            yield
+            return
+        (after := now.copy() if now else hashlib.sha256()).update(data)
+        with self._changing(change, now, after):
+            yield
+
+    def _state(self, file: Path) -> tuple[Change, Any]:
+        """The file's row, and the running hash of what it holds now."""
+        stamp, now = self._left.get(file, ((), None))
+        if stamp != _stamp(file):
+            now = hashed(file)
+        if not (row := self._journal.execute("SELECT * FROM changes WHERE path = ?", os.fsencode(file))):
+            return _as_found(file, now), now
+        change = Change(*row)
+        return change if digest(now) in (change.previous, change.latest) else replace(change, mixed=True), now
+
+    @contextmanager
+    def _changing(self, change: Change, now: Any, after: Any) -> Iterator[None]:
+        self._save(replace(change, previous=digest(now), latest=digest(after)))
+        yield
+        self._left[change.file] = _stamp(change.file), after
+
+    def _save(self, change: Change) -> None:
+        self._journal.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(change))
+
+    def _copy(self, change: Change) -> None:
+        copy = copies.copy_path(self._run, change.file)
+        with database.reporting(database.journal_path(self._run)):
+            if self._room.take(change.size):
+                copy.parent.mkdir(mode=0o700, exist_ok=True)
+                atomic.replace_file(copy, change.file, 0o600)
+                os.truncate(copy, change.size)  # the run may have added to it first
+                return
+            copy.unlink(missing_ok=True)
+        title = f"Replacing {change.file} cannot be undone: this run's copies would pass {limits.UNDO_BYTES:,} bytes."
+        self._warn(Diagnostic(title, "Keep your own copy of large files.", severity="warning"))
+
+
+def _as_found(file: Path, now: Any) -> Change:
+    if now is None:
+        return Change(os.fsencode(file), "made")
+    found = file.stat()
+    return Change(
+        os.fsencode(file), "appended", found.st_size, stat.S_IMODE(found.st_mode), found.st_mtime_ns, digest(now)
+    )

@@ -1,0 +1,119 @@
+"""Puts back the files that a run changed. Each is restored all at once, so an undo that is killed can be run again."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ss import atomic, disk, limits
+from ss.diagnostics import Diagnostic, Refused
+from ss.journal import copies, database
+from ss.journal.entries import STANDARD
+from ss.journal.keeping import ABSENT, Change, digest, hashed
+from ss.journal.runs import Run, past_runs
+
+_DONE = {
+    "made": "Removed {}, which the run made.",
+    "appended": "Took back what was added to {}.",
+    "replaced": "Put back {}.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    """What became of one file. `said` has {} for its name."""
+
+    file: Path
+    restored: bool
+    said: str
+
+
+def latest_here() -> Run:
+    """This folder's latest real run. To undo another folder's by default would be a surprise."""
+    here = str(Path.cwd())
+    if run := next((run for run in past_runs() if run.folder == here and not run.is_dry), None):
+        return run
+    raise Refused(
+        [Diagnostic("This folder has no run to undo.", "`strusky runs` lists them all. Name the one to undo.")]
+    )
+
+
+def changes_of(run: Run) -> list[Change]:
+    """Those that are not undone yet, with each folder after what it holds."""
+    return [Change(*row) for row in run.rows("SELECT * FROM changes ORDER BY kind = 'folder', path DESC")]
+
+
+def beyond_undoing(run: Run) -> list[str]:
+    """The tools that it called and that may have changed something other than a file."""
+    tools = [tool for [tool] in run.rows("SELECT DISTINCT tool FROM calls WHERE tool != 'infer' ORDER BY tool")]
+    return [tool for tool in tools if tool not in STANDARD or STANDARD[tool].changes in ("memory", "anything")]
+
+
+def undo(run: Run) -> Iterator[Undone]:
+    """Restore each file that is still as the run left it. Raises Refused if the run is still going."""
+    path = database.journal_path(run.id)
+    with database.reporting(path):
+        if (lock := database.claim(path)) is None:
+            raise Refused([Diagnostic(f"The run {run.id} is still running.", "Stop it, or wait until it ends.")])
+        connection = database.connect(path)
+        assert connection is not None  # whoever found the run has read it
+    with closing(lock), closing(connection):
+        copies.expire()
+        changes = changes_of(run)
+        for folder in {change.file.parent for change in changes}:
+            atomic.sweep(folder)
+        for change in changes:
+            with database.reporting(path):  # first, so that a half-undone run is never resumed
+                connection.execute("UPDATE run SET status = 'undone' WHERE status != 'undone'")
+            if outcome := _restore(change, copy := copies.copy_path(run.id, change.file)):
+                yield outcome
+            if outcome.restored if outcome else not change.file.is_dir():
+                with database.reporting(path):
+                    connection.execute("DELETE FROM changes WHERE path = ?", [change.path])
+                    copy.unlink(missing_ok=True)
+
+
+def _restore(change: Change, copy: Path) -> Undone | None:
+    """None if there is nothing to say: it is as it was already, or is a folder."""
+    file = change.file
+    moved = Path(os.path.realpath(file)) != file  # a link has taken its place, and may lead anywhere
+    if change.kind == "folder":
+        with suppress(OSError):  # it is not empty
+            if not moved:
+                file.rmdir()
+        return None
+    try:
+        now = None if moved or (file.exists() and not file.is_file()) else digest(hashed(file))
+        if now == change.original:
+            return None
+        if change.mixed or now not in (change.previous, change.latest):
+            how = (
+                "is gone" if now == ABSENT else "was also changed by something else" if change.mixed else "has changed"
+            )
+            kept = f" What it held before the run is in {copy}" if copy.is_file() else ""
+            return Undone(file, False, f"Left {{}} alone: it {how} since the run.{kept}")
+        if change.kind == "replaced" and digest(hashed(copy)) != change.original:
+            kept = f"Copies are kept for {limits.UNDO_DAYS} days, and up to {limits.UNDO_BYTES:,} bytes in all."
+            return Undone(file, False, f"Left {{}} alone: its copy is gone or damaged. {kept}")
+        _put_back(change, copy)
+    except OSError as error:
+        found = disk.file_problem("put back", "{}", error).diagnostic
+        return Undone(file, False, f"{found.title} {found.hint}")
+    return Undone(file, True, _DONE[change.kind])
+
+
+def _put_back(change: Change, copy: Path) -> None:
+    file = change.file
+    if change.kind == "made":
+        file.unlink()
+        return
+    if change.kind == "replaced":
+        atomic.replace_file(file, copy)
+    else:
+        if file.stat().st_nlink > 1:
+            atomic.replace_file(file, file)
+        os.truncate(file, change.size)
+    with suppress(OSError):  # some disks keep neither
+        file.chmod(change.mode)
+        os.utime(file, ns=(change.modified, change.modified))

@@ -1,0 +1,81 @@
+"""A dry run's files: writes go to a temporary folder, and reads look there first."""
+
+import errno
+import filecmp
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ss.tools.files.folder import Files
+
+
+class FilesAside(Files):
+    """Obeys the same rules as `Files`, and changes nothing of the user's."""
+
+    scratch: Path
+
+    def __init__(self, folder: Path, also_writable: Iterable[Path] = ()) -> None:
+        super().__init__(folder, also_writable)
+        self._scratch = tempfile.TemporaryDirectory(prefix="strusky-dry-")
+        self.scratch = Path(os.path.realpath(self._scratch.name))
+
+    def _aside(self, place: Path) -> Path:
+        real = Path(os.path.realpath(place))
+        return self.scratch.joinpath("files", real.drive.strip(":\\"), *real.parts[1:])
+
+    def locate(self, path: str) -> Path:
+        place = super().locate(path)
+        if "\0" in path or not os.path.exists(aside := self._aside(place)):
+            return place
+        return place if aside.is_dir() and place.is_dir() else aside
+
+    def _names_in(self, folder: str) -> set[str]:
+        aside = self._aside(super().locate(folder))
+        return super()._names_in(folder) | {each.name for each in aside.glob("*") if each.is_file()}
+
+    def _prepared(self, target: Path, whole: bool) -> Path:
+        """It fails where the real write would: under a file, or with no permission."""
+        aside, above = self._aside(target), next(each for each in target.parents if each.exists())
+        if not above.is_dir() or aside.is_dir():
+            raise IsADirectoryError if aside.is_dir() else _error(errno.ENOTDIR)
+        if not os.access(target if whole and target.exists() else above, os.W_OK):
+            raise _error(errno.EACCES)
+        aside.parent.mkdir(parents=True, exist_ok=True)
+        if whole and target.exists() and not aside.exists():
+            shutil.copyfile(target, aside)
+        self.changed.setdefault(target, target.exists())
+        return aside
+
+    def as_real(self, text: str) -> str:
+        """A message with the user's own paths in place of the temporary ones."""
+        inside = f"{self._aside(self.folder)}{os.sep}"
+        return text.replace(inside, "").replace(str(self.scratch / "files"), "")
+
+    def would_change(self) -> Iterator[str]:
+        """What a real run would have done to each file."""
+        for real, existed in sorted(self.changed.items()):
+            if not (aside := self._aside(real)).is_file():
+                continue
+            name, size = self.shown(real), aside.stat().st_size
+            if not (existed and real.is_file()):
+                yield f"make {name} ({size:,} bytes)"
+            elif filecmp.cmp(real, aside, shallow=False):
+                yield f"write {name} again, as it is"
+            elif _starts_with(aside, real):
+                yield f"add {size - real.stat().st_size:,} bytes to {name}"
+            else:
+                yield f"replace {name} ({real.stat().st_size:,} bytes now, {size:,} then)"
+
+    def close(self) -> None:
+        self._scratch.cleanup()
+
+
+def _error(number: int) -> OSError:
+    return OSError(number, os.strerror(number))
+
+
+def _starts_with(whole: Path, start: Path) -> bool:
+    with whole.open("rb") as longer, start.open("rb") as shorter:
+        return all(longer.read(len(block)) == block for block in iter(lambda: shorter.read(1 << 20), b""))

@@ -1,0 +1,99 @@
+"""The bytes that a value becomes in a file. The file's ending decides."""
+
+import base64
+import codecs
+from pathlib import Path
+from typing import BinaryIO
+
+from ss import values
+from ss.diagnostics import Problem
+from ss.values import Value
+
+_START = 65_536  # how much of a file an append looks at
+_NOT_WRITTEN = {
+    **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt, .md or .html, which a word processor opens"),
+    **dict.fromkeys((".xls", ".xlsm", ".ods"), ".xlsx or .csv"),
+}
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".mp3", ".wav", ".ogg", ".mp4", ".zip")
+
+
+def check_addable(path: str, data: Value) -> None:
+    """Raise Problem if a line at its end would damage a file of this kind."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _NOT_WRITTEN or suffix in _MEDIA:
+        raise Problem(f"Adding a line would damage {path}.", "Add to a file whose name ends with .txt or .csv.")
+    if suffix == ".xlsx":
+        raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
+    if suffix == ".json" and not isinstance(data, str):
+        hint = "Collect the items with %append, then %write them. For one item a line, end the name with .jsonl."
+        raise Problem(f"Adding a line would damage {path}.", hint)
+
+
+def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
+    """The bytes to append at `end`. They start a new line, even after text that %write left without a line end."""
+    file.seek(0)
+    start = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(file.read(min(end, _START)))
+    if path.suffix.lower() in (".csv", ".tsv"):
+        from ss.tools.tables.appender import rows_after
+
+        entry = rows_after(path, start, data)
+    else:
+        entry = _encode(_as_lines(data if isinstance(data, list) else [data]))
+    if "\0" in start or ("\ufffd" in start and not entry.isascii()):
+        hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
+        raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
+    file.seek(max(end - 1, 0))
+    return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
+
+
+def _attached(data: Value) -> str | None:
+    """The base64 of a picture, sound or file, as a server gives them."""
+    match data:
+        case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)}:
+            return encoded
+        case {"type": "resource", "uri": str(), "data": str(encoded)}:
+            return encoded
+    return None
+
+
+def contents_of(path: Path, data: Value) -> bytes:
+    suffix = path.suffix.lower()
+    if suffix != ".json" and (encoded := _attached(data)) is not None:
+        try:
+            return base64.b64decode("".join(encoded.split()), validate=True)
+        except ValueError:
+            raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
+    if isinstance(data, list) and suffix not in (".json", ".jsonl"):
+        for at, item in enumerate(data):
+            if _attached(item) is not None:
+                hint = f"Write that item alone, as in %write {path} $result[{at}], or the whole list to a .json file."
+                raise Problem(f"This is a list, and its item {at} is a picture, sound or file of its own.", hint)
+    if suffix in _MEDIA:
+        title = f"%write cannot make a {suffix} file from {values.describe(data)}: other programs could not open it."
+        raise Problem(title, "Give it a picture, sound or file from a server's tool, or end the name with .txt.")
+    if suffix in _NOT_WRITTEN:
+        title = f"%write cannot make a {suffix} file: other programs could not open it."
+        raise Problem(title, f"End the name with {_NOT_WRITTEN[suffix]}.")
+    if suffix == ".xlsx" or (suffix in (".csv", ".tsv") and not isinstance(data, str)):
+        from ss.tools.tables.writer import table_bytes
+
+        return table_bytes(suffix, data)
+    if isinstance(data, str) and suffix in (".csv", ".tsv"):
+        from ss.tools.tables.grids import separator_of
+        from ss.tools.tables.writer import guarded_lines
+
+        return _encode(guarded_lines(data, separator_of(path, data)))
+    if isinstance(data, str):
+        return _encode(data)
+    if suffix == ".json":
+        return _encode(values.to_json(data, indent=2) + "\n")
+    return _encode(_as_lines(data) if isinstance(data, list) else values.to_text(data))
+
+
+def _as_lines(items: list[Value]) -> str:
+    values.check_size(items)
+    return "".join(values.to_text(item).removesuffix("\n") + "\n" for item in items)
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")  # JSON can spell half an emoji, which UTF-8 cannot

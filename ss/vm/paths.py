@@ -1,0 +1,58 @@
+"""How each write's path is put together, so that the scout can know a part of one that it cannot work out whole."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from ss import opcodes as op
+from ss.compiler import instructions as ins
+from ss.vm.skips import JUMPS, register_set
+
+Piece: TypeAlias = str | op.Expr | op.Mention
+
+_FURTHEST_BACK = 50
+
+
+def written_paths(routines: Iterable[list[ins.Instruction]]) -> dict[ins.Use, list[Piece]]:
+    """The pieces of the path of every call that changes a file."""
+    return {use: _pieces(path) for code in routines for use, path in _paths(code)}
+
+
+def _paths(code: list[ins.Instruction]) -> Iterator[tuple[ins.Use, op.Expr]]:
+    """A path that is a register stands for what it was just set to, where no jump comes in between."""
+    landings = {each.to for each in code if isinstance(each, JUMPS)} | {
+        each.handler.to for each in code if each.handler
+    }
+    start = 0
+    for at, use in enumerate(code):
+        start = at if at in landings or isinstance(use, ins.Enter) else start
+        if (
+            isinstance(use, ins.Use)
+            and use.tool.access.changes
+            and (path := use.arguments.get(use.tool.access.through))
+        ):
+            yield use, _source(path, code[max(start, at - _FURTHEST_BACK) : at])
+
+
+def _source(path: op.Expr, before: list[ins.Instruction]) -> op.Expr:
+    if not isinstance(path, op.Register) or path.path:
+        return path
+    changed = set[str | None]()
+    for each in reversed(before):
+        changed.add(each.target.name if isinstance(each, ins.Append) else register_set(each))
+        if path.name in changed:
+            if not isinstance(each, ins.Set) or each.target.path:
+                break
+            read = {node.name for node in op.walk(each.value) if isinstance(node, (op.Register, op.Mention))}
+            return path if read & changed else each.value
+    return path
+
+
+def _pieces(path: op.Expr) -> list[Piece]:
+    if isinstance(path, op.Template):
+        return [*path.parts]
+    if isinstance(path, op.Binary) and path.operator == "+":
+        first, *others = _pieces(path.left)
+        text = first.value if isinstance(first, op.Constant) else first
+        if isinstance(text, str) and "/" in text:  # it is no number, so + joins
+            return [first, *others, *_pieces(path.right)]
+    return [path]
