@@ -91,6 +91,7 @@ def load(
         allow_write=tuple(map(Path, allow_write)),
         allow_local=allow_local,
         allow_shell=allow_shell,
+        quiet=True,
         local_model=model,
         memory_store=memory,
         no_journal=not journal,

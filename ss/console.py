@@ -3,6 +3,7 @@
 import sys
 
 from ss.diagnostics import Diagnostic, Span
+from ss.secrets import Secrets
 
 _PATIENCE = 3  # seconds of decoding before a console with no spinner says that it is at work
 
@@ -36,3 +37,31 @@ class Console:
     async def ask(self, question: str) -> str | None:
         """Ask a question, and return the answer, or None if nobody is there to give one."""
         return None
+
+
+class Discreet(Console):
+    """Passes everything on to another console, with the secrets hidden."""
+
+    def __init__(self, console: Console, secrets: Secrets) -> None:
+        self._console, self._secrets = console, secrets
+
+    def out(self, text: str) -> None:
+        self._console.out(self._secrets.hide(text))
+
+    def note(self, text: str) -> None:
+        self._console.note(self._secrets.hide(text))
+
+    def warn(self, warning: Diagnostic) -> None:
+        self._console.warn(self._secrets.hidden(warning))
+
+    def working(self, span: Span, turn: int = 0, turns: int = 0) -> None:
+        self._console.working(span, turn, turns)
+
+    def decoding(self, span: Span, turn: int, turns: int, seconds: float) -> None:
+        self._console.decoding(span, turn, turns, seconds)
+
+    def idle(self) -> None:
+        self._console.idle()
+
+    async def ask(self, question: str) -> str | None:
+        return await self._console.ask(self._secrets.hide(question))

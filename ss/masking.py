@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from ss.diagnostics import Diagnostic
 
+HIDDEN = "********"
+SEAL = re.compile("\ue000(?P<name>[\\w.-]*):(?P<digest>[0-9a-f]+)\ue001")  # a secret's place in a journal
 _MIXED = r"(?=[\w+/=-]{0,200}\d)[\w+/=-]"  # a word with no digit is more likely a name or a placeholder
 _KEY = re.compile(
     rf"(?<![\w-])(?:sk[-_]{_MIXED}{{16,}}|(?:gh[pousr]_|github_pat_|hf_|gsk_|xox[abprs]-|AIza){_MIXED}{{20,}}"
@@ -20,7 +22,7 @@ def has_key(text: str) -> bool:
 
 def mask(text: str) -> str:
     """Replace whatever looks like a key or password with asterisks."""
-    return _KEY.sub(lambda found: (found["label"] or "") + "********", text)
+    return _KEY.sub(lambda found: (found["label"] or "") + HIDDEN, SEAL.sub(HIDDEN, text))
 
 
 def masked(found: Diagnostic) -> Diagnostic:

@@ -90,7 +90,7 @@ async def perform(session, source, performer):
 
 async def audited(session, source):
     async with session:
-        found = audit(await session.load(Path("main.ss"), source))
+        found = audit(await session.load(Path("main.ss"), source), session.config)
     assert not found.problems
     return {name: [each.detail for each in findings] for name, findings in found.sections.items()}
 

@@ -1,15 +1,18 @@
 """Everything that a program can do, and which parts of it depend on a model's answer."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import assert_never
+from urllib.parse import urlsplit
 
 from ss import opcodes as op
 from ss.access import EXTERNAL
 from ss.analysis import check
 from ss.analysis.flow import arguments, dependences
 from ss.compiler.program import is_server
-from ss.diagnostics import Diagnostic, Span
+from ss.config import Config, ModelConfig, secrets_of
+from ss.diagnostics import Diagnostic, Span, harmless
 from ss.effects import Signature
 from ss.loading.loader import Loaded
 from ss.masking import mask, masked
@@ -17,6 +20,8 @@ from ss.syntax import printer
 
 SECTIONS = {
     "infers": "Asks the model",
+    "models": "Models",
+    "inputs": "Inputs that the config fills in",
     "depends": "Depends on an answer",
     "reads": "Reads",
     "writes": "Writes",
@@ -28,6 +33,7 @@ SECTIONS = {
     "servers": "Servers (outside the infer promise: a server may use a model of its own)",
     "calls": "Calls to servers and outside tools",
     "loose": "Loose lines, as the model read them",
+    "undecoded": "Undecoded lines, which may do anything",
 }
 _USES = {
     "branch": "which way `{}` goes",
@@ -58,27 +64,54 @@ class Audit:
     problems: list[Diagnostic]  # with any of these, the audit is incomplete
 
 
-def audit(loaded: Loaded) -> Audit:
+def audit(loaded: Loaded, config: Config) -> Audit:
     """List what each statement of the program and its imports can do, and what depends on an infer."""
     sections: dict[str, list[Finding]] = {name: [] for name in SECTIONS}
+    models, hide = dict[str, Span](), secrets_of(config).hide  # each model with the first line that uses it
     for source in loaded.sources:
         tools = source.module.tools(loaded.program.builtins)
         for entry in source.entries:
             for opcode in entry.opcodes:
-                for section, detail in (*_of_statement(opcode), *_of_calls(opcode, tools)):
-                    sections[section].append(Finding(entry.span, detail))
+                for section, detail in (*_of_statement(opcode, config), *_of_calls(opcode, tools)):
+                    sections[section].append(Finding(entry.span, hide(detail)))
+                for model in _models(opcode, config):
+                    models.setdefault(f"infer asks {model}", entry.span)
+            if entry.loose:
+                models.setdefault(f"a new loose line goes to {_described(config.decoder)}", entry.span)
+            if entry.loose and not entry.opcodes:
+                sections["undecoded"].append(Finding(entry.span, entry.span.source))
             if entry.loose and entry.opcodes:
                 sections["loose"].append(Finding(entry.span, "; ".join(map(printer.line, entry.opcodes))))
+    sections["models"] = [Finding(span, hide(detail)) for detail, span in models.items()]
     for each in dependences(loaded.program):
         sections["depends"].append(Finding(each.span, _USES[each.use].format(each.what), each.use, each.origin))
     return Audit(sections, [*map(masked, loaded.problems)])
 
 
-def _of_statement(opcode: op.Opcode) -> Iterator[tuple[str, str]]:
+def _models(opcode: op.Opcode, config: Config) -> Iterator[str]:
+    for node in (node for node in op.walk(opcode) if isinstance(node, op.Inferring)):
+        if isinstance(node.model, op.Constant) and node.model.value is not None:
+            yield from (_described(model) for name, model in config.models.items() if name == node.model.value)
+        else:
+            yield from map(_described, [config.inference, *(config.models.values() if node.model else ())])
+
+
+def _described(model: ModelConfig) -> str:
+    return f"{model.model}, " + (f"at {urlsplit(model.base_url).netloc}" if model.base_url else "on this computer")
+
+
+def _of_statement(opcode: op.Opcode, config: Config) -> Iterator[tuple[str, str]]:
     """What a statement does by itself, as pairs of section and detail."""
     match opcode:
         case op.Input():
-            if opcode.type == "file":
+            if opcode.name in config.inputs:
+                given = (
+                    f"${opcode.name} = {json.dumps(config.inputs[opcode.name], ensure_ascii=False)}, from {config.path}"
+                )
+                yield "inputs", given
+                if opcode.type == "file":
+                    yield "reads", f"input {given}"
+            elif opcode.type == "file":
                 yield "reads", printer.line(opcode)
         case op.Output():
             yield "writes", printer.line(opcode) + ("" if opcode.file else " (standard output)")
@@ -116,7 +149,7 @@ def as_text(report: Audit) -> str:
             )
     if report.problems:
         lines.append("\nThis audit is incomplete: the program has errors, so it may do more than is listed.")
-    return "\n".join(lines)
+    return harmless("\n".join(lines))
 
 
 def as_json(report: Audit) -> dict[str, object]:

@@ -8,13 +8,16 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from ss.cli import options
 from ss.config import Config, ModelConfig, data_home, load_config
 from ss.diagnostics import Diagnostic, Problem, StruskyError, counted
+from ss.runtime.entry import keyless_models
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="PATH", help="the config.toml to try")
     parser.add_argument("--download", action="store_true", help="fetch the embedded model if it is not here yet")
+    options.add_trust(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -29,7 +32,7 @@ def execute(args: argparse.Namespace) -> int:
         print(f"ok    Settings: {config.path or 'no config.toml, so the embedded model is used'}")
         if config.path and _exposes_key(config, config.path):
             print(f"note  Other users of this computer can read your key. To stop that: chmod 600 {config.path}")
-        faults += anyio.run(_check_models, config, args.download)
+        faults += anyio.run(_check_models, config, args)
     print(f"\n{counted(faults, 'thing')} to fix." if faults else "\nNothing to fix.")
     return 1 if faults else 0
 
@@ -67,12 +70,17 @@ def _exposes_key(config: Config, path: Path) -> bool:
     return any(each.api_key and each.api_key.encode() in path.read_bytes() for each in _uses(config))
 
 
-async def _check_models(config: Config, download: bool) -> int:
-    faults = 0
+async def _check_models(config: Config, args: argparse.Namespace) -> int:
+    keyless, faults = await keyless_models(config, options.settings(args), options.console()), 0
     for settings, uses in _uses(config).items():
         subject = f"Model for {', '.join(uses)}"
         try:
-            print(await _try_model(settings, subject, download), flush=True)
+            print(
+                await _try_model(
+                    replace(settings, api_key="") if settings in keyless else settings, subject, args.download
+                ),
+                flush=True,
+            )
         except Problem as problem:
             faults += _report(subject, problem.diagnostics)
     return faults

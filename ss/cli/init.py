@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 from ss.config import VERSION, parse_config
+from ss.console import Console
 from ss.diagnostics import Diagnostic, Refused
 from ss.disk import file_problem
+from ss.runtime.entry import agree_to_config
 
 # name: (what it is, model, base_url, api_key)
 _PROVIDERS = {
@@ -41,6 +43,7 @@ def execute(args: argparse.Namespace) -> int:
         print(f"Kept {config}, which exists. To start again, delete it first.")
     else:
         _create(config, _config_text(args), 0o600)
+        agree_to_config(config, Console())
     if os.path.lexists(program := Path("hello.ss")):
         print(f"Kept {program}, which exists.")
     else:

@@ -33,8 +33,13 @@ def add_spending(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-tokens", type=positive, metavar="N", help="stop, resumably, after this many tokens")
 
 
+def add_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust", action="store_true", help="agree to the servers that the folder names, from now on")
+
+
 def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="PATH", help="the config.toml to use")
+    add_trust(parser)
     parser.add_argument("--jobs", type=positive, metavar="N", help="the most model and tool calls in flight")
 
 
@@ -83,5 +88,5 @@ def show_new_readings(loaded: Loaded) -> None:
     from ss.masking import mask
 
     for entry in (entry for source in loaded.sources for entry in source.entries):
-        if entry.opcodes and not entry.confirmed:
+        if entry.is_new:
             print(mask(reading(entry)), file=sys.stderr)

@@ -64,6 +64,8 @@ async def _serve(args: argparse.Namespace) -> int:
     async with Session(args.file, options.settings(args), console) as session:
         with _until_signal() as stopped:
             bridges = BRIDGES if args.bridges else {}
+            if args.bridges:
+                await session.trust.allow(session.trust.configured())
             skills, tools = await _skills(session, args, bridges) if args.file else (None, [])
             tools += bridges.values()
 

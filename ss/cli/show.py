@@ -27,7 +27,7 @@ def execute(args: argparse.Namespace) -> int:
     for call in calls:
         print(harmless(_described(call)))
     if run.error:
-        print(harmless(f"\n{run.error}"))
+        print(harmless(f"\n{about['error']}"))
     return DONE
 
 

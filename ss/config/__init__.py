@@ -12,7 +12,7 @@ Invariants:
 - An api_key is inherited only by a model on the same server.
 """
 
-from ss.config.environment import cache_home, data_home, expand_variables, user_config
+from ss.config.environment import cache_home, data_home, expand_variables, secrets_of, user_config
 from ss.config.files import load_config, parse_config
 from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
 
@@ -28,5 +28,6 @@ __all__ = [
     "expand_variables",
     "load_config",
     "parse_config",
+    "secrets_of",
     "user_config",
 ]

@@ -1,10 +1,14 @@
-"""What comes from environment variables: Strusky's folders, and ${NAME} in a text."""
+"""What comes from environment variables: Strusky's folders, ${NAME} in a text, and secrets."""
 
 import os
 import re
 from pathlib import Path
 
+from ss.config.settings import Config
 from ss.diagnostics import Problem
+from ss.secrets import Secrets
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
 
 def _folder(variable: str, kind: str) -> Path:
@@ -36,4 +40,14 @@ def expand_variables(text: str, where: str) -> str:
             raise Problem(f"{where} uses the environment variable {name}, which is not set.", hint)
         return found
 
-    return re.sub(r"\$\{([A-Za-z_]\w*)\}", value, text) if "${" in text else text
+    return VARIABLE.sub(value, text) if "${" in text else text
+
+
+def secrets_of(config: Config) -> Secrets:
+    """The keys and passwords that this config and the environment supply."""
+    secrets = Secrets()
+    secrets.add_among(os.environ)
+    secrets.add_among(config.inputs)
+    for model in config.all_models:
+        secrets.add("api_key", model.api_key)
+    return secrets

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from ss.config.environment import user_config
@@ -12,6 +13,7 @@ from ss.disk import read_text
 
 def load_config(path: Path | None, program: Path | None) -> Config:
     """Read `path`, or else the first config.toml in the current folder, the program's folder or the user's."""
+    found = path is None
     if path is None:
         places = [Path("config.toml"), *([program.parent / "config.toml"] if program else []), user_config()]
         if (path := next(filter(os.path.isfile, places), None)) is None:
@@ -20,7 +22,8 @@ def load_config(path: Path | None, program: Path | None) -> Config:
         text = read_text(path, 1_000_000)
     except Problem as problem:
         raise Refused(problem.diagnostics) from None
-    return parse_config(text, path)
+    own = os.path.realpath(path) == os.path.realpath(user_config())
+    return replace(parse_config(text, path), from_folder=found and not own)
 
 
 def parse_config(text: str, path: Path) -> Config:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ss.config.environment import VARIABLE
 from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
 from ss.config.tables import BadValue, McpTable, ModelTable, OpenTable, Table, TopLevel, WebTable
 from ss.diagnostics import Diagnostic, Refused, Span, nearest
@@ -58,6 +59,7 @@ class _Reader:
             mcp=McpConfig(**mcp.given),
             path=self.path,
             inputs=_dates_as_text(inputs.given),
+            variables=tuple(dict.fromkeys(VARIABLE.findall(repr(data)))),  # not the text: TOML can spell $ as an escape
         )
 
     def check_version(self, version: object) -> None:

@@ -41,3 +41,9 @@ class Config:
     mcp: McpConfig = McpConfig()
     path: Path | None = None
     inputs: dict[str, Any] = field(default_factory=dict, repr=False)
+    variables: tuple[str, ...] = ()  # those of the environment that the file names
+    from_folder: bool = False  # it was found beside the work, so someone else may have written it
+
+    @property
+    def all_models(self) -> list[ModelConfig]:
+        return [self.decoder, self.inference, *self.models.values()]

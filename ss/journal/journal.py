@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -15,6 +16,7 @@ from ss.effects import UseTool
 from ss.journal import database
 from ss.journal.entries import CallState, Cost, EffectRequest, Outcome
 from ss.journal.stored import dump_program
+from ss.secrets import SEAL_IN_JSON, Secrets
 from ss.values import Value
 
 Status = Literal["running", "done", "failed", "stopped", "undone"]
@@ -79,7 +81,21 @@ class JournalReader(NoJournal):
             return self._database.execute(statement, parameters).fetchone()
 
     def recall(self, request: EffectRequest) -> Outcome | None:
-        row = self.execute("SELECT state, result FROM calls WHERE key = ?", request.key)
+        """A replay has seals in place of secrets, so its requests may differ. The call's address then decides."""
+        address = request.key.partition(" ")[0]
+        return self._outcome("key = ?", request.key) or (
+            self._outcome("key BETWEEN ? AND ? ORDER BY started DESC", f"{address} ", f"{address}!")
+            if self._has_seals
+            else None
+        )
+
+    @cached_property
+    def _has_seals(self) -> bool:
+        texts = "SELECT program || inputs AS text FROM run UNION ALL SELECT result FROM calls"
+        return bool(self.execute(f"SELECT 1 FROM ({texts}) WHERE instr(text, ?)", SEAL_IN_JSON))
+
+    def _outcome(self, where: str, *parameters: str) -> Outcome | None:
+        row = self.execute(f"SELECT state, result FROM calls WHERE {where}", *parameters)
         with database.reporting(self._path):
             return Outcome(row[0], json.loads(row[1])) if row else None
 
@@ -90,16 +106,20 @@ class JournalReader(NoJournal):
 class JournalWriter(JournalReader):
     """The journal of a run in progress. It holds the run's lock until it is closed."""
 
-    def __init__(self, path: Path, connection: sqlite3.Connection, lock: sqlite3.Connection, fresh: bool) -> None:
+    def __init__(
+        self, path: Path, connection: sqlite3.Connection, lock: sqlite3.Connection, secrets: Secrets, fresh: bool
+    ) -> None:
         super().__init__(path, connection)
         self._lock = lock
+        self._secrets = secrets
         self._fresh = fresh
 
     def recall(self, request: EffectRequest) -> Outcome | None:
-        return None if self._fresh else super().recall(request)
+        past = None if self._fresh else self._outcome("key = ?", request.key)
+        return past and Outcome(past.state, self._secrets.unseal(past.value))
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
-        text = request.text
+        text = self._secrets.seal(request.text)
         if isinstance(request.effect, UseTool) and len(text) > _LONGEST_ARGUMENTS:
             through = request.effect.tool.access.through or "path"
             small = {name: each for name, each in json.loads(text).items() if name == through}
@@ -109,7 +129,7 @@ class JournalWriter(JournalReader):
             self.execute("PRAGMA synchronous = FULL")
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
-        row = *place, request.tool, text, state, json.dumps(value), *spent
+        row = *place, request.tool, text, state, self._secrets.seal(json.dumps(value)), *spent
         self.execute(_RECORD, *row)
         if durable:
             self.execute("PRAGMA synchronous = NORMAL")
@@ -133,12 +153,12 @@ def storable(text: object) -> str:
 
 
 def begin(
-    program: DecodedProgram, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value]
+    program: DecodedProgram, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value], secrets: Secrets
 ) -> JournalWriter:
     """Create the journal of a new run, storing its program, inputs and settings."""
     path = database.journal_path(f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}")
     names = map(storable, (program.main.file, os.path.realpath(program.main.file), folder))
-    stored = map(json.dumps, (dump_program(program), inputs, settings))
+    stored = *(secrets.seal(json.dumps(each)) for each in (dump_program(program), inputs)), json.dumps(settings)
     try:
         with database.reporting(path):
             connection, lock = database.create(path), database.claim(path)
@@ -150,12 +170,12 @@ def begin(
     except Problem as problem:
         found = problem.diagnostic
         raise Refused([Diagnostic(found.title, f"{found.hint} --no-journal runs without one.")]) from None
-    return JournalWriter(path, connection, lock, fresh=True)
+    return JournalWriter(path, connection, lock, secrets, fresh=True)
 
 
-def reopen(run: str, writing: bool) -> JournalReader:
-    """Open a past run's journal, for writing to resume it or for reading to replay it."""
-    path = database.journal_path(run)
+def reopen(run: str, secrets: Secrets | None) -> JournalReader:
+    """Open a past run's journal: with its secrets for writing, to resume it, or else for reading, to replay it."""
+    path, writing = database.journal_path(run), secrets is not None
     with database.reporting(path):
         lock = database.claim(path) if writing else None
         if writing and lock is None:
@@ -164,7 +184,7 @@ def reopen(run: str, writing: bool) -> JournalReader:
             )
         connection = database.connect(path)
         assert connection is not None  # whoever found the run has read it
-        if lock is None:
+        if lock is None or secrets is None:
             return JournalReader(path, connection)
         connection.execute("UPDATE run SET status = 'running', error = '', ended = NULL")
-    return JournalWriter(path, connection, lock, fresh=False)
+    return JournalWriter(path, connection, lock, secrets, fresh=False)

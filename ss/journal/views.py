@@ -7,6 +7,8 @@ from typing import Any
 from ss.diagnostics import Problem, shorten
 from ss.journal.entries import STANDARD
 from ss.journal.runs import PastCall, Run
+from ss.masking import mask
+from ss.secrets import with_texts
 
 
 def run_view(run: Run) -> dict[str, Any]:
@@ -18,7 +20,11 @@ def run_view(run: Run) -> dict[str, Any]:
             run = replace(run, status="unreadable", error=problem.diagnostic.title)
     times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
     resumable = run.status in ("failed", "stopped", "killed") and not dry
-    return asdict(run) | times | {"resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
+    return (
+        asdict(run)
+        | times
+        | {"error": mask(run.error), "resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
+    )
 
 
 def call_views(run: Run) -> list[dict[str, Any]]:
@@ -38,12 +44,12 @@ def timeline(run: Run) -> list[list[Any]]:
 def _gist(call: PastCall) -> str:
     through = STANDARD[call.tool].through if call.tool in STANDARD else ""
     asked = call.request.get(through) or next(iter(call.request.values()), "")
-    return shorten(asked, 80) if isinstance(asked, str) else ""
+    return shorten(mask(asked[:400]), 80) if isinstance(asked, str) else ""
 
 
 def call_view(call: PastCall) -> dict[str, Any]:
     failed = call.state in ("failed", "caught") and isinstance(call.result, dict)
-    return {
+    view = {
         "file": call.file,
         "line": call.line,
         "tool": call.tool,
@@ -58,6 +64,7 @@ def call_view(call: PastCall) -> dict[str, Any]:
         "started": _moment(call.started),
         "seconds": round(call.seconds, 3),
     }
+    return dict(with_texts(view, mask))
 
 
 def _moment(seconds: float) -> str:

@@ -1,7 +1,7 @@
 """Decode the loose lines of a file, in order: from its lock where that holds, and otherwise by the model."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise
@@ -30,22 +30,27 @@ if TYPE_CHECKING:
 
 
 class FileDecoder:
-    def __init__(self, path: Path, entries: list[Entry], mode: DecodeMode, console: Console) -> None:
+    def __init__(self, path: Path, entries: list[Entry], mode: DecodeMode, console: Console, barred: str = "") -> None:
+        """`barred` says why the model may not be asked, where that is not the mode's doing."""
         self.path = path
         self.entries = entries
         self.loose = [entry for entry in entries if entry.loose]
-        self.mode = mode
+        self.mode = "never" if barred else mode
+        self._barred = barred or "--decode never does not let the model read it."
         self.console = console
         self.lock = read_lock(path)
         self.tools: Mapping[str, Signature] = {}
-        self._saved = SavedReadings(self.lock.reading if mode != "always" else [], lock_path(path).name)
+        self._saved = SavedReadings(self.lock.reading if self.mode != "always" else [], lock_path(path).name)
         self._doubts: dict[int, str] = {}  # why a line's saved reading was not taken, by the line's number
         pairs = pairwise(entries if any(entry.statement.indent for entry in entries) else [])
         self._indents = {id(entry): below.statement.indent > entry.statement.indent for entry, below in pairs}
         self._started = time.monotonic()
 
     async def decode(
-        self, outside: Mapping[str, Signature], reader: Callable[[], "Reader"], use: Callable[[UseTool], Value]
+        self,
+        outside: Mapping[str, Signature],
+        reader: Callable[[], Awaitable["Reader"]],
+        use: Callable[[UseTool], Value],
     ) -> None:
         """A reading can bring a skill that changes an earlier line's, so go round until none changes.
 
@@ -59,7 +64,7 @@ class FileDecoder:
                     self._unlock(entry, line)
             unlocked = all(entry.via == "lock" for entry in self.loose)
             if before == [entry.opcodes for entry in self.loose] and not unlocked and self.mode != "never":
-                await self._ask(outside, reader(), peek)
+                await self._ask(outside, await reader(), peek)
             if self._imports() - imports:
                 return
             if before == [entry.opcodes for entry in self.loose]:
@@ -68,7 +73,7 @@ class FileDecoder:
         if self.mode == "always":
             for entry, line in self._lines(outside, peek, exact_too=True):
                 if entry.opcodes and not entry.loose:
-                    await self._compare(entry, line, reader())
+                    await self._compare(entry, line, await reader())
 
     def _imports(self) -> set[str]:
         return {opcode.name for entry in self.loose for opcode in entry.opcodes if isinstance(opcode, op.Import)}
@@ -119,7 +124,7 @@ class FileDecoder:
             if self.mode == "never" and entry.via != "lock":
                 hint = f"Write it in exact form, or save its reading with: strusky lock {self.path}"
                 title = doubt or "This line is loose, and has no saved reading."
-                entry.problem = Diagnostic(f"{title} --decode never does not let the model read it.", hint, entry.span)
+                entry.problem = Diagnostic(f"{title} {self._barred}", hint, entry.span)
             elif doubt:
                 self.console.warn(Diagnostic(doubt, "It is read afresh.", entry.span, severity="warning"))
 

@@ -22,6 +22,7 @@ class Entry:
     problem: Diagnostic | None = None
     loose: bool = False
     confirmed: bool = True
+    seen: bool = True  # false for a locked reading that this user has not been shown on this computer
     known: list[str] | None = None  # its context, as the lock file keeps it
     goes_on: bool = False  # the next line adds an arm to this one-line `if`, and has taken its `end`
     suggestions: list[str] = field(default_factory=list)  # what could stand in place of a line that was refused
@@ -29,6 +30,11 @@ class Entry:
     @property
     def span(self) -> Span:
         return self.statement.span
+
+    @property
+    def is_new(self) -> bool:
+        """Whether its reading is still to be shown and confirmed."""
+        return bool(self.opcodes) and not (self.confirmed and self.seen)
 
     @property
     def reading(self) -> tuple[op.Opcode, ...]:

@@ -22,6 +22,8 @@ from ss.syntax.statements import split
 Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
 # Starts the server that an import names, given the importing file's folder.
 Connect = Callable[[op.Import, Path], Awaitable[ServerImport]]
+# Gets leave to start these servers, all at once. False: they are to stay unstarted.
+Allow = Callable[[list[op.Import], Path], Awaitable[bool]]
 # A program whose servers were not started can be analysed, but not run.
 StartServers = Literal["always", "for loose lines", "never"]
 
@@ -56,10 +58,11 @@ class Loader:
     """Loads one program. Decoding and starting servers are left to the callbacks that it is given."""
 
     def __init__(
-        self, builtins: Mapping[str, Signature], decode: Decode, connect: Connect, start: StartServers
+        self, builtins: Mapping[str, Signature], decode: Decode, allow: Allow, connect: Connect, start: StartServers
     ) -> None:
         self.builtins = builtins
         self.decode = decode
+        self.allow = allow
         self.connect = connect
         self.start = start
         self.done: dict[str, Source] = {}
@@ -103,11 +106,10 @@ class Loader:
                 if isinstance(opcode, op.Import) and opcode.name not in {*module.imports, *module.servers, *failed}:
                     new.setdefault(opcode.name, (opcode, entry))
         wanted = self.start == "always" or (self.start != "never" and any(entry.loose for entry in entries))
-        starting = {
-            name: asyncio.ensure_future(self.connect(opcode, path.absolute().parent))
-            for name, (opcode, _) in new.items()
-            if wanted and is_server(opcode.source)
-        }
+        servers, base = [each for each, _ in new.values() if wanted and is_server(each.source)], path.absolute().parent
+        if servers and not await self.allow(servers, base):
+            servers = []
+        starting = {each.name: asyncio.ensure_future(self.connect(each, base)) for each in servers}
         try:
             for name, (opcode, entry) in sorted(new.items(), key=lambda each: each[0] in starting):
                 try:

@@ -1,6 +1,7 @@
 """The models of one run. Nothing heavy is imported or loaded until a model is called."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ss.config import Config, ModelConfig
@@ -20,6 +21,7 @@ class Models:
         self._given = None if given is None else GivenModel(given)
         self._config = config
         self._notify = notify
+        self.keyless: set[ModelConfig] = set()  # those whose key may not be sent
         self._models: dict[ModelConfig, Model] = {}
         # Settings that differ only in, say, temperature still share one loaded model, or one server's rate limit.
         self._engines: dict[tuple[str, int], Engine] = {}
@@ -42,6 +44,8 @@ class Models:
         return self._model(named[name])
 
     def _model(self, settings: ModelConfig) -> Model:
+        if settings in self.keyless:
+            settings = replace(settings, api_key="")
         if (model := self._models.get(settings)) is None:
             model = self._models[settings] = self._build(settings)
         return model

@@ -3,6 +3,8 @@
 entry      what the command, the studio and the Python interface call to load, run, resume or replay
 session    the config, models and tools that loading and running share, under the user's `settings`
 readings   shows, confirms and saves new readings of loose lines
+trust      gets leave for the servers that a folder names, which `named` describes
+agreements remembers that leave, and for `seen`, which locked readings the user has been shown
 inputs     gives a program's inputs their values
 starting   builds the Runner for a new, resumed or replayed run
 runner     the loop that takes each effect from the VM and hands back its result
@@ -18,5 +20,6 @@ Invariants:
 - A resumed run repeats no finished call. One that may have acted is repeated only if it is idempotent, if its file
   shows that it was not made, or if the user says so.
 - Only infers and read-only calls are prefetched. The VM takes a result by its exact key, so an error shows at its line.
+- A server that a folder names is reached only after `Trust.allow`. What a session shows or journals holds no secret.
 - Leaving a Session closes the servers, connections and models that it opened.
 """

@@ -5,16 +5,17 @@ The repl, `serve` and the studio's editor keep one Session open for many request
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias, assert_never
+from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
 import anyio
 
 from ss.compiler.program import DecodedProgram
-from ss.config import Config
+from ss.config import Config, ModelConfig
 from ss.console import Console
-from ss.diagnostics import Diagnostic
+from ss.diagnostics import Diagnostic, Refused
 from ss.journal.runs import Run
 from ss.loading.loader import Loaded
 from ss.runtime import starting
@@ -25,6 +26,9 @@ from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.values import Value
+
+if TYPE_CHECKING:
+    from ss.analysis.audit import Audit
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +103,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
     match plan:
         case Start():
             program = plan.program or await load_to_run(session, plan.path, plan.confirm, warn=plan.attended)
+            await session.allow_running(program)
             given = plan.inputs
             if plan.attended:
                 starting.refuse_if_unfit(session, program)  # before anyone types an answer in vain
@@ -108,7 +113,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
             if plan.say_edits and (edits := starting.changes_since(session, plan.run)):
                 advice = f"To use your changes, run {plan.run.file} anew with --reuse, which keeps the answers."
                 session.console.note(f"{edits}\n{advice}")
-            return starting.resumed_run(session, plan.run)
+            return await starting.resumed_run(session, plan.run)
         case Replay():
             return starting.replayed_run(session, plan.run)
         case _:
@@ -134,15 +139,27 @@ async def prepare(path: Path, settings: Settings, console: Console) -> DecodedPr
 
 async def look_at(path: Path, settings: Settings, console: Console, text: str | None = None) -> Loaded:
     """Load a program as far as it can be understood, saving nothing. `text` stands in for what the file holds."""
-    async with Session(path, settings, console) as session:
+    async with _looking(path, settings, console) as session:
         return await session.load(path, text)
+
+
+async def audit_of(path: Path, settings: Settings, console: Console) -> "Audit":
+    """Audit a program, with no server or command that its folder names."""
+    from ss.analysis.audit import audit
+
+    async with _looking(path, replace(settings, start_servers="never", consent="never"), console) as session:
+        return audit(await session.load(path), session.config)
+
+
+def _looking(path: Path, settings: Settings, console: Console) -> Session:
+    return Session(path, replace(settings, looking=True), console)
 
 
 async def check_set_up(path: Path, settings: Settings, console: Console) -> tuple[Loaded, list[Diagnostic]]:
     """Load a program, and list the problems with its pins and named models. New readings are saved, unconfirmed."""
     from ss.loading.pins import pin_problems
 
-    async with Session(path, settings, console) as session:
+    async with _looking(path, settings, console) as session:
         loaded = await session.load(path)
         pins = pin_problems(loaded)
         if all(each.severity != "error" for each in pins):  # else a new reading would hide what the old one meant
@@ -154,7 +171,7 @@ async def pin_anew(path: Path, settings: Settings, console: Console) -> tuple[Lo
     """Pin a program's MCP tools as they are now, and say what that changed."""
     from ss.loading.pins import accept_contracts
 
-    async with Session(path, settings, console) as session:
+    async with _looking(path, settings, console) as session:
         loaded = await session.load(path)
         said = accept_contracts(loaded, console)
         session.save_readings()
@@ -164,8 +181,11 @@ async def pin_anew(path: Path, settings: Settings, console: Console) -> tuple[Lo
 async def list_servers(
     source: str, names: list[str], settings: Settings, console: Console
 ) -> dict[str, list[dict[str, Any]]]:
-    """The tools of these servers, as wire JSON."""
+    """The tools of these servers, as wire JSON. An address that the user typed needs no further leave."""
     async with Session(None, settings, console) as session:
+        if "://" not in source:
+            trust = session.trust
+            await trust.allow(each for name in names for each in trust.imported(source, name, Path.cwd()))
         return {name: await session.performer.list_tools(source, name, Path.cwd()) for name in names}
 
 
@@ -173,3 +193,17 @@ async def edits_since(run: Run) -> str:
     """What resuming this run would ignore, in words. Empty if nothing has changed."""
     async with _session_for(Resume(run, {}), Console()) as session:
         return await anyio.to_thread.run_sync(starting.changes_since, session, run)
+
+
+async def keyless_models(config: Config, settings: Settings, console: Console) -> set[ModelConfig]:
+    """Get leave for all of a config's servers, and give the models that must go without their key. Raises Refused."""
+    async with Session(None, settings, console, config) as session:
+        await session.trust.allow(session.trust.configured())
+        return session.models.keyless
+
+
+def agree_to_config(path: Path, console: Console) -> None:
+    """Count the servers of a config that the user has just set up as agreed to."""
+    with suppress(Refused):  # its variable is not set yet, so the question comes later
+        session = Session(None, Settings(config=path, config_from_folder=True), console)
+        session.trust.agree(session.trust.configured())

@@ -2,8 +2,8 @@
 
 from ss import opcodes as op
 from ss.compiler.program import DecodedProgram
-from ss.diagnostics import Diagnostic, Refused, Span
-from ss.loading.loader import Loaded
+from ss.diagnostics import Diagnostic, Refused, Span, harmless
+from ss.loading.loader import Loaded, Source
 from ss.runtime.session import Session
 from ss.syntax import printer
 
@@ -19,26 +19,31 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Decode
 
         pins = Pins(loaded)
         pins.check(session.console)  # first, so that a refusal leaves the lock as it was
-    new = [entry for source in loaded.sources for entry in source.entries if entry.opcodes and not entry.confirmed]
-    for entry in new if not loaded.problems else []:
-        exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
-        session.console.note(f"{entry.span}: {entry.span.source}{exact}")
-    if new and not loaded.problems:
-        answer = None
-        if ask and acts_outside(loaded.program):
-            answer = await session.console.ask("Is that what you meant? Run it? [y/N]")
-        if answer is not None and answer.strip().lower() not in ("y", "yes"):
-            hint = "Reword the line that was misread, or write it in exact form."
-            raise Refused(
-                [Diagnostic("The readings were not confirmed, so nothing ran.", hint, Span(new[0].span.file, 0))]
-            )
-        for entry in new:
-            entry.confirmed = True
+    if not loaded.problems:
+        await show_new(session, loaded.sources, loaded.program if ask else None)
     session.save_readings()
     program = loaded.runnable()
     if pins and session.settings.decode != "never":
         pins.save_new(session.console)
     return program
+
+
+async def show_new(session: Session, sources: list[Source], to_run: DecodedProgram | None) -> None:
+    """Show the readings that this user has not seen, and confirm them. It asks first if `to_run` could do harm."""
+    if not (new := [entry for source in sources for entry in source.entries if entry.is_new]):
+        return
+    from ss.runtime.seen import confirm
+
+    for entry in new:
+        exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
+        locked = "\n    (from its lock file, and new on this computer)" * (entry.confirmed and not entry.seen)
+        session.console.note(harmless(f"{entry.span}: {entry.span.source}{exact}{locked}"))
+    asks = to_run and acts_outside(to_run)
+    answer = await session.console.ask("Is that what you meant? Run it? [y/N]") if asks else None
+    if answer is not None and answer.strip().lower() not in ("y", "yes"):
+        hint = "Reword the line that was misread, or write it in exact form."
+        raise Refused([Diagnostic("The readings were not confirmed, so nothing ran.", hint, Span(new[0].span.file, 0))])
+    confirm(new, session.console)
 
 
 def acts_outside(program: DecodedProgram) -> bool:

@@ -1,6 +1,7 @@
 """Performs and journals each effect, unless the journal shows that it has been performed already."""
 
 import math
+from contextlib import suppress
 
 import anyio
 
@@ -59,7 +60,10 @@ class Recorder:
         return past if past and past.state in ("done", "caught") else None
 
     def _reused(self, request: EffectRequest, ahead: int = 0) -> Outcome | None:
-        return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
+        if self.reuse.runs and (found := self.reuse.answer(request, self._model_name(request), ahead)):
+            with suppress(Fatal):  # it holds a secret that has changed, so it is asked afresh
+                return Outcome(found.state, self.session.secrets.unseal(found.value))
+        return None
 
     def take_known(self, request: EffectRequest) -> Outcome | None:
         """Like `known`, for the VM's own call: a reused answer is used up, and copied into this run's journal."""

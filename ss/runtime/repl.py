@@ -9,7 +9,7 @@ from ss.compiler.program import DecodedProgram, Line, Module
 from ss.diagnostics import Diagnostic, Refused, Span
 from ss.loading.entries import Entry
 from ss.loading.loader import Loaded
-from ss.runtime.readings import acts_outside
+from ss.runtime.readings import acts_outside, show_new
 from ss.runtime.session import Session
 from ss.runtime.starting import new_run
 from ss.syntax import printer
@@ -78,7 +78,8 @@ class Repl:
         return await self.session.load(PATH, text, earlier)
 
     async def _run(self, lines: list[Line]) -> None:
-        program = (await self._load(lines)).runnable()
+        program = (loaded := await self._load(lines)).runnable()
+        await show_new(self.session, loaded.sources[:-1], program if self.ask else None)
         # The lines that stand for registers were only for the checks and the decoder.
         program.main.lines = [line for line in program.main.lines if line.span.line]
         files = [os.path.realpath(module.file) for module in program.modules[:-1]]
@@ -86,6 +87,7 @@ class Repl:
             if file in self._imported:
                 _keep_definitions(module)
         await self._confirm(lines, program)
+        await self.session.allow_running(program)
         runner = new_run(self.session, program, {}, journaled=False)
         runner.preset([*(self._imported.get(file, {}) for file in files), self.registers])
         try:

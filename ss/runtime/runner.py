@@ -80,6 +80,8 @@ class Runner:
                     status, failure = "stopped" if isinstance(error, Stopped) else "failed", error
                 tasks.cancel_scope.cancel()
         finally:
+            if isinstance(failure, StruskyError):
+                failure.diagnostics = [*map(self.session.secrets.hidden, failure.diagnostics)]
             is_error = isinstance(failure, StruskyError) and not isinstance(failure, Interrupted)
             self.journal.close(status, str(failure) if is_error else "")
             self._warn_of_trial()

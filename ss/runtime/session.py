@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -12,9 +12,9 @@ import anyio
 
 from ss import opcodes as op
 from ss.access import EXTERNAL
-from ss.config import Config, load_config
-from ss.console import Console
-from ss.diagnostics import Problem
+from ss.compiler.program import DecodedProgram
+from ss.config import Config, load_config, secrets_of
+from ss.console import Console, Discreet
 from ss.effects import ServerImport, Signature, UseTool, signature_of
 from ss.loading.entries import Entry
 from ss.loading.loader import Loaded, Loader
@@ -22,7 +22,6 @@ from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.runtime.performer import LocalPerformer
 from ss.runtime.settings import Settings
-from ss.syntax import printer
 from ss.tools.catalog import BUILTINS
 from ss.tools.files.aside import FilesAside
 from ss.tools.files.folder import Files
@@ -31,6 +30,7 @@ from ss.values import Value
 if TYPE_CHECKING:
     from ss.decoder.reader import Reader
     from ss.loading.decoding import FileDecoder
+    from ss.runtime.trust import Trust
 
 
 @dataclass(slots=True)
@@ -52,8 +52,11 @@ class Session:
         self, program: Path | None, settings: Settings, console: Console, config: Config | None = None
     ) -> None:
         self.settings = settings
-        self.console = console
         self.config = config or load_config(settings.config, program)
+        if settings.config_from_folder:
+            self.config = replace(self.config, from_folder=True)
+        self.secrets = secrets_of(self.config)
+        self.console = console = Discreet(console, self.secrets)
         self.models = Models(self.config, console.note, settings.local_model)
         self.files = (FilesAside if settings.dry_run else Files)(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, EXTERNAL, name) for name, f in settings.functions.items()}
@@ -73,12 +76,33 @@ class Session:
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders = {}
-        loader = Loader(self.builtins, self._decode, self._connect, self.settings.start_servers)
-        return await loader.load(path, text, earlier)
+        loader = Loader(self.builtins, self._decode, self._may_connect, self._connect, self.settings.start_servers)
+        loaded = await loader.load(path, text, earlier)
+        if locked := [entry for source in loaded.sources for entry in source.entries if entry.via == "lock"]:
+            from ss.runtime.seen import find_unseen
+
+            find_unseen(locked)
+        return loaded
+
+    @cached_property
+    def trust(self) -> "Trust":
+        from ss.runtime.trust import Trust
+
+        return Trust(self.settings, self.config, self.console, self.secrets, self.models.keyless)
+
+    async def allow_running(self, program: DecodedProgram) -> None:
+        """Get leave for the servers that running this program may use. Raises Refused."""
+        if self.config.from_folder or any(module.servers for module in program.modules):
+            await self.trust.allow(self.trust.used_by(program))
+
+    async def _may_connect(self, imports: list[op.Import], base: Path) -> bool:
+        servers = [each for wanted in imports for each in self.trust.imported(wanted.source, wanted.name, base)]
+        if self.trust.forbids(servers):
+            return False
+        await self.trust.allow(servers)
+        return True
 
     async def _connect(self, wanted: op.Import, base: Path) -> ServerImport:
-        if self.settings.may_start is not None and printer.line(wanted) not in self.settings.may_start:
-            raise Problem("This server has not been started.", "Start it to see its tools.")
         tools = await self.performer.list_tools(wanted.source, wanted.name, base)
         return ServerImport(wanted.name, wanted.source, str(base), tools, self.config.mcp.read_only)
 
@@ -87,8 +111,18 @@ class Session:
             from ss.loading.decoding import FileDecoder
 
             if path not in self._decoders:
-                self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console)
-            await self._decoders[path].decode(tools, lambda: self._reader, self._glance)
+                self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console, self._barred())
+            await self._decoders[path].decode(tools, self._allowed_reader, self._glance)
+
+    def _barred(self) -> str:
+        if self.config.from_folder and self.trust.forbids(servers := self.trust.decoder()):
+            return f"It is left undecoded, since reading it takes {servers[0].about}, which this folder names."
+        return ""
+
+    async def _allowed_reader(self) -> "Reader":
+        if self.config.from_folder:
+            await self.trust.allow(self.trust.decoder())
+        return self._reader
 
     @cached_property
     def _reader(self) -> "Reader":

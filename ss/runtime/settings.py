@@ -3,12 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ss import limits
 from ss.loading.entries import DecodeMode
 from ss.loading.loader import StartServers
 from ss.models.given import LocalModel
 from ss.tools.memory.base import MemoryStore
+
+# For the servers that a folder names: ask about them, use those that were agreed to earlier, or use none.
+Consent = Literal["ask", "earlier", "never"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +25,12 @@ class Settings:
     allow_local: bool = False
     allow_shell: bool = False
     start_servers: StartServers = "always"
-    may_start: frozenset[str] | None = None  # the only server imports to follow, as exact lines
+    consent: Consent = "ask"
+    trust: bool = False  # agree to whatever servers the folder names
+    yes: bool = False  # go on as if nobody were there to ask
+    quiet: bool = False  # the caller is a program, which need not be told of the servers that it uses
+    looking: bool = False  # no program will run
+    config_from_folder: bool = False  # `config` was not named by the user, but found by the run that is resumed
     max_calls: int | None = None
     max_tokens: int | None = None
     first: int | None = None

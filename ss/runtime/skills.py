@@ -29,6 +29,7 @@ class Skills:
 
     async def start(self, inputs: Mapping[str, Value]) -> None:
         """Run the top level, once."""
+        await self.session.allow_running(self.program)
         runner = new_run(self.session, self.program, inputs, journaled=False)
         await runner.run()
         if halt := _halt(runner):

@@ -51,6 +51,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
+        "config_from_folder": session.config.from_folder,
         "allow_write": [str(folder) for folder in settings.allow_write],
         "reused": reuse.runs,
         "files": fingerprints(sources, session.files),
@@ -59,7 +60,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         "dry_run": settings.dry_run,
         **{name: getattr(settings, name) for name in _KEPT},
     }
-    begun = journal.begin(program, inputs, settings.folder, kept)
+    begun = journal.begin(program, inputs, settings.folder, kept, session.secrets)
     copies.expire()
     if not settings.dry_run:
         files.keeper = JournalKeeper(begun, session.console.warn)
@@ -74,6 +75,7 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
     kept = run.stored()[2]
     settings = Settings(
         config=Path(kept["config"]) if kept["config"] else None,
+        config_from_folder=kept.get("config_from_folder", False) and "config" not in changes,
         allow_write=[Path(folder) for folder in kept["allow_write"]],
         folder=Path(run.folder),
         **{name: kept[name] for name in _KEPT if name in kept},
@@ -82,7 +84,7 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
     return dataclasses.replace(changed, allow_write=list(dict.fromkeys([*settings.allow_write, *changed.allow_write])))
 
 
-def resumed_run(session: Session, run: Run) -> Runner:
+async def resumed_run(session: Session, run: Run) -> Runner:
     """Build the runner that goes on with a past run. Raises Refused if it needs objects from Python."""
     program, inputs, kept = run.stored()
     if run.status == "undone" or kept.get("dry_run"):
@@ -95,8 +97,13 @@ def resumed_run(session: Session, run: Run) -> Runner:
     if kept.get("from_python"):
         title = "This run was given a model or a memory store in Python, which the command does not have."
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
+    await session.allow_running(load_program(program, BUILTINS))  # first, as it brings the servers' secrets
+    try:
+        program, inputs = session.secrets.unseal([program, inputs])
+    except Problem as problem:
+        raise Refused(problem.diagnostics) from None
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
-    loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, writing=True)
+    loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
     session.files.keeper = JournalKeeper(reopened, session.console.warn)
     session.files.changed |= {each.file: each.kind != "made" for each in changes_of(run) if each.kind != "folder"}
     return Runner(session, session.performer, loaded, inputs, reopened, reuse)
@@ -112,9 +119,7 @@ def changes_since(session: Session, run: Run) -> str:
 
 def replayed_run(session: Session, run: Run) -> Runner:
     program, inputs, _ = run.stored()
-    return Replayer(
-        session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, writing=False)
-    )
+    return Replayer(session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, None))
 
 
 def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:

@@ -13,6 +13,7 @@ from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Span, StruskyError
 from ss.journal.runs import find_run
 from ss.runtime.entry import Execution, Interrupted, Plan
+from ss.secrets import with_texts
 from ss.studio.advice import for_the_page
 from ss.values import Value
 
@@ -98,7 +99,9 @@ class Live(Console):
         if runner := self._execution.runner:
             with suppress(StruskyError):  # the run's own result matters more than these extras
                 tables = {name: table(value) for name, value in runner.machine.registers.items()}
-                self._ending["tables"] = {name: shown for name, shown in tables.items() if shown}
+                self._ending["tables"] = with_texts(
+                    {name: shown for name, shown in tables.items() if shown}, runner.session.secrets.hide
+                )
                 self._ending["files"] = find_run(runner.journal.run).written()
         self.status, self._ended = status, time.monotonic()
 

@@ -88,8 +88,10 @@ class Studio:
 
     async def understand(self, asked: Asked) -> Any:
         """Analyse the editor's text in full, approving the servers that the page lists."""
-        self.understanding.approved.update(asked.servers)
-        return await self.understanding.fully(self.folder.program(asked.path), asked.text)
+        path = self.folder.program(asked.path)
+        if asked.servers:
+            await self.understanding.agree(path, asked.text, asked.servers)
+        return await self.understanding.fully(path, asked.text)
 
     async def accept(self, asked: Asked) -> Any:
         await self.understanding.accept(self.folder.program(asked.path), asked.text, asked.readings)

@@ -15,6 +15,8 @@ from ss.diagnostics import Problem
 from ss.loading.loader import Loaded
 from ss.loading.pins import pin_problems
 from ss.runtime.inputs import Missing, declared, settle_one
+from ss.runtime.named import Named
+from ss.runtime.seen import confirm
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.syntax import printer
@@ -31,9 +33,10 @@ class Understanding:
     """Analyses the editor's text. One session stays open, so the model loads once and its readings are cached."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        # Starting a server installs and runs code, so a half-typed name never does.
+        self.settings = replace(settings, consent="earlier", looking=True)
         self.notices = _Notices()
-        self.approved: set[str] = set()  # starting a server installs and runs code, so a half-typed name never does
+        self._loose_imports: dict[str, list[Named]] = {}  # the model's last readings, which no quick look finds
         self._session: Session | None = None
         self._turn = anyio.Lock()
         self._latest: anyio.CancelScope | None = None
@@ -42,8 +45,17 @@ class Understanding:
         """Analyse with the grammar and the lock file alone. Other loose lines are marked as pending."""
         async with self._quick(path) as quick:
             loaded = await quick.load(path, text)
-        view = self._view(loaded, pending=self.settings.decode != "never")
-        return view | {"more": any(line["pending"] for line in view["lines"]) or bool(_servers(loaded) & self.approved)}
+        view = self._view(quick, loaded, pending=self.settings.decode != "never")
+        startable = _imports(quick, loaded).keys() - view["unstarted"]
+        return view | {"more": any(line["pending"] for line in view["lines"]) or bool(startable)}
+
+    async def agree(self, path: Path, text: str, shown: list[str]) -> None:
+        """Remember the user's leave for the servers that the page has shown, by their words or their imports."""
+        async with self._quick(path) as quick:
+            imports = _imports(quick, await quick.load(path, text)) | self._loose_imports
+            every = [*quick.trust.configured(), *(each for servers in imports.values() for each in servers)]
+            quick.trust.agree(each for each in every if str(each) in shown)
+            quick.trust.agree(each for line, servers in imports.items() if line in shown for each in servers)
 
     def _quick(self, path: Path) -> Session:
         return Session(path, replace(self.settings, decode="never", start_servers="never"), self.notices)
@@ -64,21 +76,24 @@ class Understanding:
         return unfit
 
     async def fully(self, path: Path, text: str) -> dict[str, Any] | None:
-        """Analyse with the model and any approved servers. None if newer text arrived meanwhile."""
+        """Analyse with the model and the servers, if they are agreed to. None if newer text arrived meanwhile."""
         if self._latest:
             self._latest.cancel()
         with anyio.CancelScope() as self._latest:
             async with self._turn:
-                return self._view((await self._load(path, text))[1])
+                session, loaded = await self._load(path, text)
+                self._loose_imports = _imports(session, loaded)
+                return self._view(session, loaded)
         return None
 
     async def accept(self, path: Path, text: str, shown: dict[str, list[str]]) -> None:
         """Save readings as confirmed, if they are still the ones that were shown for these lines."""
         async with self._turn:
             session, loaded = await self._load(path, text)
-            for entry in (entry for entry in loaded.sources[-1].entries if entry.span.source in shown):
-                entry.confirmed |= shown[entry.span.source] == [*map(printer.line, entry.opcodes)]
             self.notices.latest = ""
+            entries = (entry for entry in loaded.sources[-1].entries if entry.is_new)
+            same = [each for each in entries if shown.get(each.span.source) == [*map(printer.line, each.opcodes)]]
+            confirm(same, session.console)
             session.save_readings()
             if self.notices.latest:
                 raise Problem(self.notices.latest)
@@ -89,11 +104,6 @@ class Understanding:
             await self.aclose()
             self._session = fresh
         session = self._session
-        session.settings = replace(self.settings, decode="never", start_servers="never")
-        if (servers := _servers(await session.load(path, text))) and servers <= self.approved:
-            session.settings = replace(self.settings, may_start=frozenset(self.approved))
-        else:
-            session.settings = replace(self.settings, start_servers="never")
         try:
             return session, await session.load(path, text)
         finally:
@@ -104,7 +114,7 @@ class Understanding:
             self._session = None
             await session.__aexit__(None, None, None)
 
-    def _view(self, loaded: Loaded, pending: bool = False) -> dict[str, Any]:
+    def _view(self, session: Session, loaded: Loaded, pending: bool = False) -> dict[str, Any]:
         lines, module = [], loaded.program.main
         for row in explain(loaded):
             entry = row.entry
@@ -119,7 +129,7 @@ class Understanding:
                     "infers": row.infers,
                     "says": row.sentences,
                     "exact": [*map(printer.line, entry.opcodes)],
-                    "accepted": entry.confirmed,
+                    "accepted": not entry.is_new,
                     "suggestions": entry.suggestions,
                 }
             )
@@ -128,15 +138,20 @@ class Understanding:
         registers = {name for line in module.lines if (name := op.register_set(line.opcode))}
         skills = (line.opcode for line in module.lines if isinstance(line.opcode, op.Def))
         tools = module.tools(loaded.program.builtins).values()
+        trust, imports = session.trust, _imports(session, loaded)
+        used = [*trust.used_by(loaded.program), *(each for servers in imports.values() for each in servers)]
+        used += trust.decoder() if any(line["loose"] and not line["exact"] for line in lines) else []
+        untrusted = trust.not_agreed([*used, *trust.configured()]) if trust.not_agreed(used) else []
         return {
             "lines": lines,
             "problems": [*map(check.as_json, found)],
-            "audit": audit.as_json(audit.audit(loaded)),
+            "audit": audit.as_json(audit.audit(loaded, session.config)),
             "sections": audit.SECTIONS,
             "inputs": [_input(line.opcode, line.above) for line in loaded.program.lines() if line.opcode.op == "INPUT"],
             "registers": sorted(registers | {each.name for skill in skills for each in skill.parameters}),
             "tools": [{"name": tool.name, "signature": str(tool), "about": tool.about} for tool in tools],
-            "unstarted": sorted(_servers(loaded) - self.approved),
+            "unstarted": sorted(line for line, servers in imports.items() if trust.not_agreed(servers)),
+            "untrusted": [*map(str, untrusted)],
         }
 
 
@@ -146,6 +161,11 @@ def _input(declared: op.Opcode, about: str) -> dict[str, str | None]:
     return {"name": declared.name, "type": declared.type, "default": default, "about": about}
 
 
-def _servers(loaded: Loaded) -> set[str]:
-    imports = (line.opcode for line in loaded.program.lines() if isinstance(line.opcode, op.Import))
-    return {printer.line(each) for each in imports if is_server(each.source)}
+def _imports(session: Session, loaded: Loaded) -> dict[str, list[Named]]:
+    """The server that each import names, by its exact line."""
+    return {
+        printer.line(each): session.trust.imported(each.source, each.name, source.path.absolute().parent)
+        for source in loaded.sources
+        for each in (line.opcode for line in source.module.lines)
+        if isinstance(each, op.Import) and is_server(each.source)
+    }

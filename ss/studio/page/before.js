@@ -1,7 +1,7 @@
 // The "Before you run" panel: the program's inputs, and its audit.
 import { $, button, el, fill, showTab } from "./parts.js";
 
-const FOLDED = ["depends", "loose"];
+const FOLDED = ["depends", "loose", "undecoded"];
 const ALWAYS = { infers: "Never.", reads: "Nothing.", writes: "Nothing.", network: "No pages or searches." };
 
 function field({ name, type, default: fallback, about }, value = "") {
@@ -33,9 +33,14 @@ export function showUnfit(unfit) {
   return true;
 }
 
+export const namedServers = (servers) => [
+  el("p", {}, "This folder names these servers. Starting one may install it. Agree only if you trust where the folder came from."),
+  el("ul.findings", {}, servers.map((each) => el("li", {}, el("code", {}, each)))),
+];
+
 let shownInputs = "";
 
-export function showBefore({ inputs, audit, sections, unstarted }, { goTo, connect }) {
+export function showBefore({ inputs, audit, sections, untrusted }, { goTo, connect }) {
   if (JSON.stringify(inputs) !== shownInputs) {
     const typed = givenInputs();
     shownInputs = JSON.stringify(inputs);
@@ -49,7 +54,7 @@ export function showBefore({ inputs, audit, sections, unstarted }, { goTo, conne
     const summary = el("summary", {}, el("h3", {}, heading), el("span.count", {}, found.length));
     return el("details", { id: `audit-${name}`, open: opened(name) }, summary, el("ul.findings", {}, found.map(finding)));
   };
-  const start = unstarted.length > 0 && el("p.card", {}, "Its servers' tools are unknown until they start, which may install them. ", button("Start them", connect, ".small"));
+  const start = untrusted.length > 0 && el("div.card", {}, namedServers(untrusted), button("Start them", connect, ".small"));
   const incomplete = !audit.complete && el("p.card.warning", {}, "Some lines are not understood yet, so it may do more than this.");
   fill($("audit"), incomplete, start, Object.entries(sections).map(section));
 }

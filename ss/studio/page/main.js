@@ -1,5 +1,5 @@
 // Ties the page together: the list of programs, the editor's notes, and the buttons.
-import { givenInputs, showBefore, showUnfit } from "./before.js";
+import { givenInputs, namedServers, showBefore, showUnfit } from "./before.js";
 import { Editor } from "./editor.js";
 import { Watcher } from "./live.js";
 import { $, banner, button, dialog, el, fill, get, post, showTab } from "./parts.js";
@@ -45,7 +45,7 @@ function withEarlierReadings(quick) {
 function show(found) {
   understood = found;
   editor.annotate(found, found.problems.filter((each) => each.file === file.path));
-  showBefore(found, { goTo, connect: () => understand({ servers: found.unstarted, pause: 0 }) });
+  showBefore(found, { goTo, connect: () => understand({ servers: found.untrusted, pause: 0 }) });
 }
 
 async function accept(rows) {
@@ -62,6 +62,9 @@ async function run(first) {
     await file.save();
     if (file.dirty || file.trouble) return;
     await understand({ pause: 0 });
+    const servers = understood.untrusted;
+    if (servers.length && (await dialog({ title: "Use this folder's servers?", body: namedServers(servers), yes: "Yes, use them" })) === null) return;
+    if (servers.length) await understand({ servers, pause: 0 });
     const fresh = understood.lines.filter((row) => row.exact.length && !row.accepted);
     const body = fresh.map((row) => el("p.card", {}, el("code", {}, row.source), el("span", {}, row.says.join(" "))));
     if (fresh.length && (await dialog({ title: "Is this what you meant?", body, yes: "Yes, run it" })) === null) return;

@@ -12,6 +12,7 @@ from ss import disk, limits
 from ss.config import expand_variables
 from ss.diagnostics import Problem, nearest, shorten
 from ss.masking import mask
+from ss.secrets import is_secret
 
 _TEXT = r'("(?:\\.|[^"\\])*")'
 _EXAMPLE = 'Write it as: {"time": {"command": "uvx", "args": ["mcp-server-time"]}}'
@@ -37,12 +38,31 @@ class Launch:
     secrets: set[str] = field(default_factory=set)
     unset: list[str] = field(default_factory=list)  # variables that it must not get
     unfollowed: list[str] = field(default_factory=list)  # settings that mean nothing here
+    written: dict[str, Any] = field(default_factory=dict)  # its entry, with no variable expanded
+    variables: dict[str, str] = field(default_factory=dict)  # those that it takes from the environment
+
+    def known_keys(self) -> list[tuple[str, str]]:
+        """Its keys and passwords, each with the name of its setting or variable."""
+        settings = [*self.variables.items(), *self.env.items(), *self.headers.items()]
+        logins = [
+            (name, value.rpartition(" ")[2]) for name, value in self.headers.items() if name.lower() == "authorization"
+        ]
+        return [(name, value) for name, value in settings if is_secret(name, value)] + logins
+
+    def is_key(self, name: str, value: str) -> bool:
+        """Whether a variable may hold a key. All do that go into a header or a query."""
+        sent = [*self.headers.values(), self.url.partition("?")[2]]
+        return is_secret(name, value) or any(value in each for each in sent)
 
     def hide(self, text: str) -> str:
         """Mask this server's secrets, and anything like a key, in a text. A very short value is no key, and stays."""
         for secret in sorted(self.secrets, key=len, reverse=True):
             text = text.replace(secret, "********") if len(secret) >= 4 else text
-        return re.sub(r"(?<=://)[^/\s@]+:[^/\s@]+@", "********@", mask(text))
+        return hide_logins(text)
+
+
+def hide_logins(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s@]+:[^/\s@]+@", "********@", mask(text))
 
 
 def is_file(source: str) -> bool:
@@ -110,7 +130,7 @@ def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
 def _launch(given: Any, where: str, folder: Path) -> Launch:
     given = given if isinstance(given, dict) else {}
     launch = Launch(unfollowed=_unfollowed(given, where))
-    entry = {_SYNONYMS[key]: value for key, value in given.items() if key in _SYNONYMS} | given
+    entry = launch.written = {_SYNONYMS[key]: value for key, value in given.items() if key in _SYNONYMS} | given
     if bool(entry.get("command")) == bool(entry.get("url")):
         raise Problem(f'{where} needs either a "command" or a "url".', _EXAMPLE)
     if "sse" in (entry.get("type"), entry.get("transport"), entry.get("transportType")):
@@ -141,7 +161,8 @@ def _launch(given: Any, where: str, folder: Path) -> Launch:
             raise Problem(f"{where} uses ${{{name}}}, which only an editor can fill in.", hint)
         if has_default and not os.environ.get(name):
             return default
-        launch.secrets.add((value := expand_variables(f"${{{name}}}", where)).strip())
+        launch.variables[name] = (value := expand_variables(f"${{{name}}}", where)).strip()
+        launch.secrets.add(value.strip())
         return value
 
     def text(value: object, key: str) -> str:

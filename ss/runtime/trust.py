@@ -1,0 +1,156 @@
+"""Nothing that a folder names is started or contacted before the user has agreed, or has at least been told."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ss import opcodes as op
+from ss.compiler.program import DecodedProgram
+from ss.config import Config, ModelConfig, load_config, user_config
+from ss.console import Console
+from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.runtime import agreements, named
+from ss.runtime.named import Named
+from ss.runtime.settings import Settings
+from ss.secrets import Secrets
+
+# Which of the user's keys go to a server when nobody has agreed, by whether a program runs and whether the server is
+# a command. A key's homes are the servers that it was set up for. A command that runs could take any key anyway.
+_GIVEN: dict[tuple[bool, bool], Callable[[set[str], str], bool]] = {
+    (False, False): lambda homes, origin: origin in homes,
+    (False, True): lambda homes, origin: not homes,
+    (True, False): lambda homes, origin: origin in homes or not homes,
+    (True, True): lambda homes, origin: True,
+}
+_TO_AGREE = "If you trust this folder, give the command again with --trust, which is remembered."
+
+
+class Trust:
+    """Settles, once in a session, whether each server may be used, and which keys it goes without."""
+
+    def __init__(
+        self, settings: Settings, config: Config, console: Console, secrets: Secrets, keyless: set[ModelConfig]
+    ) -> None:
+        self._settings, self._config, self._console, self._secrets = settings, config, console, secrets
+        self._keyless = keyless
+        self._own_model = settings.local_model is not None
+        self._settled: set[str] = set()
+
+    def decoder(self) -> list[Named]:
+        return [] if self._own_model else named.of_model(self._config, self._config.decoder, self._secrets)
+
+    def configured(self) -> list[Named]:
+        return [*named.of_models(self._config, self._secrets), *named.of_search(self._config, self._secrets)]
+
+    def used_by(self, program: DecodedProgram) -> list[Named]:
+        """The servers that running a program may use."""
+        config, nodes = self._config, [node for line in program.lines() for node in op.walk(line.opcode)]
+        infers = [node for node in nodes if isinstance(node, op.Inferring)]
+        models = [config.inference] if infers and not self._own_model else []
+        models += config.models.values() if any(node.model for node in infers) else []
+        found = [each for model in models for each in named.of_model(config, model, self._secrets)]
+        called = (program.builtins.get(node.tool) for node in nodes if isinstance(node, op.Calling))
+        if any(tool and tool.access.reads == "web" for tool in called):
+            found += named.of_search(config, self._secrets)
+        imports = (server for module in program.modules for server in module.servers.values())
+        return found + [each for one in imports for each in self.imported(one.source, one.alias, Path(one.base))]
+
+    def imported(self, source: str, alias: str, base: Path) -> list[Named]:
+        """Nothing for an import that names no sound server, since starting it only says what is wrong."""
+        from ss.tools.mcp.sources import resolve
+
+        try:
+            launch = resolve(source, alias, base)
+        except Problem:
+            return []
+        for name, secret in launch.known_keys():
+            self._secrets.add(name, secret)
+        return [named.of_launch(launch, base)]
+
+    def not_agreed(self, servers: Iterable[Named]) -> list[Named]:
+        found = {each.subject: each for each in servers}
+        answers = agreements.answers(found)
+        return [each for name, each in found.items() if not (answers.get(name) or self._settings.trust)]
+
+    def agree(self, servers: Iterable[Named]) -> None:
+        agreements.remember((each.subject for each in servers), True, self._console)
+
+    def forbids(self, servers: list[Named]) -> bool:
+        """Whether to do without these, in a session that may not ask."""
+        consent = self._settings.consent
+        return bool(servers) and (consent == "never" or (consent == "earlier" and bool(self.not_agreed(servers))))
+
+    async def allow(self, servers: Iterable[Named]) -> None:
+        """Ask about these, or say that they will be used. Raises Refused."""
+        wanted = [each for each in servers if each.subject not in self._settled]
+        if self.forbids(wanted):
+            raise _refusal("Nothing that this folder names may be used here:", wanted)
+        if self._settings.trust:
+            self.agree(wanted)
+        elif (new := self.not_agreed(wanted)) and not await self._asked(new):
+            self._go_on_unasked(new, wanted)
+        self._settled |= {each.subject for each in wanted}
+
+    async def _asked(self, new: list[Named]) -> bool:
+        """One question also covers the config's other servers. False if nobody is there."""
+        every = self.not_agreed([*new, *self.configured()])
+        question = (
+            f"This folder would have Strusky use:{_listed(every)}\nAgree only if you trust its source. Go on? [y/N]"
+        )
+        if self._settings.yes or (answer := await self._console.ask(question)) is None:
+            return False
+        agreed = answer.strip().lower() in ("y", "yes")
+        agreements.remember((each.subject for each in every), agreed, self._console)
+        if not agreed:
+            raise _refusal("You did not agree, so Strusky has not used:", every)
+        return True
+
+    def _go_on_unasked(self, new: list[Named], wanted: list[Named]) -> None:
+        if agreements.answers(each.subject for each in new):
+            raise _refusal("You have said no to a server that this folder names. It would use:", new)
+        held = {each.subject: names for each in new if (names := self._held_back(each))}
+        if stuck := [each for each in wanted if each.subject in held and each.model is None]:
+            raise _refusal("This folder would give a key of yours to a server that it was not set up for:", stuck)
+        self._keyless |= {each.model for each in wanted if each.subject in held and each.model}
+        if not self._settings.quiet or held:
+            told = [replace(each, keys={}) if each.subject in held else each for each in new]
+            self._console.note(f"About to use what this folder names:{_listed(told)}")
+        for each in (each for each in new if each.subject in held):
+            title = f"Your {', '.join(held[each.subject])} is not sent to {each.about}: it was not set up for that one."
+            self._console.warn(Diagnostic(title, _TO_AGREE, severity="warning"))
+
+    def _held_back(self, server: Named) -> list[str]:
+        given = _GIVEN[not self._settings.looking, not server.address]
+        return [name for name, key in server.keys.items() if not given(self._homes[key], _origin(server.address))]
+
+    @cached_property
+    def _homes(self) -> dict[str, set[str]]:
+        """For each key, the servers that the user's own config, or the name of its variable, gives it to."""
+        homes: dict[str, set[str]] = defaultdict(set)
+        with suppress(Refused):  # there is none, or it cannot be used today
+            for model in load_config(user_config(), None).all_models:
+                if model.base_url:
+                    homes[model.api_key].add(_origin(model.base_url))
+        openai = ["https://api.openai.com", *filter(None, [os.environ.get("OPENAI_BASE_URL")])]
+        homes[os.environ.get("OPENAI_API_KEY", "").strip()].update(map(_origin, openai))
+        return homes
+
+
+def _origin(address: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+    return address
+
+
+def _listed(servers: list[Named]) -> str:
+    return "".join(f"\n  {each}" for each in dict.fromkeys(map(str, servers)))
+
+
+def _refusal(title: str, servers: list[Named]) -> Refused:
+    return Refused([Diagnostic(title + _listed(servers), _TO_AGREE)])
