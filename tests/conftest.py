@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -115,3 +116,16 @@ def reader(folder):
     with decoder_server({"show 1": "print(1)", "show $n": "print(n)"}) as server:
         (folder / "config.toml").write_text(server.config)
         yield server
+
+
+@pytest.fixture
+def person(monkeypatch):
+    """Someone at a terminal. Put their replies in `says`; what they were asked is in `asked`."""
+    someone = SimpleNamespace(says=[], asked=[])
+
+    async def ask(console, question):
+        someone.asked.append(question)
+        return someone.says.pop(0) if someone.says else None
+
+    monkeypatch.setattr("ss.console.Console.ask", ask)
+    return someone

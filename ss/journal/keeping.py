@@ -22,7 +22,7 @@ ABSENT = ""  # in place of a digest
 class Change:
     """One row of a journal's `changes` table. A digest is the SHA-256 of a file's bytes."""
 
-    path: bytes
+    path: bytes  # a name need not be valid text
     kind: Literal["folder", "made", "appended", "replaced"]  # only what was replaced needs a copy
     size: int = 0  # these three are as it was
     mode: int = 0

@@ -47,6 +47,9 @@ class Machine:
                 frame.at = at
                 self.fail(problem)
                 continue
+            except MemoryError:
+                frame.at = at  # so that the error has its line
+                raise
             if at in (WAITING, PAUSED, FINISHED):
                 self.finished = at == FINISHED
                 return state.waiting
