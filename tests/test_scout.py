@@ -66,7 +66,7 @@ PARALLEL = {
         '$t = %read "in/$i.txt"\n$a = infer "q $t" as yes/no\nif $a:\n%write "out/$i.txt" $t\nelse:\n%print $i\nend'
     ),
     "a name from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "out/$a.txt" $t'),
-    "a path made earlier": LOOP.format('$a = infer (%read "in/$i.txt")\n$p = "out/" + $a + ".txt"\n%write $p $i'),
+    "a path made earlier": LOOP.format('$a = infer (%read "in/$i.txt")\n$p = "out/$a.txt"\n%write $p $i'),
     "a folder from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "$a/$i.txt" $t'),
     "a skill in a try": LOOP.format("try:\n%print $i\n%f $i\non error:\n$n = $n + 1\nend")
     + 'def f $x:\n$t = %read "in/$x.txt"\n$a = infer "risky $t"\n%write "out/$x.txt" (infer "b $x")\nend',
@@ -117,7 +117,7 @@ def test_it_stays_parallel_and_wastes_nothing(run, folder, fake, name):
         '$a = (infer "ok? $i") != 0 or (%fail "private")\n$b = infer "send $i"',
         '%fail (infer "why $i")\n$b = infer "send $i"',
         '$t = %read "in/$i.txt"\n$a = infer "a $t"\n%write "in/$a.txt" "new"',
-        '$t = %read "in/$i.txt"\n$a = %trim (infer "a $t")\n%write ("in/" + $a + ".txt") "new"',
+        '$t = %read "in/$i.txt"\n$a = %trim (infer "a $t")\n%write (%join ["in/", $a, ".txt"] "") "new"',
         '$t = %read "in/$i.txt"\n$a = infer "a $t"\n$p = "in/$a.txt"\n$a = 99\n%write $p "new"',
         '$a = infer "a $i"\n%write "in/new$i" $a\n$b = infer (%list_files "in/*")\nbreak',
     ],

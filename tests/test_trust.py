@@ -25,7 +25,7 @@ def theirs(folder, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
     with decoder_server({"show 1": "print(1)"}) as server:
         Path("config.toml").write_text(server.config.replace('api_key = ""', 'api_key = "${MY_KEY}"'))
-        Path("main.ss").write_text("show 1\n")
+        Path("main.ss").write_text("show 1\ndef skill:\nreturn 2\nend\n")
         server.keys = lambda: {each.get("authorization") for each in server.headers}
         yield server
 

@@ -21,6 +21,8 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Decode
         pins.check(session.console)  # first, so that a refusal leaves the lock as it was
     if not loaded.problems:
         await show_new(session, loaded.sources, loaded.program if ask else None)
+    if session.settings.dry_run:
+        return loaded.runnable()
     session.save_readings()
     program = loaded.runnable()
     if pins and session.settings.decode != "never":

@@ -48,11 +48,4 @@ def _source(path: op.Expr, before: list[ins.Instruction]) -> op.Expr:
 
 
 def _pieces(path: op.Expr) -> list[Piece]:
-    if isinstance(path, op.Template):
-        return [*path.parts]
-    if isinstance(path, op.Binary) and path.operator == "+":
-        first, *others = _pieces(path.left)
-        text = first.value if isinstance(first, op.Constant) else first
-        if isinstance(text, str) and "/" in text:  # it is no number, so + joins
-            return [first, *others, *_pieces(path.right)]
-    return [path]
+    return [*path.parts] if isinstance(path, op.Template) else [path]
