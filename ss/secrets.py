@@ -20,9 +20,13 @@ _NAMED = re.compile(r"(?i)(?<![a-z])(key|pass|pat)(?![a-z])|(apikey|token|secret
 _ORDINARY = re.compile(r"[A-Za-z_ ]{,15}|[/~].*")  # as in sort_key = "due_date", or TOKEN_FILE=/run/token
 
 
+def names_a_secret(name: str) -> bool:
+    return _NAMED.search(name) is not None
+
+
 def is_secret(name: str, value: str) -> bool:
     """Whether a setting or variable holds a secret, by its name or by the look of its value."""
-    return bool(_NAMED.search(name) and not _ORDINARY.fullmatch(value)) or (" " not in value and has_key(value))
+    return (names_a_secret(name) and not _ORDINARY.fullmatch(value)) or (" " not in value and has_key(value))
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:

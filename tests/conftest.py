@@ -129,3 +129,9 @@ def person(monkeypatch):
 
     monkeypatch.setattr("ss.console.Console.ask", ask)
     return someone
+
+
+@pytest.fixture
+def agreed(monkeypatch):
+    """In this process, the user has agreed to every server and seen every locked reading."""
+    monkeypatch.setattr("ss.runtime.agreements.answers", lambda subjects: dict.fromkeys(subjects, True))

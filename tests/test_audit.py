@@ -60,11 +60,14 @@ def test_everything_is_listed_through_imports(command, reader, folder):
         "import lib from ./lib.ss\nimport s from servers.json\ninput $f as file\n%s.go (%lib.ask)\n"
         '%fetch "http://a.test"\noutput $f as file: "o.txt"\nshow 1'
     )
-    got = command("audit", source, "--json")
+    got = command("audit", source, "--json", "--config", "config.toml")
     report = json.loads(got.out)
     assert (got.status, report.pop("complete"), report.pop("errors")) == (0, True, [])
     assert {name: [f"{each['file']}:{each['line']}" for each in rows] for name, rows in report.items()} == {
         "infers": ["lib.ss:2"],
+        "models": ["lib.ss:2", "main.ss:7"],
+        "inputs": [],
+        "undecoded": [],
         "depends": ["main.ss:4"],
         "reads": ["main.ss:3"],
         "writes": ["main.ss:6"],

@@ -78,7 +78,7 @@ def test_an_example_that_needs_setting_up(run, folder, monkeypatch, name):
         site.page("/search", json.dumps({"results": [hit]}), "application/json")
         (folder / "config.toml").write_text(f'[web]\nsearxng_url = "{site.url}"\n')
         source = re.sub(r"https?://[\w.:-]+", site.url, "\n".join(code))
-        got = run(source, "--decode", "never", "--allow-local", "--allow-shell")
+        got = run(source, "--decode", "never", "--allow-local", "--allow-shell", "--trust")
     assert (got.status, got.out.splitlines()) == (0, printed or [PRINTS[name]]), got.err
 
 

@@ -117,11 +117,13 @@ def test_an_append_that_was_cut_short_lands_once(run, strusky, monkeypatch, land
 
 
 def test_ctrl_c_and_two_resumers(model, held, strusky):
-    process, _ = held("main.ss")
+    process, _ = held("main.ss", "--trust")
+    process.send_signal(signal.SIGINT)
+    assert process.stderr.readline().startswith("Stopping")
     process.send_signal(signal.SIGINT)
     out, err = process.communicate()
     assert (process.returncode, out) == (130, answers(2))
-    assert err == f"Interrupted.\nTo go on from here: strusky resume {find_run(None).id}\n"
+    assert err.startswith("Interrupted.") and err.endswith(f"To go on from here: strusky resume {find_run(None).id}\n")
     process, release = held("resume")
     second = strusky("resume")
     assert (second.status, "running in another process" in second.err) == (2, True)
@@ -161,7 +163,7 @@ def test_resume_adds_to_the_folders_that_may_be_written(run, strusky, folder):
 
 def test_replay_needs_nothing_and_writes_nothing(model, run, strusky, folder):
     Path("in.txt").write_text("text")
-    first = run("input $n\n%print (%read in.txt)\n%print $n\n" + LOOP.format(3), "n=7")
+    first = run("input $n\n%print (%read in.txt)\n%print $n\n" + LOOP.format(3), "n=7", "--trust")
     for file in folder.iterdir():
         file.unlink()
     assert strusky("replay") == first

@@ -128,7 +128,7 @@ def test_a_read_only_folder_costs_a_warning(run, decoded, monkeypatch):
     def refuse(*_):  # permissions do not stop root, so the fault is put in by hand
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("ss.disk.replace_file", refuse)
+    monkeypatch.setattr("ss.atomic.replace_file", refuse)
     outcome = run("show 1")
     assert (outcome.status, outcome.out) == (0, "1\n")
     assert "warning: Cannot save the readings" in outcome.err
@@ -137,7 +137,7 @@ def test_a_read_only_folder_costs_a_warning(run, decoded, monkeypatch):
 def test_a_terminal_confirms_once_before_a_write(spawn, folder, decoded):
     def on_terminal(typed, *flags):
         ours, theirs = pty.openpty()
-        process = spawn("main.ss", *flags, stdin=theirs, stderr=theirs, env={"TERM": "xterm"})
+        process = spawn("main.ss", "--trust", *flags, stdin=theirs, stderr=theirs, env={"TERM": "xterm"})
         os.write(ours, typed)
         status = process.wait(60)
         os.close(theirs)

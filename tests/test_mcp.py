@@ -23,6 +23,7 @@ from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.tools.mcp.sources import resolve
 
+pytestmark = pytest.mark.usefixtures("agreed")
 IMPORT = "import s from servers.json\n"
 
 
@@ -238,7 +239,9 @@ def test_servers_start_side_by_side(run, folder):
 def test_a_signal_ends_the_whole_tree(spawn, folder, number, starting):
     configure("child", *["mute"] * starting)
     (folder / "main.ss").write_text(IMPORT + "%s.hang")
-    process = spawn("main.ss", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = spawn(
+        "main.ss", "--trust", "--no-journal", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     wait_for(lambda: os.path.exists("pids" if starting else "hanging") and len(pids()) == 2)
     process.send_signal(number)
     assert (process.communicate()[1].partition("To go on")[0], process.returncode) == ("Interrupted.\n", 130)
@@ -249,7 +252,7 @@ def test_a_signal_ends_the_whole_tree(spawn, folder, number, starting):
 def test_a_second_signal_ends_a_stubborn_server_at_once(spawn, folder, number):
     configure("child", "stubborn")
     (folder / "main.ss").write_text(IMPORT + "%s.hang")
-    process = spawn("main.ss")
+    process = spawn("main.ss", "--trust", "--no-journal")
     for sign in ("hanging", "closing"):
         wait_for(Path(sign).exists)
         process.send_signal(number)
@@ -398,7 +401,9 @@ def test_http_with_a_header_a_large_result_and_a_death(run, folder, monkeypatch)
 def test_sigterm_works_where_ctrl_c_is_ignored(spawn, folder):
     configure("child")
     (folder / "main.ss").write_text(IMPORT + "%s.hang")
-    process = spawn("main.ss", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))  # as after `&`
+    process = spawn(
+        "main.ss", "--trust", "--no-journal", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)
+    )  # as after `&`
     wait_for(lambda: os.path.exists("hanging"))
     process.terminate()
     assert (process.communicate()[1].partition("To go on")[0], process.returncode) == ("Interrupted.\n", 130)

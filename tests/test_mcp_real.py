@@ -7,6 +7,8 @@ from pathlib import Path
 
 from conftest import ROOT
 
+pytestmark = pytest.mark.usefixtures("agreed")
+
 PROGRAM = """
 import git from uvx://mcp-server-git@2026.10.19
 import files from npx://@modelcontextprotocol/server-filesystem@2026.8.31?.

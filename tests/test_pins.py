@@ -5,8 +5,10 @@ import pytest
 from conftest import ROOT
 
 import ss
-from ss import disk
+from ss import atomic
 from ss.loading.lock import read_lock
+
+pytestmark = pytest.mark.usefixtures("agreed")
 
 TEXT, SIZES = {"type": "string"}, {"type": "string", "enum": ["small", "large"]}
 FIRST = {"item": TEXT, "size": SIZES, "count": {"type": "number"}}
@@ -143,7 +145,7 @@ def test_a_read_only_folder_costs_a_warning(offer, run, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr(disk, "replace_file", refuse)
+    monkeypatch.setattr(atomic, "replace_file", refuse)
     result = run(PROGRAM)
     assert (result.status, result.out) == (0, "started\ntea small 2\n")
     assert "Cannot pin the contracts of this program's tools: permission denied." in result.err

@@ -187,7 +187,7 @@ def test_an_example_loads_with_no_model_and_its_lock_is_left_alone(model, strusk
     before = put_example(name)
     # `lock` loads as a run does, but would download mcp.ss's server. `audit` starts none.
     got = strusky("audit" if name == "mcp.ss" else "lock", name, "--decode", decode)
-    assert (got.status, got.err, model.requests) == (0, "", [])
+    assert (got.status, model.requests) == (0, []) and "warning" not in got.err
     assert {path.name: path.read_bytes() for path in folder.glob("*.ss*")} == before
 
 

@@ -98,7 +98,9 @@ def load(source):
             if entry.loose:
                 entry.problem = Diagnostic("Loose.", "Make it exact.", entry.span)
 
-    return anyio.run(Loader(BUILTINS, refuse, connect=None, start="never").load, Path("nowhere/a.ss"), source)
+    return anyio.run(
+        Loader(BUILTINS, refuse, allow=None, connect=None, start="never").load, Path("nowhere/a.ss"), source
+    )
 
 
 def survives(source):

@@ -14,7 +14,7 @@ from ss.diagnostics import Problem
 from ss.effects import FilePath, Server, Signature, UseTool, signature_of
 from ss.models.base import Reply
 from ss.models.pool import Models
-from ss.runtime.hazards import Writes
+from ss.runtime.hazards import Places, Writes
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
@@ -134,11 +134,10 @@ async def test_a_call_to_a_server_carries_only_its_own_tool(session, monkeypatch
 
 
 def test_a_write_with_no_path_is_a_write_to_an_unknown_file(folder):
-    writes, call = Writes(folder), UseTool(TIDY, {"style": "neat.txt"})
+    writes, call = Writes(Places(folder)), UseTool(TIDY, {"style": "neat.txt"})
     writes.add_call(call)
     assert call.path is None and writes
-    assert writes.may_change_file(writes.place("any.txt"), read_before=True)
-    assert not writes.may_change_file(writes.place("neat.txt"), read_before=False)  # an argument is no file's name
+    assert writes.may_change_file(Places(folder).of("any.txt"))
     hints = access.of_server_tool(read_only=True, idempotent=False, closed_world=True)
     local = Signature("db.query", (), access=hints, server=Server("db", "servers.json", "."))
     assert writes.may_change(UseTool(local, {"text": "x"}))
@@ -158,7 +157,7 @@ AROUND_A_WRITE = """
 @pytest.mark.parametrize("write", ['%tidy "new"', '%stash "new" a.txt'])
 async def test_the_scout_does_not_read_a_file_ahead_of_its_write(session, write):
     fake = await perform(session, AROUND_A_WRITE.format(write), FakePerformer({"a.txt": "old", "b.txt": "other"}))
-    assert set(fake.peeked) == {"b.txt"}
+    assert set(fake.peeked) == ({"b.txt"} if "a.txt" in write else set())
     assert sorted(fake.prompts) == ["and other", "first old", "then new"]
 
 
@@ -167,12 +166,12 @@ async def test_the_audit_lists_a_write_with_no_path(session):
 
 
 def test_the_hazards_follow_a_path_parameter_of_any_name(folder):
-    writes, call = Writes(folder), UseTool(STASH, {"data": "b.txt", "target": "out/a.txt"})
+    writes, call = Writes(Places(folder)), UseTool(STASH, {"data": "b.txt", "target": "out/a.txt"})
     writes.add_call(call)
     assert (STASH.access.through, call.path) == ("target", "out/a.txt")
-    assert writes.may_change_file(writes.place("out/a.txt"), read_before=False)
-    assert writes.may_change_file(writes.place("out"), read_before=False)
-    assert not writes.may_change_file(writes.place("b.txt"), read_before=True)
+    assert writes.may_change_file(Places(folder).of("out/a.txt"))
+    assert writes.may_change_file(Places(folder).of("out"))
+    assert not writes.may_change_file(Places(folder).of("b.txt"))
 
 
 async def test_the_audit_follows_a_path_parameter_of_any_name(session):

@@ -18,6 +18,9 @@ from scripted_decoder import decoder_server
 from test_examples import reply as fitting_reply
 from web_server import Site
 
+from ss.console import Console
+from ss.runtime.entry import agree_to_config
+
 SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "judgement()"}
 SCRIPT["infer shorten $a as $b"] = 'b = infer("shorten $a")'
 LOOP = """input $n as number = 2
@@ -42,6 +45,7 @@ def studio(folder, spawn):
 
     with decoder_server(SCRIPT, infer) as server:
         (folder / "config.toml").write_text(server.config)
+        agree_to_config(folder / "config.toml", Console())
         (folder / "main.ss").write_text("")
         process = spawn("studio", "--port", 0, "--no-browser", "--allow-local")
         address = process.stdout.readline().strip()
@@ -252,11 +256,12 @@ def test_run_close_the_tab_stop_resume_and_look_back(visit, studio):
     page = visit()
     expect(page.locator(".running-here")).to_contain_text("infer")
     press(page, "Stop")
-    expect(page.locator("#progress")).to_contain_text("stopped")
+    expect(page.locator("#output")).to_contain_text("in flight")
     studio.gate.set()
+    expect(page.locator("#progress")).to_contain_text("stopped")
     press(page, "Resume")
     expect(page.locator("#ending tbody tr").last).to_have_text("5<b>q 5</b>")
-    assert sorted(studio.asked) == ["q 1", "q 2", "q 3", "q 4", "q 4", "q 5"]
+    assert sorted(studio.asked) == ["q 1", "q 2", "q 3", "q 4", "q 5"]
     with page.expect_download() as download:
         page.get_by_role("link", name="out/rows.csv").click()
     assert download.value.path().read_text().splitlines()[-1] == "5,<b>q 5</b>"
@@ -335,6 +340,24 @@ def test_nothing_private_or_outside_is_served(studio, folder):
     for route, name in itertools.product(("file", "download"), names):
         assert studio.client.get(f"/api/{route}", params={"path": name}).status_code == 403, name
         assert studio.client.post("/api/save", json={"path": name, "text": "x"}).status_code == 403, name
+
+
+def test_the_page_asks_once_before_it_uses_the_folders_server(visit, folder):
+    with decoder_server(SCRIPT) as theirs:
+        (folder / "config.toml").write_text(theirs.config)
+        page = visit('show "Hi there"')
+        expect(page.locator("#audit")).to_contain_text(f"the model server {theirs.url}")
+        press(page, "Run")
+        expect(page.locator("#dialog")).to_contain_text(theirs.url)
+        press(page, "Cancel")
+        assert theirs.requests == []
+        press(page, "Run")
+        press(page, "Yes, use them")
+        press(page, "Yes, run it")
+        expect(page.locator("#output")).to_contain_text("Hi there")
+        page.reload()
+        expect(page.locator("#audit")).to_contain_text("Asks the model")
+        expect(page.locator("#audit")).not_to_contain_text("names these servers")
 
 
 def test_typing_an_import_starts_no_server(studio, folder):

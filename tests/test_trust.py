@@ -197,3 +197,9 @@ def test_damaged_agreements_only_mean_asking_again(run):
     (data_home() / "agreements.sqlite").write_text("rubbish" * 100)
     got = run("read notes.txt")
     assert got.status == 0 and "read as" in got.err and "Cannot remember" in got.err
+
+
+def test_a_password_among_a_commands_arguments_is_not_shown(command):
+    name_a_command("--password", "opensesame")
+    said = command("tools", IMPORT).err
+    assert "--password" in said and "opensesame" not in said

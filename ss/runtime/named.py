@@ -3,14 +3,15 @@
 import os
 import shlex
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ss.config import DEFAULT_MODEL, Config, ModelConfig
 from ss.diagnostics import harmless
-from ss.masking import mask
+from ss.masking import HIDDEN, mask
 from ss.runtime.agreements import subject
-from ss.secrets import Secrets, is_secret
+from ss.secrets import Secrets, is_secret, names_a_secret
 
 if TYPE_CHECKING:
     from ss.tools.mcp.sources import Launch
@@ -76,10 +77,10 @@ def of_launch(launch: "Launch", base: Path) -> Named:
     if launch.url:
         about = f"the tool server {str(written['url']).partition('?')[0]}"
     else:
-        words = [written["command"], *(written.get("args") or [])]
-        about = f"the command `{shlex.join(map(str, words))}`" + (
-            f" (it sets {', '.join(launch.env)})" if launch.env else ""
-        )
+        words = [*map(str, [written["command"], *(written.get("args") or [])])]
+        for at, (flag, word) in enumerate(pairwise(words[1:]), 2):  # as in --password hunter2
+            words[at] = HIDDEN if flag.startswith("-") and names_a_secret(flag) and "${" not in word else word
+        about = f"the command `{shlex.join(words)}`" + (f" (it sets {', '.join(launch.env)})" if launch.env else "")
     return Named(subject(os.path.realpath(base), repr(written)), hide_logins(about), launch.url, keys)
 
 
