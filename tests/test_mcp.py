@@ -211,7 +211,7 @@ def test_awkward_servers_work(spawn, folder, way):
     configure(way)
     (folder / "config.toml").write_text("[mcp]\ncall_timeout = 10")
     (folder / "main.ss").write_text(IMPORT + "%print (%s.echo 1)")
-    assert spawn("main.ss").communicate() == ('{"count": 1}\n', "")
+    assert spawn("main.ss", "--trust").communicate() == ('{"count": 1}\n', "")
     wait_for(lambda: all(map(ended, pids())))
 
 

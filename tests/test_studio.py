@@ -407,6 +407,11 @@ def test_every_copied_example_runs(studio, folder):
                 shutil.rmtree(folder / samples, ignore_errors=True)
             path = client.post("/api/example", json={"path": name}).json()["path"]
             inputs = {"feed": feed, "page": page} if name == "digest.ss" else {}
+            asked = {"path": path, "text": (folder / path).read_text()}
+            found = client.post("/api/glance", json=asked).json()
+            client.post("/api/understand", json=asked | {"servers": found["untrusted"]})
+            shown = {row["source"]: row["exact"] for row in found["lines"] if not row["accepted"]}
+            client.post("/api/accept", json=asked | {"readings": shown})
             client.post("/api/start", json={"path": path, "inputs": inputs})
             live = ended(client)
             assert (live["path"], live["status"], live["problems"]) == (name, "done", [])
