@@ -5,7 +5,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 from conftest import ROOT
+
+pytestmark = pytest.mark.usefixtures("agreed")
 
 PROGRAM = """
 import git from uvx://mcp-server-git@2026.10.19

@@ -7,18 +7,24 @@ from typing import Any
 from ss.diagnostics import Problem, shorten
 from ss.journal.entries import STANDARD
 from ss.journal.runs import PastCall, Run
+from ss.masking import mask
+from ss.secrets import with_texts
 
 
 def run_view(run: Run) -> dict[str, Any]:
-    calls = tokens = None
+    calls, tokens, dry = None, None, False
     if run.status != "unreadable":
         try:
-            calls, tokens = run.usage()
+            (calls, tokens), dry = run.usage(), run.is_dry
         except Problem as problem:  # one damaged journal must not hide the others
             run = replace(run, status="unreadable", error=problem.diagnostic.title)
     times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
-    resumable = run.status in ("failed", "stopped", "killed")
-    return asdict(run) | times | {"resumable": resumable, "model_calls": calls, "tokens": tokens}
+    resumable = run.status in ("failed", "stopped", "killed") and not dry
+    return (
+        asdict(run)
+        | times
+        | {"error": mask(run.error), "resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
+    )
 
 
 def call_views(run: Run) -> list[dict[str, Any]]:
@@ -38,12 +44,12 @@ def timeline(run: Run) -> list[list[Any]]:
 def _gist(call: PastCall) -> str:
     through = STANDARD[call.tool].through if call.tool in STANDARD else ""
     asked = call.request.get(through) or next(iter(call.request.values()), "")
-    return shorten(asked, 80) if isinstance(asked, str) else ""
+    return shorten(mask(asked[:400]), 80) if isinstance(asked, str) else ""
 
 
 def call_view(call: PastCall) -> dict[str, Any]:
     failed = call.state in ("failed", "caught") and isinstance(call.result, dict)
-    return {
+    view = {
         "file": call.file,
         "line": call.line,
         "tool": call.tool,
@@ -58,12 +64,8 @@ def call_view(call: PastCall) -> dict[str, Any]:
         "started": _moment(call.started),
         "seconds": round(call.seconds, 3),
     }
+    return dict(with_texts(view, mask))
 
 
 def _moment(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
-
-
-def harmless(text: str) -> str:
-    """Escape control characters, since an answer could use them to drive the terminal."""
-    return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)

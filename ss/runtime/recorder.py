@@ -1,6 +1,9 @@
 """Performs and journals each effect, unless the journal shows that it has been performed already."""
 
 import math
+from contextlib import suppress
+
+import anyio
 
 from ss.diagnostics import Fatal, Problem, counted
 from ss.effects import AskModel, UseTool
@@ -20,6 +23,10 @@ class Stopped(Fatal):
     """The run stops here with nothing wrong in its program, and can be resumed."""
 
 
+class Interrupted(Stopped):
+    """The user stopped the run, and the calls in flight have been journaled."""
+
+
 class Recorder:
     """Stands between the runner and the Performer, adding the journal, `--reuse` and the spending limits."""
 
@@ -29,6 +36,7 @@ class Recorder:
         self.journal = journal
         self.reuse = reuse
         self.calls = self.tokens = 0  # a call counts when it starts
+        self.stopping = False
 
     def calls_left(self) -> float:
         """How many more model calls the spending limits allow."""
@@ -52,7 +60,10 @@ class Recorder:
         return past if past and past.state in ("done", "caught") else None
 
     def _reused(self, request: EffectRequest, ahead: int = 0) -> Outcome | None:
-        return self.reuse.answer(request, self._model_name(request), ahead) if self.reuse.runs else None
+        if self.reuse.runs and (found := self.reuse.answer(request, self._model_name(request), ahead)):
+            with suppress(Fatal):  # it holds a secret that has changed, so it is asked afresh
+                return Outcome(found.state, self.session.secrets.unseal(found.value))
+        return None
 
     def take_known(self, request: EffectRequest) -> Outcome | None:
         """Like `known`, for the VM's own call: a reused answer is used up, and copied into this run's journal."""
@@ -84,7 +95,16 @@ class Recorder:
     async def _ask(self, request: EffectRequest, effect: AskModel, cost: Cost) -> Value:
         from ss.models.answers import ask
 
+        waiting = False
+
+        def start() -> None:
+            nonlocal waiting
+            self._start_call()
+            waiting = True
+
         def count(reply: base.Reply) -> None:
+            nonlocal waiting
+            waiting = False
             self.session.usage.count(reply)
             cost.tries += 1
             cost.tokens += reply.prompt_tokens + reply.completion_tokens
@@ -92,18 +112,26 @@ class Recorder:
 
         model = self.performer.model(effect.model)
         cost.model = model.name
-        if effect.shape is None:
-            return await ask(model, effect, count, self._start_call)
-        return await ask(Tries(model, self.journal, request, cost, self._start_call, count), effect, lambda _: None)
+        try:
+            if effect.shape is None:
+                return await ask(model, effect, count, start)
+            return await ask(Tries(model, self.journal, request, cost, start, count), effect, lambda _: None)
+        except anyio.get_cancelled_exc_class():
+            if waiting:  # it was sent, so it is paid for
+                count(base.Reply(""))
+                self.journal.record(request, "started", {"misfits": [*cost.misfits]}, cost)
+            raise
 
     def _start_call(self) -> None:
+        if self.stopping:
+            raise Interrupted("The run was stopped.")
         if self.calls_left() <= 0:
             if self.calls == self.session.settings.max_calls:
                 flag, spent = "--max-calls", counted(self.calls, "model call")
             else:
                 flag, spent = "--max-tokens", counted(self.tokens, "token")
-            anew = f"This run keeps no journal, so run it again from the start, with a higher {flag}."
-            hint = "Resume the run to go on." if self.journal.run else anew
+            anew = f"Run it again from the start, with a higher {flag}."
+            hint = "Resume the run to go on." if self.journal.run and self.session.settings.can_resume else anew
             raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", hint)
         self.calls += 1
 
@@ -117,7 +145,7 @@ class Recorder:
             if past and isinstance(past.value, int) and self.performer.was_made(call, past.value):
                 return None
             self.journal.record(request, "started", self.performer.mark(call), cost)
-        elif resume == "ask":
+        elif resume == "ask" and not self.session.settings.dry_run:
             if past and not await self._may_repeat(request, past):
                 return None
             self.journal.record(request, "started", None, cost)
