@@ -5,10 +5,9 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ss import atomic, limits
 from ss.diagnostics import Diagnostic
@@ -18,8 +17,7 @@ from ss.journal.journal import JournalReader
 ABSENT = ""  # in place of a digest
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """One row of a journal's `changes` table. A digest is the SHA-256 of a file's bytes."""
 
     path: bytes  # a name need not be valid text
@@ -50,6 +48,11 @@ def digest(running: Any) -> str:
     return running.hexdigest() if running else ABSENT
 
 
+def _is_special(file: Path) -> bool:
+    """A pipe or a device holds nothing to put back."""
+    return not os.path.isfile(file) and os.path.exists(file)
+
+
 def _stamp(file: Path) -> tuple[int, ...] | None:
     try:
         found = file.stat()
@@ -65,7 +68,7 @@ class JournalKeeper:
         assert journal.run
         self._journal, self._run, self._warn = journal, journal.run, warn
         self._shared: set[Path] = set()  # to follow one that others add to would mean reading it all for every line
-        self._left: dict[Path, tuple[tuple[int, ...] | None, Any]] = {}  # each file as this process left it
+        self._left: dict[Path, tuple[object, Change, Any]] = {}  # each file as this process left it
 
     @cached_property
     def _room(self) -> copies.Room:
@@ -76,7 +79,7 @@ class JournalKeeper:
 
     @contextmanager
     def replacing(self, file: Path, data: bytes) -> Iterator[None]:
-        if file.exists() and not file.is_file():  # a pipe or a device holds nothing
+        if _is_special(file):
             yield
             return
         change, now = self._state(file)
@@ -85,13 +88,13 @@ class JournalKeeper:
             self._shared.discard(file)
         if change.kind == "appended":
             self._copy(change)
-            change = replace(change, kind="replaced")
-        with self._changing(change, now, hashlib.sha256(data)):
+            change = change._replace(kind="replaced")
+        with self._changing(file, change, now, hashlib.sha256(data)):
             yield
 
     @contextmanager
     def appending(self, file: Path, data: bytes) -> Iterator[None]:
-        if (file.exists() and not file.is_file()) or file in self._shared:
+        if file in self._shared or _is_special(file):
             yield
             return
         change, now = self._state(file)
@@ -101,27 +104,27 @@ class JournalKeeper:
             yield
             return
         (after := now.copy() if now else hashlib.sha256()).update(data)
-        with self._changing(change, now, after):
+        with self._changing(file, change, now, after):
             yield
 
     def _state(self, file: Path) -> tuple[Change, Any]:
         """The file's row, and the running hash of what it holds now."""
-        stamp, now = self._left.get(file, ((), None))
-        if stamp != _stamp(file):
-            now = hashed(file)
+        if (left := self._left.get(file)) and left[0] == _stamp(file):
+            return left[1:]
+        now = hashed(file)
         if not (row := self._journal.execute("SELECT * FROM changes WHERE path = ?", os.fsencode(file))):
             return _as_found(file, now), now
         change = Change(*row)
-        return change if digest(now) in (change.previous, change.latest) else replace(change, mixed=True), now
+        return change if digest(now) in (change.previous, change.latest) else change._replace(mixed=True), now
 
     @contextmanager
-    def _changing(self, change: Change, now: Any, after: Any) -> Iterator[None]:
-        self._save(replace(change, previous=digest(now), latest=digest(after)))
+    def _changing(self, file: Path, change: Change, now: Any, after: Any) -> Iterator[None]:
+        self._save(change := change._replace(previous=digest(now), latest=digest(after)))
         yield
-        self._left[change.file] = _stamp(change.file), after
+        self._left[file] = _stamp(file), change, after
 
     def _save(self, change: Change) -> None:
-        self._journal.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(change))
+        self._journal.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *change)
 
     def _copy(self, change: Change) -> None:
         copy = copies.copy_path(self._run, change.file)

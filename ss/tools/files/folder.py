@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
@@ -12,6 +13,16 @@ from ss import atomic, disk, limits
 from ss.diagnostics import Problem
 from ss.tools.files.contents import check_addable, contents_of, entry_after
 from ss.values import Value
+
+# Making paths takes longer than adding a line to a file, so what needs no disk is remembered.
+_path, _is_inside = lru_cache(256)(Path), lru_cache(256)(Path.is_relative_to)
+
+
+@lru_cache(256)
+def _from_here(folder: Path, path: str, here: str) -> Path:
+    """The path as messages should show it."""
+    place = folder / path
+    return place.relative_to(here) if place.is_relative_to(here) else place
 
 
 class Keeper(Protocol):
@@ -36,9 +47,7 @@ class Files:
 
     def locate(self, path: str) -> Path:
         """Resolve a program's path against the run's folder, expanding `~`. It checks no permission."""
-        place = self.folder / os.path.expanduser(path)
-        here = Path.cwd()
-        return place.relative_to(here) if place.is_relative_to(here) else place  # as messages should show it
+        return _from_here(self.folder, os.path.expanduser(path), os.getcwd())
 
     def shown(self, real: Path) -> str:
         """A resolved path as a message should name it."""
@@ -86,8 +95,8 @@ class Files:
 
     def target(self, path: str) -> Path:
         """Resolve `..` and symbolic links in a path to write. Raises Problem if it is outside the writable folders."""
-        real = Path(os.path.realpath(self.folder / os.path.expanduser(path)))
-        if not any(real.is_relative_to(folder) for folder in self.writable):
+        real = _path(os.path.realpath(os.path.join(self.folder, os.path.expanduser(path))))
+        if not any(_is_inside(real, folder) for folder in self.writable):
             title = f"Cannot write {path}: it is outside the folder that the program runs in."
             raise Problem(title, f"Write inside this folder, or allow it with --allow-write {real.parent}")
         if path.endswith("/") or real.is_dir():
@@ -131,9 +140,8 @@ class Files:
 
     def _prepared(self, target: Path, whole: bool) -> Path:
         """Make the folders for a write, and give the file that takes it. `whole` asks for what it holds now."""
-        if target not in self.changed:
-            self.changed[target] = target.exists()
-        for folder in reversed([*takewhile(lambda each: not each.exists(), target.parents)]):
+        self.changed.setdefault(target, exists := target.exists())
+        for folder in [] if exists else reversed([*takewhile(lambda each: not each.exists(), target.parents)]):
             if self.keeper:
                 self.keeper.making_folder(folder)
             folder.mkdir(exist_ok=True)
