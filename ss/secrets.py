@@ -44,7 +44,11 @@ class Secrets:
         self._starts: set[str] = set()  # as JSON spells them
 
     def add(self, name: str, secret: str) -> None:
-        if len(secret := secret.strip()) >= _SHORTEST and secret not in self._seals:
+        self._add(name, secret.strip())
+        self._add(name, json.dumps(secret.strip(), ensure_ascii=False)[1:-1])  # as it is inside a record that is shown
+
+    def _add(self, name: str, secret: str) -> None:
+        if len(secret) >= _SHORTEST and secret not in self._seals:
             seal = "\ue000" + re.sub(r"[^\w.-]", "_", name) + f":{_digest(secret)}\ue001"
             self._seals = dict(sorted([*self._seals.items(), (secret, seal)], key=lambda each: -len(each[0])))
             self._starts.add(json.dumps(secret[:_SHORTEST])[1:-1])

@@ -16,6 +16,7 @@ from ss.secrets import Secrets, is_secret
 TOKEN = 'tok"en-5up3r/53cr3t'
 PROGRAM = """input $token
 %print "with $token"
+%log {"inside": $token}
 $a = infer "first $token"
 %append_to_file log.txt $a
 $b = infer "second $a"

@@ -15,7 +15,7 @@ import ss
 from ss.config import data_home, user_config
 
 KEY = "mine-0123456789"
-LOOKS = [("check",), ("explain",), ("tools",), ("fmt", "--diff"), ("contracts", "dump")]
+LOOKS = [("check",), ("explain",), ("tools",), ("fmt", "--diff"), ("contracts", "dump"), ("lock",), ("--dry-run",)]
 IMPORT = "import s from servers.json\n"
 
 
@@ -76,7 +76,7 @@ def test_with_nobody_there_a_look_says_what_it_uses_and_sends_no_key(strusky, th
     assert "MY_KEY is not sent" in got.err and KEY not in got.err
 
 
-@pytest.mark.parametrize("words", [*LOOKS, ("run",), ("lock",)])
+@pytest.mark.parametrize("words", [*LOOKS, ("run",)])
 def test_a_no_starts_nothing_and_holds_when_nobody_is_there(strusky, theirs, person, words):
     name_a_command()
     Path("main.ss").write_text(f"{IMPORT}show 1\n")

@@ -101,8 +101,21 @@ def test_an_edit_made_while_a_run_was_stopped_is_never_lost(run, strusky, before
     Path("go.txt").touch()
     Path("old.txt").write_text("mine")
     Path("list.csv").write_text("name\nmine\n")
-    assert (strusky("resume").status, strusky("undo").status) == (0, 1)
+    assert (strusky("resume").status, (got := strusky("undo")).status) == (0, 1)
+    assert Path(got.out.partition("before the run is in ")[2].splitlines()[0]).read_bytes() == ODD
     assert (Path("old.txt").read_text(), Path("list.csv").read_text()) == ("mine", "name\nmine\nd\n")
+
+
+def test_an_undo_that_can_put_nothing_back_changes_nothing(run, strusky, before):
+    run('%write old.txt "one"\n%append_to_file old.txt "two"\n%read go.txt')
+    Path("old.txt").write_text("one")
+    assert (strusky("undo").status, Path("old.txt").read_text()) == (1, "one")
+    assert json.loads(strusky("runs", "--json").out)[0]["resumable"]
+
+
+def test_a_dry_run_climbs_out_of_only_the_folders_that_are_there(run, before):
+    source = '%write out/a.txt 1\n%print (%exists "out/../old.txt")\n%print (%exists "no/../out/a.txt")'
+    assert run(source, "--dry-run").out == run(source).out == "true\nfalse\n"
 
 
 def test_a_run_that_was_undone_is_not_resumed(run, strusky, before):

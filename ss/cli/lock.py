@@ -12,6 +12,7 @@ from ss.runtime.entry import prepare
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
     options.add_loading(parser)
+    parser.set_defaults(looking=True)
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from ss.cli import DONE, FAILED, options
+from ss.config import Config, secrets_of
 from ss.diagnostics import Diagnostic, Refused, harmless, listed
 from ss.journal.runs import Run, find_run, past_runs
 from ss.journal.undo import beyond_undoing, changes_of, latest_here, undo
@@ -20,8 +21,9 @@ def execute(args: argparse.Namespace) -> int:
         title = f"The run {run.id} cannot be undone: it was begun by an older Strusky, which kept no copies."
         raise Refused([Diagnostic(title, f"It wrote: {listed(run.written())}. Restore those from a backup.")])
     here, outcomes = Files(Path.cwd()), []
+    hide = secrets_of(Config()).hide
     for outcome in undo(run):
-        print(harmless(outcome.said.replace("{}", here.shown(outcome.file), 1)), flush=True)
+        print(harmless(hide(outcome.said.replace("{}", here.shown(outcome.file), 1))), flush=True)
         outcomes.append(outcome.restored)
     if not outcomes:
         print(_nothing_to_do(run, named=args.run is not None))

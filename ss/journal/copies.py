@@ -17,6 +17,11 @@ def copy_path(run: str, file: Path) -> Path:
     return database.copies_folder(run) / hashlib.sha256(os.fsencode(file)).hexdigest()[:32]
 
 
+def first_copy(copy: Path) -> Path:
+    """Where a file's first copy goes if the run then replaces someone else's edit of it too."""
+    return copy.with_suffix(".first")
+
+
 def expire() -> None:
     """Delete the copies that are too old."""
     for folder in _folders():

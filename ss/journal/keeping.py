@@ -26,7 +26,7 @@ class Change(NamedTuple):
     mode: int = 0
     modified: int = 0
     original: str = ABSENT
-    previous: str = ABSENT  # before the last change, which may not have been made
+    previous: str = ABSENT  # before the last change, which a kill may have prevented
     latest: str = ABSENT
     mixed: bool = False  # someone else changed it between two of the run's changes
 
@@ -84,6 +84,9 @@ class JournalKeeper:
             return
         change, now = self._state(file)
         if change.mixed:  # what that other writer left is what would now be lost
+            copy = copies.copy_path(self._run, file)
+            if copy.exists() and not copies.first_copy(copy).exists():
+                copy.rename(copies.first_copy(copy))
             change = _as_found(file, now)
             self._shared.discard(file)
         if change.kind == "appended":
@@ -120,7 +123,11 @@ class JournalKeeper:
     @contextmanager
     def _changing(self, file: Path, change: Change, now: Any, after: Any) -> Iterator[None]:
         self._save(change := change._replace(previous=digest(now), latest=digest(after)))
-        yield
+        try:
+            yield
+        except OSError:  # it was not made
+            self._save(change._replace(latest=change.previous))
+            raise
         self._left[file] = _stamp(file), change, after
 
     def _save(self, change: Change) -> None:

@@ -1,7 +1,7 @@
 """Puts back the files that a run changed. Each is restored all at once, so an undo that is killed can be run again."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,10 +63,14 @@ def undo(run: Run) -> Iterator[Undone]:
         changes = changes_of(run)
         for folder in {change.file.parent for change in changes}:
             atomic.sweep(folder)
-        for change in changes:
-            with database.reporting(path):  # first, so that a half-undone run is never resumed
+
+        def begin() -> None:
+            with database.reporting(path):  # so that a half-undone run is never resumed
                 connection.execute("UPDATE run SET status = 'undone' WHERE status != 'undone'")
-            if outcome := _restore(change, copy := copies.copy_path(run.id, change.file)):
+
+        for change in changes:
+            change = change if run.ended is None else change._replace(previous=change.latest)  # it was not killed
+            if outcome := _restore(change, copy := copies.copy_path(run.id, change.file), begin):
                 yield outcome
             if outcome.restored if outcome else not change.file.is_dir():
                 with database.reporting(path):
@@ -74,7 +78,7 @@ def undo(run: Run) -> Iterator[Undone]:
                     copy.unlink(missing_ok=True)
 
 
-def _restore(change: Change, copy: Path) -> Undone | None:
+def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | None:
     """None if there is nothing to say: it is as it was already, or is a folder."""
     file = change.file
     moved = Path(os.path.realpath(file)) != file  # a link has taken its place, and may lead anywhere
@@ -96,11 +100,13 @@ def _restore(change: Change, copy: Path) -> Undone | None:
         if change.kind == "replaced" and digest(hashed(copy)) != change.original:
             kept = f"Copies are kept for {limits.UNDO_DAYS} days, and up to {limits.UNDO_BYTES:,} bytes in all."
             return Undone(file, False, f"Left {{}} alone: its copy is gone or damaged. {kept}")
+        begin()
         _put_back(change, copy)
     except OSError as error:
         found = disk.file_problem("put back", "{}", error).diagnostic
         return Undone(file, False, f"{found.title} {found.hint}")
-    return Undone(file, True, _DONE[change.kind])
+    edited = f" That is as it was edited during the run. What it held before the run is in {copies.first_copy(copy)}"
+    return Undone(file, True, _DONE[change.kind] + edited * copies.first_copy(copy).exists())
 
 
 def _put_back(change: Change, copy: Path) -> None:

@@ -30,7 +30,7 @@ class DryPerformer:
             title = (
                 f"The dry run stops here: %{call.tool.name} would act outside Strusky, where nothing can be kept aside."
             )
-            raise Stopped(title, "To make this call, leave out --dry-run. --reuse keeps the model's answers so far.")
+            raise Stopped(title, "To make this call, leave out --dry-run.")
         try:
             value = await self._performer.use(call)
         except Problem as problem:

@@ -149,9 +149,13 @@ class Runner:
 class Replayer(Runner):
     """A runner that takes every result from the journal. It prints, and has no other effect."""
 
+    can_go_on = True  # whether the run could be resumed
+
     async def _value(self, request: EffectRequest, calls: CallPool, lookahead: Lookahead | None) -> Value:
         if (past := self.journal.recall(request)) is None or past.state == "started":
-            hint = f"To go on from here: strusky resume {self.journal.run}"
+            hint = (
+                f"To go on from here: strusky resume {self.journal.run}" if self.can_go_on else "Run the program anew."
+            )
             raise Stopped("The run got no further than this line, so neither can its replay.", hint)
         if isinstance(request.effect, UseTool) and request.effect.tool.access.shown:
             await self._recorder.performer.use(request.effect)

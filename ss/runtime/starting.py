@@ -119,7 +119,11 @@ def changes_since(session: Session, run: Run) -> str:
 
 def replayed_run(session: Session, run: Run) -> Runner:
     program, inputs, _ = run.stored()
-    return Replayer(session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, None))
+    replayer = Replayer(
+        session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, None)
+    )
+    replayer.can_go_on = run.status != "undone" and not run.is_dry
+    return replayer
 
 
 def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:

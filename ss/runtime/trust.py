@@ -125,7 +125,7 @@ class Trust:
             self._console.warn(Diagnostic(title, _TO_AGREE, severity="warning"))
 
     def _held_back(self, server: Named) -> list[str]:
-        given = _GIVEN[not self._settings.looking, not server.address]
+        given = _GIVEN[not (self._settings.looking or self._settings.dry_run), not server.address]
         return [name for name, key in server.keys.items() if not given(self._homes[key], _origin(server.address))]
 
     @cached_property

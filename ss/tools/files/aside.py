@@ -27,6 +27,11 @@ class FilesAside(Files):
 
     def locate(self, path: str) -> Path:
         place = super().locate(path)
+        if ".." in place.parts and "\0" not in path:  # the folder that it climbs out of may be one that is aside
+            before = Path(*place.parts[: place.parts.index("..")])
+            if not (os.path.isdir(before) or os.path.isdir(self._aside(before))):
+                return place
+            place = place if os.path.isdir(before) else Path(os.path.realpath(place))
         if "\0" in path or not os.path.exists(aside := self._aside(place)):
             return place
         return place if aside.is_dir() and place.is_dir() else aside
