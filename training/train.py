@@ -20,6 +20,7 @@ from torch.nn import functional
 RANK, STRENGTH, FIRST_ADAPTED = 4, 4.0, 8
 ADAPTED = tuple(name for name in MATRICES if name != "ffn_gate")
 BATCH, RATE, WARM_UP = 6, 5e-4, 8
+EIGHT_BITS = gguf.GGMLQuantizationType.Q8_0
 COMMON_TOKENS = 24_000  # the loss is over these and the lessons' own, which is five times less work
 
 
@@ -38,9 +39,10 @@ def save(network: Network, path: Path) -> None:
     writer.add_type("adapter")
     writer.add_string("adapter.type", "lora")
     writer.add_float32("adapter.lora.alpha", STRENGTH * RANK)
-    for name, halves in network.adapters.items():
-        for letter, half in zip("ab", halves, strict=True):
-            writer.add_tensor(f"{name}.weight.lora_{letter}", half.detach().half().numpy())
+    for name, (down, up) in network.adapters.items():  # the rows of `up` are too short for 8-bit blocks
+        small = gguf.quantize(down.detach().half().float().numpy(), EIGHT_BITS)
+        writer.add_tensor(f"{name}.weight.lora_a", small, raw_dtype=EIGHT_BITS)
+        writer.add_tensor(f"{name}.weight.lora_b", up.detach().half().numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -60,7 +62,9 @@ def main() -> None:
     network = Network(args.model, FIRST_ADAPTED, ADAPTED, RANK)
     for tensor in gguf.GGUFReader(args.start).tensors if args.start else []:
         name, _, letter = tensor.name.partition(".weight.lora_")
-        network.adapters[name]["ab".index(letter)].data.copy_(torch.tensor(tensor.data))
+        network.adapters[name]["ab".index(letter)].data.copy_(
+            torch.tensor(gguf.dequantize(tensor.data, tensor.tensor_type))
+        )
     tokenizer = Tokenizer.from_file(str(args.tokenizer)).compile()
 
     def tokens(text: str) -> list[int]:
