@@ -203,3 +203,10 @@ def test_a_password_among_a_commands_arguments_is_not_shown(command):
     name_a_command("--password", "opensesame")
     said = command("tools", IMPORT).err
     assert "--password" in said and "opensesame" not in said
+
+
+def test_a_key_is_kept_from_every_model_on_that_server(run, theirs, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    Path("config.toml").write_text(Path("config.toml").read_text() + "[inference]\nmax_tokens = 50\n")
+    assert run('show 1\n%print (infer "hello")').status == 0
+    assert (len(theirs.requests), theirs.keys()) == (2, {None})

@@ -93,7 +93,7 @@ class Trust:
         if self._settings.trust:
             self.agree(wanted)
         elif (new := self.not_agreed(wanted)) and not await self._asked(new):
-            self._go_on_unasked(new, wanted)
+            self._go_on_unasked(new)
         self._settled |= {each.subject for each in wanted}
 
     async def _asked(self, new: list[Named]) -> bool:
@@ -110,13 +110,15 @@ class Trust:
             raise _refusal("You did not agree, so Strusky has not used:", every)
         return True
 
-    def _go_on_unasked(self, new: list[Named], wanted: list[Named]) -> None:
+    def _go_on_unasked(self, new: list[Named]) -> None:
         if agreements.answers(each.subject for each in new):
             raise _refusal("You have said no to a server that this folder names. It would use:", new)
         held = {each.subject: names for each in new if (names := self._held_back(each))}
-        if stuck := [each for each in wanted if each.subject in held and each.model is None]:
+        # Several models may share a server, and it is settled for all of them at once.
+        affected = [each for each in (*new, *self.configured()) if each.subject in held]
+        if stuck := [each for each in affected if each.model is None]:
             raise _refusal("This folder would give a key of yours to a server that it was not set up for:", stuck)
-        self._keyless |= {each.model for each in wanted if each.subject in held and each.model}
+        self._keyless |= {each.model for each in affected if each.model}
         if not self._settings.quiet or held:
             told = [replace(each, keys={}) if each.subject in held else each for each in new]
             self._console.note(f"About to use what this folder names:{_listed(told)}")
