@@ -46,6 +46,12 @@ def replace_file(path: Path, data: bytes | Path, mode: int = 0o666) -> None:
         draft.unlink(missing_ok=True)
 
 
+def cut_links(path: Path) -> None:
+    """Make a file's contents its own before it is changed in place. Its hard links may be anywhere."""
+    if path.stat().st_nlink > 1:
+        replace_file(path, path)
+
+
 def _nameless(folder: Path, mode: int) -> int | None:
     """On Linux, a draft that has no name until it is whole, so that a kill leaves nothing behind."""
     if sys.platform == "linux" and os.path.isdir("/proc/self/fd"):

@@ -17,9 +17,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     run = latest_here() if args.run is None else find_run(args.run)
-    if not changes_of(run) and run.status != "undone" and not run.stored()[2].get("undoable") and run.written():
+    is_old = not run.stored()[2].get("undoable")
+    if is_old and not changes_of(run) and run.status != "undone" and (written := run.written()):
         title = f"The run {run.id} cannot be undone: it was begun by an older Strusky, which kept no copies."
-        raise Refused([Diagnostic(title, f"It wrote: {listed(run.written())}. Restore those from a backup.")])
+        raise Refused([Diagnostic(title, f"It wrote: {listed(written)}. Restore those from a backup.")])
     here, outcomes = Files(Path.cwd()), []
     hide = secrets_of(Config()).hide
     for outcome in undo(run):
@@ -27,7 +28,7 @@ def execute(args: argparse.Namespace) -> int:
         outcomes.append(outcome.restored)
     if not outcomes:
         print(_nothing_to_do(run, named=args.run is not None))
-    elif not run.stored()[2].get("undoable"):
+    elif is_old:
         print("An older Strusky began this run, so only what it wrote after it was resumed could be undone.")
     if tools := beyond_undoing(run):
         print(harmless(f"Undo covers files only. Whatever these did stays done: {', '.join(tools)}"))

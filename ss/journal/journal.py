@@ -19,7 +19,7 @@ from ss.journal.stored import dump_program
 from ss.secrets import SEAL_IN_JSON, Secrets
 from ss.values import Value
 
-Status = Literal["running", "done", "failed", "stopped", "undone"]
+Status = Literal["running", "done", "failed", "stopped"]
 _LONGEST_ARGUMENTS = 10_000  # of a tool; its key holds their digest, and a prompt is kept whole
 _RECORD = """
     INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET

@@ -48,7 +48,7 @@ def digest(running: Any) -> str:
     return running.hexdigest() if running else ABSENT
 
 
-def _is_special(file: Path) -> bool:
+def is_special(file: Path) -> bool:
     """A pipe or a device holds nothing to put back."""
     return not os.path.isfile(file) and os.path.exists(file)
 
@@ -79,7 +79,7 @@ class JournalKeeper:
 
     @contextmanager
     def replacing(self, file: Path, data: bytes) -> Iterator[None]:
-        if _is_special(file):
+        if is_special(file):
             yield
             return
         change, now = self._state(file)
@@ -97,7 +97,7 @@ class JournalKeeper:
 
     @contextmanager
     def appending(self, file: Path, data: bytes) -> Iterator[None]:
-        if file in self._shared or _is_special(file):
+        if file in self._shared or is_special(file):
             yield
             return
         change, now = self._state(file)

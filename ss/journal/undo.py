@@ -10,7 +10,7 @@ from ss import atomic, disk, limits
 from ss.diagnostics import Diagnostic, Refused
 from ss.journal import copies, database
 from ss.journal.entries import STANDARD
-from ss.journal.keeping import ABSENT, Change, digest, hashed
+from ss.journal.keeping import ABSENT, Change, digest, hashed, is_special
 from ss.journal.runs import Run, past_runs
 
 _DONE = {
@@ -88,7 +88,7 @@ def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | 
                 file.rmdir()
         return None
     try:
-        now = None if moved or (file.exists() and not file.is_file()) else digest(hashed(file))
+        now = None if moved or is_special(file) else digest(hashed(file))
         if now == change.original:
             return None
         if change.mixed or now not in (change.previous, change.latest):
@@ -117,8 +117,7 @@ def _put_back(change: Change, copy: Path) -> None:
     if change.kind == "replaced":
         atomic.replace_file(file, copy)
     else:
-        if file.stat().st_nlink > 1:
-            atomic.replace_file(file, file)
+        atomic.cut_links(file)
         os.truncate(file, change.size)
     with suppress(OSError):  # some disks keep neither
         file.chmod(change.mode)

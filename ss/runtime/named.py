@@ -36,7 +36,7 @@ def of_model(config: Config, model: ModelConfig, secrets: Secrets) -> list[Named
     """Nothing, unless the folder's config sends for this model from somewhere."""
     if not config.from_folder or (not model.base_url and _is_at_hand(model.model)):
         return []
-    values = {name: os.environ.get(name, "").strip() for name in config.variables}
+    values = _variables(config)
     address = model.base_url or "https://huggingface.co"
     exposed = _secrets_in(f"{address} {model.model}", values)
     keys = {name: value for name, value in values.items() if value and value in model.api_key} | exposed
@@ -59,7 +59,7 @@ def _is_at_hand(model: str) -> bool:
 def of_search(config: Config, secrets: Secrets) -> list[Named]:
     if not (config.from_folder and (address := config.web.searxng_url)):
         return []
-    keys = _secrets_in(address, {name: os.environ.get(name, "").strip() for name in config.variables})
+    keys = _secrets_in(address, _variables(config))
     about = secrets.hide(f"the search server {address}")
     return [Named(subject(_folder(config), about, *keys), about, address, keys)]
 
@@ -82,6 +82,10 @@ def of_launch(launch: "Launch", base: Path) -> Named:
             words[at] = HIDDEN if flag.startswith("-") and names_a_secret(flag) and "${" not in word else word
         about = f"the command `{shlex.join(words)}`" + (f" (it sets {', '.join(launch.env)})" if launch.env else "")
     return Named(subject(os.path.realpath(base), repr(written)), hide_logins(about), launch.url, keys)
+
+
+def _variables(config: Config) -> dict[str, str]:
+    return {name: os.environ.get(name, "").strip() for name in config.variables}
 
 
 def _folder(config: Config) -> str:

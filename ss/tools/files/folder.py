@@ -119,8 +119,8 @@ class Files:
             if not target.exists():
                 with self._appending(target, b""):
                     target.open("ab").close()
-            elif target.stat().st_nlink > 1:  # its other names may be anywhere, and must keep what they hold
-                atomic.replace_file(target, target)
+            else:
+                atomic.cut_links(target)
             with target.open("a+b", buffering=0) as file:
                 atomic.lock(file)
                 end = file.seek(0, os.SEEK_END)
