@@ -12,6 +12,7 @@ from ss.diagnostics import Problem, shorten
 
 FILE_BYTES = 100_000_000
 EXPANDED_BYTES = 200_000_000
+OCR = "Run it through text recognition (OCR), for example with ocrmypdf, and read the result."
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also what Office wraps a file in when it has a password
 
 
