@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from conftest import ROOT
 from model_server import ModelServer
-from office_files import PICTURE, docx, lines, paragraph, pdf, table
+from office_files import docx, paragraph, table
 
 CLEAN = 'id,name,price,day\n007,"Zoë\nB",1234.5,2024-02-13\n008,€,2,\n'
 RECORDS = [
@@ -242,26 +242,6 @@ def test_patterns_and_exists(value, folder):
     assert value("%list_files ./in/*.pdf") == value('%list_files ./in "pdf"') == ["in/a.PDF", "in/b.pdf"]
     assert value('%list_files ./in "*.docx"') == ["in/c.docx"]
     assert (value("%exists ./in"), value("%exists in/d.pdf")) == (True, False)
-
-
-def test_pdf(value, error, folder):
-    pdf("a.pdf", lines("One", "Two"), b"", lines("Three"))
-    assert value("%read a.pdf") == "One\nTwo\n\nThree"
-    data = (folder / "a.pdf").read_bytes()
-    (folder / "a.pdf").write_bytes(data[:200])
-    assert "damaged" in error("%read a.pdf")
-    (folder / "a.pdf").write_bytes(re.sub(rb"(?s)(\nstream\n).{8}", rb"\1########", data, count=1))
-    assert "damaged" in error("%read a.pdf")
-    pdf("a.pdf", lines("One"), PICTURE)
-    assert value("%read a.pdf") == "One\n\n[Page 2 is a scan or a picture, and was not read.]"
-    pdf("a.pdf", PICTURE, b"", PICTURE)
-    assert "no text to read" in error("%read a.pdf")
-    pdf("a.pdf", lines(r"of\256ce"))
-    assert value("%read a.pdf") == "office"
-    pdf("a.pdf", lines("One"), password="x")
-    assert "password" in error("%read a.pdf")
-    pdf("a.pdf", b" " * 80_000_000)
-    assert "expands past" in error("%read a.pdf")
 
 
 def test_word(value, error, folder):

@@ -1,9 +1,20 @@
-"""The text of a PDF."""
+"""The text of a PDF, as a reader sees it.
 
-import io
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+pdf_objects  limits, damage, form fields and typed-on text (pypdf)
+pdf_page     one page, through these steps:
+pdf_drawing  glyphs, rules and pictures (PDFium)
+pdf_sight    which glyphs are seen
+pdf_words    words, accents, superscripts, right-to-left order
+pdf_lines    lines and cells
+pdf_columns  reading order
+pdf_tables   rows and tabs
+
+All of them load heavy libraries, so they are imported on use.
+"""
+
+import threading
+from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from ss import disk
@@ -11,52 +22,68 @@ from ss.diagnostics import Problem
 from ss.tools.documents import office
 
 PDF_CONTENT_BYTES = 50_000_000
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})  # or "office" is not found
+PDFIUM = threading.Lock()  # PDFium is not thread-safe: hold this from opening a document until it is closed
+NOTES = {
+    "scan": "is a scan or a picture, and was not read",
+    "font": "has text in a font that does not say which letters it draws, and that text was not read",
+    "outlines": "is a drawing, or has text that is drawn as shapes, and that was not read",
+    "damaged": "is damaged, and some or all of it was not read",
+    "xfa": "stands in for an XFA form, which was not read",
+    "characters": "has characters that could not be read, each shown as \ufffd",
+}
+_NO_TEXT = {
+    "font": ("its fonts do not say which letters they draw", office.OCR),
+    "outlines": ("it is a drawing, or its text is drawn as shapes", office.OCR),
+    "xfa": ("it is an XFA form", "Open it in Adobe Reader, print it to a new PDF, and read that."),
+}
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int  # from 1
+    text: str  # what could be read, with no note. On a scan it may be a stamp, or nothing
+    fault: str = ""  # a key of NOTES
+    damage: str = ""  # the library's words for what is damaged
+
+    @property
+    def unread(self) -> bool:
+        return self.fault not in ("", "characters")
+
+    @property
+    def note(self) -> str:
+        return f"[Page {self.number} {NOTES[self.fault]}.]" if self.fault else ""
 
 
 def pdf_text(path: Path) -> str:
-    from pypdf import PasswordType, PdfReader
-    from pypdf.errors import LimitReachedError
-
-    texts, pictures, room = [], 0, PDF_CONTENT_BYTES
-    try:
-        with _stream_faults() as faults:
-            reader = PdfReader(io.BytesIO(disk.read_bytes(path, office.FILE_BYTES)))
-            if reader.is_encrypted and reader.decrypt("") == PasswordType.NOT_DECRYPTED:
-                raise Problem(f"{path} is encrypted with a password.", "Open it and save a copy with no password.")
-            for page in reader.pages:  # unpacking is quick and finding text is slow, so the limit comes first
-                contents = page.get_contents()
-                if (room := room - (0 if contents is None else len(contents.get_data()))) < 0:
-                    raise office.expands_too_far(path, PDF_CONTENT_BYTES)
-            for number, page in enumerate(reader.pages, 1):
-                if not (text := page.extract_text().strip()) and len(page.images):
-                    text = f"[Page {number} is a scan or a picture, and was not read.]"
-                    pictures += 1
-                texts.append(text.translate(_LIGATURES))
-            if fields := reader.get_fields():  # what is typed into a form is not on its pages
-                texts += [f"{name}: {field.value}" for name, field in fields.items() if isinstance(field.value, str)]
-    except LimitReachedError:
-        raise office.expands_too_far(path, PDF_CONTENT_BYTES) from None
-    if faults:
-        raise office.damaged(path, "a PDF", faults[0])
-    if sum(map(bool, texts)) == pictures:
-        raise Problem(f"{path} has no text to read: it is blank, or a scan.", office.OCR)
-    return "\n\n".join(filter(None, texts))
+    found = pages(path)
+    if not any(page.text for page in found):
+        if damage := next((page.damage for page in found if page.damage), ""):
+            raise office.damaged(path, "a PDF", damage)
+        fault = next((page.fault for page in found if page.fault), "")
+        reason, hint = _NO_TEXT.get(fault, ("it is blank, or a scan", office.OCR))
+        raise Problem(f"{path} has no text to read: {reason}.", hint)
+    return "\n\n".join(filter(None, (f"{page.note}\n{page.text}".strip("\n") for page in found)))
 
 
-@contextmanager
-def _stream_faults() -> Iterator[list[str]]:
-    """Collect pypdf's log of streams that it cannot unpack, since it goes on without their text."""
-    faults: list[str] = []
+def pages(path: Path) -> list[Page]:
+    """Every page, blank and unread ones too. A file that will not open, or is too large, is a Problem."""
+    import pypdfium2 as pdfium
 
-    class Collector(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if record.name == "pypdf.filters":
-                faults.append(record.getMessage())
+    from ss.tools.documents import pdf_objects, pdf_page
 
-    logger = logging.getLogger("pypdf")
-    logger.addHandler(collector := Collector(logging.WARNING))
-    try:
-        yield faults
-    finally:
-        logger.removeHandler(collector)
+    data, found = disk.read_bytes(path, office.FILE_BYTES), []
+    with office.reading(path, "a PDF"):
+        facts, only_xfa = pdf_objects.inspect(path, data, PDF_CONTENT_BYTES)
+        if only_xfa and len(facts) <= 1:  # the page says only "Please wait..."
+            return [Page(1, "", "xfa")]
+        with PDFIUM, closing(pdfium.PdfDocument(data)) as document:
+            for index in range(max(len(document), len(facts))):
+                fact = facts[index] if index < len(facts) else pdf_objects.Facts()
+                try:
+                    with closing(document[index]) as page:
+                        text, fault = pdf_page.read(page, fact.typed)
+                except pdfium.PdfiumError as error:
+                    text, fault, fact.damage = "", "", fact.damage or str(error)
+                fault = "damaged" if fact.damage else "xfa" if only_xfa else fault
+                found.append(Page(index + 1, "\n".join(filter(None, [text, *fact.fields])), fault, fact.damage))
+    return found
