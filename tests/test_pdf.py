@@ -245,3 +245,33 @@ def test_reads_from_many_threads(tmp_path):
     paths = [build(tmp_path / f"{n}.pdf", text(72, 700, f"File {n}")) for n in range(16)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(pdf_text, paths)) == [f"File {n}" for n in range(16)]
+
+
+def test_a_table_keeps_its_columns_on_the_next_page(read):
+    places, aligns = [40, 100, 340, 420, 500], [0, 0, 1, 1, 1]
+    got = read(grid(STATEMENT, places, aligns), grid(STATEMENT[2:3], places, aligns))
+    assert got == f"{tabbed(STATEMENT)}\n\n{tabbed(STATEMENT[2:3])}"
+
+
+def test_a_typewritten_table(read):
+    rows = ["Item      Qty   Price", "Green tea   3   25.00", "Jam             12.00"]
+    page = "".join(text(72, 700 - 12 * n, row, font="C") for n, row in enumerate(rows))
+    got = read(page, fonts="/C" + HELVETICA.replace("Helvetica", "Courier"))
+    assert got == "Item\tQty\tPrice\nGreen tea\t3\t25.00\nJam\t\t12.00"
+
+
+@pytest.mark.parametrize(("words", "spacing"), [("It is a fee of 1250 in all", 0), ("SPACED HEADING", 2)])
+def test_letters_drawn_one_by_one(read, words, spacing):
+    drawn = [text(72 + width(words[:n]) + spacing * n, 700, letter) for n, letter in enumerate(words) if letter != " "]
+    assert read("".join(drawn)) == words
+    assert read("".join(reversed(drawn))) == words
+
+
+@pytest.mark.parametrize("direction", ["H", "V"])
+def test_chinese_in_a_font_that_the_file_does_not_hold(read, direction):
+    face = "/BaseFont/STSong-Light/FontDescriptor<</FontName/STSong-Light/Flags 6>>"
+    face += "/CIDSystemInfo<</Registry(Adobe)/Ordering(GB1)/Supplement 0>>"
+    font = f"/U<</Type/Font/Subtype/Type0/Encoding/UniGB-UCS2-{direction}"
+    font += f"/DescendantFonts[<</Type/Font/Subtype/CIDFontType0{face}>>]>>"
+    letters = " ".join(f"<{ord(letter):04x}> Tj" for letter in "名称和价格")
+    assert read(f"BT /U 10 Tf 72 700 Td {letters} ET", fonts=font) == "名称和价格"

@@ -6,7 +6,8 @@ from statistics import median_low
 
 from ss.tools.documents import pdf_lines
 from ss.tools.documents.pdf_lines import Cell, Line, Rules, step
-from ss.tools.documents.pdf_words import UNSPACED, backwards
+from ss.tools.documents.pdf_spelling import backwards
+from ss.tools.documents.pdf_words import UNSPACED
 
 _GUTTERS_TRIED = 12
 

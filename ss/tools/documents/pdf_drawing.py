@@ -6,7 +6,7 @@ Positions are in points, before the page's own rotation, with y going up. Caller
 import math
 import unicodedata
 from collections.abc import Iterator
-from ctypes import addressof, c_double, c_float, c_int
+from ctypes import addressof, c_double, c_float, c_int, c_uint
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from pypdfium2 import raw
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 UNKNOWN = "\ufffd"
+_MOST_PIXELS = 100_000_000  # a larger picture is not painted
 _SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF0A8: "☐", 0xF0FE: "☑"}  # Word's bullets
 
 _LIGATURES = {joined[::-1]: joined for joined in ("لا", "لأ", "لإ", "لآ")}
@@ -49,8 +50,11 @@ def drawing(page: pdfium.PdfPage) -> Drawing:
         kind = raw.FPDFPageObj_GetType(thing)
         if kind == raw.FPDF_PAGEOBJ_TEXT:
             found.texts.append(thing)
+            _give_width(thing)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             found.pictures.append((_bounds(thing, matrix), len(found.texts)))
+            raw.FPDFImageObj_GetImagePixelSize(thing, width := c_uint(), height := c_uint())
+            raw.FPDFPageObj_SetIsActive(thing, width.value * height.value <= _MOST_PIXELS)
         elif kind == raw.FPDF_PAGEOBJ_PATH:
             _add_path(found, thing, matrix)
     text = page.get_textpage()
@@ -80,6 +84,17 @@ def _bounds(thing: Any, matrix: Any) -> Box:
     raw.FPDFPageObj_GetBounds(thing, *sides)
     box: Box = matrix.on_rect(*(side.value for side in sides))
     return box
+
+
+def _give_width(text: Any) -> None:
+    """PDFium skips a text with no ink, such as a letter that this computer has no font for. A stroke widens it."""
+    raw.FPDFPageObj_GetBounds(text, left := c_float(), c_float(), right := c_float(), c_float())
+    if right.value - left.value < 0.01:
+        mode = raw.FPDFTextObj_GetTextRenderMode(text)
+        raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+        raw.FPDFPageObj_SetStrokeWidth(text, 1)
+        raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)
+        raw.FPDFTextObj_SetTextRenderMode(text, mode)
 
 
 def _add_path(found: Drawing, path: Any, matrix: Any) -> None:

@@ -1,12 +1,13 @@
 """Sets words in lines, and cuts each line into cells at ruled lines and at gaps that are not a word space."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 from ss.tools.documents.pdf_drawing import Box
-from ss.tools.documents.pdf_words import Word, spell
+from ss.tools.documents.pdf_spelling import spell, touching
+from ss.tools.documents.pdf_words import Word
 
 _WIDE = 0.7  # ems: wider than the space of a typewriter's font
 _BULLETS = frozenset("•◦▪■●○‣➢❖☒☐")
@@ -58,8 +59,7 @@ def lines(words: list[Word], rules: Rules) -> list[Line]:
             rows[-1].append(word)
         else:
             rows.append([word])
-    for row in rows:
-        row.sort(key=lambda word: word.left)
+    rows = [_whole_words(row, rules) for row in rows]
     found = []
     for index, row in enumerate(rows):
         near = rows[max(index - 5, 0) : index] + rows[index + 1 : index + 6]
@@ -67,6 +67,16 @@ def lines(words: list[Word], rules: Rules) -> list[Line]:
         cuts = [0, *_cuts(row, near, rules), len(row)]
         found.append([_cell(row[start:end]) for start, end in pairwise(cuts)])
     return found
+
+
+def _whole_words(row: list[Word], rules: Rules) -> list[Word]:
+    whole: list[Word] = []
+    for word in sorted(row, key=lambda word: word.left):
+        if whole and touching(last := whole[-1], word) and not rules.between(last.right - 0.5, word.left + 0.5, word):
+            whole[-1] = replace(last, letters=last.letters + word.letters, right=word.right, source=word.source)
+        else:
+            whole.append(word)
+    return whole
 
 
 def _cell(words: list[Word]) -> Cell:
@@ -119,7 +129,8 @@ def _fills(words: list[Word], other: list[Word]) -> bool:
     under = [word for word in other if words[0].left - 1 < word.left < words[-1].right]
     if len(under) <= len(words) or max(abs(under[0].left - words[0].left), abs(under[-1].right - words[-1].right)) > 1:
         return False
-    return all(b.left - a.right < min(2 * a.size, words[1].left - words[0].right) for a, b in pairwise(under))
+    gaps, em = [b.left - a.right for a, b in pairwise(under)], under[0].size
+    return max(gaps) < min(2 * em, words[1].left - words[0].right, min(gaps) + 0.4 * em)
 
 
 def _passage(a: Word, b: Word, other: list[Word]) -> str:

@@ -2,17 +2,28 @@
 
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from ss.tools.documents import pdf_columns, pdf_drawing, pdf_lines, pdf_sight, pdf_tables
+from ss.tools.documents import pdf_columns, pdf_drawing, pdf_fields, pdf_lines, pdf_objects, pdf_sight, pdf_tables
 from ss.tools.documents.pdf_drawing import UNKNOWN, Box
-from ss.tools.documents.pdf_words import Word, spell, turned, words_by_angle
+from ss.tools.documents.pdf_spelling import spell
+from ss.tools.documents.pdf_words import Word, turned, words_by_angle
 
 _POINTS_A_LETTER = 25  # in a letter's outline, roughly
 
 
-def read(page: pdfium.PdfPage, typed: list[tuple[str, list[float]]]) -> tuple[str, str]:
+def opened(path: Path, data: bytes) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise pdf_objects.needs_password(path) from None
+        raise
+
+
+def read(page: pdfium.PdfPage, typed: pdf_fields.Typed, earlier: pdf_tables.Spans) -> tuple[str, str]:
     """The page's text, and its fault as a key of pdf.NOTES, or ""."""
     upright = page.get_rotation()
     drawing = pdf_drawing.drawing(page)
@@ -27,13 +38,15 @@ def read(page: pdfium.PdfPage, typed: list[tuple[str, list[float]]]) -> tuple[st
         "characters": unknown > 0,
     }
     fault = next((name for name, found in faults.items() if found), "")
-    text = _text(words_by_angle(glyphs), upright, drawing.rules, typed)
+    text = _text(words_by_angle(glyphs), upright, drawing.rules, typed, earlier)
     if fault == "font":
         text = "\n".join(line for line in text.split("\n") if 2 * line.count(UNKNOWN) < len("".join(line.split())))
     return text, fault
 
 
-def _text(words: dict[int, list[Word]], upright: int, rules: list[Box], typed: list[tuple[str, list[float]]]) -> str:
+def _text(
+    words: dict[int, list[Word]], upright: int, rules: list[Box], typed: pdf_fields.Typed, earlier: pdf_tables.Spans
+) -> str:
     """The main direction of writing comes first, then the others."""
     angles = sorted(words, key=lambda angle: -sum(len(word.letters) for word in words[angle])) or [upright]
     main = words.setdefault(angles[0], [])
@@ -47,7 +60,7 @@ def _text(words: dict[int, list[Word]], upright: int, rules: list[Box], typed: l
     for angle in filter(words.__contains__, angles):
         ruled = pdf_lines.Rules([turned(rule, angle) for rule in rules] if angle % 90 == 0 else [])
         for region in pdf_columns.regions(pdf_lines.lines(words[angle], ruled), ruled):
-            found += pdf_tables.written(region, ruled)
+            found += pdf_tables.written(region, ruled, earlier)
     return "\n".join(found)
 
 

@@ -74,12 +74,15 @@ def seen(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
             shown[source] = _visible(texts[source], drawing.texts[source], changed, canvas)
     few = sum(map(len, shown.values())) < STAMP_GLYPHS
     recognised = False
+    spaces_drawn = 12 * sum(glyph.before == " " for glyph in drawing.glyphs) > len(drawing.glyphs)
     for source, glyphs in texts.items():
         behind = bare[windows[source]]
         if shown[source] or not behind.size or inked[windows[source]].mean() > 0.05:
             continue
         if _spells_picture(glyphs[0], drawing, pictured) and (few or np.ptp(behind[..., 1]) > 40):
             shown[source], recognised = glyphs, True
+            if spaces_drawn and not glyphs[0].before:  # a recognised word is stretched to fit, often in pieces
+                glyphs[0].before = "+"
     kept = {id(glyph) for glyphs in shown.values() for glyph in glyphs}
     scan = (pictured and few and not recognised) or (bool(drawing.pictures) and not kept)
     return [glyph for glyph in drawing.glyphs if id(glyph) in kept], scan

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ss.tools.documents.pdf_lines import Cell, Line, Rules, step
-from ss.tools.documents.pdf_words import backwards
+from ss.tools.documents.pdf_spelling import backwards
 
 _CLOSE = 2.3  # ems between the rows of one table, unless their cells line up
 _ROWS_BETWEEN = 5  # lines of one cell that a table may hold in a run: subheadings and wrapped text
 _MARKER = re.compile(r"[-–*]|\(?(\d{1,3}|[a-zA-Z]|[ivx]+)[.)]")
 _FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
+
+Spans = list[tuple[float, float]]
 
 
 @dataclass
@@ -26,12 +28,13 @@ class _Column:
             self.cells.setdefault(row, []).extend(cells)
 
 
-def written(lines: list[Line], rules: Rules) -> list[str]:
+def written(lines: list[Line], rules: Rules, earlier: Spans) -> list[str]:
+    """`earlier` holds the columns of the last table, which may run on from the page before. It is kept up to date."""
     found: list[str] = []
     start = 0
     while start < len(lines):
         end = _table_end(lines, start, rules)
-        found += _table(lines[start:end], rules) if end > start else [lines[start][0].text]
+        found += _table(lines[start:end], rules, earlier) if end > start else [lines[start][0].text]
         start = max(end, start + 1)
     return found
 
@@ -92,10 +95,10 @@ def _lines_up(line: Line, widest: Line) -> bool:
     return all(_meets(cell, widest) < 2 for cell in line[1:]) and all(_meets(cell, line) < 2 for cell in widest)
 
 
-def _table(lines: list[Line], rules: Rules) -> list[str]:
+def _table(lines: list[Line], rules: Rules, earlier: Spans) -> list[str]:
     if all(len(line) == 1 or (len(line) == 2 and _MARKER.fullmatch(line[0].text)) for line in lines):
         return [" ".join(cell.text for cell in line) for line in lines]  # a numbered list
-    columns = _columns(lines, rules)
+    columns = _continued(_columns(lines, rules), earlier)
     rows = [
         [" ".join(cell.text for cell in sorted(column.cells.get(row, []), key=lambda c: c.left)) for column in columns]
         for row in range(len(lines))
@@ -104,6 +107,25 @@ def _table(lines: list[Line], rules: Rules) -> list[str]:
     if backwards("".join(map("".join, rows))):
         rows = [row[::-1] for row in rows]
     return ["\t".join(row) if any(row[1:]) else row[0] for row in rows]
+
+
+def _continued(columns: list[_Column], earlier: Spans) -> list[_Column]:
+    """Give the rest of a table the columns that it had before, though some of them are now empty."""
+    places = [
+        [
+            n
+            for n, (a, b) in enumerate(earlier)
+            if min(abs(a - c.left), abs(b - c.right), abs(a + b - c.left - c.right)) < 1
+        ]
+        for c in columns
+    ]
+    figures = any(_FIGURE.fullmatch(cell.text) for cells in columns[-1].cells.values() for cell in cells)
+    placed = {place[0]: column for place, column in zip(places, columns, strict=True) if len(place) == 1}
+    if figures and len(placed) == len(columns):
+        return [placed.get(n, _Column(*span, {})) for n, span in enumerate(earlier)]
+    if len(columns) > 2 and any(len(column.cells) > 1 for column in columns):
+        earlier[:] = [(column.left, column.right) for column in columns]
+    return columns
 
 
 def _columns(lines: list[Line], rules: Rules) -> list[_Column]:

@@ -1,4 +1,4 @@
-"""Joins glyphs into words, and words into a text in the order that it is read.
+"""Joins glyphs into words.
 
 A word's position is in the frame of its own direction of writing: x runs along the line, and y down the page.
 Distances that are compared with a size are in ems.
@@ -10,15 +10,12 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from ss.tools.documents.pdf_drawing import Box, Glyph
 
 SPACE = 0.13
 UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
-_RIGHT_TO_LEFT = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
-_BACKWARDS = re.compile(f"[{_RIGHT_TO_LEFT}]")
-_SHAPED = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]")  # ligatures, Arabic's joined forms, Kangxi radicals
 _ACCENTS = dict(
     zip(
         "`´ˆ˜¯˘˙¨˚˝ˇ¸˛^~",
@@ -131,12 +128,13 @@ def _words(pieces: list[tuple[Glyph, Word]]) -> list[Word]:
     """Join glyphs that were drawn in one go. Texts that overlap are thus never shuffled together."""
     words: list[Word] = []
     for glyph, piece in pieces:
-        if words and (word := words[-1]).source == piece.source and abs(word.y - piece.y) < 0.05 * piece.size:
+        word = words[-1] if words else None
+        if word and (word.source == piece.source or glyph.before == "+") and abs(word.y - piece.y) < 0.05 * piece.size:
             figures = word.letters[-1].isdigit() and glyph.text.isdigit()
             widest = (0.25 if figures else 0.45) if glyph.before == "+" else 0.02
             if -0.3 < (piece.left - word.right) / piece.size < widest and not piece.spaced:
                 word.letters += piece.letters
-                word.right = max(word.right, piece.right)
+                word.right, word.source = max(word.right, piece.right), piece.source
                 continue
         words.append(piece)
     return words
@@ -181,66 +179,3 @@ def _script(text: str, rise: float) -> str:
     if not any(map(str.isalnum, text)) or text in ("st", "nd", "rd", "th", "er", "e", "re", "ème", "TM"):
         return text
     return f"^{text}" if len(text) == 1 else f"^({text})"
-
-
-def backwards(text: str) -> bool:
-    """Whether most of the letters are of a script that runs from right to left."""
-    return not text.isascii() and 2 * len(_BACKWARDS.findall(text)) > sum(map(str.isalpha, text))
-
-
-def spell(words: list[Word]) -> str:
-    """The text of neighbouring words, given from left to right."""
-    letters = list(words[0].letters)
-    spread = _spread(words)
-    for n, (a, b) in enumerate(pairwise(words), 1):
-        letters += [" "] * (n not in spread and _apart(a, b)) + b.letters
-    text = "".join(letters)
-    if text.isascii():
-        return text
-    text = _logical(letters) if _BACKWARDS.search(text) else text
-    return unicodedata.normalize("NFC", _SHAPED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text))
-
-
-def _spread(words: list[Word]) -> set[int]:
-    """The index of each word that only goes on with one whose letters are spaced out, as in a heading."""
-
-    def gap(n: int) -> float:
-        a, b = words[n - 1 : n + 1]
-        letters = len(a.letters) + len(b.letters) < 4 and (a.text + b.text).isalpha() and not b.spaced
-        return (b.left - a.right) / b.size if letters else 1
-
-    runs = [list(run) for narrow, run in groupby(range(1, len(words)), lambda n: gap(n) < 0.4) if narrow]
-    return {n for run in runs for n in run if len(run) > 3 or (len(run) > 1 and gap(n) < 0.21)}
-
-
-def _apart(a: Word, b: Word) -> bool:
-    gap, end, start = (b.left - a.right) / max(a.size, b.size), a.letters[-1][-1], b.letters[0][0]
-    if UNSPACED.match(end) and UNSPACED.match(start):
-        return gap > (SPACE if b.spaced else 0.7)
-    if end.isdecimal() and start.isdecimal():
-        strangers = b.source - a.source not in (0, 1) and len(a.letters) + len(b.letters) > 2
-        return strangers or b.spaced or abs(gap) > 0.09 or abs(a.y - b.y) > 0.1 * a.size
-    return gap > (0.03 if b.spaced else SPACE) or (gap < -0.5 and min(len(a.letters), len(b.letters)) > 1)
-
-
-def _logical(letters: list[str]) -> str:
-    """Turn glyphs from the order in which they stand into the order in which they are read."""
-    kinds = "".join(
-        "R" if _BACKWARDS.match(c) else "L" if c[0].isalpha() else "9" if c[0].isdigit() else c[0] for c in letters
-    )
-    number = r"[$€£₪]?9+(?:[-.,:/٫٬]9+)*%?"
-    forwards = re.compile(rf"(?:{number})?L(?:[^R]*L)?(?:[-. ]?{number})?|{number}|.", re.DOTALL)
-
-    def reverse(start: int, end: int) -> str:
-        runs = ["".join(letters[run.start() : run.end()]) for run in forwards.finditer(kinds, start, end)]
-        text = "".join(reversed(runs))
-        for pair in ("()", "[]"):  # producers disagree on whether a mirrored bracket is named by its look or its use
-            if 0 <= text.find(pair[1]) < text.find(pair[0]):
-                text = text.translate(str.maketrans(pair, pair[::-1]))
-        return text
-
-    if backwards("".join(letters)) or kinds[0] == kinds[-1] == "R":
-        return reverse(0, len(letters))
-    for run in reversed(list(re.finditer(r"R(?:[^L]*R)?", kinds))):
-        letters = [*letters[: run.start()], reverse(*run.span()), *letters[run.end() :]]
-    return "".join(letters)
