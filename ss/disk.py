@@ -24,18 +24,45 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, encoding: str = "") -> str:
     """A text file's contents, without a byte order mark and with plain line ends."""
-    return as_text(path, read_bytes(path, limit)).replace("\r\n", "\n").replace("\r", "\n")
+    data = read_bytes(path, limit)
+    text = _decode_as(path, data, encoding) if encoding else as_text(path, data)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def as_text(path: Path, data: bytes) -> str:
     """Decode a file's bytes, or raise Problem if they are not text. `path` is only for the message."""
     text = _decode(data)
     if text is None or "\0" in text:
-        hint = "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx."
+        hint = (
+            "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx.\n"
+            'In %read and %read_table you can name its encoding instead, as in encoding="shift_jis".'
+        )
         raise Problem(f"{path} is not a text file, or not one saved as UTF-8, UTF-16 or Windows-1252.", hint)
     return text
+
+
+def _decode_as(path: Path, data: bytes, encoding: str) -> str:
+    unfit, hint = f'is not text in the encoding "{encoding}".', "Name the one that it was saved in, or leave it out."
+    try:
+        "a".encode(encoding)  # decoding an empty file would not look the name up
+    except (LookupError, ValueError):
+        hint = 'Use a name such as "utf-8", "cp1251" (Cyrillic), "gbk" (Chinese) or "shift_jis" (Japanese).'
+        raise Problem(f'Cannot read {path}: there is no text encoding called "{encoding}".', hint) from None
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
+        raise Problem(f"Line {line} of {path} {unfit}", hint) from None
+    marked = data.startswith((codecs.BOM_UTF8, *_MARKED["utf-16"]))
+    if "\0" in text or (marked and not codecs.lookup(encoding).name.startswith("utf")):
+        raise Problem(f"{path} {unfit}", hint)
+    return text.removeprefix("\ufeff")
+
+
+def needs_no_encoding(path: Path) -> Problem:
+    return Problem(f"{path} is not a plain text file, so it has no encoding to name.", "Leave out encoding=.")
 
 
 def _decode(data: bytes) -> str | None:

@@ -3,6 +3,7 @@
     settings.py     the frozen dataclasses that the rest of Strusky reads
     environment.py  the data, cache and config folders, and ${NAME} in a text
     files.py        finds the file and parses its TOML
+    pasted.py       names the cause when a fence or an unseen character was pasted in
     tables.py       a pydantic model for each table: the settings that exist, and the values that they take
     reader.py       validates the tables, gives each mistake its line, and applies [llm] to the other models
 

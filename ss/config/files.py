@@ -30,14 +30,17 @@ def parse_config(text: str, path: Path) -> Config:
     """The settings that `text` holds. Raises Refused with the mistakes in it."""
     import tomllib
 
+    from ss.config.pasted import cause_of
     from ss.config.reader import read_config
 
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
+        lines = text.rstrip("\n ").split("\n")
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        line, column = (min(int(place[1]), len(lines)), int(place[2])) if place else (len(lines), len(text) + 1)
         reason = re.sub(r" \(at .*", "", str(error))
         hint = 'Write each setting once, as name = "value", with straight quotes. Use / in paths, not \\.'
-        span = Span(str(path), int(line[1]) if line else text.rstrip().count("\n") + 1)
-        raise Refused([Diagnostic(f"This is not valid TOML: {reason}.", hint, span)]) from None
+        title, hint, line = cause_of(lines, line, column) or (f"This is not valid TOML: {reason}.", hint, line)
+        raise Refused([Diagnostic(title, hint, Span(str(path), line))]) from None
     return read_config(data, path, text)

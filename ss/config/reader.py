@@ -9,9 +9,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from ss.config.environment import VARIABLE
+from ss.config.pasted import stray_in
 from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
 from ss.config.tables import BadValue, McpTable, ModelTable, OpenTable, Table, TopLevel, WebTable
 from ss.diagnostics import Diagnostic, Refused, Span, nearest
+
+_SENT_AS_TYPED = ("model", "base_url", "api_key", "searxng_url")
 
 
 def read_config(data: dict[str, Any], path: Path, text: str) -> Config:
@@ -77,6 +80,8 @@ class _Reader:
         """Validate the table called `name`, and word pydantic's errors, in the order of the file."""
         if data == {}:  # most tables are left out, and then their validators need not be built
             return _Validated()
+        if table is not OpenTable and isinstance(data, dict) and (strays := self.strays(name, data)):
+            return _Validated(bad_layout=strays)
         try:
             valid = table.model_validate(data, context=name)
         except ValidationError as error:
@@ -93,6 +98,15 @@ class _Reader:
             else:
                 result.bad_layout.append(self.unknown(name, key, list(table.model_fields)))
         return result
+
+    def strays(self, name: str, data: dict[str, Any]) -> list[Diagnostic]:
+        """A mistake for each name, address or key with a pasted character in it, which no server would know."""
+        found = []
+        for key in _SENT_AS_TYPED:
+            value = data.get(key)
+            if isinstance(value, str) and not value.lower().endswith(".gguf") and (stray := stray_in(value.strip())):
+                found.append(self.mistake(name, key, f"The value of {key} has {stray[0]}.", stray[1]))
+        return found
 
     def not_a_table(self, name: str) -> Diagnostic:
         parent, _, key = name.rpartition(".")

@@ -1,11 +1,13 @@
 """Cut a file into statements. A statement is a line, or several when a text, list or record runs on."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
-from ss.diagnostics import Diagnostic, Span
+from ss.diagnostics import Diagnostic, Span, harmless
 from ss.syntax.lexer import Token, tokenize
 
 _CLOSERS = {"[": "]", "{": "}"}
+_COLOUR = re.compile(r"\[\[?\d{1,3}(?:;\d{1,3})*m")  # a colour code whose escape character is lost, or spelled ^[
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +42,7 @@ def split(source: str, file: str) -> list[Statement]:
         if own:
             span = Span(file, line, source[own[0].start : own[-1].end])
             left_open = (t for n, t in enumerate(own, first) if t.kind == "unclosed" or closes.get(n) == 0)
-            problem = next((_unclosed(each, span) for each in left_open), None)
+            problem = _pasted(own, span) or next((_unclosed(each, span, source) for each in left_open), None)
             indent = len(source[source.rfind("\n", 0, own[0].start) + 1 : own[0].start].expandtabs(4))
             statements.append(Statement(span, last_line, comment.rstrip(), " ".join(above), problem, indent))
         above = [*above[-50:], comment.lstrip("#").strip()] if comment and not own else []
@@ -72,7 +74,20 @@ def _opens_block(tokens: list[Token], index: int) -> bool:
     return tokens[index - 1].text in (")", "else") or (not holds_fields and tokens[index - 1].text not in "=,:[")
 
 
-def _unclosed(token: Token, span: Span) -> Diagnostic:
+def _pasted(tokens: list[Token], span: Span) -> Diagnostic | None:
+    """The problem with a statement that has a terminal's escape character outside its quoted texts."""
+    return _coloured(span) if any(token.kind == "sign" and token.text == "\x1b" for token in tokens) else None
+
+
+def _coloured(span: Span) -> Diagnostic:
+    hint = "Delete the codes, or copy the program again from its file and not from a terminal."
+    shown = replace(span, source=harmless(span.source))  # or the terminal would obey the codes, and hide them
+    return Diagnostic("This line has terminal colour codes in it, such as [32m.", hint, shown)
+
+
+def _unclosed(token: Token, span: Span, source: str) -> Diagnostic:
+    if _COLOUR.match(source, token.start):
+        return _coloured(span)
     if token.kind == "sign":
         return Diagnostic(f"This {token.text} is never closed.", f"Add {_CLOSERS[token.text]} where it ends.", span)
     hint = "Add the closing quote where the text ends. To end a text with a backslash, write two."

@@ -11,6 +11,6 @@ class DocumentTools(Toolbox):
         gives="the text of the file {path}",
         example='%write note.txt "Buy tea"\n%print (%read note.txt)  # prints: Buy tea',
     )
-    def read(self, path: FilePath) -> str:
+    def read(self, path: FilePath, encoding: str = "") -> str:
         """Read the text of a text, PDF or Word file."""
-        return self.files.read(path)
+        return self.files.read(path, encoding)

@@ -53,15 +53,17 @@ class Files:
         """A resolved path as a message should name it."""
         return str(real.relative_to(self.writable[0]) if real.is_relative_to(self.writable[0]) else real)
 
-    def read(self, path: str) -> str:
+    def read(self, path: str, encoding: str = "") -> str:
         place = self.locate(path)
         if (suffix := place.suffix.lower()) in (".xlsx", ".xlsm"):
             raise Problem(f"{path} is a spreadsheet, not text.", "Use %read_table, which gives its rows as records.")
         if suffix in (".pdf", ".docx"):
+            if encoding:
+                raise disk.needs_no_encoding(place)
             from ss.tools.documents.text import document_text
 
             return document_text(place)
-        return disk.read_text(place, limits.TEXT_LENGTH)
+        return disk.read_text(place, limits.TEXT_LENGTH, encoding)
 
     def exists(self, path: str) -> bool:
         try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ss import values
 from ss.diagnostics import Problem
-from ss.tools.tables import columns, grids, writer
+from ss.tools.tables import columns, grids, markdown, writer
 from ss.values import Value
 
 _TOP_ROWS = 20
@@ -17,6 +17,9 @@ def rows_after(path: Path, start: str, data: Value) -> bytes:
     `start` is only the beginning of the file, so that a row costs the same however long the file is.
     """
     values.check_size(data)
+    if markdown.is_markdown(start):
+        title = f"{path} holds its table as Markdown, in a fence (```) or drawn with |, so a new row would not join it."
+        raise Problem(title, "Read it with %read_table and %write the rows back, which makes it a plain table.")
     separator = grids.separator_of(path, start if start.strip() or not isinstance(data, str) else data)
     top = grids.delimited_rows(path, start, separator, only_first=_TOP_ROWS)
     if separator == "," and columns.cut_number(top):

@@ -26,11 +26,12 @@ class TableTools(Toolbox):
         dates: str = "",
         text: Value = None,
         totals: str = "",
+        merged: str = "",
+        encoding: str = "",
     ) -> list[Value]:
         """Read the rows of a CSV, TSV or Excel file as records."""
-        from ss.tools.tables.reader import read_table
+        from ss.tools.tables.reader import Options, read_table
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
-        return read_table(
-            self.files.locate(path), sheet, values.to_whole(header), separator, decimal, dates, as_text, totals
-        )
+        options = Options(sheet, values.to_whole(header), separator, decimal, dates, as_text, totals, merged, encoding)
+        return read_table(self.files.locate(path), options)

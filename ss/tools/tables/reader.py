@@ -2,63 +2,103 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from ss import disk, limits, values
 from ss.diagnostics import Problem
-from ss.tools.tables import grids, headers
+from ss.tools.tables import grids, headers, markdown, merges
 from ss.tools.tables.columns import cut_number, text_column, typed_columns
 from ss.tools.tables.grids import Cell, Row, filled
 from ss.tools.tables.totals import without_totals
 from ss.values import Value
 
+_WORKBOOKS = (".xlsx", ".xlsm")
 
-def read_table(
-    path: Path, sheet: str, header: int, separator: str, decimal: str, dates: str, as_text: list[str], totals: str
-) -> list[Value]:
+
+class Options(NamedTuple):
+    """The arguments of %read_table. One that was left out is empty or 0."""
+
+    sheet: str
+    header: int
+    separator: str
+    decimal: str
+    dates: str
+    as_text: list[str]
+    totals: str
+    merged: str
+    encoding: str
+
+
+def read_table(path: Path, options: Options) -> list[Value]:
+    _check(path, options)
+    if path.suffix.lower() in _WORKBOOKS:
+        head, body = _sheet_table(path, options)
+        return _records(path, head, body, "", options) if head else []
+    rows, separator = _text_rows(path, options)
+    if not rows:
+        return []
+    (_, head), *body = rows[headers.header_at(path, rows, options.header, separator == ",") :]
+    return _records(path, head, without_totals(path, body, set(), options.totals), separator, options)
+
+
+def _check(path: Path, options: Options) -> None:
     if (
-        decimal not in ("", ".", ",")
-        or dates not in ("", "dmy", "mdy")
-        or len(separator) > 1
-        or separator in ('"', "\n")
+        options.decimal not in ("", ".", ",")
+        or options.dates not in ("", "dmy", "mdy")
+        or len(options.separator) > 1
+        or options.separator in ('"', "\n")
     ):
         hint = 'decimal is "." or ",", dates is "dmy" or "mdy", and separator is one character, such as ";".'
         raise Problem("%read_table does not know this value for decimal, dates or separator.", hint)
-    sums: set[int] = set()
-    if (suffix := path.suffix.lower()) in (".xlsx", ".xlsm"):
-        (rows, sums), separator = grids.sheet_rows(path, sheet), ""
-    elif suffix in (".pdf", ".docx", ".json", ".xls", ".ods", ".numbers"):
+    if options.merged not in ("", "once", "repeat"):
+        raise Problem(f'%read_table does not know merged="{options.merged}".', 'Use merged="once" or merged="repeat".')
+    if (suffix := path.suffix.lower()) in (".pdf", ".docx", ".json", ".xls", ".ods", ".numbers"):
         hint = "Save it as .xlsx or .csv. For PDF, Word and JSON files, use %read."
         raise Problem(f"%read_table reads CSV, TSV and xlsx files, and {path} is none of them.", hint)
-    elif sheet:
+    if options.sheet and suffix not in _WORKBOOKS:
         raise Problem(f"{path} has no sheets: only an Excel file does.", "Leave out the sheet's name.")
-    else:
-        rows, separator = _text_rows(path, separator, decimal, header)
-    if not rows:
-        return []
-    (_, head), *body = rows[headers.header_at(path, rows, header, separator == ",") :]
-    body = without_totals(path, body, sums, totals)
+    if options.encoding and suffix in _WORKBOOKS:
+        raise disk.needs_no_encoding(path)
+
+
+def _sheet_table(path: Path, options: Options) -> tuple[list[Cell], list[Row]]:
+    """The header of an Excel sheet, and the rows under it."""
+    from ss.tools.tables.sheets import read_sheet
+
+    sheet = read_sheet(path, options.sheet)
+    if not sheet.rows:
+        return [], []
+    head, body = merges.header_and_body(path, sheet.rows, sheet.merges, options.header)
+    body = without_totals(path, body, sheet.sums, options.totals)  # first, as a merged cell would hide their labels
+    merges.filled_down(path, sheet.rows, body, sheet.merges, options.merged)
+    return head, body
+
+
+def _records(path: Path, head: list[Cell], body: list[Row], separator: str, options: Options) -> list[Value]:
     for line, cells in body:
         if separator and any(map(filled, cells[len(head) :])):
             hint = f'Put quotes around a cell that holds "{separator}". If the header is further down, add header=LINE.'
             hint += headers.ONE_COLUMN if len(head) == 1 and separator == "," else ""
             raise Problem(f"Line {line} of {path} has {len(cells)} cells, but the header has {len(head)}.", hint)
     columns = _columns(path, head, body)
-    for name in as_text:
+    for name in options.as_text:
         values.part(dict.fromkeys(columns), name)
-    rest = {name: cells for name, cells in columns.items() if name not in as_text}
-    typed = typed_columns(path, [line for line, _ in body], rest, decimal, dates, separator == ",")
+    rest = {name: cells for name, cells in columns.items() if name not in options.as_text}
+    typed = typed_columns(path, [line for line, _ in body], rest, options.decimal, options.dates, separator == ",")
     ready = [typed[name] if name in typed else text_column(cells) for name, cells in columns.items()]
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*ready, strict=True)]
 
 
-def _text_rows(path: Path, given: str, decimal: str, header: int) -> tuple[list[Row], str]:
+def _text_rows(path: Path, options: Options) -> tuple[list[Row], str]:
     """Read a text file's rows and their separator. A file of one column has none, so its commas can pass for one."""
-    text = disk.read_text(path, limits.TEXT_LENGTH)
-    separator = given or grids.separator_of(path, text)
+    text = markdown.unfenced(path, disk.read_text(path, limits.TEXT_LENGTH, options.encoding))
+    if (drawn := markdown.pipe_rows(path, text)) is not None:
+        return drawn, "|"
+    separator = options.separator or grids.separator_of(path, text)
     rows = grids.delimited_rows(path, text, separator)
-    if given or separator != "," or not (cut := cut_number(rows)) or header >= cut[0]:
+    if options.separator or separator != "," or not (cut := cut_number(rows)) or options.header >= cut[0]:
         return rows, separator
-    if decimal:
+    if options.decimal:
         return grids.delimited_rows(path, text, ";"), ";"
     hint = 'For one number, add decimal="," or separator=";" to %read_table. For separate cells, name each column.'
     raise Problem(f"Line {cut[0]} of {path} has {cut[1]}, which could be one number or separate cells.", hint)

@@ -12,6 +12,10 @@ _FORMULA = re.compile(r"['\ufeff]*[-=+@\t\r]")  # the user's own ' is guarded to
 _MARK = "\ufeff"  # a byte order mark, which a spreadsheet skips
 _SIGNED = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)? ?[%€]?")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_LIKE_MARKDOWN = re.compile(r"\s*(```|~~~)")
+# XML cannot keep these characters, so Excel spells them as in _x000D_. A _ that would start such an escape gets one.
+_UNKEPT = r"[\r\ud800-\udfff\ufffe\uffff]"
+_TO_ESCAPE = re.compile(rf"{_UNKEPT}|_(?=x[0-9A-Fa-f]{{4}}(?:_|{_UNKEPT}))")
 _EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
 
 
@@ -81,7 +85,8 @@ def delimited(grid: list[list[Value]], separator: str) -> str:
     for row in grid:
         cells = [cell(value) for value in row]
         # With one column there is no separator, and a bare ; would be taken for it.
-        (quoted if len(cells) == 1 and re.search(r"[;|\t]", cells[0]) else plain).writerow(cells)
+        unclear = len(cells) == 1 and re.search(r"[;|\t]", cells[0])
+        (quoted if unclear or (cells and _LIKE_MARKDOWN.match(cells[0])) else plain).writerow(cells)
     return text.getvalue()
 
 
@@ -97,7 +102,7 @@ def _workbook(grid: list[list[Value]]) -> bytes:
         for column, value in enumerate(items, 1):
             # Excel keeps 15 digits, so a longer whole number is only safe as text.
             if isinstance(value, (str, list, dict)) or (isinstance(value, int) and abs(value) >= 10**15):
-                text = values.to_text(value)
+                text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", values.to_text(value))
                 if len(text) > _EXCEL_CELL or ILLEGAL_CHARACTERS_RE.search(text):
                     title = f"Row {row}, column {column} is too long for Excel, or has control characters."
                     raise Problem(title, f"A cell holds {_EXCEL_CELL:,} characters. Write the table to a .csv file.")

@@ -1,0 +1,89 @@
+"""The XML parts inside an xlsx file, and the relationships that say which is which."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element, XMLPullParser
+from zipfile import ZipFile
+
+from defusedxml.ElementTree import iterparse
+
+_CHUNK = 16_384
+_TAGS_HELD = 2_000_000  # between one wanted element and the next
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+
+class Package:
+    """Reads parts as streams. What is wrong with one is a ValueError or a parser's error."""
+
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        self._names = {_key(name): name for name in archive.namelist()}
+
+    def has(self, part: str) -> bool:
+        return _key(part) in self._names
+
+    def related(self, part: str) -> dict[str, tuple[str, str]]:
+        """The kind and the name of each part that this one points to, by id. The package itself is `""`."""
+        folder, name = posixpath.split(part)
+        if not self.has(listing := posixpath.join(folder, "_rels", f"{name}.rels")):
+            return {}
+        return {
+            each.get("Id", ""): (
+                each.get("Type", "").rpartition("/")[2],
+                posixpath.join("/", folder, each.get("Target", "").replace("\\", "/")),
+            )
+            for _, each in self.elements(listing, "Relationship")
+        }
+
+    def elements(self, part: str, *names: str) -> Iterator[tuple[str, Element]]:
+        """Each element with one of these names, and its name. It is emptied once the next is asked for.
+
+        Names are taken in the namespace of the part's root, so Strict Open XML reads like the usual kind.
+        """
+        if not self.has(part):
+            raise ValueError(f"its part {part} is missing")
+        with self._archive.open(self._names[_key(part)]) as file:
+            # Entities can only be declared before the root, so the faster parser is safe for the rest.
+            _, root = next(iterparse(file, ("start",), forbid_dtd=True))
+            wanted = {namespace(root) + name: name for name in names}
+            file.seek(0)
+            parser: Any = XMLPullParser()
+            held = 0
+            while chunk := file.read(_CHUNK):
+                if (held := held + chunk.count(b"<")) > _TAGS_HELD:
+                    raise ValueError(f"its part {part} has over {_TAGS_HELD:,} tags in one place")
+                parser.feed(chunk)
+                for _, element in parser.read_events():
+                    if element.tag in wanted:
+                        yield wanted[element.tag], element
+                        element.clear()
+                        held = 0
+            parser.close()
+
+
+def namespace(element: Element) -> str:
+    """The start of the element's tag, such as `{http://…}`, which its children share."""
+    return element.tag[: element.tag.find("}") + 1]
+
+
+def rich_text(element: Element) -> str:
+    """The text of a shared or inline string, without its phonetic guide."""
+    space = namespace(element)
+    runs = [element, *element.findall(space + "r")]
+    return unescaped(*(run.findtext(space + "t", "") for run in runs))
+
+
+def unescaped(*runs: str) -> str:
+    """Join runs of text, turning each `_x000D_` and the like into the character that it stands for."""
+    text = "".join(runs)
+    if "_x" in text:
+        text = "".join(_ESCAPE.sub(lambda found: chr(int(found[1], 16)), run) for run in runs)
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")  # an emoji is two escapes
+    return text.replace("\r\n", "\n")
+
+
+def _key(part: str) -> str:
+    return posixpath.normpath(unquote(part).replace("\\", "/")).lstrip("/").lower()
