@@ -23,6 +23,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
+        self.server.paths.append(self.path)
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
         answer = self.server.reply(body)
         if isinstance(answer, str):
@@ -49,6 +50,7 @@ class ModelServer(ThreadingHTTPServer):
         self.reply = reply
         self.requests = []
         self.headers = []
+        self.paths = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.config = f'[llm]\nmodel = "test-model"\nbase_url = "{self.url}"\napi_key = ""\n'
 

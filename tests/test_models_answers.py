@@ -1,3 +1,5 @@
+import json
+
 import anyio
 import pytest
 
@@ -92,3 +94,47 @@ def test_a_cut_answer_is_still_paid_for():
     with pytest.raises(Problem, match="Cut"):
         model.ask(None)
     assert model.paid == [Reply("", 5, 7)]
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\frac{1}{2} \times \beta",
+        r"\nu",
+        r"E = h\nu",
+        r"$\rho$ and \theta, \tau, \nabla f, a \neq b",
+        r"5 \text{ kg}",
+        r"\underline{x} + \sqrt{2} \cdot \alpha",
+        r"\left( x \right) \, \{1\} 5\%",
+        r"x \to 0, a \ne b, \tan(x)",
+        r"\begin{bmatrix} \bar x \end{bmatrix} \forall \textbf{v}",
+    ],
+)
+def test_latex_survives_with_one_backslash_or_two(latex):
+    assert Scripted(f'{{"answer": "{latex}"}}').ask(TEXT) == latex
+    assert Scripted(json.dumps({"answer": [latex]})).ask(ListShape(of=TEXT)) == [latex]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "one\ntwo\tthree\r\nfour",
+        "Fruit,\ne.g. apples\ne-mail me\nunder\nnot\nequal",
+        "Steps: \ni) mix\ne) bake",
+        "x = y\ni = 0\nu = 2\ne = 3",
+        "name\ttext\tan apple\there",
+        "a\ne\ni\no",
+        'café "quoted" C:\\new\\table',
+        "$\\frac{1}{2}$\nu is next",
+    ],
+)
+def test_real_escapes_keep_working(text):
+    assert Scripted(json.dumps({"answer": text})).ask(TEXT) == text
+
+
+def test_latex_and_line_breaks_in_one_answer():
+    assert Scripted(r'{"answer": "So:\n\frac{a}{b}\nThen\t\nu"}').ask(TEXT) == "So:\n\\frac{a}{b}\nThen\t\\nu"
+
+
+def test_a_path_with_single_backslashes_is_asked_for_again():
+    assert Scripted(r'{"answer": "C:\data\new"}', r'{"answer": "C:\\data\\new"}').ask(TEXT) == r"C:\data\new"

@@ -217,7 +217,8 @@ def test_one_refusal_holds_back_every_call():
         pacer = Pacer()
         pacer.slow_down(1000)
         with anyio.move_on_after(0.01) as waited:
-            await pacer.enter()
+            async with pacer.slot(1):
+                pass
         assert waited.cancelled_caught
 
     anyio.run(main)

@@ -2,9 +2,9 @@
 
 base       the Model protocol, with its request and reply
 pool       builds and caches a session's language models from the config
-answers    one infer: asks, validates the answer against its shape (see `shapes`), and retries
-remote     a model behind an OpenAI-compatible server, with `replies`, `faults` and `pacing` for answers, errors and
-           rate limits
+answers    one infer: asks, validates the answer against its shape (see `shapes` and `latex`), and retries
+remote     a model behind an OpenAI-compatible server: `dialect` builds a request, `pacing` admits and times it,
+           `connection` sends it, `replies` and `tokens` read its answer, and `faults` and `waits` its error
 embedded   the model on this computer, with `quiz` for choices, `engine` for llama.cpp and `prefixes` for its KV cache
 given      adapts a Python caller's own model
 sentences  the sentence model, which shares the llama.cpp settings in `llama` with the embedded one
@@ -13,5 +13,5 @@ weights    downloads local models, with `convert`, `convert_bert` and `packing` 
 Invariants:
 - No model is loaded, and no connection opened, until it is first needed.
 - A shaped answer is always validated here, whatever the server claims to enforce.
-- An answer that a server cut off, refused or left empty is an error, never a value.
+- An answer that a server left empty, or does not say ended normally, is an error, never a value.
 """

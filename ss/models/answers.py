@@ -7,6 +7,7 @@ from typing import Any
 from ss.diagnostics import Problem, shorten
 from ss.effects import AskModel
 from ss.models.base import YES_NO, ChatRequest, Choice, Model, Reply, Unusable
+from ss.models.latex import keep_latex
 from ss.models.shapes import Misfit, fit, in_words, schema_of
 from ss.opcodes import ChoiceShape, OptionalShape, PlainShape, RecordShape, Shape
 from ss.prompts import read_prompt
@@ -76,7 +77,7 @@ def read_answer(shape: Shape, text: str) -> Value:
     inner = shape.of if isinstance(shape, OptionalShape) else shape
     wants_text = inner == PlainShape(shape="text")
     try:
-        value = from_json(unfenced(text))
+        value = from_json(keep_latex(unfenced(text)))
     except (ValueError, Problem):
         if wants_text and unfenced(text).startswith("{"):
             raise Misfit("it is not valid JSON") from None

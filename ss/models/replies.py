@@ -1,58 +1,79 @@
 """Validates a chat completion, which no client library does. Only a whole answer to the whole prompt passes."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from ss.diagnostics import Problem, shorten
 from ss.models.base import ChatRequest, Reply, Unusable
+from ss.models.tokens import count, shortfall
 from ss.values import from_json, unfenced
 
 SPLIT_HINT = "Split the text with %chunks and ask about each piece, or use a model with a larger context."
 _MORE_HINT = "Raise max_tokens (`with max_tokens=4000` on the infer, or in config.toml), or ask for a shorter answer."
+REFUSED_HINT = "Reword the prompt, or skip this item with `try`."
+
+# A finish_reason, by its letters alone. Any other is an error, and the patterns only choose its words.
+_NORMAL_ENDINGS = (
+    *("stop", "stopsequence", "stopword", "endturn", "endofturn", "endoftext"),
+    *("eos", "eostoken", "eot", "complete", "completed", "finish", "finished", "normal"),
+)
+_FILTERED = "filter|safety|prohibited|blocklist|recitation|spii|guardrail|sensitive|refus|moderat"
+_OUT_OF_ROOM = "length|max.?(output.?)?tokens|token.?limit|context"
 
 
 def too_long(name: str, detail: str) -> Problem:
     return Problem(f"The prompt is too long for {name}: {detail.rstrip('.')}.", SPLIT_HINT)
 
 
-def read_reply(name: str, request: ChatRequest, body: dict[str, Any]) -> Reply:
-    """Extract the answer and its token counts, or raise Unusable. `body` has at least one choice, with a message."""
+def read_reply(name: str, request: ChatRequest, body: dict[str, Any], hide: Callable[[str], str] = str) -> Reply:
+    """Extract the answer and its token counts, or raise Unusable.
+
+    `body` has at least one choice. `hide` takes the key out of the server's words before an error quotes them.
+    """
     choice = body["choices"][0]
-    message, finish = choice["message"], choice.get("finish_reason")
+    message = choice["message"] if isinstance(choice.get("message"), dict) else {}
     usage = body.get("usage")
-    cost = Reply("", _count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
-    if message.get("refusal") or finish == "content_filter":
-        reason = shorten(str(message.get("refusal") or "the server's content filter stopped it"), 300)
-        raise Unusable(f"{name} refused to answer: {reason}", "Reword the prompt, or skip this item with `try`.", cost)
-    if finish == "length":
-        title = f"The answer from {name} was cut off: it reached max_tokens, or the end of the model's context."
-        raise Unusable(title, _MORE_HINT, cost)
-    if finish in ("error", "abort"):
-        raise Unusable(f"The server broke off the answer from {name}.", "Run it again.", cost)
+    cost = Reply("", count(usage, "prompt_tokens"), count(usage, "completion_tokens"))
+    if trouble := _bad_ending(name, choice, message.get("refusal"), hide):
+        raise Unusable(*trouble, cost)
     content = _text(message.get("content"))
     if not (text := _without_reasoning(content).strip()):
         if content.strip() or message.get("reasoning") or message.get("reasoning_content"):
             raise Unusable(f"{name} spent its max_tokens on thinking and gave no answer.", _MORE_HINT, cost)
         raise Unusable(f"{name} gave an empty answer.", "Reword the prompt, or raise max_tokens.", cost)
-    # Some servers leave the part of a prompt that they had cached out of the count.
-    seen = cost.prompt_tokens + _count(usage, "cache_read_input_tokens")
-    if cost.prompt_tokens and seen < (least := _fewest_tokens(request, seen)):
-        title = f"{name} did not see the whole prompt: the server read {seen:,} tokens of at least {least:,}."
+    if cut := shortfall([each["content"] for each in request.messages], body):
+        title = f"{name} did not see the whole prompt: the server read {cut[0]:,} tokens of at least {cut[1]:,}."
         raise Unusable(title, f"{SPLIT_HINT}\nFor Ollama, set OLLAMA_CONTEXT_LENGTH higher and restart it.", cost)
     return Reply(text, cost.prompt_tokens, cost.completion_tokens)
 
 
-def _count(usage: Any, key: str) -> int:
-    return count if isinstance(usage, dict) and type(count := usage.get(key)) is int and count > 0 else 0
+def _bad_ending(name: str, choice: dict[str, Any], refusal: Any, hide: Callable[[str], str]) -> tuple[str, str] | None:
+    """The title and hint for an answer, unless the server says that it ended normally."""
 
+    def quoted(words: Any) -> str:
+        return shorten("".join(filter(str.isprintable, " ".join(_text(hide(str(words))).split()))), 300)
 
-def _fewest_tokens(request: ChatRequest, seen: int) -> int:
-    """A lower bound on the prompt's tokens: one for each word or number. It is 0 where it cannot matter."""
-    size = sum(len(message["content"]) for message in request.messages)
-    if seen < 200 or size <= 2 * seen:  # no context is that small, so such a count says nothing about a cut
-        return 0
-    pieces = r"[^\W\d_]{1,16}|\d{1,3}"
-    return int(0.9 * sum(len(re.findall(pieces, message["content"])) for message in request.messages))
+    if refusal:
+        return f"{name} refused to answer: {quoted(refusal)}", REFUSED_HINT
+    finish = quoted(choice.get("finish_reason") or "")
+    # A gateway may call an ending "stop", and give its provider's own word beside it.
+    for ending in (finish, quoted(choice.get("native_finish_reason") or "")):
+        if re.search(_FILTERED, ending.lower()):
+            return f"{name} refused to answer: the server's content filter stopped it ({ending}).", REFUSED_HINT
+        if re.search(_OUT_OF_ROOM, ending.lower()):
+            title = f"The answer from {name} was cut off: it reached max_tokens, or the end of the model's context."
+            return title, _MORE_HINT
+    if error := choice.get("error"):
+        reason = error.get("message", error) if isinstance(error, dict) else error
+        return f"The server broke off the answer from {name}: {quoted(reason)}", "Run it again."
+    if not finish:
+        title = f"The answer from {name} may be cut off: the server did not say how it ended (no finish_reason)."
+        return title, "Run it again. If it keeps happening, update the server or use another."
+    if re.sub("[^a-z]", "", finish.lower()) not in _NORMAL_ENDINGS:
+        title = f'The server broke off the answer from {name}: it ended with "{finish}".'
+        return title, "Run it again, or skip this item with `try`."
+    return None
 
 
 def _text(content: Any) -> str:

@@ -1,0 +1,51 @@
+"""Whether a server read the whole prompt, judged by its token count and a floor that holds for any tokenizer."""
+
+import re
+from typing import Any
+
+# Scripts in which spaces do not mark the tokens, with the characters that the thriftiest tokenizers fit into one.
+_WIDTHS = {
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af": 2,  # Chinese characters
+    "\u3040-\u30ff\uff66-\uff9f": 3.5,  # kana
+    "\uac00-\ud7af": 2.5,  # Korean
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff": 4,  # Thai, Lao, Tibetan, Burmese, Khmer
+}
+_DENSE = "".join(_WIDTHS)
+_REPEAT_WIDTH = 8  # a short phrase over and over may be one token each time
+# Past its first letter, a word takes anything but spaces and ASCII signs: `\w` would split it at each vowel mark.
+_WORD = r"[^\W\d_][^\s\x00-@\[-`{-\x7f]{0,15}|\d{1,3}"
+_SMALLEST_CONTEXT = 200
+_CACHE_READS = ("cache_read_input_tokens", "prompt_cache_hit_tokens", "cached_tokens", "cache_n")
+_CACHE_WRITES = ("cache_creation_input_tokens", "cache_write_tokens")
+
+
+def count(usage: Any, key: str) -> int:
+    """One of a reply's token counts, or 0."""
+    return found if isinstance(usage, dict) and type(found := usage.get(key)) is int and found > 0 else 0
+
+
+def shortfall(texts: list[str], body: dict[str, Any]) -> tuple[int, int] | None:
+    """If this reply's server cut the prompt, the tokens that it read and the fewest that the prompt can have."""
+    usage = body.get("usage")
+    if not isinstance(usage, dict) or not (counted := count(usage, "prompt_tokens")):
+        return None
+    # Some servers leave the part of a prompt that they cache out of the count.
+    places = (usage, usage.get("prompt_tokens_details"), body.get("timings"))
+    cached = (max(count(place, key) for place in places for key in keys) for keys in (_CACHE_READS, _CACHE_WRITES))
+    seen = counted + sum(cached)
+    if seen < _SMALLEST_CONTEXT or sum(map(len, texts)) <= 2 * seen:
+        return None
+    at_a_context_size = (counted + 8) % 1024 <= 16  # that is evidence itself, so less slack is needed
+    least = int(0.9 * sum(_fewest(text, 1 if at_a_context_size else 2) for text in texts))
+    return (seen, least) if seen < least else None
+
+
+def _fewest(text: str, slack: int) -> float:
+    tokens = 0.0
+    if not text.isascii():
+        runs = [(rf"([{_DENSE}]{{1,8}}?)\1{{3,}}+", _REPEAT_WIDTH), *((f"[{s}]+", w) for s, w in _WIDTHS.items())]
+        for run, width in runs:
+            rest, found = re.subn(run, " ", text)
+            tokens += (len(text) - len(rest) + found) / (width * slack)
+            text = rest
+    return tokens + len(re.findall(_WORD, re.sub(r"(\w)\1{7,}+", r"\1", text)))
