@@ -1,4 +1,5 @@
 import re
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -275,3 +276,13 @@ def test_chinese_in_a_font_that_the_file_does_not_hold(read, direction):
     font += f"/DescendantFonts[<</Type/Font/Subtype/CIDFontType0{face}>>]>>"
     letters = " ".join(f"<{ord(letter):04x}> Tj" for letter in "名称和价格")
     assert read(f"BT /U 10 Tf 72 700 Td {letters} ET", fonts=font) == "名称和价格"
+
+
+def test_a_stream_that_is_cut_short_says_so(read):
+    data = zlib.compress("".join(text(72, 700 - 12 * n, f"Line {n**3}") for n in range(40)).encode())[:-60]
+    cut = f"<</Filter/FlateDecode/Length {len(data)}>>\nstream\n{data.decode('latin-1')}\nendstream"
+    assert read(SEEN, cut).startswith("Seen\n\n[Page 2 is damaged")
+
+
+def test_a_small_scan_with_a_page_number_says_so(read):
+    assert read(SCAN.replace("595 0 0 842 0 0", "300 0 0 400 50 400") + text(300, 40, "7")) == f"{SCANNED}\n7"

@@ -65,7 +65,8 @@ class Form:
         rectangle = [float(side) for side in items(entry(note, "/Rect"))]
         if kind != "/Widget":
             text = _text(entry(note, "/Contents")) if kind == "/FreeText" else ""
-            if not text and isinstance(look := entry(note, "/AP", "/N"), StreamObject):
+            look = entry(note, "/AP", "/N")
+            if not text and entry(look, "/BBox"):
                 text = page.extract_xform_text(look).strip()
             if text and len(rectangle) == 4:
                 facts.typed.append((text, rectangle))

@@ -7,6 +7,7 @@ import io
 import logging
 import re
 import threading
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,6 +62,7 @@ class _Meter:
                 for stream in items(contents) if isinstance(contents, list) else [contents] * ("/Contents" in page):
                     if isinstance(stream, StreamObject):
                         self._spend(self._size(stream, entry(page, "/Resources")))
+                        faults += ["a page's contents are cut short"] * _cut_short(stream)
                     elif stream is None or isinstance(stream, DictionaryObject):
                         faults.append("a page's contents are missing")
             except LimitReachedError:
@@ -90,6 +92,15 @@ class _Meter:
                 size += times * self._size(form, entry(form, "/Resources") or resources)
         self.sizes[id(stream)] = size
         return size
+
+
+def _cut_short(stream: StreamObject) -> bool:
+    """Whether a packed stream stops before its end, which neither library remarks on. Its size is already checked."""
+    if entry(stream, "/Filter") not in ("/FlateDecode", ["/FlateDecode"]) or not stream.get_data():
+        return False
+    unpacker, packed = zlib.decompressobj(-zlib.MAX_WBITS), StreamObject.get_data(stream)
+    unpacker.decompress(packed[2:], len(stream.get_data()) + 1)
+    return not unpacker.eof and b"\0\0\xff\xff" not in packed[-10:]  # some writers flush and never finish
 
 
 def _refuse_font_bomb(descriptor: Any) -> None:

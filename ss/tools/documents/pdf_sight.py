@@ -16,7 +16,8 @@ from pypdfium2 import raw
 
 from ss.tools.documents.pdf_drawing import Box, Drawing, Glyph, around
 
-STAMP_GLYPHS = 150  # a scan's real text, such as a stamp or a page number, is shorter than this
+_STAMP_GLYPHS = 150  # the real text on a page-sized scan, such as a stamp, is shorter than this
+_NUMBER_GLYPHS = 20  # and a page number, beside a smaller scan, than this
 _PIXELS_A_POINT, _MOST_PIXELS = 1.5, 12_000_000
 _FAINTEST = 6  # of 255
 _LAYERS = 8
@@ -52,7 +53,8 @@ class _Canvas:
 def seen(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
     """The glyphs that are seen or that spell out a scan, and whether the page is a scan with no such layer."""
     canvas = _Canvas(page)
-    pictured = sum(canvas.share(box) for box, _ in drawing.pictures) > 0.5
+    share = sum(canvas.share(box) for box, _ in drawing.pictures)
+    pictured = share > 0.5
     if not drawing.glyphs:
         return [], bool(drawing.pictures)
     texts: dict[int, list[Glyph]] = defaultdict(list)
@@ -72,7 +74,7 @@ def seen(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
         inked |= changed
         for source in layer:
             shown[source] = _visible(texts[source], drawing.texts[source], changed, canvas)
-    few = sum(map(len, shown.values())) < STAMP_GLYPHS
+    few = sum(map(len, shown.values())) < _STAMP_GLYPHS
     recognised = False
     spaces_drawn = 12 * sum(glyph.before == " " for glyph in drawing.glyphs) > len(drawing.glyphs)
     for source, glyphs in texts.items():
@@ -84,7 +86,8 @@ def seen(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
             if spaces_drawn and not glyphs[0].before:  # a recognised word is stretched to fit, often in pieces
                 glyphs[0].before = "+"
     kept = {id(glyph) for glyphs in shown.values() for glyph in glyphs}
-    scan = (pictured and few and not recognised) or (bool(drawing.pictures) and not kept)
+    stamped = (pictured and few) or (share > 0.2 and len(kept) < _NUMBER_GLYPHS)
+    scan = (stamped and not recognised) or (bool(drawing.pictures) and not kept)
     return [glyph for glyph in drawing.glyphs if id(glyph) in kept], scan
 
 

@@ -149,7 +149,7 @@ def _with_scripts(words: list[Word]) -> list[Word]:
         y, em = word.y, word.size
         hosts = ordered[bisect_left(heights, y + 0.15 * em) : bisect_right(heights, y + em)]
         hosts += ordered[bisect_left(heights, y - 0.6 * em) : bisect_right(heights, y - 0.1 * em)]
-        for host in hosts if len(word.letters) < 12 else []:
+        for host in hosts if len(word.letters) < 40 else []:
             rise, smaller = (host.y - y) / host.size, em < 0.87 * host.size
             follows = -0.2 < (word.left - host.right) / host.size < (0.3 if smaller else 0.1)
             leads = -0.2 < (host.left - word.right) / host.size < 0.4
