@@ -1,9 +1,11 @@
 """Changing a file so that no reader, other run or crash meets it half done. These functions raise OSError."""
 
+import errno
 import os
 import shutil
 import stat
 import sys
+import time
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +13,8 @@ from typing import BinaryIO
 
 _DRAFT = ".strusky.tmp"
 _FAR = 2**31 - 2  # Windows locks keep readers out too, so the lock is on a byte that they do not read
+_RENAME_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
+_FRESH_SECONDS = 60
 
 if sys.platform == "win32":
     import msvcrt
@@ -36,14 +40,24 @@ def replace_file(path: Path, data: bytes | Path, mode: int = 0o666) -> None:
             os.fsync(file.fileno())
             if nameless:  # Python follows the link only if it is given a descriptor, which this path then ignores
                 os.link(f"/proc/self/fd/{nameless}", draft, src_dir_fd=nameless)
-            if path.is_file():
-                draft.chmod(stat.S_IMODE(path.stat().st_mode) & (mode | 0o111))
-            if sys.platform != "win32":  # under the lock, so that no sweep takes it
-                draft.replace(path)
+            if sys.platform != "win32":  # whose only mode is read-only, and such a draft could not be deleted
+                if path.is_file():
+                    draft.chmod(stat.S_IMODE(path.stat().st_mode) & (mode | 0o111))
+                draft.replace(path)  # under the lock, so that no sweep takes it
         if sys.platform == "win32":  # which cannot rename an open file
-            draft.replace(path)
+            _rename_patiently(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _rename_patiently(draft: Path, path: Path) -> None:
+    """Windows refuses while another program has either file open, as a virus scanner does for a moment."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def cut_links(path: Path) -> None:
@@ -61,12 +75,14 @@ def _nameless(folder: Path, mode: int) -> int | None:
 
 
 def sweep(folder: Path) -> None:
-    """Delete the drafts that killed runs left in a folder. One that is being written is locked, or open."""
+    """Delete the drafts that killed runs left in a folder. One that is being written is locked, or on Windows new."""
     for draft in folder.glob(f".*{_DRAFT}"):
         with suppress(OSError):
             if sys.platform != "win32":
                 with open(os.open(draft, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            elif time.time() - draft.stat().st_mtime < _FRESH_SECONDS:  # it may be closed, and waiting for its rename
+                continue
             draft.unlink()
 
 
@@ -78,7 +94,13 @@ def lock(file: BinaryIO) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
             file.seek(_FAR)
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+            while True:
+                try:
+                    msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+                    break
+                except OSError as error:
+                    if error.errno != errno.EDEADLK:  # which only says that it has waited for ten seconds
+                        raise
         else:
             fcntl.flock(file, fcntl.LOCK_EX)
     file.seek(0)

@@ -14,7 +14,6 @@ from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from ss import limits
 from ss.diagnostics import Problem, StruskyError
@@ -24,6 +23,7 @@ from ss.runtime.entry import Plan, Resume, Start, edits_since
 from ss.runtime.settings import Settings
 from ss.studio.folder import Changed, Folder, Forbidden, Gone, examples
 from ss.studio.live import Live
+from ss.studio.static import PageFiles
 from ss.studio.understanding import Understanding
 
 _MOST_RUNS = 100
@@ -63,7 +63,7 @@ class Studio:
         acts = (self.save, self.example, self.glance, self.understand, self.accept, self.start, self.resume)
         routes = [_route(each, "GET") for each in reads]
         routes += [_route(each, "POST") for each in (*acts, self.stop, self.answer)]
-        return Starlette(routes=[*routes, Mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))])
+        return Starlette(routes=[*routes, Mount("/", PageFiles())])
 
     async def files(self, _: Asked) -> Any:
         return {"folder": self.folder.root.name, "programs": self.folder.programs(), "examples": examples()}

@@ -2,6 +2,7 @@
 
 declarations  %print, %log, %alert, %ask, %wait, %today and %shell
 shell         runs the child process of %shell
+windows       finds a command through PATHEXT, and refuses what cmd.exe would interpret in a batch file's arguments
 
 Invariants:
 - %shell uses no shell: it takes a list of arguments, so a value never becomes two. ss/compiler/commands.py splits a

@@ -12,6 +12,7 @@ from anyio.abc import ByteReceiveStream, Process
 
 from ss import limits, values
 from ss.diagnostics import Problem, shorten
+from ss.tools.system import windows
 from ss.values import Value
 
 
@@ -22,6 +23,9 @@ async def run_command(command: Value, folder: Path, seconds: float) -> str:
         raise Problem(f"%shell will not cut {values.describe(command)} into a command while running.", hint)
     words = [values.to_text(word) for word in command]
     name, out, errors = shorten(words[0]), bytearray(), bytearray()
+    if sys.platform == "win32":
+        words[0] = windows.find_command(words[0], folder, os.environ.get("PATH", "")) or words[0]
+        windows.check_arguments(words)
     try:
         process = await anyio.open_process(words, stdin=subprocess.DEVNULL, cwd=folder, start_new_session=True)
     except (OSError, ValueError) as error:
