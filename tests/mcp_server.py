@@ -52,6 +52,21 @@ if "malformed" in WAYS:
     TOOLS = [{"name": "bare"}]
 
 
+def page(name, cursor=None):
+    return {"result": {"tools": [tool(name)], "nextCursor": cursor}}
+
+
+pages, BAD_CURSOR = 0, {"error": {"code": -32602, "message": "Invalid cursor"}}
+PAGINGS = {
+    "empty cursor": lambda cursor, n: {None: page("a", ""), "": page("b", "x"), "x": page("c")}[cursor],
+    "empty cursors": lambda cursor, n: page("abc"[n - 1], "" if n < 3 else None),
+    "empty restarts": lambda cursor, n: {"x": page("b", "y"), "y": page("c", "")}.get(cursor, page("a", "x")),
+    "empty is refused": lambda cursor, n: BAD_CURSOR if cursor == "" else page("abc"[n - 1], "xy"[n - 1 : n]),
+    "for ever": lambda cursor, n: page(f"t{n}", str(n)),
+    "empty for ever": lambda cursor, n: page(f"t{n}", ""),
+}
+
+
 def text(value):
     return {"content": [{"type": "text", "text": value}]}
 
@@ -95,6 +110,9 @@ for line in sys.stdin:
     if method == "initialize":
         offered, about = params["capabilities"], {"name": "odd", "version": "1"}
         reply = {"result": {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": about}}
+    elif method == "tools/list" and (paging := next((way for way in WAYS if way in PAGINGS), None)):
+        pages += 1
+        reply = PAGINGS[paging](params.get("cursor"), pages)
     elif method == "tools/list":
         at = int(params.get("cursor") or 0)
         more = {"nextCursor": "3" if "circle" in WAYS else str(at + 3)} if at + 3 < len(TOOLS) else {}

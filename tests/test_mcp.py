@@ -227,6 +227,21 @@ def test_endless_pages(run):
     assert "endless circle" in run(IMPORT).err
 
 
+@pytest.mark.parametrize("way", ["empty cursor", "empty cursors", "empty restarts", "empty is refused"])
+def test_every_page_is_read(command, way):
+    configure(way)
+    listed = json.loads(command("tools", IMPORT, "--json").out)
+    assert [tool["name"] for tool in listed if tool["server"]] == ["s.a", "s.b", "s.c"]
+
+
+@pytest.mark.parametrize("way", ["for ever", "empty for ever"])
+def test_paging_ends(run, monkeypatch, way):
+    monkeypatch.setattr("ss.tools.mcp.listing.MOST_PAGES", 20)
+    configure(way)
+    got = run(IMPORT)
+    assert got.status == 2 and "has not ended its list of tools after 20 pages" in got.err
+
+
 def test_servers_start_side_by_side(run, folder):
     (folder / "servers.json").write_text(json.dumps({"mcpServers": {"s": entry("pair"), "t": entry("pair")}}))
     (folder / "config.toml").write_text("[mcp]\nstart_timeout = 20")
@@ -383,6 +398,7 @@ uvicorn.Server(uvicorn.Config(server.streamable_http_app(), log_level="error")).
 
 def test_http_with_a_header_a_large_result_and_a_death(run, folder, monkeypatch):
     monkeypatch.setenv("TOKEN", "sesame")
+    monkeypatch.setattr("ss.tools.mcp.connection.LATER_PAUSES", (0.01,))
     with subprocess.Popen([sys.executable, "-c", HTTP_SERVER], stdout=subprocess.PIPE, text=True) as site:
         try:
             url = f"http://127.0.0.1:{int(site.stdout.readline())}/mcp"

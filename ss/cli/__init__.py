@@ -28,6 +28,8 @@ COMMANDS = {
     "lock": "read its loose lines and save the readings, without running it",
     "tools": "list what it can call, with signatures",
     "serve": "offer its skills to other programs, as an MCP server",
+    "login": "sign in to a remote MCP server",
+    "logout": "sign out of one",
     "contracts": "dump or compare the contracts of tools",
     "init": "write a config.toml and a starter program",
     "doctor": "try the set-up and say what to fix",

@@ -4,6 +4,7 @@ lexer        turns text into tokens
 statements   cuts a file into statements, each with its span and comments
 parser       parses one statement, using `expressions` for values and `shapes` for what follows `infer ... as`
 cursor       holds the position in the tokens, and the steps that those three share
+servers      holds a server's name in a JSON file as a part of its import's source
 printer      writes an opcode as one exact line
 
 Invariants:

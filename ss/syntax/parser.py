@@ -5,8 +5,11 @@ from typing import Literal, cast
 
 from ss import limits
 from ss import opcodes as op
+from ss.diagnostics import Problem
 from ss.syntax.cursor import NotExact, too_deep
 from ss.syntax.expressions import Expressions
+from ss.syntax.lexer import QUOTED
+from ss.syntax.servers import OWN_NAME, default_alias, entry_source, is_server_file
 
 _HEADERS = ("if", "elif", "else", "for", "while", "try", "on", "def")
 _INPUT_TYPES: dict[tuple[str, ...], op.InputType] = {
@@ -83,9 +86,9 @@ class _Parser(Expressions):
                 return self._output()
         raise NotExact
 
-    def _name(self) -> str:
+    def _name(self, pattern: str = OWN_NAME) -> str:
         name, count = self.unspaced()
-        if not re.fullmatch(r"[^\W\d]\w*(?:-\w+)*", name):
+        if not re.fullmatch(pattern, name):
             raise NotExact
         self.at += count
         return name
@@ -99,12 +102,26 @@ class _Parser(Expressions):
         return op.Def(name=name, parameters=tuple(parameters))
 
     def _import(self) -> op.Import:
-        name = self._name()
+        quoted = self.peek().kind in QUOTED
+        name = self._fixed_text() if quoted else self._name(r"[\w@][\w./@:+-]*")
+        alias = self._name() if self.take("as") else None
         self.expect("from")
-        source = self.argument()
-        if not isinstance(source, op.Constant) or not isinstance(source.value, str):
+        source = self._fixed_text()
+        alias = alias or (self._name() if self.take("as") else None)
+        if not (quoted or alias) and re.fullmatch(OWN_NAME, name):
+            return op.Import(name=name, source=source)
+        if not (self.done and is_server_file(source)):
             raise NotExact
-        return op.Import(name=name, source=source.value)
+        if not (alias := alias or default_alias(name)):
+            hint = "Put `as` and a name that starts with a letter before `from`: import ... as notes from ..."
+            raise Problem("A program cannot put this server's name before its tools, so it needs another.", hint)
+        return op.Import(name=alias, source=entry_source(name, source))
+
+    def _fixed_text(self) -> str:
+        text = self.argument()
+        if not isinstance(text, op.Constant) or not isinstance(text.value, str):
+            raise NotExact
+        return text.value
 
     def _input(self) -> op.Input:
         name, kind = self.next("register").text, None

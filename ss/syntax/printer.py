@@ -5,6 +5,7 @@ from typing import assert_never
 
 from ss import opcodes as op
 from ss.syntax.expressions import COMPARISON_LEVEL, LEVELS, NOT_LEVEL
+from ss.syntax.servers import default_alias, split_source
 from ss.values import to_text
 
 _VALUE_LEVEL = 9
@@ -34,8 +35,7 @@ def line(opcode: op.Opcode) -> str:
         case op.Return():
             return f"return {whole(opcode.value)}" if opcode.value else "return"
         case op.Import():
-            bare = re.fullmatch(r"(?=.*(?:/|\w\.[^\W\d]))(?!\w*=|.*->)[\w./][\w./:@?&=+~-]*\w", opcode.source)
-            return f"import {opcode.name} from {opcode.source if bare else quote(opcode.source)}"
+            return _import(opcode)
         case op.Input():
             kind = f" as {opcode.type}" if opcode.type else ""
             return f"input ${opcode.name}{kind}" + (f" = {value(opcode.default)}" if opcode.default else "")
@@ -44,6 +44,15 @@ def line(opcode: op.Opcode) -> str:
             return f"output {value(opcode.value)}{form}"
         case _:
             assert_never(opcode)
+
+
+def _import(opcode: op.Import) -> str:
+    entry, source = split_source(opcode.source)
+    name = opcode.name
+    if entry is not None:
+        name = quote(entry) + ("" if default_alias(entry) == name else f" as {name}")
+    bare = re.fullmatch(r"(?=.*(?:/|\w\.[^\W\d]))(?!\w*=|.*->)[\w./][\w./:@?&=+~-]*\w", source)
+    return f"import {name} from {source if bare else quote(source)}"
 
 
 def whole(node: op.Expr | op.Call | op.Infer) -> str:

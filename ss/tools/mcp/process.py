@@ -16,6 +16,7 @@ from ss.diagnostics import Fatal
 from ss.tools.mcp.group import Group
 from ss.tools.mcp.sources import Launch
 from ss.tools.mcp.wire import Mended
+from ss.tools.system import windows
 
 # What an installer needs behind a proxy or a private index. The SDK passes on only PATH, HOME and the like.
 _FOR_INSTALLERS = re.compile(
@@ -38,6 +39,8 @@ class Process:
         passed = {k: v for k, v in os.environ.items() if self.installer and _FOR_INSTALLERS.fullmatch(k)}
         self.launch.secrets.update(v for k, v in passed.items() if re.search("(?i)token|password|auth", k))
         words = [self._command(), *self.launch.args]
+        if sys.platform == "win32":
+            windows.check_arguments(words)
         env = {k: v for k, v in passed.items() if k not in self.launch.unset} | self.launch.env
         unset = [name for name in DEFAULT_INHERITED_ENV_VARS if name in self.launch.unset]
         with tempfile.TemporaryDirectory(prefix="strusky-", ignore_cleanup_errors=True) as scratch:
@@ -67,8 +70,12 @@ class Process:
                 from uv import find_uv_bin
 
                 places.append(os.path.dirname(find_uv_bin()))
-        name = str(self.folder / command) if os.path.dirname(command) else command
-        if found := shutil.which(name, path=os.pathsep.join(places)):
+        name = os.path.abspath(self.folder / command) if os.path.dirname(command) else command
+        path = os.pathsep.join(places)
+        found = (
+            windows.find_command(name, self.folder, path) if sys.platform == "win32" else shutil.which(name, path=path)
+        )
+        if found:
             return os.path.abspath(found)
         hints = {"npx": "Install Node.js, which includes npx: https://nodejs.org", "uvx": "Run: pip install uv"}
         hint = hints.get(command, 'Install it, or give its full path as "command". Its arguments go in "args".')

@@ -14,8 +14,9 @@ from ss.config import McpConfig
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Fatal, Problem
 from ss.effects import UseTool
+from ss.syntax.servers import split_source
 from ss.tools.mcp.connection import Connection
-from ss.tools.mcp.sources import is_file, resolve
+from ss.tools.mcp.sources import entry_of, resolve
 from ss.values import Value
 
 
@@ -26,11 +27,13 @@ class Servers:
 
     def _connection(self, source: str, alias: str, base: Path, retry: bool = False) -> Connection:
         # Nothing here awaits, so tasks that come together get the same connection.
-        key = (os.path.realpath(base / source), alias) if is_file(source) else (source, "")
+        entry = entry_of(source, alias, base)
+        key = (os.path.realpath(entry[0]), entry[1]) if entry else (source, "")
         if key not in self._open or (retry and self._open[key].failed):
             launch = resolve(source, alias, base)
             if names := launch.hide(", ".join(f'"{name}"' for name in launch.unfollowed)):
-                title = f'"{alias}" in {source} has settings that Strusky does not follow: {names}.'
+                where = f'"{alias}" in {source}' if split_source(source)[0] is None else source
+                title = f"{where} has settings that Strusky does not follow: {names}."
                 hint = "They have no effect here. Remove them, unless another program uses this file."
                 self.console.warn(Diagnostic(title, hint, severity="warning"))
             self._open[key] = Connection(launch, alias, self.config, self.folder, self.console)

@@ -3,6 +3,9 @@
 import json
 import os
 import re
+import shlex
+import subprocess
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,8 +14,13 @@ from urllib.parse import unquote, urlsplit
 from ss import disk, limits
 from ss.config import expand_variables
 from ss.diagnostics import Problem, nearest, shorten
-from ss.masking import mask
+from ss.masking import HIDDEN, mask
+from ss.opcodes import Import
 from ss.secrets import is_secret
+from ss.syntax import printer
+from ss.syntax.servers import OWN_NAME, default_alias, entry_source, split_source
+from ss.tools.mcp import oauth_settings
+from ss.tools.mcp.oauth_settings import OAuthSettings, read_oauth
 
 _TEXT = r'("(?:\\.|[^"\\])*")'
 _EXAMPLE = 'Write it as: {"time": {"command": "uvx", "args": ["mcp-server-time"]}}'
@@ -40,6 +48,20 @@ class Launch:
     unfollowed: list[str] = field(default_factory=list)  # settings that mean nothing here
     written: dict[str, Any] = field(default_factory=dict)  # its entry, with no variable expanded
     variables: dict[str, str] = field(default_factory=dict)  # those that it takes from the environment
+    oauth: OAuthSettings = field(default_factory=OAuthSettings)
+    tokens: set[str] = field(default_factory=set)  # those of a sign-in, as they are sent
+    login_words: list[str] = field(default_factory=list)  # what names it to `strusky login`
+
+    @property
+    def signs_in(self) -> bool:
+        """Whether it is reached with a sign-in, should it ask for one. One with a login of its own never is."""
+        own_login = "authorization" in map(str.lower, self.headers) or "@" in urlsplit(self.url).netloc
+        return bool(self.url) and not own_login and self.written.get("oauth") is not False
+
+    @property
+    def login_command(self) -> str:
+        join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+        return join(["strusky", "login", *self.login_words])
 
     def known_keys(self) -> list[tuple[str, str]]:
         """Its keys and passwords, each with the name of its setting or variable."""
@@ -51,32 +73,47 @@ class Launch:
 
     def is_key(self, name: str, value: str) -> bool:
         """Whether a variable may hold a key. All do that go into a header or a query."""
-        sent = [*self.headers.values(), self.url.partition("?")[2]]
+        sent = [*self.headers.values(), self.url.partition("?")[2], self.oauth.client_secret]
         return is_secret(name, value) or any(value in each for each in sent)
 
     def hide(self, text: str) -> str:
         """Mask this server's secrets, and anything like a key, in a text. A very short value is no key, and stays."""
+        text = self.hide_tokens(text)
         for secret in sorted(self.secrets, key=len, reverse=True):
-            text = text.replace(secret, "********") if len(secret) >= 4 else text
+            text = text.replace(secret, HIDDEN) if len(secret) >= 4 else text
         return hide_logins(text)
+
+    def hide_tokens(self, text: str) -> str:
+        """Mask a sign-in's tokens, which not even a result may hold: it is journaled."""
+        for token in sorted(self.tokens, key=len, reverse=True):
+            text = text.replace(token, HIDDEN) if len(token) >= 8 else text
+        return text
 
 
 def hide_logins(text: str) -> str:
     return re.sub(r"(?<=://)[^/\s@]+:[^/\s@]+@", "********@", mask(text))
 
 
-def is_file(source: str) -> bool:
-    return "://" not in source
+def entry_of(source: str, alias: str, base: Path) -> tuple[Path, str] | None:
+    """The JSON file that an import names and the server's name in it, or None if it names no file."""
+    name, file = split_source(source)
+    if "://" in file:
+        return None
+    return Path(os.path.normpath(base / os.path.expanduser(file))), alias if name is None else name
 
 
 def resolve(source: str, alias: str, base: Path) -> Launch:
     """Turn an import's source into a Launch. `base` is the importing file's folder."""
-    if is_file(source):
-        path = Path(os.path.normpath(base / os.path.expanduser(source)))
-        return _launch(_entry(path, alias), f'"{alias}" in {path.name}', path.parent)
+    if found := entry_of(source, alias, base):
+        path, name = found
+        launch = _launch(_entry(path, name, split_source(source)[1]), f'"{name}" in {path.name}', path.parent)
+        launch.login_words = [str(path), name]
+        return launch
     scheme, _, rest = source.partition("://")
     if (scheme := scheme.lower()) in ("http", "https"):
-        return _launch({"url": source}, "This import", base)
+        launch = _launch({"url": source}, "This import", base)
+        launch.login_words = [hide_logins(source)]
+        return launch
     package, _, flags = rest.partition("?")
     if scheme not in ("uvx", "npx") or not package or unquote(package).startswith("-"):
         raise Problem("This import does not name a package.", "Write it as uvx://mcp-server-time or npx://PACKAGE.")
@@ -104,11 +141,18 @@ def servers_in(path: Path) -> dict[str, Any]:
     return {name: entry for group in groups for name, entry in group.items()}
 
 
-def _entry(path: Path, alias: str) -> Any:
-    if alias not in (servers := servers_in(path)):
-        guess = f"Did you mean `import {meant} from ...`? " if (meant := nearest(alias, servers)) else ""
-        raise Problem(f'{path} has no server called "{alias}".', f"{guess}It has: {', '.join(servers) or 'none'}.")
-    return servers[alias]
+def _entry(path: Path, name: str, written: str) -> Any:
+    if name not in (servers := servers_in(path)):
+        meant = nearest(name, servers) or next((each for each in servers if name.lower() in each.lower()), None)
+        guess = f"Did you mean `{_import_line(meant, written)}`? " if meant else ""
+        raise Problem(f'{path} has no server called "{name}".', f"{guess}It has: {', '.join(servers) or 'none'}.")
+    return servers[name]
+
+
+def _import_line(name: str, file: str) -> str:
+    if re.fullmatch(OWN_NAME, name):
+        return printer.line(Import(name=name, source=file))
+    return printer.line(Import(name=default_alias(name) or "server", source=entry_source(name, file)))
 
 
 def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
@@ -116,7 +160,7 @@ def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
 
     Clients keep adding settings, so only one that looks like a typo for one of ours is refused.
     """
-    known = (*_OURS, *_SYNONYMS, *_THEIRS)
+    known = (*_OURS, *_SYNONYMS, *_THEIRS, "oauth")  # not among ours, or another client's "auth" would be a slip
     strange = [key for key in entry if key not in known and not key.startswith(("_", "$", "/", "#", "x-"))]
     for key in strange:
         meant = nearest(key, (each for each in known if abs(len(each) - len(key)) <= 2)) or ""
@@ -189,6 +233,12 @@ def _launch(given: Any, where: str, folder: Path) -> Launch:
         raise Problem(f"A header of {where} holds a line break or a character that no key has.", "Copy it again.")
     if entry.get("url"):
         _check_address(launch, where)
+    if launch.signs_in and isinstance(oauth := entry.get("oauth"), dict):
+        launch.oauth = read_oauth(oauth, where, text)
+        launch.secrets.add(launch.oauth.client_secret)
+        launch.unfollowed += [f"oauth.{key}" for key in oauth if key not in oauth_settings.KEYS]
+    elif entry.get("oauth"):
+        launch.unfollowed.append("oauth")
     return launch
 
 
