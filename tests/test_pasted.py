@@ -123,3 +123,8 @@ def test_pasted_settings(text, line, words):
 
 def test_inputs_and_comments_may_hold_any_character():
     assert parse_config('# “a”\n[inputs]\nmodel = "“a\xa0b”"', Path("config.toml")).inputs == {"model": "“a\xa0b”"}
+
+
+def test_exponents_as_excel_exports_them(run, folder):
+    (folder / "a.csv").write_text("a,b\n1.25E+03,1E5\n2E+00,2E3\n")
+    assert json.loads(run(READ).out) == [{"a": 1250, "b": "1E5"}, {"a": 2, "b": "2E3"}]

@@ -35,9 +35,9 @@ def unfenced(path: Path, text: str) -> str:
         fences = [fences[0], len(lines)] if any(map(filled, lines[fences[0] + 1 :])) else [-1, fences[0]]
     start, end = fences
     inside = "\n".join(lines[start + 1 : end])
-    separator = separator_of(path, inside)
+    separator, head = separator_of(path, inside), inside.lstrip()[:_TOP].partition("\n")[0]
     for at in (*range(start), *range(end + 1, len(lines))):
-        if _may_be_row(lines[at].strip(), separator, inside.lstrip()[:_TOP].partition("\n")[0]):
+        if _may_be_row(lines[at].strip(), separator, head):
             title = f"Line {at + 1} of {path} looks like a row, but stands outside the Markdown fence (```)."
             raise Problem(title, "Delete the lines of the fence, and any line that is not part of the table.")
     return "\n" * (start + 1) + inside

@@ -27,7 +27,7 @@ class Merge(NamedTuple):
 
 def uncovered(path: Path, rows: list[Row], merges: list[Merge]) -> list[Row]:
     """Blank the cells that a merged cell hides, which may hold old values, and leave out empty rows."""
-    count = 0
+    check_cells(path, count := sum(merge.right - merge.left for merge in merges))
     for merge in merges:
         for line, cells in _within(rows, merge.top, merge.bottom):
             hidden = range(merge.left + (line == merge.top), min(merge.right + 1, len(cells)))
