@@ -15,7 +15,8 @@ Scouting: TypeAlias = Literal["pass", "peek", "prefetch", "stop"]
 
 # What a resumed run does about a call that began and may not have finished.
 #   repeat: make it again    check: look in its file to see whether it was made    ask: leave that to the user
-Resuming: TypeAlias = Literal["repeat", "check", "ask"]
+#   go on: make it again, with the answers that the person has given to it so far
+Resuming: TypeAlias = Literal["repeat", "check", "ask", "go on"]
 
 AuditSection: TypeAlias = Literal[
     "reads", "writes", "network", "memory_reads", "memory_writes", "questions", "commands", "calls"
@@ -31,6 +32,9 @@ class Access:
     changes: Place | None = None
     through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
     content: str = ""  # the parameter that holds what it writes there
+    source: str = ""  # the parameter that names a file which it puts there, or into the folder there
+    takes_source: bool = False  # that file is gone afterwards
+    costly: bool = False  # a pure tool that the scout leaves to the VM if its lists are long
     scout: Scouting = "pass"
     resume: Resuming = "repeat"
     audit: AuditSection | None = None
@@ -42,6 +46,12 @@ class Access:
     runs_command: bool = False  # it needs --allow-shell, and its `command` is cut into arguments before the run
     claims_read_only: bool = False  # claimed by the server or the config. The audit does not rely on it
     closed_world: bool = False  # the server claims that it reaches only its own data, which may be local files
+
+    @property
+    def changed(self) -> tuple[str, ...]:
+        """The parameters that name what it changes."""
+        named = (self.through, self.source) if self.takes_source else (self.through,)
+        return named if self.changes == "files" and self.through else ()
 
     @property
     def only_reads(self) -> bool:
@@ -65,18 +75,25 @@ class Access:
 
 
 PURE = Access("pure")
+COSTLY = replace(PURE, costly=True)
+DRAWS = Access("drawing")
 SKILL = Access("skill")  # the calls inside it have rows of their own
 SHOWS = Access("console", shown=True)
 READS_CLOCK = Access("clock", scout="peek")
 WAITS = Access("pause", scout="stop")
 ASKS_PERSON = Access("pause", scout="stop", audit="questions", asks_person=True)
+ASKS_PERSON_OFTEN = replace(ASKS_PERSON, resume="go on")
 READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
 REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
+WRITES_REPORT = replace(REPLACES_FILE, content="parts")
+COPIES_FILE = replace(APPENDS_TO_FILE, through="to", content="", source="from")
+MOVES_FILE = replace(COPIES_FILE, takes_source=True)
 READS_MEMORY = Access("memory", reads="memory", audit="memory_reads", confirmed=True)
 CHANGES_MEMORY = Access("memory", changes="memory", audit="memory_writes", confirmed=True)
 READS_WEB = Access("network", reads="web", scout="prefetch", audit="network", confirmed=True, slow=True)
 READS_WEB_REUSABLY = replace(READS_WEB, reusable=True)
+POSTS = Access("network", changes="anything", resume="ask", audit="network", confirmed=True, slow=True)
 RUNS_COMMAND = Access(
     "shell", changes="anything", scout="stop", resume="ask", audit="commands", confirmed=True, runs_command=True
 )

@@ -1,6 +1,8 @@
 """A run's output, progress and questions. This console is the plain one, for pipes and Python callers."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from ss.diagnostics import Diagnostic, Span
 from ss.secrets import Secrets
@@ -44,6 +46,17 @@ class Discreet(Console):
 
     def __init__(self, console: Console, secrets: Secrets) -> None:
         self._console, self._secrets = console, secrets
+        self._earlier: Iterator[str] = iter(())
+        self._keep: Callable[[str], None] | None = None
+
+    @contextmanager
+    def going_on(self, earlier: list[str], keep: Callable[[str], None]) -> Iterator[None]:
+        """Inside the block, the first questions get the `earlier` answers, and each new answer is passed to `keep`."""
+        self._earlier, self._keep = iter([*earlier]), keep
+        try:
+            yield
+        finally:
+            self._earlier, self._keep = iter(()), None
 
     def out(self, text: str) -> None:
         self._console.out(self._secrets.hide(text))
@@ -64,4 +77,8 @@ class Discreet(Console):
         self._console.idle()
 
     async def ask(self, question: str) -> str | None:
-        return await self._console.ask(self._secrets.hide(question))
+        if (answer := next(self._earlier, None)) is None:
+            answer = await self._console.ask(self._secrets.hide(question))
+            if answer is not None and self._keep:
+                self._keep(answer)
+        return answer

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_origin
+from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_args, get_origin
 
 from ss.access import EXTERNAL, PURE, SKILL, Access
 from ss.opcodes import Shape
@@ -19,6 +19,14 @@ class Param:
     name: str
     kind: Kind = "any"
     required: bool = True
+    field_of: str = ""  # the parameter whose rows have the field that this one names
+
+
+@dataclass(frozen=True, slots=True)
+class FieldOf:
+    """In `Annotated`, marks a parameter that names a field of the rows in another."""
+
+    rows: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +71,7 @@ class Signature:
     @property
     def is_pure(self) -> bool:
         """Whether the VM computes the result itself, with no effect."""
-        return self.access == PURE
+        return self.access.reach == PURE.reach
 
     @property
     def is_skill(self) -> bool:
@@ -90,6 +98,7 @@ class AskModel:
     shape: Shape | None = None
     model: str | None = None
     max_tokens: int | None = None
+    confidence: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +113,11 @@ class UseTool:
         """The file or folder that it reads or changes, if it names one."""
         named = self.arguments.get(self.tool.access.through)
         return None if named is None else to_text(named)
+
+    @property
+    def changed_paths(self) -> list[str]:
+        """The files or folders that it changes, as far as it names them."""
+        return [to_text(self.arguments[name]) for name in self.tool.access.changed if name in self.arguments]
 
 
 Effect: TypeAlias = AskModel | UseTool
@@ -131,19 +145,29 @@ def signature_of(
     """
 
     def kind(annotation: object) -> Kind:
+        if rows_of(annotation):
+            annotation = get_args(annotation)[0]
         return _KINDS.get(annotation) or _KINDS.get(get_origin(annotation), "any")
+
+    def rows_of(annotation: object) -> str:
+        return next((each.rows for each in get_args(annotation) if isinstance(each, FieldOf)), "")
 
     found = inspect.signature(function)
     params = tuple(
-        Param(each.name.removesuffix("_"), kind(each.annotation), each.default is each.empty)
+        Param(each.name.removesuffix("_"), kind(each.annotation), each.default is each.empty, rows_of(each.annotation))
         for each in found.parameters.values()
         if each.name != "self" and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
     )
     returns = None if found.return_annotation is None else kind(found.return_annotation)
     about = " ".join((function.__doc__ or "").split())
-    if "files" in (access.reads, access.changes):
+    if "files" in (access.reads, access.changes) and not access.through:
         access = replace(access, through=next((param.name for param in params if param.kind == "path"), ""))
     return Signature(name or function.__name__.removesuffix("_"), params, about, access, returns, wording=wording)
+
+
+def giving(fields: dict[str, Any] | None) -> dict[str, Any]:
+    """The `listed` entry of a standard tool that gives a record, from the JSON schema of each field."""
+    return {"outputSchema": {"type": "object", "properties": fields}} if fields else {}
 
 
 def by_keyword(function: Callable[..., T]) -> Callable[[dict[str, Value]], T]:

@@ -9,6 +9,7 @@ IMPORTED_FILES = 100
 TEXT_LENGTH = 50_000_000
 LIST_LENGTH = 5_000_000
 VALUE_NESTING = 100
+CHOICES = 1_000  # of a `one of` that takes them from a register
 NUMBER_SIZE = 10**300
 UNDO_BYTES = 2_000_000_000  # of copies, over all runs
 UNDO_DAYS = 30

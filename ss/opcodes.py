@@ -1,9 +1,11 @@
 """The instruction set and its expressions. Every opcode prints back as one exact line (see syntax/printer.py)."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, TypeAlias, assert_never
+from typing import Annotated, Literal, TypeAlias, TypeVar, assert_never
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+N = TypeVar("N")
 
 NAME = r"[^\W\d]\w*"
 TOOL_NAME = r"[^\W\d][\w-]*(?:\.[\w-]+)*"
@@ -33,6 +35,13 @@ class ChoiceShape(Node):
     options: tuple[str | int | float, ...] = Field(min_length=1)
 
 
+class HeldChoiceShape(Node):
+    """`one of $labels`. The VM turns it into a ChoiceShape before the model is asked."""
+
+    shape: Literal["one of register"] = "one of register"
+    source: "Register"
+
+
 class OptionalShape(Node):
     shape: Literal["optional"] = "optional"
     of: "Shape"
@@ -49,7 +58,8 @@ class RecordShape(Node):
 
 
 Shape: TypeAlias = Annotated[
-    PlainShape | NumberShape | ChoiceShape | OptionalShape | ListShape | RecordShape, Field(discriminator="shape")
+    PlainShape | NumberShape | ChoiceShape | HeldChoiceShape | OptionalShape | ListShape | RecordShape,
+    Field(discriminator="shape"),
 ]
 
 
@@ -106,6 +116,15 @@ class Binary(Node):
     right: "Expr"
 
 
+class Where(Node):
+    """`each $name in items where condition`. The name stands for the item inside the condition only."""
+
+    kind: Literal["where"] = "where"
+    name: Name
+    items: "Expr"
+    condition: "Expr"
+
+
 class Calling(Node):
     """What a tool call has, as a statement (`Call`) or inside an expression (`CallExpr`)."""
 
@@ -121,6 +140,7 @@ class Inferring(Node):
     shape: Shape | None = None
     model: "Expr | None" = None
     max_tokens: "Expr | None" = None
+    confidence: bool = False
 
 
 class CallExpr(Calling):
@@ -132,7 +152,7 @@ class InferExpr(Inferring):
 
 
 Expr: TypeAlias = Annotated[
-    Constant | Register | Template | ListOf | RecordOf | Not | Binary | CallExpr | InferExpr,
+    Constant | Register | Template | ListOf | RecordOf | Not | Binary | Where | CallExpr | InferExpr,
     Field(discriminator="kind"),
 ]
 
@@ -164,6 +184,7 @@ class ForEach(Node):
     op: Literal["FOR_EACH"] = "FOR_EACH"
     name: Name
     items: Expr
+    updates: bool = False  # `update each`, whose items are a register
 
 
 class Keyword(Node):
@@ -238,9 +259,7 @@ def store(value: Expr, target: Register | None) -> Opcode:
     if isinstance(value, CallExpr):
         return Call(tool=value.tool, args=value.args, named=value.named, target=target)
     if isinstance(value, InferExpr):
-        return Infer(
-            prompt=value.prompt, shape=value.shape, model=value.model, max_tokens=value.max_tokens, target=target
-        )
+        return Infer(**{name: getattr(value, name) for name in Inferring.model_fields}, target=target)
     assert target is not None
     return Assign(target=target, value=value)
 
@@ -258,6 +277,11 @@ def register_set(opcode: Opcode) -> str | None:
             assert_never(opcode)
 
 
+def items_of(node: Expr) -> tuple[Expr, ...]:
+    """The items of a list that is written out, or else the value alone."""
+    return node.items if isinstance(node, ListOf) else (node,)
+
+
 def target_of(node: Node) -> Register | None:
     """Where a statement puts its result."""
     return node.target if isinstance(node, (Assign, Call, Infer)) else None
@@ -265,7 +289,31 @@ def target_of(node: Node) -> Register | None:
 
 def registers_read(node: Node) -> list[str]:
     """The registers that a node reads, in order. Setting `$record.field` reads `$record`."""
-    target = target_of(node)
-    return [
-        each.name for each in walk(node) if isinstance(each, (Register, Mention)) and (each is not target or each.path)
-    ]
+    return [each.name for each in readers(node)]
+
+
+def readers(node: Node) -> list[Register | Mention]:
+    """Each place where a node reads a register. A `where`'s own item is none."""
+    target, found, own = target_of(node), [], set[int]()
+    for each in walk(node):
+        if isinstance(each, (Register, Mention)):
+            if (each is not target or each.path) and id(each) not in own:
+                found.append(each)
+        elif isinstance(each, Where):
+            own.update(
+                id(n) for n in walk(each.condition) if isinstance(n, (Register, Mention)) and n.name == each.name
+            )
+    return found
+
+
+def renamed(node: N, old: str, new: str) -> N:
+    """A node that reads another register in place of one."""
+    if isinstance(node, tuple):
+        return tuple(renamed(each, old, new) for each in node)  # type: ignore[return-value]
+    if not isinstance(node, Node):
+        return node
+    hidden = "condition" if isinstance(node, Where) and node.name == old else ""
+    changes = {name: renamed(child, old, new) for name, child in node.__dict__.items() if name != hidden}
+    if isinstance(node, (Register, Mention)) and node.name == old:
+        changes["name"] = new
+    return node.model_copy(update=changes)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from ss import limits
+from ss import limits, money
 from ss.diagnostics import Fatal, Problem, nearest, shorten
 
 Value: TypeAlias = bool | int | float | str | list[Any] | dict[str, Any] | None
@@ -112,19 +112,47 @@ def as_number(value: Value) -> Number | None:
     return value if isinstance(value, (int, float)) and not isinstance(value, bool) else None
 
 
-def to_number(value: Value) -> Number:
-    if (number := as_number(value)) is None:
-        raise Problem(f"A number is needed here, but this is {describe(value)}.", _number_hint(value))
+def _as_money(value: Value) -> money.Amount | None:
+    return found if isinstance(value, str) and (found := money.amount_in(value)) and found.is_money else None
+
+
+def as_amount(value: Value) -> Number | None:
+    """Like `as_number`, and also for money text that can be read in only one way."""
+    if (number := as_number(value)) is None and (found := _as_money(value)):
+        return as_number(found.digits)
     return number
+
+
+def to_number(value: Value) -> Number:
+    if (number := as_amount(value)) is not None:
+        return number
+    if isinstance(value, str) and (found := money.amount_in(value)) and not found.digits:
+        raise could_be_two(value, found)
+    raise Problem(f"A number is needed here, but this is {describe(value)}.", _number_hint(value))
+
+
+def could_be_two(text: str, amount: money.Amount) -> Problem:
+    both = " or ".join(to_text(as_number(each)) for each in amount.readings.values())
+    title = f'"{text.strip()}" could be {both}.'
+    return Problem(title, 'Say which mark stands before decimals, as in (%number $text decimal=".") or decimal=",".')
+
+
+def _to_numbers(left: Value, right: Value) -> tuple[Number, Number]:
+    """Two values that are to be added or compared, and so must not be in different currencies."""
+    if (one := _as_money(left)) and (other := _as_money(right)) and one.unit != other.unit:
+        raise Problem(f"{left} and {right} are in different currencies.", "Convert them to one currency first.")
+    return to_number(left), to_number(right)
 
 
 def _number_hint(value: Value) -> str:
     if value in ("", None):
-        return "It is empty, as a blank cell is. Skip it with an `if`, or count it as zero, as in ($row.price or 0)."
+        return "It is empty, as a blank cell is. Leave its row out with `where` or an `if`, or count it as zero, as in ($row.price or 0)."
     if isinstance(value, dict):
         return f'Name a field, as in $row.price, or by="price" for %sum. Its fields are: {_fields(value)}.'
     if isinstance(value, list):
         return "To count its items, use (%length $list). To add them up, use (%sum $list)."
+    if isinstance(value, str) and money.amount_in(value):
+        return "Take the number out of the text first, with (%number $text)."
     return "Use digits with a dot for decimals, as in 1234.5. To get one from the model, add `as number` to the infer."
 
 
@@ -225,12 +253,16 @@ def equal(left: Value, right: Value) -> bool:
     """The language's `==`. A number equals text that spells it, as files and arguments give text. `true` is not 1."""
     if isinstance(left, (list, dict)):
         check_size(left)
+    elif (
+        type(left) is type(right) is str and left != right and (one := _as_money(right)) and (other := _as_money(left))
+    ):
+        return one.unit == other.unit and as_amount(left) is not None and as_amount(left) == as_amount(right)
     return _same(left, right)
 
 
 def _same(left: Any, right: Any) -> bool:
     if type(left) is not type(right):
-        return (number := as_number(left)) is not None and number == as_number(right)
+        return (number := as_amount(left)) is not None and number == as_amount(right)
     if isinstance(left, list):
         return len(left) == len(right) and all(map(_same, left, right))
     if isinstance(left, dict):
@@ -242,7 +274,7 @@ def ordered(left: Value, right: Value) -> tuple[Any, Any]:
     """Convert two values to a pair that `<` can compare: numbers, or dates written as 2026-01-31."""
     if isinstance(left, str) and isinstance(right, str) and _DATE.fullmatch(left) and _DATE.fullmatch(right):
         return left.replace("T", " "), right.replace("T", " ")
-    return to_number(left), to_number(right)
+    return _to_numbers(left, right)
 
 
 def contains(whole: Value, item: Value) -> bool:
@@ -257,7 +289,7 @@ def contains(whole: Value, item: Value) -> bool:
 
 def _in_decimal(left: Value, right: Value, operation: Callable[[Any, Any], Any]) -> Number:
     """Do an operation in decimal arithmetic, so that 0.1 + 0.2 is 0.3."""
-    a, b = to_number(left), to_number(right)
+    a, b = _to_numbers(left, right)
     if isinstance(a, int) and isinstance(b, int):
         return tidy(operation(a, b))
     return tidy(float(operation(Decimal(repr(a)), Decimal(repr(b)))))
@@ -269,7 +301,7 @@ def add(left: Value, right: Value) -> Value:
             raise too_long()
         return left + right
     for side in (left, right):
-        if isinstance(side, (str, list)) and side != "" and as_number(side) is None:
+        if isinstance(side, (str, list)) and side != "" and as_number(side) is None and not _as_money(side):
             hint = 'To join texts, put them in one pair of quotes: "$a $b". To add an item to a list, use %append.'
             raise Problem(f"A number is needed to add, but this is {describe(side)}.", hint)
     return _in_decimal(left, right, lambda a, b: a + b)

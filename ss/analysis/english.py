@@ -23,6 +23,7 @@ _KEYWORDS = {
     "CONTINUE": "go on to the loop's next turn",
     "HALT": "stop the program",
 }
+_BRACKETED = (op.Binary, op.Not, op.Where, op.InferExpr)
 _CONDITIONS = {"IF": "if", "ELIF": "otherwise, if", "WHILE": "repeat as long as"}
 _INPUTS = {"text": "text", "number": "a number", "yes/no": "yes or no", "json": "JSON", "file": "a file to read"}
 
@@ -51,7 +52,8 @@ class English:
             case op.Conditional():
                 return f"{_CONDITIONS[opcode.op]} {self._test(opcode.condition)}:"
             case op.ForEach():
-                return f"for each item of {self.value(opcode.items)}, calling it ${opcode.name}:"
+                keeping = " and keeping its changes" * opcode.updates
+                return f"for each item of {self.value(opcode.items)}, calling it ${opcode.name}{keeping}:"
             case op.Keyword():
                 return _KEYWORDS[opcode.op]
             case op.OnError():
@@ -106,6 +108,8 @@ class English:
                 return f"{self._inner(node.value)} is false" + (" or empty" if simple else "")
             case op.Binary():
                 return f"{self._inner(node.left)} {_OPERATORS[node.operator]} {self._inner(node.right)}"
+            case op.Where():
+                return f"each ${node.name} of {self._inner(node.items)} for which {self._test(node.condition)}"
             case op.CallExpr():
                 text, acts = self._call(node)
                 return f"the result of ({text})" if acts else text
@@ -115,7 +119,7 @@ class English:
                 assert_never(node)
 
     def _inner(self, node: op.Expr) -> str:
-        return f"({self.value(node)})" if isinstance(node, (op.Binary, op.Not, op.InferExpr)) else self.value(node)
+        return f"({self.value(node)})" if isinstance(node, _BRACKETED) else self.value(node)
 
     def _test(self, node: op.Expr) -> str:
         return self.value(node) + ("" if isinstance(node, (op.Binary, op.Not)) else " is true (not false, 0 or empty)")
@@ -136,6 +140,7 @@ class English:
 
     def _question(self, infer: op.Inferring) -> str:
         text = self._inner(infer.prompt) + (f", expecting {_shape(infer.shape)}" if infer.shape else "")
+        text += ", and how confident it is" * infer.confidence
         text += f", using the model {self._inner(infer.model)}" if infer.model else ""
         return text + (f", in at most {self._inner(infer.max_tokens)} tokens" if infer.max_tokens else "")
 
@@ -146,7 +151,7 @@ def _shape(shape: op.Shape) -> str:
             return {"text": "text", "yes/no": "yes or no", "date": "a date"}[shape.shape]
         case op.NumberShape():
             return f"a {printer.shape(shape)}"
-        case op.ChoiceShape():
+        case op.ChoiceShape() | op.HeldChoiceShape():
             return printer.shape(shape)
         case op.OptionalShape():
             return f"{_shape(shape.of)} or nothing"

@@ -209,6 +209,8 @@ class _Graph:
         if isinstance(header, op.Conditional):
             self.feed(turns, self.value(header.condition))
         self.body(block.arms[0].body)
+        if isinstance(header, op.ForEach) and header.updates and isinstance(header.items, op.Register):
+            self.feed(self.own(header.items.name), self.own(header.name), self.control)
         self.feed(disk, self.disk)
         self.feed(turns, *(cause for kind, cause in self.exits[mark:] if kind != "CONTINUE"))
         self.exits[mark:] = [each for each in self.exits[mark:] if each[0] not in ("BREAK", "CONTINUE")]
@@ -264,7 +266,7 @@ class _Graph:
             case op.Calling():
                 return self.call(node)
             case op.Inferring():
-                self.use("prompt", "infer", asked := self.value((node.prompt, node.model, node.max_tokens)))
+                self.use("prompt", "infer", asked := self.value((node.prompt, node.shape, node.model, node.max_tokens)))
                 self.use("action", "infer", self.control)
                 return self.result(node, None, asked)
             case op.Binary(operator="and" | "or"):
@@ -273,11 +275,23 @@ class _Graph:
                 right = self.value(node.right)
                 self.control = self.join(before, *(cause for _, cause in self.exits[mark:]))
                 return self.join(left, right)
+            case op.Where():
+                return self.where(node)
             case op.Node():
                 return self.risk(self.value(tuple(node.__dict__.values())))
             case tuple():
                 return self.join(*map(self.value, node))
         return self.join()
+
+    def where(self, node: op.Where) -> Point:
+        items, before, mark = self.value(node.items), self.control, len(self.exits)
+        self.feed(self.own(node.name), items)
+        self.control = self.join(before, items)
+        self.disk = disk = self.join(self.disk)
+        self.use("branch", "where", passes := self.value(node.condition))
+        self.feed(disk, self.disk)
+        self.control = self.join(before, *(cause for _, cause in self.exits[mark:]))
+        return self.risk(self.join(items, passes))
 
     def call(self, call: op.Calling) -> Point:
         tool = self.tools.get(call.tool)

@@ -34,6 +34,8 @@ def _sink(found: Dependence) -> str | None:
         return "the path of a file that is written"
     if tool and tool.access.runs_command:
         return "a command"
+    if tool and tool.is_standard and tool.access.acts_elsewhere and found.what == f"%{tool.name} {tool.params[0].name}":
+        return f"the address that %{tool.name} sends to"
     return f"%{tool.name}, which may change something" if tool and tool.server and not tool.access.only_reads else None
 
 
@@ -93,10 +95,11 @@ class _Unasked:
         return opcode.op not in ("HALT", "RETURN", "BREAK", "CONTINUE") and not is_fail(opcode, self.tools)
 
     def value(self, node: object, span: Span) -> bool:
-        if isinstance(node, op.Binary) and node.operator in ("and", "or"):
-            if going := self.value(node.left, span):
-                self.value(node.right, span)  # it may be skipped, and a question in it too
-            return going
+        match node:
+            case op.Binary(operator="and" | "or", left=first, right=then) | op.Where(items=first, condition=then):
+                if going := self.value(first, span):
+                    self.value(then, span)  # it may be skipped, and a question in it too
+                return going
         for part in node.__dict__.values() if isinstance(node, op.Node) else node if isinstance(node, tuple) else ():
             if not self.value(part, span):
                 return False

@@ -84,6 +84,8 @@ class _Checker:
     def block(self, block: Block, known: set[str], next_turn: set[str]) -> None:
         known |= next_turn
         next_turn.clear()
+        if isinstance(loop := block.header.opcode, op.ForEach) and loop.updates:
+            self.problems += (each.coded("bad-update") for each in cannot_update(block, self.tools))
         was_in_skill = self.in_skill
         if isinstance(skill := block.header.opcode, op.Def):
             known, self.in_skill = {each.name for each in skill.parameters}, True
@@ -149,6 +151,40 @@ def _literal(node: op.Expr) -> Value:
         return {to_text(_literal(key)): _literal(item) for key, item in node.fields}
     assert isinstance(node, op.Constant)
     return node.value
+
+
+def changed_by(opcode: op.Opcode, tools: Mapping[str, Signature]) -> op.Register | None:
+    """The register, or the part of one, that a statement sets, adds to or updates."""
+    changed: op.Expr | None = op.target_of(opcode)
+    if isinstance(opcode, op.Call) and not changed and opcode.tool in tools and is_append(tools[opcode.tool]):
+        changed = opcode.args[0] if opcode.args else dict(opcode.named).get("list")
+    elif isinstance(opcode, op.ForEach) and opcode.updates:
+        changed = opcode.items
+    return changed if isinstance(changed, op.Register) else None
+
+
+def cannot_update(loop: Block, tools: Mapping[str, Signature]) -> Iterator[Diagnostic]:
+    """Why this loop could not write its rows back into its list."""
+    header = loop.header.opcode
+    assert isinstance(header, op.ForEach)
+    if not isinstance(rows := header.items, op.Register) or rows.name == header.name:
+        hint = f"Keep the list in a register first, as in $rows = ..., then write: update each ${header.name} in $rows:"
+        yield Diagnostic("`update each` needs a register of its own to write its rows into.", hint, loop.header.span)
+        return
+    for line in flatten(loop.arms[0].body):
+        changed, sets = changed_by(line.opcode, tools), op.register_set(line.opcode)
+        if sets == rows.name or (changed and _overlap(changed, rows)):
+            title = f"${rows.name} cannot be changed here, as the loop on line {loop.header.span.line} is updating it."
+            yield Diagnostic(title, f"Change ${header.name} instead, or move this line below the loop.", line.span)
+        elif sets == header.name and not changed:
+            title = f"This would replace ${sets}, the row that the loop on line {loop.header.span.line} is updating."
+            yield Diagnostic(title, "Use another name here.", line.span)
+
+
+def _overlap(one: op.Register, other: op.Register) -> bool:
+    """Whether one may be a part of the other."""
+    steps = zip(one.path, other.path, strict=False)
+    return one.name == other.name and not any(a != b and a.kind == b.kind == "constant" for a, b in steps)
 
 
 def is_fail(opcode: op.Opcode, tools: Mapping[str, Signature]) -> bool:

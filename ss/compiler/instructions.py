@@ -75,6 +75,7 @@ class LoopStart(_Placed):
     """Push a loop onto the frame, evaluating its items once."""
 
     items: op.Expr | None  # None: a `while`
+    in_expression: bool = False  # a `where` whose condition leaves the VM
 
 
 @dataclass(eq=False, repr=False)

@@ -21,6 +21,7 @@ N = TypeVar("N")
 
 _NULL, _TRUE = op.Constant(value=None), op.Constant(value=True)
 _DISCARD = "#0"
+_LOWERED = (op.Calling, op.Inferring, op.Where)
 HALTED = "#halted"  # among the top-level registers of the user's file: the place of the `halt` that ended the run
 
 
@@ -35,7 +36,8 @@ class _Linker:
         self.code: list[ins.Instruction] = []
         self.span = Span(program.main.file, 0)
         self.scratch = count(1)
-        self.leaving: dict[int, bool] = {}  # by the id() of a node of the program
+        self.leaving: dict[int, tuple[bool, op.Node]] = {}  # by the id() of the node, which is kept alive
+        self.updates: list[tuple[op.Register, op.Register] | None] = []  # where each open loop writes its row back
         self.loops: list[tuple[list[ins.Jump], list[ins.Jump]]] = []  # each open loop's breaks and continues
 
     def link(self) -> ins.Linked:
@@ -130,17 +132,61 @@ class _Linker:
 
     def loop(self, arm: Arm) -> None:
         self.span, header = arm.header.span, arm.header.opcode
+        if isinstance(header, op.ForEach) and header.updates:
+            self.update(header, arm.body)
+            return
         self.emit(ins.LoopStart(self.lower(header.items) if isinstance(header, op.ForEach) else None))
         self.loops.append(([], [self.emit(ins.Jump())]))
+        self.updates.append(None)
         top = len(self.code)
         tests = [self.emit(ins.Branch(self.lower(header.condition)))] if isinstance(header, op.Conditional) else []
         self.body(arm.body)
-        breaks, continues = self.loops.pop()
+        (breaks, continues), _ = self.loops.pop(), self.updates.pop()
         self.span = arm.header.span
         self.land(*continues)
         self.emit(ins.LoopTurn(op.register_set(header), top))
         self.land(*breaks, *tests)
         self.emit(ins.LoopEnd())
+
+    def update(self, header: op.ForEach, body: Body) -> None:
+        """A loop that counts its turns, and puts its row back at that position wherever a turn can end."""
+        assert isinstance(header.items, op.Register)
+        span, row = self.span, _register(header.name)
+        keys = tuple(key if isinstance(key, op.Constant) else self.keep(self.lower(key)) for key in header.items.path)
+        rows, position = header.items.model_copy(update={"path": keys}), self.keep(op.Constant(value=-1))
+        self.emit(ins.LoopStart(rows))
+        self.loops.append(([], []))
+        self.updates.append((rows.model_copy(update={"path": (*keys, position)}), row))
+        first, top = self.emit(ins.Jump()), len(self.code)
+        self.emit(ins.Set(position, op.Binary(operator="+", left=position, right=op.Constant(value=1))))
+        self.body(body)
+        (breaks, continues), self.span = self.loops.pop(), span
+        self.land(*continues)
+        self.write_back([self.updates.pop()])
+        self.land(first)
+        self.emit(ins.LoopTurn(header.name, top))
+        self.land(*breaks)
+        self.emit(ins.LoopEnd())
+
+    def write_back(self, updates: list[tuple[op.Register, op.Register] | None]) -> None:
+        for place, row in filter(None, reversed(updates)):
+            self.emit(ins.Set(place, row))
+
+    def where(self, node: op.Where) -> op.Expr:
+        """Its item gets a scratch register. A condition that leaves the VM makes it a loop."""
+        items, row = self.lower(node.items), _register(f"#{next(self.scratch)}")
+        condition = op.renamed(node.condition, node.name, row.name)
+        if not self.leaves_vm(condition):
+            return op.Where.model_construct(name=row.name, items=items, condition=self.lower(condition))
+        found = self.keep(op.ListOf())
+        self.emit(ins.LoopStart(items, in_expression=True))
+        first, top = self.emit(ins.Jump()), len(self.code)
+        test = self.emit(ins.Branch(self.lower(condition)))
+        self.emit(ins.Append(found, row))
+        self.land(first, test)
+        self.emit(ins.LoopTurn(row.name, top))
+        self.emit(ins.LoopEnd())
+        return found
 
     def line(self, line: Line) -> None:
         self.span = line.span
@@ -153,6 +199,7 @@ class _Linker:
                 if not (isinstance(value, op.Register) and value.name == simple and not value.path):
                     self.assign(opcode.target or _register(_DISCARD), value)
             case op.Return():
+                self.write_back(self.updates)
                 self.emit(ins.Return(self.lower(opcode.value or _NULL)))
             case op.Input():
                 self.input(opcode)
@@ -169,11 +216,13 @@ class _Linker:
     def keyword(self, opcode: op.Keyword) -> None:
         match word := opcode.op:
             case "HALT":
+                self.write_back(self.updates)
                 self.emit(ins.Enter(len(self.program.modules) - 1))
                 place = (op.Constant(value=part) for part in (self.span.file, self.span.line, self.span.source))
                 self.emit(ins.Set(_register(HALTED), op.ListOf(items=tuple(place))))
                 self.emit(ins.Halt())
             case "BREAK" | "CONTINUE":
+                self.write_back(self.updates[-1:] if word == "BREAK" else [])
                 self.loops[-1][word == "CONTINUE"].append(self.emit(ins.Jump()))
             case "ELSE" | "END" | "TRY":
                 pass  # linked with their block
@@ -208,8 +257,8 @@ class _Linker:
             return False
         if id(node) not in self.leaving:  # each level of a nested line asks again
             itself = isinstance(node, op.Inferring) or (isinstance(node, op.Calling) and not self.is_pure(node))
-            self.leaving[id(node)] = itself or self.leaves_vm(tuple(node.__dict__.values()))
-        return self.leaving[id(node)]
+            self.leaving[id(node)] = itself or self.leaves_vm(tuple(node.__dict__.values())), node
+        return self.leaving[id(node)][0]
 
     def is_pure(self, call: op.Calling) -> bool:
         return (tool := self.tools[call.tool]).is_pure and not is_append(tool)
@@ -225,12 +274,14 @@ class _Linker:
             lowered = self.call(node)
         elif isinstance(node, op.InferExpr):
             lowered = self.ask(node)
+        elif isinstance(node, op.Where):
+            lowered = self.where(node)
         elif isinstance(node, op.Binary) and node.operator in ("and", "or") and self.leaves_vm(node.right):
             lowered = result = self.keep(self.lower(node.left))
             decided = self.emit(ins.Branch(result if node.operator == "and" else op.Not(value=result)))
             self.emit(ins.Set(result, self.lower(node.right)))
             self.land(decided)
-        elif isinstance(node, op.Node) and any(isinstance(n, (op.Calling, op.Inferring)) for n in op.walk(node)):
+        elif isinstance(node, op.Node) and any(isinstance(each, _LOWERED) for each in op.walk(node)):
             fields = node.__dict__
             lowered = node.model_copy(update=dict(zip(fields, self.lower(tuple(fields.values())), strict=True)))
         return lowered  # type: ignore[return-value]
@@ -240,7 +291,7 @@ class _Linker:
         if isinstance(node, tuple):
             return tuple(map(self.settle, node))
         lowered = self.lower(node)
-        changeable = (op.Register, op.Template, op.ListOf, op.RecordOf, op.Not, op.Binary, op.CallExpr)
+        changeable = (op.Register, op.Template, op.ListOf, op.RecordOf, op.Not, op.Binary, op.Where, op.CallExpr)
         return self.keep(lowered) if isinstance(lowered, changeable) else lowered
 
     def call(self, call: op.Calling, result: str | None = None) -> op.Expr:
@@ -267,7 +318,13 @@ class _Linker:
 
     def ask(self, infer: op.Inferring, result: str | None = None) -> op.Expr:
         prompt, model, max_tokens = self.lower((infer.prompt, infer.model, infer.max_tokens))
-        request = op.InferExpr.model_construct(prompt=prompt, shape=infer.shape, model=model, max_tokens=max_tokens)
+        request = op.InferExpr.model_construct(
+            prompt=prompt,
+            shape=self.lower(infer.shape),
+            model=model,
+            max_tokens=max_tokens,
+            confidence=infer.confidence,
+        )
         return _register(self.emit(ins.Ask(request, result or f"#{next(self.scratch)}")).result)
 
 

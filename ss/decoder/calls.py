@@ -16,7 +16,7 @@ PYTHONS_OWN = frozenset(("add", "append", "length", "range"))  # the model write
 
 _TOOLS = {
     "len": "length", "sorted": "sort", "set": "unique", "mean": "average", "strip": "trim", "splitlines": "lines",
-    "input": "ask", "sleep": "wait", "listdir": "list_files",
+    "input": "ask", "sleep": "wait", "listdir": "list_files", "abs": "absolute", "reversed": "reverse",
 }  # fmt: skip
 _PARAMETERS = {"reverse": "descending", "key": "by", "ndigits": "digits", "sep": "separator"}
 _SHAPES: dict[str, op.Shape] = {
@@ -111,8 +111,10 @@ class CallTranslator(ValueTranslator):
         match values.get("list"):  # the sum of a column has one spelling
             case op.CallExpr(tool="column", args=(rows, field)) if "by" in params and tool.returns != "list":
                 values = {"by": field} | values | {"list": rows}
-        if "by" in values and "list" in values and tool.is_standard:
-            values["by"] = self.field(values["list"], values["by"])
+        for param in (each for each in tool.params if each.name in values and each.field_of in values):
+            rows, names = values[param.field_of], values[param.name]
+            spelled = tuple(self.field(rows, name) for name in op.items_of(names))
+            values[param.name] = op.ListOf(items=spelled) if isinstance(names, op.ListOf) else spelled[0]
         return canonical(
             op.CallExpr(tool=tool.name, args=tuple(map(self.value, extra)), named=tuple(values.items())),
             self.scope.tools,
@@ -145,13 +147,19 @@ class CallTranslator(ValueTranslator):
                 parts += [f"\n\nThis is the {' '.join(words_of(ast.unparse(each)))}:\n", value]
         model, max_tokens = (self.value(named[name]) if name in named else None for name in ("model", "max_tokens"))
         wanted = named.get("returns")
-        shape = None if wanted is None or self._only_describes(wanted, args[0]) else _shape(wanted)
+        shape = None if wanted is None or self._only_describes(wanted, args[0]) else self._shape(wanted)
         return op.InferExpr(
             prompt=self.text(parts) if parts[1:] else prompt,
             shape=None if shape == _SHAPES["str"] else shape,
             model=model,
             max_tokens=max_tokens,
+            confidence="confidence" in named and self.value(named["confidence"]) == literal(True),
         )
+
+    def _shape(self, node: ast.expr) -> op.Shape:
+        if isinstance(node, ast.Name) and node.id not in _SHAPES and self.name(node.id) in self.scope.registers:
+            return op.HeldChoiceShape(source=op.Register(name=self.name(node.id)))
+        return _shape(node)
 
     def _only_describes(self, wanted: ast.expr, prompt: ast.expr) -> bool:
         """As returns="name" does: it is no shape, and holds no word of the line that the prompt lacks."""
@@ -160,7 +168,7 @@ class CallTranslator(ValueTranslator):
         return stems(wanted.value) & self.line.stems <= stems(ast.unparse(prompt))
 
 
-_SETTINGS = {"returns", "model", "max_tokens"}
+_SETTINGS = {"returns", "model", "max_tokens", "confidence"}
 
 
 def _find(name: str, tools: Mapping[str, Signature]) -> Signature | None:

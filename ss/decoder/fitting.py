@@ -46,7 +46,9 @@ def check_fit(line: LooseLine, reading: Reading) -> None:
         _check_names(line, scope, each.opcode)
         if not scope.unread and (wrong_place := misplaced(each, scope.blocks)):
             raise Objection(_reason(wrong_place), Unclear(wrong_place.title, wrong_place.hint))
-        if reason := next(chain(_misfits(scope, each.opcode), _unread_files(line, each.opcode)), None):
+        if reason := next(
+            chain(_misfits(scope.within(each.opcode), each.opcode), _unread_files(line, each.opcode)), None
+        ):
             raise Objection(reason)
         scope.advance(each)
     _check_spelling(line, reading)
@@ -115,6 +117,8 @@ def _misfits(scope: Scope, opcode: op.Opcode) -> Iterator[str]:
     for node in op.walk(opcode):
         if isinstance(node, op.Register):
             yield from _missing_parts(scope, node, node is op.target_of(opcode))
+        elif isinstance(node, (op.Where, op.HeldChoiceShape)):
+            yield from _unfit(scope, node.items if isinstance(node, op.Where) else node.source, "list")
         elif isinstance(node, op.Binary):
             yield from _unfit_sides(scope, node, isinstance(opcode, op.Conditional))
         elif isinstance(node, op.Calling) and (tool := scope.tools.get(node.tool)) and not tool.server:
@@ -177,14 +181,17 @@ def _unfit_arguments(scope: Scope, tool: Signature, given: dict[str, op.Expr]) -
         if param.name in given:
             yield from _unfit(scope, given[param.name], param.kind)
     match [*given.values()]:
-        case [op.Constant(value=int())] if tool.is_pure and tool.returns == tool.params[0].kind == "number":
+        case [op.Constant(value=int(whole))] if (
+            whole >= 0 and tool.is_pure and tool.returns == tool.params[0].kind == "number"
+        ):
             yield f"{tool.name} changes nothing in a whole number"
-    if tool.is_pure and "by" in (param.name for param in tool.params):
-        row = scope.known(given["list"]).row
-        if "by" in given:
-            yield from _no_field(row, given["by"])
-            yield from [f"the items of {_shown(given['list'])} have no fields"] * (row.kind in _UNFIT["record"][1:])
-        elif row.fields:
+    for param in (param for param in tool.params if param.field_of):
+        row = scope.known(rows := given[param.field_of]).row
+        if param.name in given:
+            for name in op.items_of(given[param.name]):
+                yield from _no_field(row, name)
+            yield from [f"the items of {_shown(rows)} have no fields"] * (row.kind in _UNFIT["record"][1:])
+        elif row.fields and param.name == "by":
             try:
                 scope.trial(tool, given)
             except Problem:

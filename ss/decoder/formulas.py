@@ -115,6 +115,8 @@ class ValueTranslator(ABC):
                 return op.Binary(operator="-", left=literal(0), right=self.value(node.operand))
             case ast.BinOp(op=ast.Pow(), right=ast.Constant(2)):
                 return self.value(ast.BinOp(node.left, ast.Mult(), node.left))
+            case ast.BinOp(op=ast.Mod()):
+                return self.tool("remainder", self.value(node.left), self.value(node.right))
             case ast.BinOp():
                 return self._binary(node.op, self.value(node.left), self.value(node.right))
             case ast.BoolOp():
@@ -158,11 +160,13 @@ class ValueTranslator(ABC):
         return Expressions(printer.value(op.Template.model_validate({"parts": flat}))).value()
 
     def gather(self, item: ast.expr, loop: ast.comprehension, into: str) -> op.Expr:
-        """`[item for row in rows if test]`, as a column where that will do, and otherwise as a loop."""
+        """`[item for row in rows if test]`, as a column or a `where` if that will do, and otherwise as a loop."""
         rows, row = self.value(loop.iter), ast.unparse(loop.target)
         match item:
             case ast.Attribute(value=ast.Name(id=name), attr=field) if name == row and not loop.ifs:
                 return self.tool("column", rows, self.field(rows, literal(field)))
+            case ast.Name(id=name) if name == row and loop.ifs:
+                return self._where(rows, row, reduce(lambda a, b: ast.BoolOp(ast.And(), [a, b]), loop.ifs))
         self._renamed[row] = self.fresh(row)
         found = op.Register(name=into)
         self.emit(op.Assign(target=found, value=op.ListOf()), op.ForEach(name=self._renamed[row], items=rows))
@@ -171,6 +175,20 @@ class ValueTranslator(ABC):
         self.emit(op.Call(tool="append", args=(found, self.value(item))), *[END] * (1 + len(loop.ifs)))
         del self._renamed[row]
         return found
+
+    def _where(self, rows: op.Expr, row: str, test: ast.expr) -> op.Where:
+        name = self._renamed[row] = self.fresh("row")
+        self.scope.registers[name] = self.scope.known(rows).row
+        condition = self.repeated(test)
+        del self._renamed[row], self.scope.registers[name]
+        return op.Where(name=name, items=rows, condition=condition)
+
+    def repeated(self, test: ast.expr) -> op.Expr:
+        """A test that no earlier step can prepare."""
+        before, value = len(self.opcodes), self.value(test)
+        if len(self.opcodes) > before:
+            raise Objection("this condition needs a line of its own before it")
+        return value
 
     def _quoted(self, text: str) -> op.Expr:
         """A text of the line is taken from the line, with its own escapes and kind of quotes."""
@@ -203,7 +221,7 @@ class ValueTranslator(ABC):
 
     def _binary(self, operator: ast.AST, left: op.Expr, right: op.Expr) -> op.Expr:
         if type(operator) not in _OPERATORS:
-            what = {ast.Mod: "a remainder", ast.FloorDiv: "whole-number division", ast.Pow: "powers"}
+            what = {ast.FloorDiv: "whole-number division", ast.Pow: "powers"}
             reason = "the only arithmetic is + - * /"
             raise Objection(reason, refusals.no_tool(next((w for k, w in what.items() if isinstance(operator, k)), "")))
         kinds = {self.scope.known(side).kind for side in (left, right)}

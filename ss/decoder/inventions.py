@@ -121,11 +121,12 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
 
 
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
-    path, data = given.get(tool.access.through), given.get(tool.access.content)
+    path, data = given.get(tool.access.through), given.get(tool.access.content or tool.access.source)
     if isinstance(path, op.Constant):
         written = bare(to_text(path.value))
         times = sum(bare(piece.exact)[1:-1] in written for piece in line.pieces if piece.kind in ("path", "quoted"))
-        times = times or ("." in written and within(written, line.wording))
+        is_name = "." in written or tool.access.source  # a file can be moved to a folder
+        times = times or bool(is_name and within(written.removeprefix("./").rstrip("/"), line.wording))
         if not times:
             yield f"the line does not name a file {printer.value(path)} to write to"
         elif sum(use.value == path.value for use in uses.constants) > times and not line.points_back:

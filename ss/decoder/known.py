@@ -7,7 +7,7 @@ from typing import Literal
 
 from ss import opcodes as op
 from ss.effects import Kind
-from ss.values import Value, as_number
+from ss.values import Value, as_amount
 
 _SAMPLED_ITEMS = 20
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -55,8 +55,8 @@ def of_value(value: Value) -> Known:
         return list_of([*map(of_value, value[:_SAMPLED_ITEMS])])
     if isinstance(value, dict):
         return Known("record", tuple((name, of_value(each)) for name, each in value.items()))
-    if isinstance(value, str):  # text that spells a number serves as either
-        return Known("date" if _DATE.fullmatch(value) else "text", text=value) if as_number(value) is None else ANY
+    if isinstance(value, str):  # text that spells a number or an amount serves as either
+        return Known("date" if _DATE.fullmatch(value) else "text", text=value) if as_amount(value) is None else ANY
     return ANY if value is None else Known("yes/no" if isinstance(value, bool) else "number")
 
 

@@ -135,7 +135,15 @@ class LooseLine:
         for kind in said & {"list", "record", "table"}:
             alike = [name for name in self.scope.registers if self.kind_of(name) == kind]
             found += alike if len(alike) == 1 and not self.named else []
+        if not any(self.scope.registers[name].row.fields for name in (*self.named, *found)):
+            found += self._tables_with(said)
         return [name for name in dict.fromkeys(found) if name not in self.named]
+
+    def _tables_with(self, said: set[str]) -> list[str]:
+        """The tables that have the most of these words as columns."""
+        tables = self.scope.registers.items()
+        counts = {name: sum(stems(field) <= said for field, _ in known.row.fields) for name, known in tables}
+        return [name for name, count in counts.items() if count == max(1, *counts.values())]
 
     def kind_of(self, name: str) -> str:
         known = self.scope.registers[name]

@@ -17,6 +17,7 @@ _IMPLIED: dict[str, tuple[float, ...]] = {
     **{word: (n, n - 1) for n, word in enumerate(_PLACES.split(), 1)},
     **dict.fromkeys(("half", "halve", "halved"), (2, 0.5)),
     **dict.fromkeys(("double", "doubled", "twice", "square", "squared", "cent", "penny", "pennies"), (2,)),
+    **dict.fromkeys(("even", "odd"), (2,)),
     **dict.fromkeys(("triple", "tripled", "treble", "thrice"), (3,)),
     **dict.fromkeys(("last", "once", "single", "tomorrow", "yesterday"), (1,)),
     "quarter": (4, 0.25),

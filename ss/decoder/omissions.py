@@ -38,7 +38,7 @@ def negates(line: LooseLine, uses: Uses, reading: Reading) -> bool:
 
     A mere `no` or `not` counts only against an action, and only before the line's last value.
     """
-    if any(isinstance(each, op.Conditional) or each.op == "ELSE" for each in reading):
+    if any(isinstance(each, (op.Conditional, op.Where)) or each == op.Keyword(op="ELSE") for each in uses.nodes):
         return False
     quoted = {piece.exact for piece in line.pieces}
     kept = " ".join(each for each in _texts(uses) if each not in quoted)
@@ -140,7 +140,7 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
         said = [field for field, _ in line.scope.registers[name].row.fields if stems(field) <= line.stems - stems(name)]
         if said and not any(stems(field) <= names | texts for field in said) and name in line.named:
             yield f"it drops the field {said[0]}"
-    if not any(isinstance(node, (op.Binary, op.Not, op.Inferring, op.Def)) for node in uses.nodes):
+    if not any(isinstance(node, (op.Binary, op.Not, op.Where, op.Inferring, op.Def)) for node in uses.nodes):
         used = explained | texts
         for tool in line.scope.tools.values():
             if _is_asked_for(line, tool) and not stems(tool.name) <= used:

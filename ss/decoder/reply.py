@@ -112,7 +112,7 @@ class _StatementTranslator(CallTranslator):
                 self._if(node)
                 self._close(node)
             case ast.While(orelse=[]):
-                self.emit(op.Conditional(op="WHILE", condition=self._repeated(node.test)))
+                self.emit(op.Conditional(op="WHILE", condition=self.repeated(node.test)))
                 self._body(node.body)
                 self._close(node)
             case ast.For(target=ast.Name(id=name), orelse=[]):
@@ -185,7 +185,7 @@ class _StatementTranslator(CallTranslator):
             case ast.Call(func=ast.Name(id="program_output"), args=[value]):
                 file = next((self.value(each.value) for each in node.keywords if each.arg == "file"), None)
                 self.emit(op.Output(value=self._target(value), file=file, as_json=bool(node.keywords) and not file))
-            case ast.Call(func=ast.Attribute(attr="sort", value=items)):
+            case ast.Call(func=ast.Attribute(attr="sort" | "reverse", value=items)):
                 self.emit(op.store(self.value(node), self._target(items)))
             case ast.Call(func=ast.Attribute(attr="extend", value=items), args=[more]):
                 self._assign([items], ast.BinOp(items, ast.Add(), more))
@@ -203,7 +203,7 @@ class _StatementTranslator(CallTranslator):
 
     def _if(self, node: ast.If, goes_on: bool = False) -> None:
         if not _is(node.test, _EARLIER):
-            test = self._repeated(node.test) if goes_on else self.value(node.test)
+            test = self.repeated(node.test) if goes_on else self.value(node.test)
             self.emit(op.Conditional(op="ELIF" if goes_on else "IF", condition=test))
             self._body(node.body)
         match node.orelse:
@@ -212,13 +212,6 @@ class _StatementTranslator(CallTranslator):
             case [_, *_]:
                 self.emit(op.Keyword(op="ELSE"))
                 self._body(node.orelse)
-
-    def _repeated(self, test: ast.expr) -> op.Expr:
-        """A test that no earlier step can prepare."""
-        before, value = len(self.opcodes), self.value(test)
-        if len(self.opcodes) > before:
-            raise Objection("this condition needs a line of its own before it")
-        return value
 
     def _try(self, node: ast.Try) -> None:
         if not _is(node.body[0], _EARLIER):

@@ -9,6 +9,7 @@ from ss.compiler.arguments import bind
 from ss.compiler.blocks import ARMS, OPENERS, Arm, Block
 from ss.compiler.checks import is_append
 from ss.compiler.program import Line
+from ss.compiler.schemas import fields, kind_of, result_schema
 from ss.decoder.known import ANY, Known, either, list_of, of_kind, of_shape, of_value
 from ss.diagnostics import Problem, Span
 from ss.effects import Signature, UseTool
@@ -46,8 +47,24 @@ class Scope:
             self.blocks.append(Block([Arm(line)]))
         elif opcode.op in ARMS and self.blocks:
             self.blocks[-1] = Block([self.blocks[-1].arms[0], Arm(line)])
-        elif opcode.op == "END" and self.blocks and self.blocks.pop().kind == "DEF" and self._outside:
+        elif opcode.op == "END" and self.blocks:
+            self._leave(self.blocks.pop().header.opcode)
+
+    def _leave(self, header: op.Opcode) -> None:
+        if isinstance(header, op.Def) and self._outside:
             self.registers, self.last = dict(self._outside[0]), self._outside[1]
+        elif isinstance(header, op.ForEach) and isinstance(header.items, op.Register):
+            row, last = self.registers.get(header.name, ANY), self.last
+            if row.fields and self.known(header.items).row.fields:  # the loop may keep the fields that it has added
+                self._change(header.items, lambda old: either(old, list_of([row])))
+                self.last = last
+
+    def within(self, opcode: op.Opcode) -> "Scope":
+        """This scope with the item of each `where` in the opcode."""
+        inside = self.copy()
+        for node in (node for node in op.walk(opcode) if isinstance(node, op.Where)):
+            inside.registers[node.name] = inside.known(node.items).row
+        return inside
 
     def reopen_if(self) -> None:
         """Go back inside the one-line `if` that has just been passed."""
@@ -69,8 +86,8 @@ class Scope:
     def _follow(self, tool: Signature, given: dict[str, op.Expr]) -> None:
         if is_append(tool) and isinstance(items := given["list"], op.Register):
             self._change(items, lambda old: either(old, list_of([self.known(given["item"])])))
-        elif tool.access.changes == "files" and (path := self.known(given.get(tool.access.through)).text):
-            data = self.known(given.get("data"))
+        elif tool.access.content and (path := self.known(given.get(tool.access.through)).text):
+            data = self.known(given.get(tool.access.content))
             self.written[path] = data if data.kind == "list" and data.row.fields else ANY
 
     def _change(self, target: op.Register, change: Callable[[Known], Known]) -> None:
@@ -117,6 +134,8 @@ class Scope:
                 return either(self.known(node.left), self.known(node.right))
             case op.Binary() | op.Not():
                 return Known("yes/no")
+            case op.Where():
+                return Known("list", item=self.known(node.items).item or ANY)
             case op.ListOf():
                 return list_of([*map(self.known, node.items)])
             case op.RecordOf():
@@ -134,10 +153,19 @@ class Scope:
                     return self._result(tool, bind(node, tool))
                 return of_kind(tool.returns)
             case op.Inferring():
-                return of_shape(node.shape)
+                answer = of_shape(node.shape)
+                return (
+                    Known("record", (("answer", answer), ("confidence", Known("number"))))
+                    if node.confidence
+                    else answer
+                )
         return ANY
 
     def _result(self, tool: Signature, given: dict[str, op.Expr]) -> Known:
+        if tool.is_standard and (schema := result_schema(tool.listed)):
+            return Known(
+                "record", tuple((name, of_kind(kind_of(each, schema))) for name, each in fields(schema).items())
+            )
         if tool.is_pure and tool.returns in ("list", "any") and tool.name in PURE:
             return of_value(self.trial(tool, given)).vague()
         if tool.access.reads == "files" and tool.returns == "list" and self.peek:

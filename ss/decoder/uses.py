@@ -53,8 +53,10 @@ class Uses:
         self.constants: list[Use] = []
         self._scope = scope.copy()
         for opcode in reading:
+            before, self._scope = self._scope, self._scope.within(opcode)
             self.constants += self._in(opcode, Use())
-            self._scope.advance(Line(Span("", 0), opcode))
+            before.advance(Line(Span("", 0), opcode))
+            self._scope = before
 
     @staticmethod
     def within(node: op.Node) -> Iterator[str]:
@@ -128,8 +130,9 @@ class Uses:
             given, pure = bind(call, tool), tool.is_pure
             for param in (param for param in tool.params if param.name in given):
                 use = Use(role="argument", tool=tool, kind=param.kind, optional=not param.required)
-                if pure and param.name == "by" and "list" in given:
-                    yield from self._step(given["list"], given["by"])
+                if param.field_of in given:
+                    for name in op.items_of(given[param.name]):
+                        yield from self._step(given[param.field_of], name)
                 elif pure and tool.name == "range":
                     yield from self._in(given[param.name], Use(role="bound", free=(0, 1)))
                 else:

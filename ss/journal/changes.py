@@ -38,6 +38,7 @@ def _changed_reads(
 ) -> Iterator[str]:
     written = [Path(os.path.abspath(files.locate(path))) for path in run.written()]
     own, seen = {*written, *(path.parent for path in written)}, set[str]()  # the run's own changes are no news
+    own_folders = {path for path in written if path.is_dir()}  # it moved or copied files into them
     for call in run.calls():
         tool = tools.get(call.tool[1:])
         if not (tool and tool.access.reads == "files" and call.state in ("done", "caught")) or call.digest in seen:
@@ -48,7 +49,12 @@ def _changed_reads(
         place = Path(os.path.abspath(files.locate(name)))
         if "*" in place.name or "?" in place.name:
             place = place.parent
-        if place not in own and _touched(place, call) and _differs(call, UseTool(tool, call.request), peek):
+        if (
+            place not in own
+            and place.parent not in own_folders
+            and _touched(place, call)
+            and _differs(call, UseTool(tool, call.request), peek)
+        ):
             yield name
 
 

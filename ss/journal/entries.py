@@ -43,6 +43,7 @@ class EffectRequest:
                 "shape": shape,
                 "model": effect.model,
                 "max_tokens": effect.max_tokens,
+                **({"confidence": True} if effect.confidence else {}),  # the keys in older journals have none
             }
         else:
             tool, asked = f"%{effect.tool.name}", dict(sorted(effect.arguments.items()))

@@ -31,6 +31,10 @@ class Change(NamedTuple):
     mixed: bool = False  # someone else changed it between two of the run's changes
 
     @property
+    def was_moved(self) -> bool:
+        return self.kind == "replaced" and self.latest == ABSENT
+
+    @property
     def file(self) -> Path:
         return Path(os.fsdecode(self.path))
 
@@ -78,7 +82,7 @@ class JournalKeeper:
         self._save(Change(os.fsencode(folder), "folder"))
 
     @contextmanager
-    def replacing(self, file: Path, data: bytes) -> Iterator[None]:
+    def replacing(self, file: Path, data: bytes | Path | None) -> Iterator[None]:
         if is_special(file):
             yield
             return
@@ -92,7 +96,8 @@ class JournalKeeper:
         if change.kind == "appended":
             self._copy(change)
             change = change._replace(kind="replaced")
-        with self._changing(file, change, now, hashlib.sha256(data)):
+        after = None if data is None else hashed(data) if isinstance(data, Path) else hashlib.sha256(data)
+        with self._changing(file, change, now, after):
             yield
 
     @contextmanager
@@ -142,7 +147,9 @@ class JournalKeeper:
                 os.truncate(copy, change.size)  # the run may have added to it first
                 return
             copy.unlink(missing_ok=True)
-        title = f"Replacing {change.file} cannot be undone: this run's copies would pass {limits.UNDO_BYTES:,} bytes."
+        title = (
+            f"The change to {change.file} cannot be undone: this run's copies would pass {limits.UNDO_BYTES:,} bytes."
+        )
         self._warn(Diagnostic(title, "Keep your own copy of large files.", severity="warning"))
 
 

@@ -77,12 +77,12 @@ class Run:
         return bool(next(self.rows("SELECT json_extract(settings, '$.dry_run') FROM run"), [None])[0])
 
     def written(self) -> list[str]:
-        """The files that it wrote or added to."""
+        """The files that it wrote, added to or moved."""
         if self.is_dry:
             return []
         query = "SELECT DISTINCT json_extract(request, ?) FROM calls WHERE state = 'done' AND tool = ?"
-        writing = ((tool, access.through) for tool, access in STANDARD.items() if access.changes == "files")
-        rows = (row for tool, through in writing if through for row in self.rows(query, f"$.{through}", tool))
+        writing = ((tool, name) for tool, access in STANDARD.items() for name in access.changed)
+        rows = (row for tool, name in writing for row in self.rows(query, f"$.{name}", tool))
         return sorted({path for [path] in rows if path})
 
     def calls(self, only: str | None = None) -> Iterator[PastCall]:

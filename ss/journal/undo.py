@@ -68,14 +68,40 @@ def undo(run: Run) -> Iterator[Undone]:
             with database.reporting(path):  # so that a half-undone run is never resumed
                 connection.execute("UPDATE run SET status = 'undone' WHERE status != 'undone'")
 
-        for change in changes:
-            change = change if run.ended is None else change._replace(previous=change.latest)  # it was not killed
-            if outcome := _restore(change, copy := copies.copy_path(run.id, change.file), begin):
+        stranded = _Stranded(changes)
+        for found in sorted(changes, key=lambda each: not each.was_moved):
+            change = found if run.ended is None else found._replace(previous=found.latest)  # it was not killed
+            copy = copies.copy_path(run.id, change.file)
+            if outcome := stranded.spares(change) or _restore(change, stranded.source_for(change, copy), begin):
+                if change.was_moved and not outcome.restored:
+                    stranded.add(found, copy)
                 yield outcome
             if outcome.restored if outcome else not change.file.is_dir():
                 with database.reporting(path):
                     connection.execute("DELETE FROM changes WHERE path = ?", [change.path])
                     copy.unlink(missing_ok=True)
+
+
+class _Stranded:
+    """The moved files that could not be put back. Undoing where they went might delete all that is left of them."""
+
+    def __init__(self, changes: list[Change]) -> None:
+        self._holders = {change.latest: change.file for change in changes}
+        self._contents: set[str] = set()
+        self._any_without_copy = False
+
+    def source_for(self, change: Change, copy: Path) -> Path:
+        """A moved file whose copy has expired may still be where it went."""
+        return self._holders.get(change.original, copy) if change.was_moved and not copy.exists() else copy
+
+    def add(self, change: Change, copy: Path) -> None:
+        self._contents |= {change.original, change.previous} - {ABSENT}
+        self._any_without_copy |= digest(hashed(copy)) != change.original
+
+    def spares(self, change: Change) -> Undone | None:
+        at_risk = change.latest in self._contents or (self._any_without_copy and change.latest != ABSENT)
+        said = "Left {} alone: it may be a moved file that could not be put back in its old place."
+        return Undone(change.file, False, said) if at_risk else None
 
 
 def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | None:
@@ -115,6 +141,7 @@ def _put_back(change: Change, copy: Path) -> None:
         file.unlink()
         return
     if change.kind == "replaced":
+        file.parent.mkdir(parents=True, exist_ok=True)  # a file was moved out of it, and it has been deleted since
         atomic.replace_file(file, copy)
     else:
         atomic.cut_links(file)

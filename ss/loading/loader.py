@@ -3,15 +3,17 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from ss import disk, limits
 from ss import opcodes as op
 from ss.compiler.arguments import canonical
+from ss.compiler.blocks import nest
 from ss.compiler.checks import check
 from ss.compiler.program import DecodedProgram, Module, is_server
+from ss.compiler.updates import for_each_loops, should_update
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import ServerImport, Signature
 from ss.loading.entries import Entry, exact_entry
@@ -144,6 +146,16 @@ class Loader:
         return await self._file(path, text)
 
 
+def _keep_changes(entries: list[Entry], module: Module, tools: Mapping[str, Signature]) -> None:
+    """Make `update each` of the loose loops that change their rows. A loop's own line cannot show that."""
+    loose = {entry.span: entry for entry in entries if entry.loose}
+    for header, loop in for_each_loops(nest(module.lines)[0]):
+        if (entry := loose.get(loop.header.span)) and header.updates != should_update(header, loop, tools):
+            changed = header.model_copy(update={"updates": not header.updates})
+            entry.opcodes = tuple(changed if each is header else each for each in entry.opcodes)
+            loop.arms[0].header = replace(loop.header, opcode=changed)  # the loop around it may change its rows so
+
+
 def _compile(source: Source, builtins: Mapping[str, Signature]) -> list[Diagnostic]:
     """Normalize each call's arguments, and return all the file's errors in the order of its lines."""
     module, entries = source.module, source.entries
@@ -151,6 +163,9 @@ def _compile(source: Source, builtins: Mapping[str, Signature]) -> list[Diagnost
     for entry in entries:
         entry.opcodes = canonical(entry.opcodes, tools)
     module.lines = [line for entry in entries for line in entry.lines()]
+    if any(entry.loose for entry in entries):
+        _keep_changes(entries, module, tools)
+        module.lines = [line for entry in entries for line in entry.lines()]
     unread = "\n".join(entry.span.source for entry in entries if entry.problem)
     problems = [entry.problem.coded("unclear-line" if entry.loose else "syntax") for entry in entries if entry.problem]
     problems += [*filter(None, source.failed.values()), *check(module, builtins, unread, set(source.failed))]

@@ -7,13 +7,15 @@ from typing import Any
 from ss.diagnostics import Problem, shorten
 from ss.effects import AskModel
 from ss.models.base import YES_NO, ChatRequest, Choice, Model, Reply, Unusable
+from ss.models.confidence import confidence_in
 from ss.models.latex import keep_latex
 from ss.models.shapes import Misfit, fit, in_words, schema_of
 from ss.opcodes import ChoiceShape, OptionalShape, PlainShape, RecordShape, Shape
 from ss.prompts import read_prompt
-from ss.values import Value, from_json, to_text, unfenced
+from ss.values import Value, from_json, tidy, to_text, unfenced
 
 TRIES = 3
+_TRUTHS = {True: ["true", "yes"], False: ["false", "no"]}
 _INSTRUCTION = read_prompt("infer.txt")
 _CORRECTION = read_prompt("infer_again.txt")
 
@@ -23,7 +25,7 @@ async def ask(
 ) -> Value:
     """Get the answer to one infer. `on_start` and `on_reply` are called before and after each request."""
 
-    async def complete(request: ChatRequest) -> str:
+    async def complete(request: ChatRequest) -> Reply:
         on_start()
         try:
             reply = await model.complete(request)
@@ -31,17 +33,19 @@ async def ask(
             on_reply(error.reply)
             raise
         on_reply(reply)
-        return reply.text
+        return reply
 
     if effect.shape is None:
-        return await complete(ChatRequest([{"role": "user", "content": effect.prompt}], None, effect.max_tokens))
+        return (await complete(ChatRequest([{"role": "user", "content": effect.prompt}], None, effect.max_tokens))).text
     schema, instruction, options = _asking_for(effect.shape)
     choice = Choice(effect.prompt, options) if options else None
     messages = [{"role": "user", "content": f"{effect.prompt}\n\n{instruction}"}]
     for _ in range(TRIES):
-        text = await complete(ChatRequest(messages, schema, effect.max_tokens, choice=choice))
+        request = ChatRequest(messages, schema, effect.max_tokens, choice=choice, wants_odds=effect.confidence)
+        text = (reply := await complete(request)).text
         try:
-            return read_answer(effect.shape, text)
+            answer = read_answer(effect.shape, text)
+            return _with_confidence(model, reply, answer, options) if effect.confidence else answer
         except Misfit as misfit:
             reason = str(misfit)
         correction = f"{_CORRECTION.format(reason=reason)} {instruction}"
@@ -51,6 +55,14 @@ async def ask(
         "Say more plainly what you want, mark what may be missing as `optional`, or use a larger model.\n"
         f"Its last answer was: {shorten(' '.join(text.split()), 200)}",
     )
+
+
+def _with_confidence(model: Model, reply: Reply, answer: Value, options: tuple[str, ...]) -> Value:
+    if isinstance(answer, bool):
+        chosen, others = _TRUTHS[answer], _TRUTHS[not answer]
+    else:
+        chosen, others = [to_text(answer)], [each for each in options if each != to_text(answer)]
+    return {"answer": answer, "confidence": tidy(confidence_in(model.name, reply, chosen, others))}
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,7 @@
 """What every model takes and gives."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ss.diagnostics import Problem
 
@@ -23,6 +23,15 @@ class ChatRequest:
     max_tokens: int | None = None
     temperature: float | None = None
     choice: Choice | None = None  # the same request as a plain choice, for a model that does better that way
+    wants_odds: bool = False
+
+
+class Token(NamedTuple):
+    """One token of an answer, with the odds that the model gave it and its likeliest rivals."""
+
+    text: str
+    odds: float
+    others: tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +39,8 @@ class Reply:
     text: str
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    tokens: tuple[Token, ...] = ()
+    confidence: float | None = None  # from a model that weighed the choices itself
 
 
 class Unusable(Problem):

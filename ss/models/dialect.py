@@ -6,6 +6,7 @@ from typing import Any
 
 from ss.config import ModelConfig
 from ss.models.base import ChatRequest
+from ss.models.confidence import ASKING_FOR_ODDS, no_odds
 from ss.models.faults import Fault
 
 _FORMATS = ("json_schema", "json_object")  # best first; after these comes the prompt alone
@@ -33,6 +34,8 @@ class Dialect:
         temperature = self._settings.temperature if request.temperature is None else request.temperature
         if temperature is not None and self._takes_temperature:
             body["temperature"] = temperature
+        if request.wants_odds:
+            body |= ASKING_FOR_ODDS
         return body if request.schema is None else body | self._shaping(request, refusals)
 
     def _shaping(self, request: ChatRequest, refusals: Refusals) -> dict[str, Any]:
@@ -48,6 +51,8 @@ class Dialect:
 
     def adapt(self, body: dict[str, Any], fault: Fault, refusals: Refusals) -> bool:
         """Stop sending what the server may have rejected in this body, and return whether to try again."""
+        if "logprobs" in body and fault.status in (400, 403, 422, 500, 501) and fault.says("log.?prob"):
+            raise no_odds(self._settings.model)
         if fault.kind or fault.status not in (400, 422, 500, 501):
             return False
         if "max_tokens" in body and fault.says("max_completion_tokens"):

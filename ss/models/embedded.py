@@ -9,6 +9,7 @@ import anyio
 from ss.config import ModelConfig
 from ss.diagnostics import Fatal, Problem
 from ss.models.base import ChatRequest, Reply
+from ss.models.confidence import ASKING_FOR_ODDS
 from ss.models.engine import Engine
 from ss.models.quiz import Quiz
 from ss.models.replies import read_reply
@@ -45,8 +46,11 @@ class EmbeddedModel:
             "max_tokens": request.max_tokens or self._settings.max_tokens or MAX_TOKENS,
             "temperature": next(each for each in choices if each is not None),
         }
-        if request.choice and not body["temperature"] and (reply := await self._quiz.answer(request.choice)):
+        decides = request.wants_odds or not body["temperature"]
+        if request.choice and decides and (reply := await self._quiz.answer(request.choice)):
             return reply
+        if request.wants_odds:
+            body |= ASKING_FOR_ODDS
         body["chat_template_kwargs"] = {"enable_thinking": False}  # minutes of it would come before each answer
         if request.schema is not None:
             body["response_format"] = {"type": "json_schema", "json_schema": {"schema": request.schema}}

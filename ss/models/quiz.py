@@ -1,6 +1,7 @@
 """`one of` and `yes/no` on the embedded model, which picks far better in a worked quiz than in a chat about JSON."""
 
 import json
+import math
 from typing import Protocol
 
 from ss.models.base import YES_NO, Choice, Reply
@@ -35,6 +36,7 @@ class Quiz:
         prefix, asked, blank, *spelled = await self._model.tokenize_all(texts)
         left = dict(zip(map(tuple, spelled), choice.options, strict=True))
         said: list[int] = []
+        confidence = 1.0
         while len(left) > 1:
             if any(len(tokens) == len(said) for tokens in left):  # one option is another's first line
                 return None
@@ -45,11 +47,14 @@ class Quiz:
                 if not (in_mind := sorted(forks & odds.keys())):
                     return None
                 floor = min(leaning.values())
-                forks = {max(in_mind, key=lambda token: odds[token] - _DISCOUNT * leaning.get(token, floor))}
+                weights = {token: math.exp(odds[token] - _DISCOUNT * leaning.get(token, floor)) for token in in_mind}
+                forks = {best := max(in_mind, key=weights.__getitem__)}
+                confidence *= weights[best] / sum(weights.values())
             left = {tokens: option for tokens, option in left.items() if tokens[len(said)] in forks}
             said += forks
         tokens, option = left.popitem()
-        return Reply(json.dumps({"answer": option}, ensure_ascii=False), len(prefix) + len(asked), len(tokens))
+        text = json.dumps({"answer": option}, ensure_ascii=False)
+        return Reply(text, len(prefix) + len(asked), len(tokens), confidence=confidence)
 
     async def _leaning(self, prefix: list[int], blank: list[int]) -> dict[int, float]:
         if (key := tuple(blank)) not in self._leanings:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ss.diagnostics import Problem, shorten
 from ss.models.base import ChatRequest, Reply, Unusable
+from ss.models.confidence import tokens_of
 from ss.models.tokens import count, shortfall
 from ss.values import from_json, unfenced
 
@@ -45,7 +46,7 @@ def read_reply(name: str, request: ChatRequest, body: dict[str, Any], hide: Call
     if cut := shortfall([each["content"] for each in request.messages], body):
         title = f"{name} did not see the whole prompt: the server read {cut[0]:,} tokens of at least {cut[1]:,}."
         raise Unusable(title, f"{SPLIT_HINT}\nFor Ollama, set OLLAMA_CONTEXT_LENGTH higher and restart it.", cost)
-    return Reply(text, cost.prompt_tokens, cost.completion_tokens)
+    return Reply(text, cost.prompt_tokens, cost.completion_tokens, tokens_of(choice) if request.wants_odds else ())
 
 
 def _bad_ending(name: str, choice: dict[str, Any], refusal: Any, hide: Callable[[str], str]) -> tuple[str, str] | None:

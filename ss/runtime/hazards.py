@@ -37,13 +37,15 @@ class Writes:
     def __bool__(self) -> bool:
         return self._anything or bool(self._patterns)
 
-    def add(self, tool: Signature, path: list[str | None]) -> None:
-        """Record what a call may write. `path` is its file's name in pieces, with None for each unknown one."""
+    def add(self, tool: Signature, paths: list[list[str | None]]) -> None:
+        """Record what a call may write. Each path is in pieces, with None for each unknown one."""
         access = tool.access
         if access.scout == "stop" or access.acts_elsewhere:
             self._anything = True
         elif access.changes == "files":
-            self._patterns.add(self._pattern(path or [None]).lower())
+            if access.source and paths:  # it may go into the folder there
+                paths = [*paths, [*paths[0], "/", None]]
+            self._patterns.update(self._pattern(path).lower() for path in paths or [[None]])
 
     def _pattern(self, path: list[str | None]) -> str:
         """An unknown piece stands for any text. Only the part before the first one can be resolved."""
@@ -57,7 +59,7 @@ class Writes:
         return escape(os.path.join(self._places.of(folder), rest)).replace("\0", "*")
 
     def add_call(self, call: UseTool) -> None:
-        self.add(call.tool, [call.path])
+        self.add(call.tool, [[path] for path in call.changed_paths])
 
     def may_change_file(self, place: str) -> bool:
         """Whether these writes may change the file at `place`, or what the folder there holds."""

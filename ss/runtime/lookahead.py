@@ -71,13 +71,13 @@ class Lookahead:
             self._calls.foreseen.append(request)
         raise Unknown
 
-    def expect(self, tool: Signature | None, path: list[str | None], certain: bool) -> None:
+    def expect(self, tool: Signature | None, paths: list[list[str | None]], certain: bool) -> None:
         if tool is None:
             self._spend()
         elif tool.access.scout == "stop":
             raise Enough
         else:
-            self._writes.add(tool, path)
+            self._writes.add(tool, paths)
         if certain and (tool is None or tool.access.slow):
             self._use_room()
 

@@ -15,9 +15,10 @@ from ss.models.pool import Models
 from ss.runtime.settings import Settings
 from ss.tools.catalog import TOOLBOXES
 from ss.tools.files.folder import Files
+from ss.tools.files.transfer import Transfer
 from ss.tools.memory.given import GivenStore
 from ss.tools.python import call_function
-from ss.values import Value
+from ss.values import Value, to_text
 
 if TYPE_CHECKING:
     from ss.models.sentences import SentenceModel
@@ -39,10 +40,10 @@ class Performer(Protocol):
         """Make a call synchronously, for a tool whose access is `scout="peek"`."""
 
     def mark(self, call: UseTool) -> int:
-        """For a tool whose access is `resume="check"`: the size of its file before the call."""
+        """For a tool whose access is `resume="check"`: a number that describes its files before the call."""
 
     def was_made(self, call: UseTool, mark: int) -> bool:
-        """Whether the file already holds that call's data at the offset `mark`, so a resumed run can skip it."""
+        """Whether the files show that a call which began at `mark` was made, so a resumed run can skip it."""
 
 
 class LocalPerformer:
@@ -95,9 +96,15 @@ class LocalPerformer:
         return value
 
     def mark(self, call: UseTool) -> int:
-        return self._files.end_of(call.path or "")
+        return self._transfer(call).mark() if call.tool.access.source else self._files.end_of(call.path or "")
+
+    def _transfer(self, call: UseTool) -> Transfer:
+        access = call.tool.access
+        return Transfer(self._files, to_text(call.arguments[access.source]), call.path or "", access.takes_source)
 
     def was_made(self, call: UseTool, mark: int) -> bool:
+        if call.tool.access.source:
+            return self._transfer(call).was_made(mark)
         return self._files.was_appended(call.path or "", call.arguments[call.tool.access.content], mark)
 
     async def aclose(self) -> None:

@@ -149,7 +149,17 @@ class Recorder:
             if past and not await self._may_repeat(request, past):
                 return None
             self.journal.record(request, "started", None, cost)
+        elif resume == "go on":
+            return await self._go_on(request, call, past.value if past and isinstance(past.value, list) else [], cost)
         return await self.performer.use(call)
+
+    async def _go_on(self, request: EffectRequest, call: UseTool, answers: list[str], cost: Cost) -> Value:
+        def keep(answer: str) -> None:
+            answers.append(answer)
+            self.journal.record(request, "started", answers, cost)
+
+        with self.session.console.going_on(answers, keep):
+            return await self.performer.use(call)
 
     async def _may_repeat(self, request: EffectRequest, past: Outcome) -> bool:
         how = "failed" if past.state == "failed" else "did not finish"

@@ -37,9 +37,27 @@ class Expressions(Cursor):
             return self.call()
         if self.take("infer"):
             return self.infer()
+        if self.at_words("each"):
+            return self._where()
         if self.sees("tool", ahead=1) and self.take("not"):
             return op.Not(value=self.call())
         return self.expression()
+
+    def each_in(self) -> str:
+        """Parse `each $name in`, and give the name."""
+        self.expect("each")
+        name = self.next("register").text
+        self.expect("in")
+        return name
+
+    def _where(self) -> op.Where:
+        with self.deeper():
+            name, items = self.each_in(), self.whole()
+            self.expect("where")
+            return op.Where(name=name, items=items, condition=self.whole())
+
+    def _at_where(self) -> bool:
+        return self.at_words("where") and self.peek(1).spaced and not self.at_words("where", "=")
 
     def expression(self, lowest: int = 1) -> op.Expr:
         """Parse by precedence climbing, taking the operators whose level is at least `lowest`."""
@@ -130,7 +148,7 @@ class Expressions(Cursor):
 
     def call(self) -> op.CallExpr:
         tool, args, named = self.next("tool").text, list[op.Expr](), list[tuple[str, op.Expr]]()
-        while not (self.done or self.at_words(")") or self.at_words("->")):
+        while not (self.done or self.at_words(")") or self.at_words("->") or self._at_where()):
             if not self.peek().spaced and (args or named or not self.at_words("(")):
                 raise NotExact
             if name := self.argument_name():
@@ -144,11 +162,11 @@ class Expressions(Cursor):
             prompt, shape, settings = self.value(), None, dict[str, op.Expr]()
         while True:
             if shape is None and self.take("as"):
-                shape = parse_shape(self)
+                shape = parse_shape(self, self.register)
             elif not settings and self.take("with"):
                 while (name := self.argument_name()) is not None:
-                    if name.lower() not in {"model", "max_tokens"} - settings.keys():
-                        hint = 'It takes each of these once: with model="fast" max_tokens=80'
+                    if name.lower() not in {"model", "max_tokens", "confidence"} - settings.keys():
+                        hint = 'It takes each of these once: with model="fast" max_tokens=80 confidence=true'
                         raise Problem(f"infer cannot use the setting `{shorten(name)}` here.", hint)
                     settings[name.lower()] = self.value()
                     self.take(",")
@@ -156,7 +174,20 @@ class Expressions(Cursor):
                     raise NotExact
             else:
                 model, max_tokens = settings.get("model"), settings.get("max_tokens")
-                return op.InferExpr(prompt=prompt, shape=shape, model=model, max_tokens=max_tokens)
+                confidence = "confidence" in settings and _wants_confidence(settings["confidence"], shape)
+                return op.InferExpr(
+                    prompt=prompt, shape=shape, model=model, max_tokens=max_tokens, confidence=confidence
+                )
+
+
+def _wants_confidence(setting: op.Expr, shape: op.Shape | None) -> bool:
+    if not isinstance(setting, op.Constant) or not isinstance(setting.value, bool):
+        raise Problem("confidence is either true or false.", "Write it as: with confidence=true")
+    is_choice = isinstance(shape, (op.ChoiceShape, op.HeldChoiceShape)) or shape == op.PlainShape(shape="yes/no")
+    if setting.value and not is_choice:
+        hint = 'Give the infer the shape `as yes/no` or `as one of "a", "b"`, or leave confidence out.'
+        raise Problem("Only a choice among fixed answers has a confidence.", hint)
+    return setting.value
 
 
 def quoted(token: Token, depth: int = 0) -> op.Constant | op.Template:

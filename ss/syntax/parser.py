@@ -11,7 +11,7 @@ from ss.syntax.expressions import Expressions
 from ss.syntax.lexer import QUOTED
 from ss.syntax.servers import OWN_NAME, default_alias, entry_source, is_server_file
 
-_HEADERS = ("if", "elif", "else", "for", "while", "try", "on", "def")
+_HEADERS = ("if", "elif", "else", "for", "update", "while", "try", "on", "def")
 _INPUT_TYPES: dict[tuple[str, ...], op.InputType] = {
     ("text",): "text",
     ("string",): "text",
@@ -66,11 +66,8 @@ class _Parser(Expressions):
                 return op.Conditional(op=cast(Literal["IF"], keyword.upper()), condition=self.whole())
             case "else" | "end" | "try" | "break" | "continue" | "halt":
                 return op.Keyword(op=cast(Literal["END"], keyword.upper()))
-            case "for":
-                self.expect("each")
-                name = self.next("register").text
-                self.expect("in")
-                return op.ForEach(name=name, items=self.whole())
+            case "for" | "update":
+                return op.ForEach(name=self.each_in(), items=self.whole(), updates=keyword == "update")
             case "on":
                 self.expect("error")
                 return op.OnError(name=None if self.done else self.next("register").text)

@@ -24,7 +24,7 @@ def line(opcode: op.Opcode) -> str:
         case op.Conditional():
             return f"{opcode.op.lower()} {whole(opcode.condition)}:"
         case op.ForEach():
-            return f"for each ${opcode.name} in {whole(opcode.items)}:"
+            return f"{'update' if opcode.updates else 'for'} each ${opcode.name} in {whole(opcode.items)}:"
         case op.Keyword():
             return opcode.op.lower() + (":" if opcode.op in ("ELSE", "TRY") else "")
         case op.OnError():
@@ -63,7 +63,10 @@ def whole(node: op.Expr | op.Call | op.Infer) -> str:
     if isinstance(node, op.Inferring):
         settings = {"model": node.model, "max_tokens": node.max_tokens}
         tail = "".join(f" {name}={value(each)}" for name, each in settings.items() if each)
+        tail += " confidence=true" * node.confidence
         return f"infer {value(node.prompt)}{f' as {shape(node.shape)}' if node.shape else ''}{tail and ' with'}{tail}"
+    if isinstance(node, op.Where):
+        return f"each ${node.name} in {value(node.items, 0)} where {value(node.condition, 0)}"
     return value(node, 0)
 
 
@@ -86,7 +89,7 @@ def value(node: op.Expr, lowest: int = _VALUE_LEVEL) -> str:
             level = LEVELS[node.operator]
             left = value(node.left, level + (level == COMPARISON_LEVEL))
             text = f"{left} {node.operator} {value(node.right, level + 1)}"
-        case op.CallExpr() | op.InferExpr():
+        case op.CallExpr() | op.InferExpr() | op.Where():
             return f"({whole(node)})"
         case _:
             assert_never(node)
@@ -101,6 +104,8 @@ def shape(node: op.Shape) -> str:
             return "number from {} to {}".format(*map(to_text, node.between)) if node.between else "number"
         case op.ChoiceShape():
             return "one of " + ", ".join(value(op.Constant(value=option)) for option in node.options)
+        case op.HeldChoiceShape():
+            return f"one of {value(node.source)}"
         case op.OptionalShape():
             return f"optional {shape(node.of)}"
         case op.ListShape():

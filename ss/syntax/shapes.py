@@ -1,6 +1,7 @@
 """The exact grammar of what follows `infer ... as`."""
 
 import re
+from collections.abc import Callable
 
 from ss import opcodes as op
 from ss.diagnostics import Problem
@@ -10,7 +11,7 @@ from ss.syntax.lexer import QUOTED
 _ESCAPES = {"n": "\n", "t": "\t"}
 
 
-def parse_shape(cursor: Cursor) -> op.Shape:
+def parse_shape(cursor: Cursor, register: Callable[[], op.Register]) -> op.Shape:
     with cursor.deeper():
         if cursor.take("text") or cursor.take("string"):
             return op.PlainShape(shape="text")
@@ -21,13 +22,15 @@ def parse_shape(cursor: Cursor) -> op.Shape:
         if cursor.take("number"):
             return op.NumberShape(between=_bounds(cursor) if cursor.take("from") else None)
         if cursor.take("one", "of"):
+            if cursor.sees("register"):
+                return op.HeldChoiceShape(source=register())
             return op.ChoiceShape(options=_options(cursor))
         if cursor.take("optional"):
-            return op.OptionalShape(of=parse_shape(cursor))
+            return op.OptionalShape(of=parse_shape(cursor, register))
         if cursor.take("list"):
-            return op.ListShape(of=parse_shape(cursor) if cursor.take("of") else None)
+            return op.ListShape(of=parse_shape(cursor, register) if cursor.take("of") else None)
         cursor.expect("{")
-        return _record(cursor)
+        return _record(cursor, register)
 
 
 def _bounds(cursor: Cursor) -> tuple[float, float]:
@@ -48,14 +51,14 @@ def _options(cursor: Cursor) -> tuple[str | float, ...]:
             return tuple(options)
 
 
-def _record(cursor: Cursor) -> op.RecordShape:
+def _record(cursor: Cursor, register: Callable[[], op.Register]) -> op.RecordShape:
     fields: dict[str, op.Shape] = {}
     while not (fields and cursor.take("}")):
         name = _label(cursor) if cursor.peek().kind in QUOTED else cursor.next("word").text
         if name in fields:
             raise Problem(f"The field `{name}` is in this shape twice.", "Give each field a name of its own.")
         cursor.expect(":")
-        fields[name] = parse_shape(cursor)
+        fields[name] = parse_shape(cursor, register)
         if not cursor.take(",") and not cursor.at_words("}"):
             raise NotExact
     return op.RecordShape(fields=tuple(fields.items()))
@@ -66,5 +69,6 @@ def _label(cursor: Cursor) -> str:
     if token.kind == "literal":
         return token.text
     if re.search(r"\$(?:\{|[^\W\d])", re.sub(r"\\.", "", token.text)):
-        raise Problem("A shape cannot hold a register.", "Write each choice or field name out, or write \\$ for a $.")
+        hint = "Write it out, or write \\$ for a $. For choices from a list, write: as one of $labels"
+        raise Problem("A choice or a field's name cannot hold a register.", hint)
     return re.sub(r'\\([nt\\"$])', lambda escape: _ESCAPES.get(escape[1], escape[1]), token.text)

@@ -4,13 +4,22 @@ from ss.effects import Signature
 from ss.tools.documents.declarations import DocumentTools
 from ss.tools.files.declarations import FileTools
 from ss.tools.memory.declarations import MemoryTools
+from ss.tools.reports.declarations import ReportTools
 from ss.tools.system.declarations import SystemTools
 from ss.tools.tables.declarations import TableTools
 from ss.tools.toolbox import Toolbox
 from ss.tools.web.declarations import WebTools
 from ss.vm.pure import APPEND, PURE
 
-TOOLBOXES: tuple[type[Toolbox], ...] = (DocumentTools, TableTools, FileTools, MemoryTools, WebTools, SystemTools)
+TOOLBOXES: tuple[type[Toolbox], ...] = (
+    DocumentTools,
+    TableTools,
+    FileTools,
+    ReportTools,
+    MemoryTools,
+    WebTools,
+    SystemTools,
+)
 
 BUILTINS: dict[str, Signature] = {
     tool.name: tool

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ss.access import Access
 from ss.config import Config
 from ss.console import Console
-from ss.effects import Signature, Wording, signature_of
+from ss.effects import Signature, Wording, giving, signature_of
 from ss.tools.files.folder import Files
 from ss.tools.memory.base import Embedder, MemoryStore
 
@@ -17,13 +17,13 @@ _DECLARED: dict[object, Signature] = {}
 
 
 def tool(
-    access: Access, *, gives: str = "", does: str = "", example: str = "", result_schema: dict[str, Any] | None = None
+    access: Access, *, gives: str = "", does: str = "", example: str = "", fields: dict[str, Any] | None = None
 ) -> Callable[[F], F]:
     """Declare a method of a Toolbox as a tool. `gives`, `does` and `example` are those of `Wording`.
 
-    `result_schema` describes a record with a list inside, so that `check` can catch a loop over the record.
+    `fields` are the JSON schemas of the record that it gives, so that `check` can catch a loop over the record.
     """
-    listed = {"outputSchema": result_schema} if result_schema else {}
+    listed = giving(fields)
 
     def declare(method: F) -> F:
         _DECLARED[method] = replace(signature_of(method, access, wording=Wording(gives, does, example)), listed=listed)

@@ -26,7 +26,9 @@ class Addresses:
             for at, instruction in enumerate(code):
                 if isinstance(instruction, ins.Enter):  # outputs are worked out after every file's top level
                     module = instruction.module + steps.linked.modules * (at >= steps.linked.finish)
-                elif isinstance(instruction, (ins.Invoke, ins.Use, ins.Ask)):
+                elif isinstance(instruction, ins.LoopStart) and not instruction.in_expression:
+                    sites[at] = (instruction.span.line, 1)
+                elif isinstance(instruction, (ins.Invoke, ins.Use, ins.Ask, ins.LoopStart)):
                     line = instruction.span.line
                     sites[at] = (line, 0, earlier[module, line])
                     earlier[module, line] += 1
@@ -40,6 +42,6 @@ class Addresses:
         address = [module]
         for frame in state.frames:
             for loop in frame.loops:
-                address += (loop.span.line, 1, loop.turns)
+                address += (*self._sites[frame.routine][loop.start], loop.turns)
             address += self._sites[frame.routine][frame.at]
         return tuple(address)

@@ -11,6 +11,7 @@ from ss.diagnostics import Problem
 from ss.effects import Kind, Signature
 from ss.syntax import printer
 from ss.values import Value
+from ss.vm.amounts import in_row
 from ss.vm.pure import PURE
 from ss.vm.registers import Registers
 
@@ -69,34 +70,29 @@ def _converter(kind: Kind, node: op.Expr) -> Callable[[Value], Value] | None:
 
 
 class Evaluator:
-    """Compiles expressions to closures.
+    """Compiles expressions to closures."""
 
-    `changed` names the registers that the program changes in place: only reading those has to release them.
-    """
-
-    def __init__(self, changed: set[str]) -> None:
-        self.changed = changed
-
-    def value(self, node: op.Expr, kept: bool = True) -> Evaluate:
-        """Compile an expression. `kept` is false where the result is only looked at, so its register still owns it."""
+    def value(self, node: op.Expr) -> Evaluate:
         match node:
             case op.Constant(value=constant):
                 return lambda _: constant
             case op.Register():
-                return self._register(node, kept and node.name in self.changed)
+                return self._register(node)
             case op.Template():
                 return self._template(node)
             case op.ListOf():
                 items = [self.value(item) for item in node.items]
                 return lambda registers: [item(registers) for item in items]
             case op.RecordOf():
-                fields = [(self.value(key, False), self.value(item)) for key, item in node.fields]
+                fields = [(self.value(key), self.value(item)) for key, item in node.fields]
                 return lambda registers: {values.to_text(key(registers)): item(registers) for key, item in fields}
             case op.Not():
-                inner = self.value(node.value, False)
+                inner = self.value(node.value)
                 return lambda registers: not inner(registers)
             case op.Binary():
-                return self._binary(node, kept)
+                return self._binary(node)
+            case op.Where():
+                return self._where(node)
             case op.CallExpr():
                 return self._pure_call(node)
             case op.InferExpr():
@@ -106,7 +102,14 @@ class Evaluator:
 
     def _pure_call(self, node: op.CallExpr) -> Evaluate:
         tool, function = PURE[node.tool]
-        arguments = self.arguments(tool, dict(node.named), tool.returns in ("any", "list", "record"))
+        arguments = self.arguments(tool, dict(node.named))
+        if tool.access.costly:
+
+            def costly(registers: Registers) -> Value:
+                registers.afford(*(given := arguments(registers)).values())
+                return function(given)
+
+            return costly
         if tool.returns != "list":
             return lambda registers: function(arguments(registers))
 
@@ -117,12 +120,10 @@ class Evaluator:
 
         return listing
 
-    def arguments(
-        self, tool: Signature, given: Mapping[str, op.Expr], kept: bool = True
-    ) -> Callable[[Registers], dict[str, Value]]:
+    def arguments(self, tool: Signature, given: Mapping[str, op.Expr]) -> Callable[[Registers], dict[str, Value]]:
         """Compile a call's arguments to a closure that evaluates each and converts it to its parameter's kind."""
         kinds = {param.name: param.kind for param in tool.params}
-        plan = [(name, self.value(node, kept), _converter(kinds[name], node)) for name, node in given.items()]
+        plan = [(name, self.value(node), _converter(kinds[name], node)) for name, node in given.items()]
 
         def evaluate(registers: Registers) -> dict[str, Value]:
             arguments = {}
@@ -137,20 +138,36 @@ class Evaluator:
 
         return evaluate
 
-    def _register(self, node: op.Register, releases: bool) -> Evaluate:
-        name, keys = node.name, [self.value(key, False) for key in node.path]
-        if not keys and not releases:
+    def _register(self, node: op.Register) -> Evaluate:
+        name, keys = node.name, [self.value(key) for key in node.path]
+        if not keys:
             return operator.itemgetter(name)
 
         def read(registers: Registers) -> Value:
             value = registers[name]
             for key in keys:
                 value = values.part(value, key(registers))
-            if releases and isinstance(value, (list, dict)):
-                (registers.release_parts if keys else registers.release)(name)
             return value
 
         return read
+
+    def _where(self, node: op.Where) -> Evaluate:
+        name, of = node.name, spelling(node.items)
+        items, passes = self.value(node.items), self.value(node.condition)
+
+        def where(registers: Registers) -> Value:
+            registers.afford(rows := values.to_list(items(registers), of))
+            found = []
+            for at, row in enumerate(rows):
+                registers[name] = row
+                try:
+                    if passes(registers):
+                        found.append(row)
+                except Problem as problem:
+                    raise in_row(at, problem) from None
+            return found
+
+        return where
 
     def _template(self, node: op.Template) -> Evaluate:
         parts = [self._part(part) for part in node.parts]
@@ -167,7 +184,7 @@ class Evaluator:
         if isinstance(part, str):
             return lambda _: part
         if isinstance(part, op.Register):
-            return self.value(part, False)
+            return self.value(part)
 
         def mention(registers: Registers) -> Value:
             value, trail = registers[part.name], list(part.trail)
@@ -177,9 +194,8 @@ class Evaluator:
 
         return mention
 
-    def _binary(self, node: op.Binary, kept: bool) -> Evaluate:
-        kept = kept and node.operator in ("and", "or", "+")
-        left, right = self.value(node.left, kept), self.value(node.right, kept)
+    def _binary(self, node: op.Binary) -> Evaluate:
+        left, right = self.value(node.left), self.value(node.right)
         if node.operator == "and":
             return lambda registers: left(registers) and right(registers)
         if node.operator == "or":

@@ -12,6 +12,7 @@ from ss.vm.registers import Registers
 class Loop:
     items: list[Value] | None  # None: a `while`
     span: Span
+    start: int  # the instruction that began it
     turns: int = 0
 
 

@@ -1,21 +1,24 @@
 """The standard tools for lists and records. `$by` names a field of each record."""
 
 import json
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
+from hashlib import blake2b
+from typing import Annotated, TypeAlias
 
-from ss import limits, values
+from ss import limits, money, values
 from ss.diagnostics import Problem
+from ss.effects import FieldOf
 from ss.values import Number, Value
+from ss.vm.amounts import cells_of, numbers_of, total
 from ss.vm.registry import tool
 
-_AMOUNT = re.compile(r"-?[$€£¥]? ?-?\d+(,\d+)*(\.\d+)? ?[%$€£]?|-?[\d.]+,\d+ ?[%$€£]?")
+By: TypeAlias = Annotated[Value, FieldOf("list")]
 
 
 def _column(items: list[Value], by: Value) -> list[Value]:
-    return items if by is None else [values.part(item, by) for item in items]
+    return items if by is None else cells_of(items, by)
 
 
 def _alphabetical(text: str) -> str:
@@ -30,11 +33,9 @@ def _order(items: list[Value]) -> list[tuple[bool, Number, str]]:
         raise Problem(f"Cannot put {values.describe(odd[0])} in order.", 'For records, name a field: by="total"')
     words = [item for item in items if isinstance(item, str) and values.as_number(item) is None]
     said = [word.strip() for word in words if word.strip()]
-    if said and all(map(_AMOUNT.fullmatch, said)):  # by alphabet, $10 would come before $9
-        hint = 'Take out signs and commas first, as in (%replace $price "," ""), to leave a number such as 1234.5.'
-        raise Problem(f"A number is needed to order amounts, but this is {values.describe(said[0])}.", hint)
-    if not all(isinstance(item, str) for item in items):
-        return [(False, values.to_number(item), "") for item in items]
+    are_amounts = said and all(map(money.amount_in, said))  # by alphabet, $10 would come before $9
+    if are_amounts or not all(isinstance(item, str) for item in items):
+        return [(False, number, "") for number in numbers_of(items)]
     numbers = map(values.as_number, items)
     return [
         (True, 0, _alphabetical(str(item))) if number is None else (False, number, "")
@@ -45,8 +46,9 @@ def _order(items: list[Value]) -> list[tuple[bool, Number, str]]:
 def _extreme(name: str, pick: Callable[..., int], items: list[Value], by: Value) -> Value:
     column = _some(name, _column(items, by))
     order = _order(column)
-    if 2 * sum(is_word for is_word, _, _ in order) <= len(column):  # the highest price is not "n/a"
-        order = [(False, values.to_number(item), "") for item in column]
+    words = sum(is_word and values.as_amount(item) is None for (is_word, _, _), item in zip(order, column, strict=True))
+    if 2 * words <= len(column):  # the highest price is not "n/a"
+        order = [(False, number, "") for number in numbers_of(column)]
     return column[pick(range(len(column)), key=order.__getitem__)]
 
 
@@ -100,7 +102,7 @@ def keys(record: dict[str, Value]) -> list[Value]:
         '%print (%column $sales "item")  # prints: ["tea", "jam"]'
     ),
 )
-def column(list_: list[Value], by: str) -> list[Value]:
+def column(list_: list[Value], by: Annotated[str, FieldOf("list")]) -> list[Value]:
     """One field of each record, as a list."""
     return _column(list_, by)
 
@@ -113,9 +115,42 @@ def first(list_: list[Value], count: Value = None) -> Value:
     """A list's first item, or with a count, a list of at most that many."""
     if count is None:
         return _some("first", list_)[0]
+    return list_[: _wanted("first", count)]
+
+
+def _wanted(name: str, count: Value) -> int:
     if (wanted := values.to_whole(count)) < 0:
-        raise Problem(f"%first cannot take {wanted} items.", "Give a count of 0 or more.")
-    return list_[:wanted]
+        raise Problem(f"%{name} cannot take {wanted} items.", "Give a count of 0 or more.")
+    return wanted
+
+
+@tool(
+    gives="the last of {list}",
+    example="%print (%last [7, 8, 9])  # prints: 9\n%print (%last [7, 8, 9] count=2)  # prints: [8, 9]",
+)
+def last(list_: list[Value], count: Value = None) -> Value:
+    """A list's last item, or with a count, a list of at most that many."""
+    if count is None:
+        return _some("last", list_)[-1]
+    return list_[max(len(list_) - _wanted("last", count), 0) :]
+
+
+@tool(gives="{list} in reverse", example="%print (%reverse [7, 8, 9])  # prints: [9, 8, 7]")
+def reverse(list_: list[Value]) -> list[Value]:
+    """A list backwards."""
+    return list_[::-1]
+
+
+@tool(gives="a sample of {count} from {list}", example="%print (%length (%sample (%range 1 100) 3))  # prints: 3")
+def sample(list_: list[Value], count: Number, seed: Value = 0) -> list[Value]:
+    """That many items of a list, picked at random. They keep their order, and the same seed gives the same ones."""
+    places, spelled = list(range(len(list_))), values.to_json(seed)
+    for at in range(wanted := min(_wanted("sample", count), len(places))):
+        # A hash, unlike Python's own generator, is the same in every version.
+        drawn = int.from_bytes(blake2b(f"{spelled} {at}".encode(errors="replace"), digest_size=8).digest())
+        other = at + drawn % (len(places) - at)
+        places[at], places[other] = places[other], places[at]
+    return [list_[at] for at in sorted(places[:wanted])]
 
 
 @tool(
@@ -125,14 +160,14 @@ def first(list_: list[Value], count: Value = None) -> Value:
         '%print (%sort [{"age": 9}, {"age": 36}] by="age" descending=true)  # prints: [{"age": 36}, {"age": 9}]'
     ),
 )
-def sort(list_: list[Value], by: Value = None, descending: bool = False) -> list[Value]:
+def sort(list_: list[Value], by: By = None, descending: bool = False) -> list[Value]:
     """A list in order: numbers by size, texts by alphabet, records by a field."""
     order = _order(_column(list_, by))
     return [list_[at] for at in sorted(range(len(list_)), key=order.__getitem__, reverse=descending)]
 
 
 @tool(gives="{list} without repeats", example='%print (%unique ["tea", "jam", "tea"])  # prints: ["tea", "jam"]')
-def unique(list_: list[Value], by: Value = None) -> list[Value]:
+def unique(list_: list[Value], by: By = None) -> list[Value]:
     """A list without its repeats; the first of each stays."""
     values.check_size(list_)
     kept: dict[str, Value] = {}
@@ -150,7 +185,7 @@ def unique(list_: list[Value], by: Value = None) -> list[Value]:
         '%print $groups.cat  # prints: [{"kind": "cat", "age": 2}, {"kind": "cat", "age": 9}]'
     ),
 )
-def group(list_: list[Value], by: str) -> dict[str, Value]:
+def group(list_: list[Value], by: Annotated[str, FieldOf("list")]) -> dict[str, Value]:
     """A record that holds, for each value of a field, the list of the records that have it."""
     groups: dict[str, list[Value]] = {}
     for item, key in zip(list_, _column(list_, by), strict=True):
@@ -159,7 +194,7 @@ def group(list_: list[Value], by: str) -> dict[str, Value]:
 
 
 @tool(gives="the tally of {list}", example='%print (%count ["tea", "jam", "tea"])  # prints: {"tea": 2, "jam": 1}')
-def count(list_: list[Value], by: Value = None) -> dict[str, Value]:
+def count(list_: list[Value], by: By = None) -> dict[str, Value]:
     """A record that says how often each item, or each value of a field, occurs."""
     return dict(Counter(map(values.to_text, _column(list_, by))))
 
@@ -171,22 +206,19 @@ def count(list_: list[Value], by: Value = None) -> dict[str, Value]:
         '%print (%sum $sales by="price")  # prints: 7'
     ),
 )
-def sum_(list_: list[Value], by: Value = None) -> Number:
+def sum_(list_: list[Value], by: By = None) -> Number:
     """Add up a list of numbers, or a field of each record."""
-    total: Value = 0
-    for item in _column(list_, by):
-        total = values.add(total, values.to_number(item))
-    return values.to_number(total)
+    return total(numbers_of(_column(list_, by)))
 
 
 @tool(gives="the average of {list}", example="%print (%average [2, 4, 9])  # prints: 5")
-def average(list_: list[Value], by: Value = None) -> Number:
+def average(list_: list[Value], by: By = None) -> Number:
     """The mean of a list of numbers, or of a field of each record."""
     return values.divide(sum_(list_, by), len(_some("average", list_)))
 
 
 @tool(gives="the lowest of {list}", example="%print (%min [4, 2, 9])  # prints: 2")
-def min_(list_: list[Value], by: Value = None) -> Value:
+def min_(list_: list[Value], by: By = None) -> Value:
     """The lowest item of a list, or the lowest value of a field."""
     return _extreme("min", min, list_, by)
 
@@ -198,6 +230,6 @@ def min_(list_: list[Value], by: Value = None) -> Value:
         '%print (%max $sales by="price")  # prints: 4'
     ),
 )
-def max_(list_: list[Value], by: Value = None) -> Value:
+def max_(list_: list[Value], by: By = None) -> Value:
     """The highest item of a list, or the highest value of a field."""
     return _extreme("max", max, list_, by)

@@ -12,12 +12,12 @@ Piece: TypeAlias = str | op.Expr | op.Mention
 _FURTHEST_BACK = 50
 
 
-def written_paths(routines: Iterable[list[ins.Instruction]]) -> dict[ins.Use, list[Piece]]:
-    """The pieces of the path of every call that changes a file."""
-    return {use: _pieces(path) for code in routines for use, path in _paths(code)}
+def written_paths(routines: Iterable[list[ins.Instruction]]) -> dict[ins.Use, list[list[Piece]]]:
+    """The pieces of each path that a call changes."""
+    return {use: [*map(_pieces, paths)] for code in routines for use, paths in _paths(code)}
 
 
-def _paths(code: list[ins.Instruction]) -> Iterator[tuple[ins.Use, op.Expr]]:
+def _paths(code: list[ins.Instruction]) -> Iterator[tuple[ins.Use, list[op.Expr]]]:
     """A path that is a register stands for what it was just set to, where no jump comes in between."""
     landings = {each.to for each in code if isinstance(each, JUMPS)} | {
         each.handler.to for each in code if each.handler
@@ -25,12 +25,9 @@ def _paths(code: list[ins.Instruction]) -> Iterator[tuple[ins.Use, op.Expr]]:
     start = 0
     for at, use in enumerate(code):
         start = at if at in landings or isinstance(use, ins.Enter) else start
-        if (
-            isinstance(use, ins.Use)
-            and use.tool.access.changes
-            and (path := use.arguments.get(use.tool.access.through))
-        ):
-            yield use, _source(path, code[max(start, at - _FURTHEST_BACK) : at])
+        if isinstance(use, ins.Use) and (changed := use.tool.access.changed):
+            before = code[max(start, at - _FURTHEST_BACK) : at]
+            yield use, [_source(use.arguments[name], before) for name in changed if name in use.arguments]
 
 
 def _source(path: op.Expr, before: list[ins.Instruction]) -> op.Expr:

@@ -1,7 +1,7 @@
 """All the standard tools that need nothing from outside."""
 
 from ss.effects import Param, Signature, Wording
-from ss.vm import lists, registry, texts  # noqa: F401  (importing them fills the table)
+from ss.vm import lists, numbers, registry, rows, texts  # noqa: F401  (importing them fills the table)
 
 PURE = registry.TOOLS
 

@@ -1,9 +1,10 @@
 """Registers, with copy-on-write: changing a list or record in place is never seen through another register.
 
-Values are shared freely and copied on the first change. The copy is then *owned* by its register and changed in
-place, until the program reads it into somewhere else and so releases it.
+Values are shared freely. One is changed in place only while a single holder refers to it, by Python's own count of
+references, and is copied first otherwise. A stray reference can so cost a copy, but never a wrong value.
 """
 
+from sys import getrefcount
 from typing import Any
 
 from ss import limits, values
@@ -11,14 +12,20 @@ from ss.diagnostics import Problem
 from ss.values import Value
 
 
+def _references(holder: Any, key: str | int) -> int:
+    return getrefcount(holder[key])
+
+
+_ALONE = _references([[]], 0)  # the count differs between versions of Python
+
+
 class Registers(dict[str, Value]):
     """The variables of one scope. Reading a name that a skill lacks falls back to its file's top level."""
 
-    __slots__ = ("outer", "owned")
+    __slots__ = ("outer",)
 
     def __init__(self, outer: "Registers | None" = None) -> None:
         self.outer = outer  # for a skill, its file's top-level registers
-        self.owned: dict[str, dict[int, Value]] = {}  # by register, then by id()
 
     def __missing__(self, name: str) -> Value:
         if self.outer is not None:
@@ -30,20 +37,10 @@ class Registers(dict[str, Value]):
         """The scope that holds this name: this one, or else the top level."""
         return self if name in self or self.outer is None else self.outer
 
-    def release(self, name: str) -> None:
-        """Give up ownership of a register's value, so that its next change copies it first."""
-        self.home(name).owned.pop(name, None)
-
-    def release_parts(self, name: str) -> None:
-        """Give up ownership of all but the outermost list or record, since a part of it was read out."""
-        home = self.home(name)
-        if id(whole := home[name]) in home.owned.get(name, ()):
-            home.owned[name] = {id(whole): whole}
-
     def put(self, name: str, keys: list[Value], value: Value) -> None:
         """Set the part of a register at the path `keys`."""
         if name not in self:  # a skill changes its own copy of a top-level record
-            self.release(name)
+            self[name] = self[name]
         holder = self._own(name, keys[:-1])
         if isinstance(holder, dict):
             holder[values.to_text(keys[-1])] = value
@@ -64,18 +61,19 @@ class Registers(dict[str, Value]):
 
     def _own(self, name: str, keys: list[Value]) -> Value:
         """The part at `keys`, with every list and record on the way to it made this register's alone."""
-        node: Any = self[name]
-        if id(node) not in (owned := self.owned.get(name, {})):
-            node = self[name] = self.copy_of(node)
-            owned = self.owned[name] = {id(node): node}
+        node = self._unshared(self, name)
         for key in keys:
-            child = values.part(node, key)
-            if id(child) not in owned:
-                child = self.copy_of(child)
-                node[values.to_text(key) if isinstance(node, dict) else values.position(node, key)] = child
-                owned[id(child)] = child
-            node = child
-        return node  # type: ignore[no-any-return]
+            values.part(node, key)  # raises if there is none
+            node = self._unshared(node, values.position(node, key) if isinstance(node, list) else values.to_text(key))
+        return node
+
+    def _unshared(self, holder: Any, key: str | int) -> Value:
+        if _references(holder, key) > _ALONE:
+            holder[key] = self.copy_of(holder[key])
+        return holder[key]  # type: ignore[no-any-return]
 
     def copy_of(self, value: Value) -> Value:
         return value.copy() if isinstance(value, (list, dict)) else value
+
+    def afford(self, *lists: Value) -> None:
+        """Called before long work on these lists, which the scout's registers refuse."""

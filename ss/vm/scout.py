@@ -43,10 +43,10 @@ class Guide(Protocol):
         """Return an effect's result. Raises Unknown, Enough, or the Problem that it is known to end in."""
         ...
 
-    def expect(self, tool: Signature | None, path: list[str | None], certain: bool) -> None:
+    def expect(self, tool: Signature | None, paths: list[list[str | None]], certain: bool) -> None:
         """Note a call whose arguments are unknown, or that may not happen. No tool means `infer`. May raise Enough.
 
-        `path` is its file's name in pieces, with None for each unknown one.
+        `paths` names each file that it changes, in pieces, with None for each unknown one.
         """
 
 
@@ -68,9 +68,12 @@ class _Foreseen(Registers):
         return name in self.unknown or super().__contains__(name)
 
     def copy_of(self, value: Value) -> Value:
-        if isinstance(value, (list, dict)) and len(value) > _LONGEST_COPIED:
-            raise Unknown
+        self.afford(value)
         return super().copy_of(value)
+
+    def afford(self, *lists: Value) -> None:
+        if any(isinstance(each, (list, dict)) and len(each) > _LONGEST_COPIED for each in lists):
+            raise Unknown
 
 
 def _forget(registers: Registers, name: str) -> None:
@@ -80,17 +83,15 @@ def _forget(registers: Registers, name: str) -> None:
 
 
 def _copy(state: State) -> State:
-    """Copy the VM's state for the scout. The copy owns none of the values, so it copies before it changes one."""
+    """Copy the VM's state for the scout. It shares every value, so it copies one before it changes it."""
     copies: dict[int, Registers] = {}
     for registers in [*state.modules, *(frame.registers for frame in state.frames)]:
         if id(registers) not in copies:
             copies[id(registers)] = _Foreseen(None if registers.outer is None else copies[id(registers.outer)])
             copies[id(registers)].update(registers)
     frames = [
-        Frame(
-            frame.routine, copies[id(frame.registers)], frame.at, [Loop(o.items, o.span, o.turns) for o in frame.loops]
-        )
-        for frame in state.frames
+        Frame(f.routine, copies[id(f.registers)], f.at, [Loop(o.items, o.span, o.start, o.turns) for o in f.loops])
+        for f in state.frames
     ]
     return replace(state, frames=frames, modules=[copies[id(each)] for each in state.modules], outputs=[], trimmed={})
 
@@ -104,7 +105,7 @@ class Scout:
         self._closures: dict[int, Evaluate] = {}
 
     @cached_property
-    def _paths(self) -> dict[ins.Use, list[Piece]]:
+    def _paths(self) -> dict[ins.Use, list[list[Piece]]]:
         return written_paths(self._steps.code.values())
 
     def scan(self, guide: Guide, budget: int) -> None:
@@ -223,7 +224,7 @@ class Scout:
         if isinstance(call, ins.Ask):
             guide.expect(None, [], certain)
             return
-        guide.expect(call.tool, [*map(piece, self._paths.get(call, []))], certain)
+        guide.expect(call.tool, [[*map(piece, path)] for path in self._paths.get(call, [])], certain)
 
     def _value(self, node: op.Expr | op.Mention, frame: Frame) -> Value:
         if id(node) not in self._closures:

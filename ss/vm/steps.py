@@ -8,6 +8,7 @@ from ss import opcodes as op
 from ss.compiler import instructions as ins
 from ss.diagnostics import Fatal, Problem
 from ss.effects import AskModel, UseTool
+from ss.vm.choices import settled
 from ss.vm.evaluate import Evaluator, spelling
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.registers import Registers
@@ -25,9 +26,7 @@ class Steps:
         self.linked = linked
         self.code: dict[tuple[int, str] | None, list[ins.Instruction]] = {None: linked.main}
         self.code.update(linked.routines.items())
-        every = (each for code in self.code.values() for each in code)
-        changed = (i for i in every if isinstance(i, ins.Append) or (isinstance(i, ins.Set) and i.target.path))
-        self.evaluator = Evaluator({each.target.name for each in changed})
+        self.evaluator = Evaluator()
         self.steps = {key: [self._step(each, at) for at, each in enumerate(code, 1)] for key, code in self.code.items()}
 
     def _step(self, instruction: ins.Instruction, after: int) -> Step:
@@ -95,7 +94,7 @@ class Steps:
 
     def _change(self, change: Callable[..., None], instruction: ins.Set | ins.Append, after: int) -> Step:
         name, value = instruction.target.name, self.evaluator.value(instruction.value)
-        keys = [self.evaluator.value(key, False) for key in instruction.target.path]
+        keys = [self.evaluator.value(key) for key in instruction.target.path]
 
         def step(state: State, frame: Frame) -> int:
             registers = frame.registers
@@ -109,7 +108,7 @@ class Steps:
         return lambda state, frame: to
 
     def _branch(self, branch: ins.Branch, after: int) -> Step:
-        condition, to = self.evaluator.value(branch.condition, False), branch.to
+        condition, to = self.evaluator.value(branch.condition), branch.to
         return lambda state, frame: after if condition(frame.registers) else to
 
     def _skip_if_set(self, skip: ins.SkipIfSet, after: int) -> Step:
@@ -123,7 +122,7 @@ class Steps:
             taken = values.to_list(items(frame.registers), name) if items else None
             if state.first and taken and len(taken) > state.first and state.outermost_loop() is None:
                 state.trimmed[start.span], taken = len(taken), taken[: state.first]
-            frame.loops.append(Loop(taken, start.span))
+            frame.loops.append(Loop(taken, start.span, after - 1))
             return after
 
         return step
@@ -202,9 +201,10 @@ class Steps:
 
     def _ask(self, ask: ins.Ask, after: int) -> Step:
         request, null = ask.request, op.Constant(value=None)
-        parts = [
-            self.evaluator.value(each or null, False) for each in (request.prompt, request.model, request.max_tokens)
-        ]
+        parts = [self.evaluator.value(each or null) for each in (request.prompt, request.model, request.max_tokens)]
+
+        held = (each.source for each in op.walk(request.shape) if isinstance(each, op.HeldChoiceShape))
+        sources = {id(each): self.evaluator.value(each) for each in held}
 
         def step(state: State, frame: Frame) -> int:
             prompt, model, cap = (part(frame.registers) for part in parts)
@@ -213,7 +213,10 @@ class Steps:
             most = None if cap is None else values.to_whole(cap)
             if most is not None and most < 1:
                 raise Problem(f"max_tokens is {most}, which leaves no room for an answer.", "Try max_tokens=200.")
-            state.waiting = AskModel(prompt, request.shape, None if model is None else values.to_text(model), most)
+            if (shape := request.shape) and sources:
+                shape = settled(shape, lambda source: sources[id(source)](frame.registers))
+            named = None if model is None else values.to_text(model)
+            state.waiting = AskModel(prompt, shape, named, most, request.confidence)
             frame.at = after - 1
             return WAITING
 

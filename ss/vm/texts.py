@@ -1,9 +1,8 @@
-"""The standard tools for texts, numbers and dates."""
+"""The standard tools for texts and dates."""
 
 import posixpath
 import re
 from datetime import date, timedelta
-from decimal import ROUND_HALF_UP, Context, Decimal
 from urllib.parse import quote
 
 from ss import limits, values
@@ -12,6 +11,8 @@ from ss.values import Number, Value
 from ss.vm.registry import tool
 
 _BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
+_PLACE = re.compile(r"\{\{([^{}\n]{1,200})\}\}|\{([^{}\n]{1,200})\}")
+_FIELD_NAME = re.compile(r"\w[\w .'’/#()-]*")
 
 
 @tool(
@@ -119,18 +120,35 @@ def file_name(path: str, extension: bool = True) -> str:
     return name if extension else posixpath.splitext(name)[0]
 
 
-@tool(gives="the sum of {a} and {b}", example="%print (%add 2 3)  # prints: 5")
-def add(a: Number, b: Number) -> Number:
-    """Add two numbers."""
-    return values.to_number(values.add(a, b))
+@tool(
+    gives="{template} filled in from {record}",
+    example='%print (%fill "Dear {name}," {"name": "Ada"})  # prints: Dear Ada,',
+)
+def fill(template: str, record: dict[str, Value]) -> str:
+    """A template's text with each {field} filled in from a record. A missing field is an error."""
+    room = limits.TEXT_LENGTH - len(template)
+
+    def filled(place: re.Match[str]) -> str:
+        nonlocal room
+        if (name := (place[1] or place[2]).strip()) not in record:
+            if not _FIELD_NAME.fullmatch(name):
+                return place[0]  # the braces of some JSON or a style sheet
+            alike = [field for field in record if _spoken(field) == _spoken(name)]
+            name = alike[0] if len(alike) == 1 else name
+        if (value := record.get(name)) is None:
+            line = template.count("\n", 0, place.start()) + 1
+            has = f'its "{name}" is null' if name in record else "it has no such field"
+            title = f"Line {line} of the template needs {place[0]}, but in {shorten(values.to_json(record), 80)} {has}."
+            raise Problem(title, f"Its fields are: {shorten(', '.join(record), 300) or '(none)'}.")
+        if (room := room - len(text := values.to_text(value))) < 0:
+            raise values.too_long()
+        return text
+
+    return _PLACE.sub(filled, template)
 
 
-@tool(gives="{number} rounded", example="%print (%round 3.14159 digits=2)  # prints: 3.14")
-def round_(number: Number, digits: Number = 0) -> Number:
-    """A number with at most this many decimals. Halves go up, as at school."""
-    step = Decimal(1).scaleb(-max(-300, min(values.to_whole(digits), 300)))
-    rounded = Decimal(repr(number)).quantize(step, ROUND_HALF_UP, Context(prec=700))
-    return int(rounded) if rounded == int(rounded) else float(rounded)
+def _spoken(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
 
 
 @tool(gives="the date {days} days after {date}", example='%print (%add_days "2026-01-31" 7)  # prints: 2026-02-07')

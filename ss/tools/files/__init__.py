@@ -1,8 +1,9 @@
 """The tools that find and write files.
 
-declarations  %exists, %list_files, %write and %append_to_file
+declarations  %exists, %list_files, %write, %append_to_file, %move and %copy
 folder        `Files`, which resolves a program's paths and does the reading, listing and writing
 contents      the bytes that a value becomes in a file
+transfer      moves and copies a file
 aside         `FilesAside`, which keeps a dry run's writes out of the user's folder
 
 Invariants:

@@ -20,6 +20,7 @@ class FilesAside(Files):
         super().__init__(folder, also_writable)
         self._scratch = tempfile.TemporaryDirectory(prefix="strusky-dry-")
         self.scratch = Path(os.path.realpath(self._scratch.name))
+        self._moved: dict[Path, Path] = {}  # each file that would be gone, and where it would be, aside
 
     def _aside(self, place: Path) -> Path:
         real = Path(os.path.realpath(place))
@@ -32,15 +33,29 @@ class FilesAside(Files):
             if not (os.path.isdir(before) or os.path.isdir(self._aside(before))):
                 return place
             place = place if os.path.isdir(before) else Path(os.path.realpath(place))
-        if "\0" in path or not os.path.exists(aside := self._aside(place)):
+        if "\0" in path:
             return place
+        if not os.path.exists(aside := self._aside(place)):
+            return aside if self._moved and Path(os.path.realpath(place)) in self._moved else place
         return place if aside.is_dir() and place.is_dir() else aside
 
     def _names_in(self, folder: str) -> set[str]:
         aside = self._aside(super().locate(folder))
-        return super()._names_in(folder) | {each.name for each in aside.glob("*") if each.is_file()}
+        real = Path(os.path.realpath(super().locate(folder)))
+        kept = {name for name in super()._names_in(folder) if real / name not in self._moved}
+        return kept | {each.name for each in aside.glob("*") if each.is_file()}
 
-    def _prepared(self, target: Path, whole: bool) -> Path:
+    def take(self, source: Path, target: Path) -> None:
+        if (aside := self._aside(source)).exists():
+            aside.replace(target)
+        elif os.access(source.parent, os.W_OK):
+            shutil.copyfile(source, target)
+        else:
+            raise _error(errno.EACCES)
+        self.changed.setdefault(source, source.exists())
+        self._moved[source] = target
+
+    def prepared(self, target: Path, whole: bool) -> Path:
         """It fails where the real write would: under a file, or with no permission."""
         aside, above = self._aside(target), next(each for each in target.parents if each.exists())
         if not above.is_dir() or aside.is_dir():
@@ -48,7 +63,7 @@ class FilesAside(Files):
         if not os.access(target if whole and target.exists() else above, os.W_OK):
             raise _error(errno.EACCES)
         aside.parent.mkdir(parents=True, exist_ok=True)
-        if whole and target.exists() and not aside.exists():
+        if whole and target.exists() and not aside.exists() and target not in self._moved:
             shutil.copyfile(target, aside)
         self.changed.setdefault(target, target.exists())
         return aside
@@ -60,8 +75,13 @@ class FilesAside(Files):
 
     def would_change(self) -> Iterator[str]:
         """What a real run would have done to each file."""
+        arrivals = {new for old, new in self._moved.items() if self.changed[old] and not self._aside(old).exists()}
         for real, existed in sorted(self.changed.items()):
             if not (aside := self._aside(real)).is_file():
+                if existed and real in self._moved:
+                    yield f"move {self.shown(real)} to {self.as_real(str(self._moved[real]))}"
+                continue
+            if aside in arrivals and not existed:
                 continue
             name, size = self.shown(real), aside.stat().st_size
             if not (existed and real.is_file()):

@@ -2,6 +2,7 @@
 
 from ss import access
 from ss.effects import FilePath
+from ss.tools.files.transfer import Transfer
 from ss.tools.toolbox import Toolbox, tool
 from ss.values import Value
 
@@ -40,3 +41,21 @@ class FileTools(Toolbox):
     def append_to_file(self, path: FilePath, data: Value) -> None:
         """Add a line to the end of a file, or a record as a row of a CSV file."""
         self.files.append(path, data)
+
+    @tool(
+        access.MOVES_FILE,
+        does="move the file {from} to {to}",
+        example='%write note.txt "Buy tea"\n%move note.txt done/\n%print (%exists done/note.txt)  # prints: true',
+    )
+    def move(self, from_: FilePath, to: FilePath, replace: bool = False) -> None:
+        """Move a file to a folder, or rename it. A file that is there already is replaced only with replace=true."""
+        Transfer(self.files, from_, to, moves=True).make(replace)
+
+    @tool(
+        access.COPIES_FILE,
+        does="copy the file {from} to {to}",
+        example='%write note.txt "Buy tea"\n%copy note.txt spare.txt\n%print (%read spare.txt)  # prints: Buy tea',
+    )
+    def copy(self, from_: FilePath, to: FilePath, replace: bool = False) -> None:
+        """Copy a file to a folder or a new name. A file that is there already is replaced only with replace=true."""
+        Transfer(self.files, from_, to, moves=False).make(replace)

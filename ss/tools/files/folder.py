@@ -1,8 +1,10 @@
 """Reading, writing and listing files. Writes stay inside the folders that the user allowed."""
 
+import errno
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
@@ -30,7 +32,8 @@ class Keeper(Protocol):
 
     def making_folder(self, folder: Path) -> None: ...
 
-    def replacing(self, file: Path, data: bytes) -> AbstractContextManager[None]: ...
+    def replacing(self, file: Path, data: bytes | Path | None) -> AbstractContextManager[None]:
+        """`data` is what it will hold, or a file that holds that, or None if it will be gone."""
 
     def appending(self, file: Path, data: bytes) -> AbstractContextManager[None]: ...
 
@@ -106,18 +109,39 @@ class Files:
         return real
 
     def write(self, path: str, data: Value) -> None:
+        self.save(path, lambda: contents_of(Path(path), data))
+
+    def save(self, path: str, make: Callable[[], bytes]) -> None:
+        """Replace a file all at once. Its contents are made only if it may be written."""
         try:
-            target, contents = self.target(path), contents_of(Path(path), data)
-            target = self._prepared(target, whole=False)
-            with self.keeper.replacing(target, contents) if self.keeper else nullcontext():
+            target, contents = self.target(path), make()
+            target = self.prepared(target, whole=False)
+            with self.replacing(target, contents):
                 atomic.replace_file(target, contents)
         except (OSError, ValueError) as error:
             raise disk.file_problem("write", path, error) from None
 
+    def replacing(self, target: Path, data: bytes | Path | None) -> AbstractContextManager[None]:
+        return self.keeper.replacing(target, data) if self.keeper else nullcontext()
+
+    def take(self, source: Path, target: Path) -> None:
+        """Move a file onto a target that has been prepared."""
+        self.changed.setdefault(source, True)
+        with self.replacing(source, None):
+            try:
+                source.replace(target)
+            except OSError as error:
+                if error.errno != errno.EXDEV:  # they are on different disks
+                    raise
+                atomic.replace_file(target, source, 0o600)
+                with suppress(OSError):  # some disks keep neither times nor permissions
+                    shutil.copystat(source, target)
+                source.unlink()
+
     def append(self, path: str, data: Value) -> None:
         check_addable(path, data)
         try:
-            target = self._prepared(self.target(path), whole=True)
+            target = self.prepared(self.target(path), whole=True)
             if not target.exists():
                 with self._appending(target, b""):
                     target.open("ab").close()
@@ -140,7 +164,7 @@ class Files:
     def _appending(self, target: Path, data: bytes) -> AbstractContextManager[None]:
         return self.keeper.appending(target, data) if self.keeper else nullcontext()
 
-    def _prepared(self, target: Path, whole: bool) -> Path:
+    def prepared(self, target: Path, whole: bool) -> Path:
         """Make the folders for a write, and give the file that takes it. `whole` asks for what it holds now."""
         self.changed.setdefault(target, exists := target.exists())
         for folder in [] if exists else reversed([*takewhile(lambda each: not each.exists(), target.parents)]):

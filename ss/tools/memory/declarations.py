@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 MODES = ("fts", "semantic", "rerank")
 _MOST = 1_000_000
-_ENVELOPE = {"type": "object", "properties": {"items": {"type": "array"}}}
 
 
 class MemoryTools(Toolbox):
@@ -38,7 +37,7 @@ class MemoryTools(Toolbox):
     @tool(
         access.READS_MEMORY,
         gives="the results of a search of memory for {query}",
-        result_schema=_ENVELOPE,
+        fields={"items": {"type": "array"}},
         example=(
             '%remember "The boiler is serviced in May"\n'
             '$found = %memory "boiler"\n'

@@ -1,11 +1,13 @@
 """The standard tools for the console, the clock and commands."""
 
 from datetime import date
+from typing import Annotated
 
 import anyio
 
 from ss import access, limits, values
-from ss.diagnostics import Fatal, Problem, shorten
+from ss.diagnostics import Fatal, Problem, counted, shorten
+from ss.effects import FieldOf
 from ss.tools.toolbox import Toolbox, tool
 from ss.values import Number, Value
 
@@ -37,6 +39,25 @@ class SystemTools(Toolbox):
             title = f"Nobody is here to answer: {shorten(question, 200)}"
             raise Fatal(title, "Run it on a terminal, or take the value as an `input`.")
         return answer
+
+    @tool(
+        access.ASKS_PERSON_OFTEN,
+        gives="{rows} after the person has confirmed or corrected {field} in each",
+        example='$rows = [{"text": "Hello", "mood": "sad"}]\n$rows = %review $rows "mood" choices=["glad", "sad"]',
+    )
+    async def review(
+        self, rows: list[Value], field: Annotated[str, FieldOf("rows")], choices: Value = None
+    ) -> list[Value]:
+        """Have the person confirm or correct a field in each row."""
+        from ss.tools.system.review import review
+
+        async def ask(question: str) -> str:
+            if (answer := await self.console.ask(question)) is None:
+                title = f'Nobody is here to review "{field}" in {counted(len(rows), "row")}.'
+                raise Fatal(title, "Go on with the run on a terminal, or in the studio.")
+            return answer
+
+        return await review(rows, field, choices, ask)
 
     @tool(access.WAITS, does="wait {seconds} seconds", example="%wait 0.5")
     async def wait(self, seconds: Number) -> None:

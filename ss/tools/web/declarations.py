@@ -32,6 +32,15 @@ class WebTools(Toolbox):
         return await self.web.fetch(url)
 
     @tool(
+        access.POSTS,
+        does="send {data} to the address {url}",
+        example='%post https://example.com/hook {"text": "The report is ready."}',
+    )
+    async def post(self, url: str, data: Value) -> Value:
+        """Send data to a web address, such as a webhook."""
+        raise NotImplementedError
+
+    @tool(
         access.READS_WEB_REUSABLY,
         gives="the results of a web search for {query}",
         example='$hits = %websearch "spring tides" limit=3\n%print (%column $hits "title")',

@@ -1,0 +1,82 @@
+"""How likely the model thought its choice, from the odds of the tokens that spell it."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from ss.diagnostics import Fatal
+from ss.models.base import Reply, Token
+
+ASKING_FOR_ODDS = {"logprobs": True, "top_logprobs": 5}  # some servers allow no more
+
+
+def no_odds(name: str) -> Fatal:
+    hint = "Use the embedded model or a server that gives `logprobs`, or leave out `with confidence=true`."
+    return Fatal(f"{name} gives no token odds (logprobs), so there is no confidence to report.", hint)
+
+
+def tokens_of(choice: dict[str, Any]) -> tuple[Token, ...]:
+    """The tokens in a chat completion's choice, or none if they are missing or malformed."""
+
+    def odds(each: Any) -> float:
+        return math.exp(min(float(each["logprob"]), 0))
+
+    try:
+        return tuple(
+            Token(each["token"], odds(each), tuple((o["token"], odds(o)) for o in each.get("top_logprobs") or ()))
+            for each in choice["logprobs"]["content"]
+        )
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return ()
+
+
+def confidence_in(name: str, reply: Reply, chosen: Sequence[str], others: Sequence[str]) -> float:
+    """`chosen` are the spellings of the answer that was given, and `others` those of the other choices."""
+    if (found := reply.confidence) is None and (found := _from_tokens(reply.tokens, chosen, others)) is None:
+        raise no_odds(name)
+    return round(found, 6)
+
+
+def _from_tokens(tokens: Sequence[Token], chosen: Sequence[str], others: Sequence[str]) -> float | None:
+    """Only a token at which the choices part counts, and odds that went to no choice at all are left out."""
+    ours, theirs = _spelled(chosen), _spelled(others)
+    texts = [token.text.lower() for token in tokens]
+    if (start := _start("".join(texts), ours)) is None:
+        return None
+    odds, before = 1.0, ""
+    for token, text in zip(tokens, texts, strict=True):
+        said = before[start:]
+        if len(before) + len(text) > start:
+            if not any(each.startswith(said) for each in theirs):
+                break
+            lead = text[: max(start - len(before), 0)]  # the part of this token that comes before the answer
+            same, stray = token.odds, 0.0
+            for other, chance in (each for each in token.others if each[0] != token.text):
+                would = said + other.lower().removeprefix(lead)
+                would = would if said else would.lstrip(' "')
+                is_ours, is_theirs = (any(_leads_to(would, each) for each in side) for side in (ours, theirs))
+                same += chance * (is_ours and not is_theirs)
+                stray += chance * (not is_ours and not is_theirs)
+            odds *= min(same / max(1 - stray, same, 1e-12), 1)
+        before += text
+    return odds
+
+
+def _spelled(options: Sequence[str]) -> set[str]:
+    return {json.dumps(each, ensure_ascii=escaped)[1:-1].lower() for each in options for escaped in (False, True)}
+
+
+def _leads_to(start: str, option: str) -> bool:
+    ends_there = start.startswith(option) and start[len(option) : len(option) + 1] in '"},.\n'
+    return bool(start) and (option.startswith(start) or ends_there)
+
+
+def _start(text: str, spellings: set[str]) -> int | None:
+    """Where the answer begins: after any reasoning and the name of its field."""
+    after = max(text.rfind("</think>"), 0)
+    after = found + len('"answer"') if (found := text.find('"answer"', after)) >= 0 else after
+    if places := [at for each in spellings if (at := text.find(each, after)) >= 0]:
+        return min(places)
+    # A server may show the bytes of a letter in pieces. The answer still starts after the quote.
+    return text.find('"', after) + 1 if found >= 0 and '"' in text[after:] else None

@@ -1,0 +1,77 @@
+"""Amounts as people write them: "£1,671.49", "1.671,49 €", "(40.75)". Nothing here guesses at one that could be two."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+_LONGEST = 60
+_CODES = frozenset(
+    "AED AUD BRL CAD CHF CNY CZK DKK EUR GBP HKD HUF ILS INR JPY KES KRW MXN NGN NOK NZD PLN RON SAR SEK SGD THB "  # noqa: SIM905
+    "UAH USD ZAR".split()
+)
+_SPELLINGS = {
+    "£": "GBP", "€": "EUR", "$": "USD", "US$": "USD", "₹": "INR", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD",
+    "NZ$": "NZD", "R$": "BRL", "HK$": "HKD", "S$": "SGD", "zł": "PLN", "Kč": "CZK", "kr": "kr", "kr.": "kr",
+}  # fmt: skip
+_NO_DECIMAL_COMMA = frozenset(("GBP", "USD", "INR", "JPY", "CNY", "¥", "AUD", "NZD", "HKD", "SGD"))  # so $1,200 is 1200
+
+_SPACES = " \u00a0\u202f'’"
+_UNIT = r"[^\s\d()+.,-]{1,3}\.?"
+_AMOUNT = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])?\s?(?P<before>{_UNIT})??\s?(?P<inner>[-+(])?"
+    rf"(?P<digits>[0-9](?:[0-9.,{_SPACES}]*[0-9])?|\.[0-9]+)\s?(?P<after>{_UNIT})?(?P<close>[-)])?"
+)
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{group}{_SPACES}])(?:(?:[0-9]{{3}}\1)*|(?:[0-9]{{2}}\1)+)[0-9]{{3}})"
+        rf"(?:[{mark}][0-9]+)?"
+    )
+    for mark, group in (".,", ",.")
+}
+_PLAIN = {mark: str.maketrans(mark, ".", group + _SPACES) for mark, group in (".,", ",.")}
+
+
+class Amount(NamedTuple):
+    unit: str  # a currency, "%", or nothing
+    readings: dict[str, str]  # its plain digits, by each decimal mark that fits
+
+    @property
+    def is_money(self) -> bool:
+        return self.unit not in ("", "%")
+
+    @property
+    def digits(self) -> str | None:
+        """None if it could be two numbers."""
+        found = set(self.readings.values())
+        return found.pop() if len(found) == 1 else None
+
+
+def amount_in(text: str) -> Amount | None:
+    return _parsed(text) if len(text) <= _LONGEST else None
+
+
+@lru_cache(4096)
+def _parsed(text: str) -> Amount | None:
+    if not (found := _AMOUNT.fullmatch(text.strip().replace("−", "-").replace("–", "-"))):
+        return None
+    signs = "".join(filter(None, found.group("open", "sign", "inner", "close")))
+    unit = _unit(*found.group("before", "after"))
+    if unit is None or signs not in ("", "+", "-", "()"):
+        return None
+    sign, digits = "-" * (signs in ("-", "()")), found["digits"]
+    readings = {mark: sign + digits.translate(_PLAIN[mark]) for mark in ".," if _DIGITS[mark].fullmatch(digits)}
+    if "," in digits and "." in readings and unit in _NO_DECIMAL_COMMA:
+        readings.pop(",", None)
+    return Amount(unit, readings) if readings else None
+
+
+def _unit(before: str | None, after: str | None) -> str | None:
+    """None for words that are no currency, as in "5 kg"."""
+    if before and after:  # as in "$5 CAD"
+        return after if after in _CODES and len(before) == 1 and _unit(before, None) else None
+    if not (written := before or after) or after == "%":
+        return written or ""
+    if written in _SPELLINGS or written.upper() in _CODES:
+        return _SPELLINGS.get(written, written.upper())
+    return written if len(written) == 1 and unicodedata.category(written) == "Sc" else None

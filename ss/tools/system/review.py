@@ -1,0 +1,53 @@
+"""A person goes through rows, and confirms or corrects one field in each."""
+
+from collections.abc import Awaitable, Callable
+from itertools import count
+
+from ss import values
+from ss.diagnostics import Problem, harmless
+from ss.values import Value
+from ss.vm.amounts import cells_of
+from ss.vm.choices import options_in
+
+Ask = Callable[[str], Awaitable[str]]
+
+
+async def review(rows: list[Value], field: str, choices: Value, ask: Ask) -> list[Value]:
+    options: list[Value] = [] if choices is None else [*options_in(choices, "$choices")]
+    cells_of(rows, field)  # so that a bad row is found before anyone has spent time on the others
+    reviewed: list[Value] = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise Problem(f"%review needs records, but row {number:,} is {values.describe(row)}.", "Give it a table.")
+        shown = "".join(f"\n  {name}: {values.to_text(each)}" for name, each in row.items() if name != field)
+        question = f"Row {number:,} of {len(rows):,}{shown}\n{_offer(field, row[field], options)}"
+        for tries in count():
+            said = await ask(harmless(("That is none of the possible answers.\n" if tries else "") + question))
+            if (value := _meant(said.strip(), row[field], options)) is not ...:
+                reviewed.append(row | {field: value})
+                break
+    return reviewed
+
+
+def _offer(field: str, now: Value, options: list[Value]) -> str:
+    numbered = not any(values.as_number(each) is not None for each in options)
+    listed = "".join(f"\n  {f'{at}.' if numbered else '-'} {each}" for at, each in enumerate(options, 1))
+    how = "type the right one" + " or its number" * bool(options and numbered)
+    return (
+        f"Choices:{listed}\n" if options else ""
+    ) + f"{field} is {values.to_json(now)}. Press Enter to keep it, or {how}:"
+
+
+def _meant(said: str, now: Value, options: list[Value]) -> object:
+    """The value that an answer stands for, or ... if it is none. A correction keeps the old value's kind."""
+    if not said:
+        return now
+    if options:
+        places = {} if any(values.as_number(each) is not None for each in options) else dict(enumerate(options, 1))
+        named = [each for each in options if values.to_text(each) == said]
+        named = named or [each for each in options if values.to_text(each).casefold() == said.casefold()]
+        return named[0] if named else {str(at): each for at, each in places.items()}.get(said, ...)
+    try:
+        return values.as_input(said, {bool: "yes/no", int: "number", float: "number"}.get(type(now)))
+    except Problem:
+        return ...

@@ -1,0 +1,146 @@
+"""Which names are the same but for case, accents, spelling and abbreviations.
+
+rapidfuzz finds the few that are worth a look. Those are compared word by word, since a score for the whole would take
+"North Street Garage" for "South Street Garage".
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+SURE, WORTH_A_LOOK, NEAR_TIE = 0.85, 0.7, 0.07
+# What each difference takes off a likeness of 1.
+_FORM, _SLIP, _SHORTENED, _INITIAL, _EXTRA_WORD, _UNLIKE, _OTHER_WORD = 0.02, 0.04, 0.03, 0.06, 0.17, 0.2, 0.5
+_FEW, _SHORTLIST, _LEAST_RATIO, _BEHIND = 8, 5, 55, 12
+_CELLS_AT_ONCE = 20_000_000
+
+_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "&": " and ", "+": " and ", "'": "", "’": ""}
+)
+_FORMS = {
+    "limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co",
+    **{form: form for form in ("ltd", "inc", "corp", "co", "llc", "llp", "plc", "pty", "gmbh", "ag", "bv", "nv", "sa")},
+    **{form: form for form in ("sarl", "srl", "spa", "ab", "oy", "kg", "the", "and", "of", "mr", "mrs", "ms", "dr")},
+}  # fmt: skip
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+_DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")  # L.L.C.
+
+
+class _Name(NamedTuple):
+    words: tuple[str, ...]  # in their own order, without the forms
+    forms: tuple[str, ...]  # such as ltd
+    key: str  # the words by alphabet
+
+
+def _name(text: str) -> _Name:
+    text = _DOTTED.sub("", text.casefold()).translate(_LETTERS)
+    if not text.isascii():
+        text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+    every = _WORD.findall(text)
+    words = tuple([word for word in every if word not in _FORMS] or every)
+    return _Name(words, tuple(sorted(_FORMS[word] for word in every if word in _FORMS)), " ".join(sorted(words)))
+
+
+def best_fits(ours: dict[int, str], theirs: dict[int, str], once: bool) -> dict[int, tuple[list[int], bool]]:
+    """For each of our rows, the rows of theirs that fit best, and whether they fit well enough to be believed."""
+    lefts, rights = _by_name(ours), _by_name(theirs)
+    fits = {name: (rights[name], True) for name in lefts if name in rights}
+    waiting = [name for name in lefts if name not in fits]
+    free = [name for name in rights if not (once and name in fits)]
+    for name, shortlist in zip(waiting, _shortlists(waiting, free), strict=True):
+        scored = sorted(((likeness(name, other), other) for other in shortlist), reverse=True)
+        if scored and (best := scored[0][0]) >= WORTH_A_LOOK:
+            near = [at for each, other in scored if each >= best - NEAR_TIE for at in rights[other]]
+            fits[name] = near, best >= SURE
+    return {at: fit for name, fit in fits.items() for at in lefts[name]}
+
+
+def _by_name(texts: dict[int, str]) -> dict[_Name, list[int]]:
+    found = defaultdict(list)
+    for at, text in texts.items():
+        if (name := _name(text)).words:
+            found[name].append(at)
+    return found
+
+
+def _initials(name: _Name) -> str:
+    """An acronym has the same as what it stands for."""
+    return "".join(sorted(name.key if len(name.words) == 1 else (word[0] for word in name.words)))
+
+
+def _shortlists(ours: list[_Name], theirs: list[_Name]) -> Iterator[list[_Name]]:
+    if len(theirs) <= _FEW:
+        yield from [theirs] * len(ours)
+        return
+    import numpy
+    from rapidfuzz import fuzz, process
+
+    by_initials, by_word = defaultdict(list), defaultdict(list)
+    for name in theirs:
+        by_initials[_initials(name)].append(name)
+        by_word[name.words[0]].append(name)
+    keys, step = [name.key for name in theirs], max(1, _CELLS_AT_ONCE // len(theirs))
+    for start in range(0, len(ours), step):
+        some = ours[start : start + step]
+        ratios = process.cdist([name.key for name in some], keys, scorer=fuzz.ratio, dtype=numpy.uint8)
+        rows, rounds = numpy.arange(len(some)), []
+        for _ in range(_SHORTLIST):
+            best = ratios.argmax(1)
+            rounds.append(zip(ratios[rows, best].tolist(), best.tolist(), strict=True))
+            ratios[rows, best] = 0
+        for name, found in zip(some, zip(*rounds, strict=True), strict=True):
+            top = found[0][0]
+            shortlist = [theirs[at] for ratio, at in found if ratio >= max(top - _BEHIND, _LEAST_RATIO)]
+            if top < 100 * SURE or min(map(len, name.words)) == 1:  # a short form shares few letters with the whole
+                for others in (by_initials[_initials(name)], by_word[name.words[0]]):
+                    shortlist += others if len(others) <= _FEW * _FEW else []
+            yield [*dict.fromkeys(shortlist)]
+
+
+def likeness(one: _Name, other: _Name) -> float:
+    """From 1, for the same words, downwards."""
+    base = 1 - _FORM * (one.forms != other.forms)
+    ours = [word for word in one.words if word not in other.words]
+    theirs = [word for word in other.words if word not in one.words]
+    if len(ours) > len(theirs):
+        ours, theirs, one, other = theirs, ours, other, one
+    if not ours:
+        return base - (_EXTRA_WORD + _SLIP * len(theirs) - _SLIP if theirs else 0)
+    if len(ours) < len(theirs):
+        if ours == ["".join(word[0] for word in theirs)]:
+            return base - (2 * _INITIAL if len(theirs) > 2 or one.words[1:] else _EXTRA_WORD)
+        if (spacing := _difference("".join(ours), "".join(theirs), alone=True)) <= _SLIP:  # Green Leaf, Greenleaf
+            return base - spacing
+        base -= _EXTRA_WORD + _SLIP * (len(theirs) - len(ours) - 1)
+    for word in ours:
+        cost, partner = min([(_difference(word, each, len(one.words) == 1), each) for each in theirs])
+        theirs.remove(partner)
+        if (base := base - cost) < WORTH_A_LOOK - NEAR_TIE:
+            break
+    return base
+
+
+def _difference(one: str, other: str, alone: bool) -> float:
+    """`alone` says that no other word of the name bears this one out."""
+    short, long = (one, other) if len(one) <= len(other) else (other, one)
+    if short == long:
+        return 0
+    if not (short.isalpha() and long.isalpha()):  # order 1001 is not order 1002
+        return _OTHER_WORD
+    slips = OSA.distance(short, long)
+    if len(short) > 2 and slips <= 1 + (len(long) > 7):
+        another = len(long) <= 4 and len(short) == len(long) and sorted(short) != sorted(long)  # Mark, Mary
+        return _UNLIKE if another else _SLIP * slips
+    if short[0] == long[0] and slips == len(long) - len(short) and _is_shortened(short, long):
+        return _UNLIKE if alone else _INITIAL if len(short) == 1 else _SHORTENED
+    return _UNLIKE if 3 * slips <= len(long) else _OTHER_WORD
+
+
+def _is_shortened(short: str, long: str) -> bool:
+    """Cut off (Trad), without its middle (Dept), or without its vowels (Svcs)."""
+    without_middle = len(short) > 3 and long.startswith(short[:-1]) and short[-1] == long[-1]
+    return long.startswith(short) or without_middle or not set(short[1:]) & set("aeiou")
