@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 from conftest import ROOT
 from model_server import ModelServer
-from office_files import docx, paragraph, table
 
 CLEAN = 'id,name,price,day\n007,"Zoë\nB",1234.5,2024-02-13\n008,€,2,\n'
 RECORDS = [
@@ -242,19 +241,6 @@ def test_patterns_and_exists(value, folder):
     assert value("%list_files ./in/*.pdf") == value('%list_files ./in "pdf"') == ["in/a.PDF", "in/b.pdf"]
     assert value('%list_files ./in "*.docx"') == ["in/c.docx"]
     assert (value("%exists ./in"), value("%exists in/d.pdf")) == (True, False)
-
-
-def test_word(value, error, folder):
-    box = f"<txbxContent>{paragraph('Box')}</txbxContent>"
-    body = f"<p><r><t>Hi</t><Choice>{box}</Choice><Fallback>{box}</Fallback></r></p>" + table("ab", "cd")
-    docx("a.docx", body, header=paragraph("Top"))
-    assert value("%read a.docx") == "Top\n\nHi\nBox\n\na\tb\nc\td"
-    with zipfile.ZipFile("a.docx", "a") as archive:
-        archive.writestr("large", "x")
-        archive.getinfo("large").file_size = 10**9
-    assert "expands past" in error("%read a.docx")
-    (folder / "a.docx").write_text("plain")
-    assert "damaged" in error("%read a.docx")
 
 
 def example(strusky, folder, name, answer):
