@@ -307,3 +307,53 @@ def test_bad_searches():
     assert "nothing to search for" in error(find, " ")
     assert "2,000 characters" in error(find, "x" * 2001)
     assert "1 or more" in error(find, "tides", 0)
+
+
+def test_encyclopedias_alone_are_no_proof_of_a_search(monkeypatch):
+    hit = HIT | {"href": "https://en.wikipedia.org/wiki/Tide"}
+    fake_ddgs(monkeypatch, [hit], [hit], [hit], [hit, HIT, HIT])
+    assert "giving no results" in error(find, "tides")
+    assert [each["url"] for each in find("tides")] == [hit["href"]]
+
+
+def test_loopback_skips_the_proxy(site, monkeypatch):
+    with Site() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        assert fetch(site.page("/", "Direct")) == "Direct"
+    assert proxy.requests == []
+
+
+@pytest.mark.parametrize("rest", ["", "The tide rose higher than the harbour master had expected it to. " * 8])
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ("<div><ul><li><a href=/n>Northby</a></li><li><a href=/s>Southby</a></li></ul></div>", "Northby; Southby"),
+        ("<p>1</p>250<br>10<sup>3</sup>", "1; 250; 10³"),
+        ("<dl><dt>Tea</dt><dd>3</dd></dl>", "Tea: 3"),
+        ("<table><tr><td>1</td><td>2</td></tr></table>", "[1 ¦ 2]"),
+    ],
+)
+def test_table_cells(site, cell, text, rest):
+    rows = f"<tr><td rowspan=2>A</td><td>{cell}</td><td>7</td></tr><tr><td colspan=2>8</td></tr>"
+    got = fetch(site.page("/", f"<article><table>{rows}</table><p>{rest}</p></article>"))
+    assert [line.strip() for line in got.split("\n")[:2]] == [f"| A | {text} | 7 |", "| A | 8 |  |"]
+
+
+@pytest.mark.parametrize(
+    ("odd", "text"),
+    [
+        (b"<description>News</description><media:description type='plain'>Photo</media:description>", "News"),
+        (b"<media:description>Photo</media:description><description>News</description>", "News"),
+        (b"<media:group><media:description>Video</media:description></media:group>", "Video"),
+        (b"<description>caf\xe9 x</description>", "caf\ufffd x"),
+        (b"<description>&#55357;&#56832; &#99999999;</description>", "😀 \ufffd"),
+        (b"<pubDate>0000-00-00T00:00:00Z</pubDate><link>http://[x</link>", ""),
+    ],
+)
+def test_an_odd_entry(site, odd, text):
+    start = (
+        '<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel><item><title>é</title></item><item>'
+    )
+    url = site.page("/", start.encode() + odd + b"</item></channel></rss>", "application/rss+xml; charset=utf-8")
+    first, second = using(lambda web: web.feed(url))
+    assert (first["title"], second["text"]) == ("é", text)

@@ -3,7 +3,9 @@ import zipfile
 import pytest
 from office_files import OFFICE, docx, paragraph, table
 
+from ss.diagnostics import Problem
 from ss.tools.documents import word
+from ss.tools.documents.text import document_text
 
 
 def package(path, body, strict=False, **parts):
@@ -137,14 +139,16 @@ def test_pages(tmp_path):
     assert word.pages(package(tmp_path / "a.docx", body)) == ["a\n", "\nb ", "c"]
 
 
-def test_word(value, error, folder):
+def test_word(tmp_path):
     box = f"<txbxContent>{paragraph('Box')}</txbxContent>"
-    body = f"<p><r><t>Hi</t><Choice>{box}</Choice><Fallback>{box}</Fallback></r></p>" + table("ab", "cd")
-    docx("a.docx", body, header=paragraph("Top"))
-    assert value("%read a.docx") == "Top\n\nHi\nBox\n\na\tb\nc\td"
-    with zipfile.ZipFile("a.docx", "a") as archive:
+    drawn = f"<Choice>{box}</Choice><Fallback>{box}</Fallback>"
+    docx(path := tmp_path / "a.docx", f"<p><r><t>Hi</t>{drawn}</r></p>" + table("ab", "cd"), header=paragraph("Top"))
+    assert document_text(path) == "Top\n\nHi\nBox\n\na\tb\nc\td"
+    with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("large", "x")
         archive.getinfo("large").file_size = 10**9
-    assert "expands past" in error("%read a.docx")
-    (folder / "a.docx").write_text("plain")
-    assert "damaged" in error("%read a.docx")
+    with pytest.raises(Problem, match="expands past"):
+        document_text(path)
+    path.write_text("plain")
+    with pytest.raises(Problem, match="damaged"):
+        document_text(path)

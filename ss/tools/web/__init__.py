@@ -5,12 +5,15 @@ client        `Web`, which carries out those four
 download      one HTTP GET
 addresses     parses and redacts URLs, and refuses local ones (the SSRF guard)
 pages         turns a download into a value, with `page_text` for a page's main text
+page_tables   makes a page's tables plain grids first
+marks         how plain text shows raised, lowered and struck text, and nested cells; the Word reader uses it too
 links         extracts a page's links and a feed's entries
 search        searches through SearXNG, or through ddgs if none is configured
 
 Invariants:
 - Without --allow-local, a download and each of its redirects must go to a public address. The user's own proxy and
   SearXNG server are exempt.
+- A loopback address never goes through a proxy.
 - A download is limited in time, size and redirects.
 - An address in an error has no login and no query, since those may hold keys.
 """

@@ -51,14 +51,16 @@ class Downloader:
     def __init__(self, *, allow_local: bool) -> None:
         self._allow_local = allow_local
         self._client: httpx2.AsyncClient | None = None
+        self._direct: httpx2.AsyncClient | None = None  # for loopback, which a proxy would take for itself
         self._opening = anyio.Lock()
 
     async def get(self, url: httpx2.URL) -> Download:
         async with self._opening:
-            client = self._client = self._client or await anyio.to_thread.run_sync(_new_client)
+            if self._client is None:
+                self._client = await anyio.to_thread.run_sync(_new_client, False)
         try:
             with anyio.fail_after(SECONDS):
-                return await self._follow(client, url)
+                return await self._follow(self._client, url)
         except TimeoutError:
             hint = "The site is slow or down. Try again later."
             raise Problem(f"{shown(url)} did not finish answering within {SECONDS:g} seconds.", hint) from None
@@ -66,17 +68,25 @@ class Downloader:
             raise _failure(shown(url), error) from None
 
     async def aclose(self) -> None:
-        if self._client:
-            await self._client.aclose()
+        for client in filter(None, (self._client, self._direct)):
+            await client.aclose()
+
+    async def _for(self, url: httpx2.URL, usual: httpx2.AsyncClient) -> httpx2.AsyncClient:
+        if not addresses.is_loopback(url.host):
+            return usual
+        async with self._opening:
+            self._direct = self._direct or await anyio.to_thread.run_sync(_new_client, True)
+        return self._direct
 
     async def _follow(self, client: httpx2.AsyncClient, url: httpx2.URL) -> Download:
         # Followed here because the client would read each redirect's body with no size cap.
-        request = client.build_request("GET", url)
+        request = (await self._for(url, client)).build_request("GET", url)
         for _ in range(REDIRECTS + 1):
             addresses.require_web(request.url)
             if not self._allow_local:
                 await addresses.keep_public(request)
-            async with aclosing(await client.send(request, stream=True)) as response:
+            sender = await self._for(request.url, client)
+            async with aclosing(await sender.send(request, stream=True)) as response:
                 if response.next_request is None:
                     return await _read(response)
                 request = response.next_request
@@ -84,12 +94,14 @@ class Downloader:
         raise Problem(f"{shown(url)} redirects more than {REDIRECTS} times.", hint)
 
 
-def _new_client() -> httpx2.AsyncClient:
+def _new_client(direct: bool) -> httpx2.AsyncClient:
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
     try:
         return httpx2.AsyncClient(
             headers={"User-Agent": f"Strusky/{VERSION}"},
             timeout=None,  # one deadline covers the whole download
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+            limits=limits,
+            transport=httpx2.AsyncHTTPTransport(limits=limits) if direct else None,  # with one, proxies are ignored
         )
     except OSError as error:
         hint = "Correct or unset the SSL_CERT_FILE and SSL_CERT_DIR environment variables."

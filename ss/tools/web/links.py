@@ -13,10 +13,10 @@ import httpx2
 from ss.diagnostics import Problem, shorten
 from ss.tools.web import pages
 from ss.tools.web.download import Download
-from ss.tools.web.page_text import MEANINGFUL, spelled_out
+from ss.tools.web.marks import MEANINGFUL, spelled_out
 from ss.values import Value
 
-_BREAKS = frozenset(("p", "br", "div", "li", "td", "th", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"))
+_BREAKS = re.compile("p|[bh]r|div|li|[ou]l|t[dhr]|d[dt]|blockquote|pre|h[1-6]|(fig)?caption|figure|section")
 _FEED_END = re.compile(r"(?i)</(\w+:)?(rss|feed|rdf)\s*>")
 
 
@@ -47,11 +47,11 @@ class _Markup(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._in_code = False
-        if tag == self._marked or tag in _BREAKS:
+        if tag == self._marked or _BREAKS.fullmatch(tag):
             self._marked = None
         if tag == "a":
             self._in_anchor = False
-        elif tag in _BREAKS:
+        elif _BREAKS.fullmatch(tag):
             self.handle_data(" ")
 
     def handle_data(self, data: str) -> None:
@@ -93,23 +93,43 @@ def entries(page: Download) -> list[Value]:
     """An RSS or Atom feed's entries, as records."""
     import feedparser  # type: ignore[import-untyped]
 
-    kind = "application/xml" + (f"; charset={page.charset}" if page.charset else "")
+    # Decoded here, because one bad byte makes feedparser read every entry in another encoding.
+    text, kind = pages.decoded(page), "application/xml; charset=utf-8"
     headers = {"content-location": _address(page), "content-type": kind}
     # A stream, because feedparser would open text or bytes as an address or a path, past our guards.
-    feed = feedparser.parse(io.BytesIO(page.body), response_headers=headers)
+    feed = feedparser.parse(io.BytesIO(_mended(text).encode()), response_headers=headers)
     if not feed.get("version"):
         hint = "Look on the site for a link called RSS, Atom or Feed. For a web page, use %fetch or %links."
         raise Problem(f"{page.name} is not an RSS or Atom feed.", hint)
-    if feed.bozo and not _FEED_END.search(pages.decoded(page)):  # small faults are common; a lost ending hides entries
+    if feed.bozo and not _FEED_END.search(text):  # small faults are common; a lost ending hides entries
         raise Problem(f"The feed at {page.name} is cut off.", "The fault is the site's. Try again later.")
     return [_entry(each) for each in feed.entries]
+
+
+def _mended(feed: str) -> str:
+    """Rename a picture's caption, which feedparser takes for the article, and replace codes that it crashes on."""
+    prefixes = {"media", *re.findall(r"""xmlns:([\w.-]+)\s*=\s*["']http://search\.yahoo\.com/mrss""", feed)}
+
+    def caption(tag: re.Match[str]) -> str:
+        return f"<{tag[1]}mediacaption{tag[3]}>" if tag[2] in prefixes else tag[0]
+
+    def characters(codes: re.Match[str]) -> str:
+        numbers = [int(code[1:], 16) if code[0] in "xX" else int(code) for code in re.findall(r"#(\w+)", codes[0])]
+        if all(number < 0xD800 or 0xDFFF < number <= 0x10FFFF for number in numbers):
+            return codes[0]
+        halves = "".join(chr(number) if number <= 0x10FFFF else "\ufffd" for number in numbers)
+        return "".join(f"&#{ord(c)};" for c in halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+    feed = re.sub(r"<(/?)([\w.-]+):description(?:\s[^<>]*?)?(/?)>", caption, feed)
+    return re.sub(r"(?:&#(?:[0-9]{1,99}|[xX][0-9a-fA-F]{1,99});)+", characters, feed)
 
 
 def _entry(entry: Any) -> Value:
     title, url = _plain(entry.get("title_detail")), entry.get("link") or None
     text = _plain((entry.get("content") or [None])[0]) or _plain(entry.get("summary_detail"))
+    text = text or _tidy(_Markup(entry.get("mediacaption") or "").words)  # all that a video's entry has
     when = entry.get("published_parsed") or ("updated_parsed" in entry and entry["updated_parsed"])
-    day = date(*when[:3]).isoformat() if when else None
+    day = date(*when[:3]).isoformat() if when and 1 <= when[0] <= 9999 else None
     return {"id": entry.get("id") or url or title or text, "title": title, "url": url, "text": text, "date": day}
 
 

@@ -1,17 +1,13 @@
 """The main text of a web page, with what its markup means kept in the words."""
 
 import logging
-import re
 import warnings
 from typing import Any
 
-MEANINGFUL = ("sup", "sub", "s", "del", "strike")
+from ss.tools.web import page_tables
+from ss.tools.web.marks import MEANINGFUL, spelled_out
+
 _INLINE = "a abbr b bdi cite code del dfn em font i ins kbd mark q s samp small span strike strong sub sup time u var"
-_SHIFTED = {
-    "sup": ("^", str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")),
-    "sub": ("_", str.maketrans("0123456789+-−", "₀₁₂₃₄₅₆₇₈₉₊₋₋")),
-}
-_CLEAR_AS_IT_IS = re.compile(r"\W*|\[.*\]|st|nd|rd|th|er|ème")  # ®, a footnote's [1], 1st
 
 logging.getLogger("trafilatura").addHandler(logging.NullHandler())  # its failures are reported as problems
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # about trafilatura's own downloader, unused here
@@ -25,6 +21,7 @@ def main_text(html: str) -> str:
     if (tree := trafilatura.load_html(html)) is None:
         return ""
     _spell_out(tree)
+    page_tables.flatten(tree)
     text = trafilatura.extract(tree, include_comments=False) or trafilatura.html2txt(tree)
     # With no main part, trafilatura starts a line at every tag. It needs the tags to tell menus from text, so they
     # are taken out only afterwards, and only the line breaks may change.
@@ -44,23 +41,6 @@ def _spell_out(tree: Any) -> None:
             element.text = spelled
             del element[:]
             element.tag = "span"
-
-
-def spelled_out(tag: str, text: str) -> str:
-    """Put a superscript, subscript or strike-through into plain text.
-
-    Without their tags, 10³ would read as 103, and a struck-out price as the price.
-    """
-    if not (words := text.strip()):
-        return text
-    if tag not in _SHIFTED:
-        return text.replace(words, f"~~{words}~~")
-    sign, digits = _SHIFTED[tag]
-    if re.fullmatch("[-−+0-9]+", words):
-        return text.translate(digits)
-    if _CLEAR_AS_IT_IS.fullmatch(words):
-        return text
-    return text.replace(words, sign + (words if len(words) == 1 else f"({words})"))
 
 
 def _in_sentences(tree: Any) -> list[Any]:

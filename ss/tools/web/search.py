@@ -1,5 +1,7 @@
 """The two search services, each giving a list of {title, url, text}."""
 
+import re
+
 import anyio
 from pydantic import BaseModel, ValidationError
 
@@ -9,6 +11,7 @@ from ss.tools.web.download import BadStatus, Downloader
 
 SECONDS = 60.0
 _LATER = "Check your internet connection, wait a minute and try again, or set searxng_url under [web] in config.toml."
+_ENCYCLOPEDIA = re.compile(r"https?://([\w-]+\.)*(wikipedia\.org|grokipedia\.com)/")
 _CONTROL_QUERY = "weather"
 _CONTROL_HITS = 3  # more than ddgs's two encyclopedias give when the search engines refuse
 
@@ -58,8 +61,9 @@ async def keyless(query: str, limit: int) -> list[dict[str, str]]:
 
 def _keyless(query: str, limit: int) -> list[dict[str, str]]:
     hits = _ask_ddgs(query, limit)
-    # ddgs reports an engine's refusal as "no results" too, so see whether a sure query finds any.
-    if not hits and len(_ask_ddgs(_CONTROL_QUERY, _CONTROL_HITS)) < _CONTROL_HITS:
+    # When the engines refuse, ddgs gives no results or only its encyclopedias', so see whether a sure query finds more.
+    doubtful = len(hits) < _CONTROL_HITS and all(_ENCYCLOPEDIA.match(hit["url"]) for hit in hits)
+    if doubtful and len(_ask_ddgs(_CONTROL_QUERY, _CONTROL_HITS)) < _CONTROL_HITS:
         raise Problem("The search engines are giving no results, probably because of too many searches.", _LATER)
     return hits
 
