@@ -86,6 +86,7 @@ def test_equations(read, xml, text, strict):
     [
         (run("2") + f"<m:oMath>{HALF}</m:oMath>", "2 1/2"),
         (run("10") + run("-", UP) + run("3", UP), "10⁻³"),
+        (run("H") + run("2", '<position val="-2"/>') + run("O"), "H₂O"),  # as LibreOffice writes it
         (run("4", "<strike/>") + run("0", "<dstrike/>") + run("25"), "~~40~~25"),
         (run("a") + run("b", "<vanish/>") + run("c", '<vanish val="0"/>') + f"<del>{run('d')}</del>", "ac"),
         (run("5 ") + run("m", '<rFonts ascii="Symbol"/>') + run("g"), "5 µg"),

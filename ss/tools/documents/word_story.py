@@ -155,11 +155,11 @@ def _characters(element: Element, font: str) -> str:
 
 
 def _moved(text: str, look: Look, spans: list[Span]) -> str:
-    """A short number that is moved 2 points or more off the word before it is a power or an index too."""
+    """A short number that is moved a point or more off the word before it is a power or an index too."""
     if not (look.height and spans and re.fullmatch(r"[-−+]?\d{0,3} ?", text)) or spans[-1].text[-1:].isspace():
         return ""
     rise = look.height - spans[-1].height
-    return spans[-1].shift if not rise else "" if abs(rise) < 4 else "sup" if rise > 0 else "sub"
+    return spans[-1].shift if not rise else "" if abs(rise) < 2 else "sup" if rise > 0 else "sub"
 
 
 def _joined(spans: list[Span]) -> str:
