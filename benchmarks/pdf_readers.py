@@ -12,7 +12,7 @@ import pdfplumber
 import pypdf
 import pypdfium2
 
-from ss.tools.documents.pdf import pdf_text
+from ss.tools.documents.pdf.reader import pdf_text
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from pdf_files import SCAN, build, grid, justified, text, width

@@ -76,7 +76,7 @@ def test_a_version_1_lock_runs_with_no_model(spawn, folder):
     out, imports = spawn("main.ss", env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     assert out == "1\n2\n"
     assert "ss.loading.lock" in imports
-    assert "openai" not in imports
+    assert "httpx2" not in imports
     assert "xllamacpp" not in imports
 
 

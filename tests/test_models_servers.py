@@ -5,9 +5,9 @@ from model_server import ModelServer, completion
 from test_models_remote import HELLO, KEY, SHAPED, call, error, ok
 
 from ss.diagnostics import Fatal, Problem
+from ss.loopback import is_loopback
 from ss.models import remote
 from ss.models.base import ChatRequest
-from ss.models.connection import is_loopback
 from ss.models.faults import read_fault
 from ss.models.replies import read_reply
 

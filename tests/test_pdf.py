@@ -7,7 +7,7 @@ from office_files import PICTURE, lines, pdf
 from pdf_files import HELVETICA, SCAN, build, grid, justified, mapping, stream, text, width
 
 from ss.diagnostics import Problem
-from ss.tools.documents.pdf import pages, pdf_text
+from ss.tools.documents.pdf.reader import pages, pdf_text
 
 PROSE = [
     "The committee considered all of the",

@@ -4,8 +4,8 @@ import pytest
 from office_files import OFFICE, docx, paragraph, table
 
 from ss.diagnostics import Problem
-from ss.tools.documents import word
 from ss.tools.documents.text import document_text
+from ss.tools.documents.word import reader as word
 
 
 def package(path, body, strict=False, **parts):

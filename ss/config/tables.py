@@ -6,7 +6,7 @@ which a hint lists them.
 
 import re
 from typing import Annotated, Any, TypeAlias
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -89,8 +89,13 @@ def _address(url: str, info: ValidationInfo) -> str:
         sound = False
     if not sound or not url.isprintable() or " " in url:
         raise BadValue(f"{where} is not a web address.", 'Write it in full, as in "http://localhost:11434/v1".')
-    if info.field_name == "base_url" and (parts.username or parts.password or parts.query):
-        raise BadValue(f"{where} holds a password or a ?query.", "Give the plain address, and the key as api_key.")
+    asks = {name for name, _ in parse_qsl(parts.query, keep_blank_values=True)} - {"api-version"}  # Azure's
+    if info.field_name == "base_url" and (parts.username or parts.password or asks):
+        hint = (
+            "Give the plain address, and the key as api_key. "
+            "For Azure, use https://RESOURCE.openai.azure.com/openai/v1, with the deployment's name as model."
+        )
+        raise BadValue(f"{where} holds a password or a ?query.", hint)
     return url.rstrip("/").removesuffix("/chat/completions")
 
 

@@ -1,100 +1,69 @@
 """The HTTP side of a model server: its address, which headers and proxy it gets, and one request."""
 
-import ipaddress
 import json
 import os
-import socket
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from ss.diagnostics import Fatal
+from ss.loopback import is_loopback
 from ss.models.faults import Fault, is_azure, read_fault
+from ss.version import VERSION
 
 if TYPE_CHECKING:
-    import openai
+    import httpx2
 
-
-def is_loopback(host: str) -> bool:
-    """Whether a host name or address means this computer."""
-    host = host.lower().removesuffix(".")
-    with suppress(OSError, ValueError):
-        host = socket.inet_ntoa(socket.inet_aton(host))  # as in 127.1
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    address = getattr(address, "ipv4_mapped", None) or address
-    return address.is_loopback or address.is_unspecified
+_JSON = "application/json"
+_KEPT_ALIVE = 100
+_OPENAI_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 class Connection:
     def __init__(self, url: str, key: str) -> None:
         self._url = url
         self._key = key
-        self._client: openai.AsyncOpenAI | None = None
-        self._options: openai.RequestOptions = {}
+        self._client: httpx2.AsyncClient | None = None
+        self._address = ""
 
-    def open(self) -> "openai.AsyncOpenAI":
-        """The client, made on first use. That takes about a second, which is not the server's doing."""
+    def open(self) -> "httpx2.AsyncClient":
+        """The client, made on first use. The time that this takes is not the server's doing."""
         if self._client:
             return self._client
         import httpx2
-        import openai
 
-        self._options = {"headers": self._headers(), "follow_redirects": False}
         try:
             parts = urlsplit(self._url)
             path = parts.path.rstrip("/").removesuffix("/chat/completions")
-            direct = None
-            if is_loopback(parts.hostname or ""):
-                # A client with its own transport takes no proxy from the environment, but still takes certificates.
-                transport = httpx2.AsyncHTTPTransport(limits=openai.DEFAULT_CONNECTION_LIMITS)
-                direct = openai.DefaultAsyncHttpxClient(transport=transport)
-            self._client = openai.AsyncOpenAI(
-                api_key=self._key or "none",
-                admin_api_key="",
-                base_url=parts._replace(path=path, query="").geturl(),
-                default_query=dict(parse_qsl(parts.query)),
-                max_retries=0,
-                timeout=httpx2.Timeout(None, connect=10),
-                http_client=direct,
-            )
+            self._address = str(httpx2.URL(parts._replace(path=f"{path}/chat/completions").geturl()))
+            limits = httpx2.Limits(max_connections=None, max_keepalive_connections=_KEPT_ALIVE)  # --jobs is the limit
+            # A client with its own transport takes no proxy from the environment, but still takes certificates.
+            direct = httpx2.AsyncHTTPTransport(limits=limits) if is_loopback(parts.hostname or "") else None
+            timeout = httpx2.Timeout(None, connect=10)
+            self._client = httpx2.AsyncClient(headers=self._headers(), timeout=timeout, limits=limits, transport=direct)
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             hint = "Check base_url in config.toml, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
             raise Fatal(f"Cannot set up a connection to {self._url} ({type(error).__name__}).", hint) from None
         return self._client
 
-    def _headers(self) -> dict[str, Any]:
-        import openai
-
-        # The client would send what these variables hold to any server at all.
-        ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
-        if not self._url.startswith("https://api.openai.com/"):
-            ambient += ["OpenAI-Organization", "OpenAI-Project"]
-        ours = {
-            "Authorization": f"Bearer {self._key}" if self._key else openai.omit,
-            "Content-Type": "application/json",
-        }
+    def _headers(self) -> dict[str, str]:
+        headers = {"Accept": _JSON, "Content-Type": _JSON, "User-Agent": f"strusky/{VERSION}"}
+        if self._key:
+            headers["Authorization"] = f"Bearer {self._key}"
         if self._key and is_azure(self._url):
-            ours["api-key"] = self._key
-        kept = ("", *map(str.lower, ours))
-        return {name: openai.omit for name in ambient if name.lower() not in kept} | ours
+            headers["api-key"] = self._key
+        if self._url.startswith("https://api.openai.com/"):
+            headers |= {name: os.environ[each] for name, each in _OPENAI_ACCOUNT.items() if os.environ.get(each)}
+        return headers
 
     async def send(self, body: dict[str, Any]) -> dict[str, Any] | Fault:
         """Post one chat request. The result is a completion with at least one choice, or what went wrong."""
         import httpx2
-        import openai
 
-        content = json.dumps(body, separators=(",", ":")).encode()
+        client, content = self.open(), json.dumps(body, separators=(",", ":")).encode()
         try:
-            response = await self.open().post(
-                "/chat/completions", cast_to=httpx2.Response, content=content, options=self._options
-            )
-        except openai.APIStatusError as error:
-            response = error.response
-        except openai.APIConnectionError as error:  # its cause may quote the key, so that is only looked at
-            untrusted = "CERTIFICATE" in str(error.__cause__).upper()
+            response = await client.post(self._address, content=content)
+        except (httpx2.HTTPError, OSError) as error:  # its text may quote the key, so that is only looked at
+            untrusted = "CERTIFICATE" in str(error).upper()
             return Fault(0, "its security certificate is not trusted" if untrusted else "the connection failed")
         try:
             data = json.loads(response.content)
@@ -112,4 +81,4 @@ class Connection:
     async def aclose(self) -> None:
         if client := self._client:
             self._client = None
-            await client.close()
+            await client.aclose()

@@ -57,7 +57,7 @@ class Files:
         place = self.locate(path)
         if (suffix := place.suffix.lower()) in (".xlsx", ".xlsm"):
             raise Problem(f"{path} is a spreadsheet, not text.", "Use %read_table, which gives its rows as records.")
-        if suffix in (".pdf", ".docx"):
+        if suffix in (".pdf", ".docx", ".docm", ".dotx", ".dotm"):
             if encoding:
                 raise disk.needs_no_encoding(place)
             from ss.tools.documents.text import document_text

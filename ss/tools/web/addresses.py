@@ -55,15 +55,6 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        ip = ip_address(host if ":" in host else socket.inet_aton(host))  # which also reads 127.1
-    except (ValueError, OSError):
-        return f".{host.rstrip('.')}".endswith(".localhost")
-    ip = getattr(ip, "ipv4_mapped", None) or ip
-    return ip.is_loopback or ip.is_unspecified
-
-
 async def resolve(host: str) -> list[str]:
     try:
         return [entry[4][0] for entry in await anyio.getaddrinfo(host, None, type=socket.SOCK_STREAM)]

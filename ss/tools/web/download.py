@@ -9,6 +9,7 @@ import anyio
 import httpx2
 
 from ss.diagnostics import Problem, shorten
+from ss.loopback import is_loopback
 from ss.tools.web import addresses
 from ss.tools.web.addresses import shown
 from ss.version import VERSION
@@ -72,7 +73,7 @@ class Downloader:
             await client.aclose()
 
     async def _for(self, url: httpx2.URL, usual: httpx2.AsyncClient) -> httpx2.AsyncClient:
-        if not addresses.is_loopback(url.host):
+        if not is_loopback(url.host):
             return usual
         async with self._opening:
             self._direct = self._direct or await anyio.to_thread.run_sync(_new_client, True)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ss.tools.documents.word_package import is_true, whole
+from ss.tools.documents.word.package import is_true, whole
 
 Properties = dict[str, str]
 

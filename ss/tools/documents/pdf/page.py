@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from ss.tools.documents import pdf_columns, pdf_drawing, pdf_fields, pdf_lines, pdf_objects, pdf_sight, pdf_tables
-from ss.tools.documents.pdf_drawing import UNKNOWN, Box
-from ss.tools.documents.pdf_spelling import spell
-from ss.tools.documents.pdf_words import Word, turned, words_by_angle
+from ss.tools.documents.pdf import columns, fields, objects, sight, tables
+from ss.tools.documents.pdf import drawing as pdf_drawing
+from ss.tools.documents.pdf import lines as pdf_lines
+from ss.tools.documents.pdf.drawing import UNKNOWN, Box
+from ss.tools.documents.pdf.spelling import spell
+from ss.tools.documents.pdf.words import Word, turned, words_by_angle
 
 _POINTS_A_LETTER = 25  # in a letter's outline, roughly
 
@@ -19,15 +21,15 @@ def opened(path: Path, data: bytes) -> pdfium.PdfDocument:
         return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise pdf_objects.needs_password(path) from None
+            raise objects.needs_password(path) from None
         raise
 
 
-def read(page: pdfium.PdfPage, typed: pdf_fields.Typed, earlier: pdf_tables.Spans) -> tuple[str, str]:
-    """The page's text, and its fault as a key of pdf.NOTES, or ""."""
+def read(page: pdfium.PdfPage, typed: fields.Typed, earlier: tables.Spans) -> tuple[str, str]:
+    """The page's text, and its fault as a key of reader.NOTES, or ""."""
     upright = page.get_rotation()
     drawing = pdf_drawing.drawing(page)
-    glyphs, scan = pdf_sight.seen(page, drawing)
+    glyphs, scan = sight.seen(page, drawing)
     unknown = sum(UNKNOWN in glyph.text for glyph in glyphs)
     letters = sum(drawing.outlines) / _POINTS_A_LETTER
     varied = len(set(drawing.outlines)) > 5 or max(drawing.outlines, default=0) > 100  # unlike a chart's dots
@@ -45,7 +47,7 @@ def read(page: pdfium.PdfPage, typed: pdf_fields.Typed, earlier: pdf_tables.Span
 
 
 def _text(
-    words: dict[int, list[Word]], upright: int, rules: list[Box], typed: pdf_fields.Typed, earlier: pdf_tables.Spans
+    words: dict[int, list[Word]], upright: int, rules: list[Box], typed: fields.Typed, earlier: tables.Spans
 ) -> str:
     """The main direction of writing comes first, then the others."""
     angles = sorted(words, key=lambda angle: -sum(len(word.letters) for word in words[angle])) or [upright]
@@ -59,8 +61,8 @@ def _text(
     found: list[str] = []
     for angle in filter(words.__contains__, angles):
         ruled = pdf_lines.Rules([turned(rule, angle) for rule in rules] if angle % 90 == 0 else [])
-        for region in pdf_columns.regions(pdf_lines.lines(words[angle], ruled), ruled):
-            found += pdf_tables.written(region, ruled, earlier)
+        for region in columns.regions(pdf_lines.lines(words[angle], ruled), ruled):
+            found += tables.written(region, ruled, earlier)
     return "\n".join(found)
 
 

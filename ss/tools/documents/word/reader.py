@@ -1,7 +1,4 @@
-"""The text of a Word file, as a reader sees it with tracked changes accepted. docs/word.md lists what is kept.
-
-This file puts the parts in order, and marks in place what cannot be read. The word_*.py files beside it read the rest.
-"""
+"""Puts the parts of a Word file in order, and marks in place what cannot be read."""
 
 import re
 import zipfile
@@ -13,11 +10,12 @@ from xml.etree.ElementTree import Element
 
 from ss import limits, values
 from ss.diagnostics import Problem
-from ss.tools.documents import office, word_forms
-from ss.tools.documents.word_numbers import Numbering, written
-from ss.tools.documents.word_package import Package, Unreadable, is_on, is_true, value
-from ss.tools.documents.word_story import NEW_PAGE, NO_PAGES, PAGE_TOP, Story
-from ss.tools.documents.word_styles import Styles
+from ss.tools.documents import office
+from ss.tools.documents.word import forms
+from ss.tools.documents.word.numbers import Numbering, written
+from ss.tools.documents.word.package import Package, Unreadable, is_on, is_true, value
+from ss.tools.documents.word.story import NEW_PAGE, NO_PAGES, PAGE_TOP, Story
+from ss.tools.documents.word.styles import Styles
 from ss.tools.web.marks import one_line
 
 _NOTE_NUMBERS = {"footnote": "decimal", "endnote": "lowerRoman", "own mark": "upperLetter"}
@@ -85,7 +83,7 @@ class _Document:
         for section, following in pairwise(self._sections):
             if value(following, "type") not in ("continuous", "nextColumn"):
                 section.set("endsPage", "")
-        word_forms.settle(self._root)
+        forms.settle(self._root)
         return self._text(self._package.main, self._root)
 
     def margins(self, kind: str) -> list[str]:
@@ -102,7 +100,7 @@ class _Document:
         texts = []
         for name in dict.fromkeys(names):
             try:
-                word_forms.settle(root := package.xml(name))
+                forms.settle(root := package.xml(name))
                 texts.append(self._text(name, root).translate(NO_PAGES).strip("\n "))
             except Unreadable:
                 texts.append(f"[A {kind} is damaged, and was not read.]")
@@ -115,7 +113,7 @@ class _Document:
             if not (wanted := {key: label for (found, key), label in self._noted.items() if found == kind}):
                 continue
             try:
-                word_forms.settle(root := self._package.xml(name))
+                forms.settle(root := self._package.xml(name))
             except Unreadable:
                 root = Element("")
             texts = {note.get("id"): note for note in root}

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ss import limits, values
-from ss.tools.documents.word_math import Equation
-from ss.tools.documents.word_numbers import Numbering
-from ss.tools.documents.word_package import is_true, value, whole
-from ss.tools.documents.word_styles import Look, Styles, in_font, properties, symbol
+from ss.tools.documents.word.math import Equation
+from ss.tools.documents.word.numbers import Numbering
+from ss.tools.documents.word.package import is_true, value, whole
+from ss.tools.documents.word.styles import Look, Styles, in_font, properties, symbol
 from ss.tools.web import marks
 
 # XML cannot hold these two. The second starts a page only if the present one has text.

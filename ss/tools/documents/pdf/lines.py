@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from ss.tools.documents.pdf_drawing import Box
-from ss.tools.documents.pdf_spelling import spell, touching
-from ss.tools.documents.pdf_words import Word
+from ss.tools.documents.pdf.drawing import Box
+from ss.tools.documents.pdf.spelling import spell, touching
+from ss.tools.documents.pdf.words import Word
 
 _WIDE = 0.7  # ems: wider than the space of a typewriter's font
 _BULLETS = frozenset("•◦▪■●○‣➢❖☒☐")

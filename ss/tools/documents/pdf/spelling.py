@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby, pairwise
 
-from ss.tools.documents.pdf_words import SPACE, UNSPACED, Word
+from ss.tools.documents.pdf.words import SPACE, UNSPACED, Word
 
 _RIGHT_TO_LEFT = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _BACKWARDS = re.compile(f"[{_RIGHT_TO_LEFT}]")

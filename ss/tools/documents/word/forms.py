@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement
 
-from ss.tools.documents.word_package import is_on, value, whole
-from ss.tools.documents.word_styles import symbol
+from ss.tools.documents.word.package import is_on, value, whole
+from ss.tools.documents.word.styles import symbol
 
 _BOXES = {True: "☒", False: "☐"}
 _SHOWN = ("t", "sym", "tab", "br", "answer", "m_t")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from string import ascii_lowercase
 from xml.etree.ElementTree import Element
 
-from ss.tools.documents.word_package import is_on, value, whole
-from ss.tools.documents.word_styles import Properties, Styles, in_font, properties
+from ss.tools.documents.word.package import is_on, value, whole
+from ss.tools.documents.word.styles import Properties, Styles, in_font, properties
 
 _LARGEST = 4_000  # past this, letters and Roman numerals grow too long, and digits are used
 _LABEL_LENGTH = 255  # Word's own limit for the pattern of a number

@@ -12,7 +12,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ss.tools.documents.pdf_drawing import Box, Glyph
+from ss.tools.documents.pdf.drawing import Box, Glyph
 
 SPACE = 0.13
 UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")

@@ -1,18 +1,4 @@
-"""The text of a PDF, as a reader sees it.
-
-pdf_objects  limits and damage (pypdf)
-pdf_fields   form fields and typed-on text (pypdf)
-pdf_page     one page, through these steps:
-pdf_drawing  glyphs, rules and pictures (PDFium)
-pdf_sight    which glyphs are seen
-pdf_words    words, accents and superscripts
-pdf_spelling spaces between words, and right-to-left order
-pdf_lines    lines and cells
-pdf_columns  reading order
-pdf_tables   rows and tabs
-
-All of them load heavy libraries, so they are imported on use.
-"""
+"""The text of a PDF, page by page, with a note where a page cannot be read."""
 
 import threading
 from contextlib import closing
@@ -71,17 +57,18 @@ def pages(path: Path) -> list[Page]:
     """Every page, blank and unread ones too. A file that will not open, or is too large, is a Problem."""
     import pypdfium2 as pdfium
 
-    from ss.tools.documents import pdf_fields, pdf_objects, pdf_page
+    from ss.tools.documents.pdf import fields, objects
+    from ss.tools.documents.pdf import page as pdf_page
 
     data, found = disk.read_bytes(path, office.FILE_BYTES), []
     columns: list[tuple[float, float]] = []
     with office.reading(path, "a PDF"):
-        facts, only_xfa = pdf_objects.inspect(path, data, PDF_CONTENT_BYTES)
+        facts, only_xfa = objects.inspect(path, data, PDF_CONTENT_BYTES)
         if only_xfa and len(facts) <= 1:  # the page says only "Please wait..."
             return [Page(1, "", "xfa")]
         with PDFIUM, closing(pdf_page.opened(path, data)) as document:
             for index in range(max(len(document), len(facts))):
-                fact = facts[index] if index < len(facts) else pdf_fields.Facts()
+                fact = facts[index] if index < len(facts) else fields.Facts()
                 try:
                     with closing(document[index]) as page:
                         text, fault = pdf_page.read(page, fact.typed, columns)

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ss.tools.documents.pdf_lines import Cell, Line, Rules, step
-from ss.tools.documents.pdf_spelling import backwards
+from ss.tools.documents.pdf.lines import Cell, Line, Rules, step
+from ss.tools.documents.pdf.spelling import backwards
 
 _CLOSE = 2.3  # ems between the rows of one table, unless their cells line up
 _ROWS_BETWEEN = 5  # lines of one cell that a table may hold in a run: subheadings and wrapped text

@@ -1,6 +1,6 @@
 """What is drawn on a PDF page, from PDFium: glyphs, ruled lines, pictures and outlines.
 
-Positions are in points, before the page's own rotation, with y going up. Callers hold the lock in pdf.py.
+Positions are in points, before the page's own rotation, with y going up. Callers hold the lock in reader.py.
 """
 
 import math

@@ -20,7 +20,7 @@ from pypdf.generic import DictionaryObject, StreamObject
 
 from ss.diagnostics import Problem
 from ss.tools.documents import office
-from ss.tools.documents.pdf_fields import Facts, Form, entry, items
+from ss.tools.documents.pdf.fields import Facts, Form, entry, items
 
 _DRAWN = re.compile(rb"(/[^\s/]+)\s+Do\b")
 

@@ -14,7 +14,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from ss.tools.documents.pdf_drawing import Box, Drawing, Glyph, around
+from ss.tools.documents.pdf.drawing import Box, Drawing, Glyph, around
 
 _STAMP_GLYPHS = 150  # the real text on a page-sized scan, such as a stamp, is shorter than this
 _NUMBER_GLYPHS = 20  # and a page number, beside a smaller scan, than this

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from xml.etree.ElementTree import Element
 
-from ss.tools.documents.word_package import is_on, value
+from ss.tools.documents.word.package import is_on, value
 from ss.tools.web.marks import spelled_out
 
 _SIMPLE = re.compile(r"(\d+([.,]\d+)?|[∂d]?[^\W\d_]|∞)[⁰¹²³⁴-⁹₀-₉\u0300-\u036f\u20d0-\u20ef]*")

@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median_low
 
-from ss.tools.documents import pdf_lines
-from ss.tools.documents.pdf_lines import Cell, Line, Rules, step
-from ss.tools.documents.pdf_spelling import backwards
-from ss.tools.documents.pdf_words import UNSPACED
+from ss.tools.documents.pdf import lines as pdf_lines
+from ss.tools.documents.pdf.lines import Cell, Line, Rules, step
+from ss.tools.documents.pdf.spelling import backwards
+from ss.tools.documents.pdf.words import UNSPACED
 
 _GUTTERS_TRIED = 12
 
