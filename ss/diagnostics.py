@@ -113,3 +113,9 @@ def listed(names: list[str], most: int = 5) -> str:
 def harmless(text: str) -> str:
     """Escape control characters, since an answer or a file could use them to drive the terminal."""
     return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
+
+
+def needs_extra(extra: str, what: str) -> Fatal:
+    """The error for a part of Strusky that is installed only on request."""
+    hint = f'In the folder that Strusky was installed from, run: pip install ".[{extra}]"'
+    return Fatal(f"{what[:1].upper()}{what[1:]} needs a part of Strusky that is not installed.", hint)
