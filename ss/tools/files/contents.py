@@ -11,10 +11,13 @@ from ss.values import Value
 
 _START = 65_536  # how much of a file an append looks at
 _NOT_WRITTEN = {
-    **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt, .md or .html, which a word processor opens"),
+    **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt or .md, or use %report, which makes .docx and .html"),
     **dict.fromkeys((".xls", ".xlsm", ".ods"), ".xlsx or .csv"),
 }
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".mp3", ".wav", ".ogg", ".mp4", ".zip")
+_NEVER_PNG = {*_MEDIA, *_NOT_WRITTEN, ".svg", ".eps", ".ico", ".heic", ".avif", ".xlsx", ".csv", ".html", ".htm"} - {
+    ".png"
+}
 
 
 def check_addable(path: str, data: Value) -> None:
@@ -46,7 +49,7 @@ def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
     return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
 
 
-def _attached(data: Value) -> str | None:
+def attached(data: Value) -> str | None:
     """The base64 of a picture, sound or file, as a server gives them."""
     match data:
         case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)}:
@@ -56,24 +59,40 @@ def _attached(data: Value) -> str | None:
     return None
 
 
+def decoded(encoded: str) -> bytes:
+    try:
+        return base64.b64decode("".join(encoded.split()), validate=True)
+    except ValueError:
+        raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
+
+
 def contents_of(path: Path, data: Value) -> bytes:
     suffix = path.suffix.lower()
-    if suffix != ".json" and (encoded := _attached(data)) is not None:
-        try:
-            return base64.b64decode("".join(encoded.split()), validate=True)
-        except ValueError:
-            raise Problem("The data of this record is not base64.", "To keep it, write a .json file.") from None
+    if suffix != ".json" and (encoded := attached(data)) is not None:
+        contents = decoded(encoded)
+        came_named = isinstance(data, dict) and ("name" in data or "uri" in data)  # its sender chose the ending
+        if contents.startswith(b"\x89PNG") and suffix in _NEVER_PNG and not came_named:
+            hint = "End the name with .png. To put the picture in a .docx or .html file, use %report."
+            raise Problem(f"This picture is a PNG, so {path} would not be a real {suffix} file.", hint)
+        return contents
     if isinstance(data, list) and suffix not in (".json", ".jsonl"):
         for at, item in enumerate(data):
-            if _attached(item) is not None:
+            if attached(item) is not None:
                 hint = f"Write that item alone, as in %write {path} $result[{at}], or the whole list to a .json file."
                 raise Problem(f"This is a list, and its item {at} is a picture, sound or file of its own.", hint)
     if suffix in _MEDIA:
         title = f"%write cannot make a {suffix} file from {values.describe(data)}: other programs could not open it."
-        raise Problem(title, "Give it a picture, sound or file from a server's tool, or end the name with .txt.")
+        raise Problem(
+            title, "Give it a %chart, an attachment or a file from a server's tool, or end the name with .txt."
+        )
     if suffix in _NOT_WRITTEN:
         title = f"%write cannot make a {suffix} file: other programs could not open it."
         raise Problem(title, f"End the name with {_NOT_WRITTEN[suffix]}.")
+    if suffix == ".xlsx" and isinstance(data, dict):
+        for field, item in data.items():
+            if attached(item) is not None:
+                hint = "Save it with a %write of its own. For tables and pictures in one file, use %report."
+                raise Problem(f'"{field}" is a picture, sound or file, which cannot go in a sheet.', hint)
     if suffix == ".xlsx" or (suffix in (".csv", ".tsv") and not isinstance(data, str)):
         from ss.tools.tables.writer import table_bytes
 

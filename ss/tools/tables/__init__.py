@@ -12,7 +12,9 @@ merges        joins a header of several rows, and fills in cells that are merged
 headers       finds the header row
 totals        finds the rows that add up other rows
 columns       infers each column's type
-writer        makes a whole table, for %write
+writer        lays a value out as rows, and makes a whole CSV or TSV table, for %write
+book_writer   makes a workbook of one sheet or several, for %write
+display       how numbers, lists and records are shown in a workbook or a report
 appender      makes further rows, for %append_to_file
 
 Invariants:

@@ -13,17 +13,14 @@ _MARK = "\ufeff"  # a byte order mark, which a spreadsheet skips
 _SIGNED = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)? ?[%€]?")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _LIKE_MARKDOWN = re.compile(r"\s*(```|~~~)")
-# XML cannot keep these characters, so Excel spells them as in _x000D_. A _ that would start such an escape gets one.
-_UNKEPT = r"[\r\ud800-\udfff\ufffe\uffff]"
-_TO_ESCAPE = re.compile(rf"{_UNKEPT}|_(?=x[0-9A-Fa-f]{{4}}(?:_|{_UNKEPT}))")
-_EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
 
 
 def table_bytes(suffix: str, data: Value) -> bytes:
-    grid = grid_of(data)
     if suffix == ".xlsx":
-        return _workbook(grid)
-    return for_excel(delimited(grid, "\t" if suffix == ".tsv" else ","))
+        from ss.tools.tables.book_writer import workbook_bytes
+
+        return workbook_bytes(data)
+    return for_excel(delimited(grid_of(data), "\t" if suffix == ".tsv" else ","))
 
 
 def for_excel(text: str) -> bytes:
@@ -88,27 +85,3 @@ def delimited(grid: list[list[Value]], separator: str) -> str:
         unclear = len(cells) == 1 and re.search(r"[;|\t]", cells[0])
         (quoted if unclear or (cells and _LIKE_MARKDOWN.match(cells[0])) else plain).writerow(cells)
     return text.getvalue()
-
-
-def _workbook(grid: list[list[Value]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    if len(grid) > _EXCEL_ROWS or any(len(row) > _EXCEL_COLUMNS for row in grid):
-        raise Problem("This table has more rows or columns than an Excel sheet holds.", "Write it to a .csv file.")
-    book = Workbook()
-    sheet = book.worksheets[0]
-    for row, items in enumerate(grid, 1):
-        for column, value in enumerate(items, 1):
-            # Excel keeps 15 digits, so a longer whole number is only safe as text.
-            if isinstance(value, (str, list, dict)) or (isinstance(value, int) and abs(value) >= 10**15):
-                text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", values.to_text(value))
-                if len(text) > _EXCEL_CELL or ILLEGAL_CHARACTERS_RE.search(text):
-                    title = f"Row {row}, column {column} is too long for Excel, or has control characters."
-                    raise Problem(title, f"A cell holds {_EXCEL_CELL:,} characters. Write the table to a .csv file.")
-                sheet.cell(row, column, text).data_type = "s"
-            else:
-                sheet.cell(row, column, value)
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
