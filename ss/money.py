@@ -17,7 +17,7 @@ _SPELLINGS = {
 _NO_DECIMAL_COMMA = frozenset(("GBP", "USD", "INR", "JPY", "CNY", "¥", "AUD", "NZD", "HKD", "SGD"))  # so $1,200 is 1200
 
 _SPACES = " \u00a0\u202f'’"
-_UNIT = r"[^\s\d()+.,-]{1,3}\.?"
+_UNIT = r"kr\.|[^\s\d()+.,-]{1,3}"
 _AMOUNT = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])?\s?(?P<before>{_UNIT})??\s?(?P<inner>[-+(])?"
     rf"(?P<digits>[0-9](?:[0-9.,{_SPACES}]*[0-9])?|\.[0-9]+)\s?(?P<after>{_UNIT})?(?P<close>[-)])?"

@@ -10,11 +10,10 @@ from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.checks import changed_by, is_fail, registers_set
 from ss.compiler.envelopes import envelopes
 from ss.compiler.program import DecodedProgram, Line, Module
-from ss.compiler.updates import for_each_loops, lost_change
+from ss.compiler.updates import lost_changes
 from ss.diagnostics import Diagnostic
 from ss.effects import Signature
 from ss.masking import has_key, masked
-from ss.syntax import printer
 
 _POINTS_AT_DATA = re.compile(
     r"(?i)\b(?:(?:this|these|those|the (?:above|previous)) "
@@ -53,7 +52,7 @@ def _in_module(module: Module, tools: Mapping[str, Signature]) -> Iterator[Diagn
     for line in module.lines:
         yield from _in_line(line)
     yield from (each for each in envelopes(module.lines, tools) if each.severity == "warning")
-    yield from _lost_changes(tree, tools)
+    yield from lost_changes(tree, tools)
     yield from _conditions(top, chatty)
     yield from _unused(tree, _read(module.lines), tools)
     yield from _Paths(set(), tools).check(tree)
@@ -63,17 +62,6 @@ def _in_module(module: Module, tools: Mapping[str, Signature]) -> Iterator[Diagn
         yield from _unused(body, _read(lines) | top_names, tools)
         yield from _Paths(parameters | top_names, tools).check(body)
         yield from _own_copies(lines, top_names - parameters, started)
-
-
-def _lost_changes(tree: Body, tools: Mapping[str, Signature]) -> Iterator[Diagnostic]:
-    for header, loop in for_each_loops(tree):
-        if not header.updates and (line := lost_change(header, loop, tools)):
-            held = isinstance(header.items, op.Register)
-            rows = printer.value(header.items) if held else "$rows"
-            title = f"This changes ${header.name}, which is a copy, and the change is lost when the turn ends."
-            first = "" if held else "put the list in $rows, and "
-            hint = f"To keep it, {first}write line {loop.header.span.line} as: update each ${header.name} in {rows}:"
-            yield _warn("lost-change", line, title, hint)
 
 
 def _read(lines: list[Line]) -> set[str]:

@@ -76,6 +76,7 @@ class LoopStart(_Placed):
 
     items: op.Expr | None  # None: a `while`
     in_expression: bool = False  # a `where` whose condition leaves the VM
+    updated: bool = False  # the items are a register into which the rows go back, so it must hold a real list
 
 
 @dataclass(eq=False, repr=False)

@@ -154,7 +154,7 @@ class _Linker:
         span, row = self.span, _register(header.name)
         keys = tuple(key if isinstance(key, op.Constant) else self.keep(self.lower(key)) for key in header.items.path)
         rows, position = header.items.model_copy(update={"path": keys}), self.keep(op.Constant(value=-1))
-        self.emit(ins.LoopStart(rows))
+        self.emit(ins.LoopStart(rows, updated=True))
         self.loops.append(([], []))
         self.updates.append((rows.model_copy(update={"path": (*keys, position)}), row))
         first, top = self.emit(ins.Jump()), len(self.code)

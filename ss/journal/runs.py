@@ -80,7 +80,7 @@ class Run:
         """The files that it wrote, added to or moved."""
         if self.is_dry:
             return []
-        query = "SELECT DISTINCT json_extract(request, ?) FROM calls WHERE state = 'done' AND tool = ?"
+        query = "SELECT DISTINCT json_extract(request, ?) FROM calls WHERE state IN ('done', 'started') AND tool = ?"
         writing = ((tool, name) for tool, access in STANDARD.items() for name in access.changed)
         rows = (row for tool, name in writing for row in self.rows(query, f"$.{name}", tool))
         return sorted({path for [path] in rows if path})

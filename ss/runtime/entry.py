@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
 import anyio
 
+from ss.compiler.blocks import nest
 from ss.compiler.program import DecodedProgram
+from ss.compiler.updates import lost_changes
 from ss.config import Config, ModelConfig
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Refused
 from ss.journal.runs import Run
 from ss.loading.loader import Loaded
+from ss.masking import masked
 from ss.runtime import starting
 from ss.runtime.inputs import ask_for_missing
 from ss.runtime.readings import accept_readings
@@ -128,6 +131,10 @@ async def load_to_run(session: Session, path: Path, confirm: bool = False, warn:
 
         for warning in warnings(loaded.program):
             session.console.warn(warning)
+    elif not loaded.problems:  # this one is shown on every run, since work would be thrown away with no sign of it
+        for module in loaded.program.modules:
+            for warning in lost_changes(nest(module.lines)[0], module.tools(session.builtins)):
+                session.console.warn(masked(warning))
     return await accept_readings(session, loaded, ask=confirm)
 
 

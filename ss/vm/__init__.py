@@ -6,7 +6,9 @@ frames     the state: call stack, loops and held outputs
 registers  variables, with copy-on-write lists and records
 addresses  gives each effect a stable position in the run, for the journal
 scout      runs speculatively on a copy of the state, with `skips` for blocks whose condition is unknown
-pure       the tools that need no I/O, written in `lists` and `texts` and declared through `registry`
+pure       the tools that need no I/O, declared through `registry` and written in `lists`, `texts`, `numbers` and `rows`
+amounts    a column's numbers, for those tools; `matching` pairs rows, and `likeness` compares names
+choices    the choices of a `one of` that come from a register
 
 Invariants:
 - There is no I/O, clock or randomness. The VM returns each need as an effect, so the same answers give the same run.

@@ -39,6 +39,9 @@ class Registers(dict[str, Value]):
 
     def put(self, name: str, keys: list[Value], value: Value) -> None:
         """Set the part of a register at the path `keys`."""
+        if not keys:
+            self[name] = value
+            return
         if name not in self:  # a skill changes its own copy of a top-level record
             self[name] = self[name]
         holder = self._own(name, keys[:-1])

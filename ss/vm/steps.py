@@ -1,5 +1,6 @@
 """Each instruction becomes a closure that does its work and says which instruction is next."""
 
+import re
 from collections.abc import Callable
 from typing import TypeAlias, assert_never
 
@@ -17,6 +18,8 @@ Step: TypeAlias = Callable[[State, Frame], int]
 
 # A step returns one of these when it has set `frame.at` itself, or changed the frames.
 SWITCHED, WAITING, PAUSED, FINISHED = -1, -2, -3, -4
+
+_ATTACHMENT = re.compile(r'\{"type": "file", "name": ".{1,999}?", "mime_type": "[^"]{1,99}", "size": \d+, "data": "')
 
 
 class Steps:
@@ -116,10 +119,13 @@ class Steps:
 
     def _loop_start(self, start: ins.LoopStart, after: int) -> Step:
         items = self.evaluator.value(start.items) if start.items else None
-        name = spelling(start.items)
+        name, place = spelling(start.items), start.items if start.updated else None
 
         def step(state: State, frame: Frame) -> int:
-            taken = values.to_list(items(frame.registers), name) if items else None
+            taken = values.to_list(given := items(frame.registers), name) if items else None
+            if isinstance(place, op.Register) and taken is not given:  # it was JSON text
+                keys = [self.evaluator.value(key)(frame.registers) for key in place.path]
+                frame.registers.put(place.name, keys, taken)
             if state.first and taken and len(taken) > state.first and state.outermost_loop() is None:
                 state.trimmed[start.span], taken = len(taken), taken[: state.first]
             frame.loops.append(Loop(taken, start.span, after - 1))
@@ -210,6 +216,9 @@ class Steps:
             prompt, model, cap = (part(frame.registers) for part in parts)
             if not (prompt := values.to_text(prompt)).strip():
                 raise Problem("This infer has an empty prompt.", 'Say what you want: infer "Summarise: $text"')
+            if _ATTACHMENT.search(prompt):
+                title = "This prompt holds a mail's attachment as raw data, which the model cannot read."
+                raise Problem(title, "Give it $mail.text. For the attachments' words too: %read $path attachments=true")
             most = None if cap is None else values.to_whole(cap)
             if most is not None and most < 1:
                 raise Problem(f"max_tokens is {most}, which leaves no room for an answer.", "Try max_tokens=200.")

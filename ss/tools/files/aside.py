@@ -21,6 +21,7 @@ class FilesAside(Files):
         self._scratch = tempfile.TemporaryDirectory(prefix="strusky-dry-")
         self.scratch = Path(os.path.realpath(self._scratch.name))
         self._moved: dict[Path, Path] = {}  # each file that would be gone, and where it would be, aside
+        self._came_from: dict[Path, Path] = {}
 
     def _aside(self, place: Path) -> Path:
         real = Path(os.path.realpath(place))
@@ -54,6 +55,9 @@ class FilesAside(Files):
             raise _error(errno.EACCES)
         self.changed.setdefault(source, source.exists())
         self._moved[source] = target
+        if first := self._came_from.pop(aside, None):
+            self._moved[first] = target
+        self._came_from[target] = first or source
 
     def prepared(self, target: Path, whole: bool) -> Path:
         """It fails where the real write would: under a file, or with no permission."""

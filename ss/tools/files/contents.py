@@ -50,9 +50,9 @@ def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
 
 
 def attached(data: Value) -> str | None:
-    """The base64 of a picture, sound or file, as a server gives them."""
+    """The base64 of a picture, sound or file, as a server or a mail gives them."""
     match data:
-        case {"type": "image" | "audio", "mime_type": str(), "data": str(encoded)}:
+        case {"type": "image" | "audio" | "file", "mime_type": str(), "data": str(encoded)}:
             return encoded
         case {"type": "resource", "uri": str(), "data": str(encoded)}:
             return encoded

@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ss import values
 from ss.diagnostics import Problem
@@ -20,6 +21,7 @@ _NUMBERS = {
 _DIGITS = {mark: str.maketrans(mark, ".", group + _GROUPS) for mark, group in (".,", ",.")}
 _OWED = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")  # as accounts write it; a bare (1) may be a footnote
 _DATE = re.compile(r"(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
+_PLAIN_COLUMN = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9][0-9]?)?\n)++")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -53,13 +55,30 @@ def _readings(cells: list[Cell], read: Callable[[Cell, str], Cell | None], ways:
     """The column as read in each of the ways that fit all of it."""
     found: dict[str, list[Cell]] = {}
     for way in ways:
-        found[way] = []
+        found[way], seen = [], dict[Cell, Cell | None]()
         for cell in cells:
-            if (value := read(cell, way) if filled(cell) else "") is None:
-                del found[way]
-                break
+            if type(cell) is not str or (value := seen.get(cell)) is None:
+                if (value := read(cell, way) if filled(cell) else "") is None:
+                    del found[way]
+                    break
+                seen[cell] = value
             found[way].append(value)
     return found
+
+
+def _plain_numbers(cells: list[Any], marks: list[str]) -> dict[str, list[Cell]]:
+    """What `_readings` would give for the usual column of numbers, with one test for all its cells."""
+    if (
+        "." not in marks
+        or set(map(type, cells)) != {str}
+        or not _PLAIN_COLUMN.fullmatch(text := "\n".join([*cells, ""]))
+    ):
+        return {}
+    if text.count("\n") > len(cells):
+        return {}
+    if "." not in text:
+        return dict.fromkeys(marks, [*map(int, cells)])
+    return {".": [int(each) if each.is_integer() else each for each in map(float, cells)]}
 
 
 def is_number(cell: Cell) -> bool:
@@ -85,7 +104,7 @@ def cut_number(rows: list[Row]) -> tuple[int, str] | None:
 
 
 def text_column(cells: list[Cell]) -> list[Cell]:
-    return [values.to_text(cell) for cell in cells]
+    return cells if set(map(type, cells)) == {str} else [*map(values.to_text, cells)]
 
 
 def typed_columns(
@@ -97,7 +116,8 @@ def typed_columns(
     """
     marks, orders = [decimal] if decimal else [".", ","], [dates] if dates else ["dmy", "mdy"]
     readings = {
-        name: _readings(cells, number, marks) or _readings(cells, _date, orders) for name, cells in columns.items()
+        name: _plain_numbers(cells, marks) or _readings(cells, number, marks) or _readings(cells, _date, orders)
+        for name, cells in columns.items()
     }
     proven = {way for found in readings.values() if len(found) == 1 for way in found}
     result: dict[str, list[Cell]] = {}

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ss import limits
 from ss.diagnostics import Problem
@@ -55,13 +55,14 @@ def delimited_rows(path: Path, text: str, separator: str, only_first: int = 0) -
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=not only_first
     )
-    rows: list[Row] = []
-    line, count = 1, 0
+    rows: list[tuple[int, Any]] = []
+    line, count, declares, guarded = 1, 0, first.strip("\r") == f"sep={separator}", "'" in text
     try:
         for cells in reader:
-            check_cells(path, count := count + len(cells))
-            if any(map(filled, cells)) and not (line == 1 and first.strip("\r") == f"sep={separator}"):
-                rows.append((line, [unguarded(cell) for cell in cells]))
+            if (count := count + len(cells)) > CELLS:
+                check_cells(path, count)
+            if cells and (cells[0].strip() or "".join(cells).strip()) and not (declares and line == 1):
+                rows.append((line, [*map(unguarded, cells)] if guarded and "'" in "".join(cells) else cells))
                 if len(rows) == only_first:
                     break
             line = reader.line_num + 1

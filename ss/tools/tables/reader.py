@@ -1,6 +1,8 @@
 """A table becomes records: find its header, name its columns, and give each its type."""
 
 from collections import Counter
+from itertools import repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,7 +78,7 @@ def _sheet_table(path: Path, options: Options) -> tuple[list[Cell], list[Row]]:
 
 def _records(path: Path, head: list[Cell], body: list[Row], separator: str, options: Options) -> list[Value]:
     for line, cells in body:
-        if separator and any(map(filled, cells[len(head) :])):
+        if len(cells) > len(head) and separator and any(map(filled, cells[len(head) :])):
             hint = f'Put quotes around a cell that holds "{separator}". If the header is further down, add header=LINE.'
             hint += headers.ONE_COLUMN if len(head) == 1 and separator == "," else ""
             raise Problem(f"Line {line} of {path} has {len(cells)} cells, but the header has {len(head)}.", hint)
@@ -86,7 +88,7 @@ def _records(path: Path, head: list[Cell], body: list[Row], separator: str, opti
     rest = {name: cells for name, cells in columns.items() if name not in options.as_text}
     typed = typed_columns(path, [line for line, _ in body], rest, options.decimal, options.dates, separator == ",")
     ready = [typed[name] if name in typed else text_column(cells) for name, cells in columns.items()]
-    return [dict(zip(columns, cells, strict=True)) for cells in zip(*ready, strict=True)]
+    return [*map(dict, map(zip, repeat([*columns]), zip(*ready, strict=True)))]
 
 
 def _text_rows(path: Path, options: Options) -> tuple[list[Row], str]:
@@ -105,13 +107,16 @@ def _text_rows(path: Path, options: Options) -> tuple[list[Row], str]:
 
 
 def _columns(path: Path, head: list[Cell], body: list[Row]) -> dict[str, list[Cell]]:
-    width = max([len(head), *(len(cells) for _, cells in body)])
+    rows = [cells for _, cells in body]
+    widths = {len(head), *map(len, rows)}
+    width = max(widths)
     grids.check_cells(path, width * len(body))
     names = [values.to_text(cell).strip() for cell in head] + [""] * (width - len(head))
     taken, seen = set(names), Counter[str]()
     columns: dict[str, list[Cell]] = {}
     for index, given in enumerate(names):
-        cells = [row[index] if index < len(row) else "" for _, row in body]
+        ragged = index >= min(widths)
+        cells = [row[index] if index < len(row) else "" for row in rows] if ragged else [*map(itemgetter(index), rows)]
         if given or any(map(filled, cells)):
             name = stem = given or f"column {index + 1}"
             while name in columns or (name != given and name in taken):

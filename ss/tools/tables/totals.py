@@ -16,6 +16,7 @@ _PLAIN = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"\b(sub)?totals?\b", re.IGNORECASE)
+_ANY_LABEL = re.compile("tota|sum|gesamt")  # a part of whatever the two above find
 _CURRENCY = re.compile(r"[$€£¥₹]")
 
 
@@ -49,6 +50,8 @@ class _Finder:
 
     def find(self, formulas: set[int]) -> list[int]:
         for at, (line, cells) in enumerate(self.body[1:], 1):
+            if (name := str(cells[0]).strip()) and line not in formulas and not _ANY_LABEL.search(name.lower()):
+                continue  # nearly every row
             label = str(next(filter(filled, cells))).strip()
             if (plain := _PLAIN.fullmatch(label)) or _WORD.search(label):
                 # "Total Wine" is a name, so two small numbers that happen to add up do not make it a total.
