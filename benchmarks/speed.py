@@ -4,10 +4,12 @@ import argparse
 import compileall
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import tables
 from timing import Contender, Timing, measure, model_server
 
 import ss
@@ -39,12 +41,18 @@ def many(count: int) -> Contender:
     return Contender(f"Strusky, {count:,}", strusky("many.ss", f"items={count}"), answers(count), "answers.txt")
 
 
-def rows(peers: Path) -> dict[str, Row]:
+def python(program: str) -> list[str | Path]:
+    return [sys.executable, PROGRAMS / program]
+
+
+def rows(peers: Path, data: Path) -> dict[str, Row]:
     evens, fan, total = answers(256)[1::2], answers(64), ["500000500000"]
+    ledgers = tables.write_ledgers(data)
+    tables.write_names(data)
     return {
         "branch": Row(
             Contender("Strusky", strusky("branch.ss", "--jobs", "32"), evens),
-            [Contender("asyncio and openai", [sys.executable, PROGRAMS / "branch.py"], evens)],
+            [Contender("asyncio and openai", python("branch.py"), evens)],
             target=1.15,
             rounds=5,
             delay=0.2,
@@ -67,11 +75,31 @@ def rows(peers: Path) -> dict[str, Row]:
         ),
         "count": Row(
             Contender("Strusky", strusky("count.ss"), total),
-            [Contender("CPython", [sys.executable, PROGRAMS / "count.py"], total)],
+            [Contender("CPython", python("count.py"), total)],
             target=12,
             rounds=11,
         ),
         "scale": Row(many(100_000), [many(10_000)], target=11, rounds=1, megabytes=300, warm_up=False),
+        "rows": Row(
+            Contender("Strusky", strusky("rows.ss"), ledgers),
+            [Contender("plain Python", python("rows.py"), ledgers)],
+            target=3,
+            rounds=5,
+            megabytes=500,
+        ),
+        "fuzzy": Row(
+            Contender("Strusky", strusky("fuzzy.ss"), ["true"]),
+            [Contender("rapidfuzz's cdist", python("fuzzy.py"), ["true"])],
+            target=2,
+            rounds=5,
+        ),
+        "update": Row(
+            Contender("update each", strusky("update.ss", "--jobs", "32"), answers(256)),
+            [Contender("for each", strusky("gather.ss", "--jobs", "32"), answers(256))],
+            target=1.05,
+            rounds=5,
+            delay=0.2,
+        ),
     }
 
 
@@ -83,15 +111,15 @@ def install_peers(folder: Path) -> None:
         subprocess.run([*uv, "pip", "install", "--compile-bytecode", "--python", venv, *packages], check=True)
 
 
-def run_row(name: str, row: Row, rounds: int) -> bool:
+def run_row(name: str, row: Row, rounds: int, data: Path) -> bool:
     contenders = [row.ours, *row.baselines]
     timings: dict[str, list[Timing]] = {each.name: [] for each in contenders}
     with model_server(row.delay) as url:
         for each in contenders if row.warm_up else []:
-            measure(each, url)
+            measure(each, url, data)
         for turn in range(rounds):
             for each in reversed(contenders) if turn % 2 else contenders:
-                timings[each.name].append(measure(each, url))
+                timings[each.name].append(measure(each, url, data))
     ours, *others = ([timing.seconds for timing in each] for each in timings.values())
     ratios = [mine / theirs for mine, theirs in zip(ours, min(others, key=median), strict=True)]
     peaks = {who: max(timing.megabytes for timing in each) for who, each in timings.items()}
@@ -104,22 +132,23 @@ def run_row(name: str, row: Row, rounds: int) -> bool:
     return met
 
 
-def main() -> int:
+def main(data: Path) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help="branch, peers, start, count or scale (default: all)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help="those of docs/speed.md (default: all)")
     parser.add_argument("--rounds", type=int, help="how many times to run each pair")
     parser.add_argument("--peers", type=Path, default=Path.home() / ".cache/strusky-peers", help="their venvs' folder")
     args = parser.parse_args()
-    every = rows(args.peers.absolute())
+    every = rows(args.peers.absolute(), data)
     if unknown := set(args.rows) - set(every):
         parser.error(f"there is no row called {min(unknown)}")
     chosen = args.rows or list(every)
     if "peers" in chosen:
         install_peers(args.peers)
     compileall.compile_dir(Path(ss.__file__).parent, quiet=1)  # as an install would have
-    met = [run_row(name, every[name], args.rounds or every[name].rounds) for name in chosen]
+    met = [run_row(name, every[name], args.rounds or every[name].rounds, data) for name in chosen]
     return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as folder:
+        sys.exit(main(Path(folder)))

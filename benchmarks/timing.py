@@ -43,9 +43,12 @@ def model_server(delay: float) -> Iterator[str]:
         yield server.stdout.readline().strip()
 
 
-def measure(contender: Contender, url: str) -> Timing:
+def measure(contender: Contender, url: str, data: Path) -> Timing:
+    """The files in `data` are there for it to read."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        for file in data.iterdir():
+            (folder / file.name).symlink_to(file)
         (folder / "config.toml").write_text(f'[llm]\nmodel = "loopback"\nbase_url = "{url}"\napi_key = "none"\n')
         env = _QUIET | {"PATH": os.environ["PATH"], "HOME": scratch, "STRUSKY_HOME": scratch}
         env |= {"OPENAI_BASE_URL": url, "OPENAI_API_BASE": url}

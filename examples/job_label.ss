@@ -1,0 +1,15 @@
+# Label support messages, measure the labels, and have a person check the least confident.
+read the lines of examples/data/support/labels.txt into labels
+load examples/data/support/messages.csv as messages
+for each message in messages
+    infer which of the labels fits the message's text, with confidence, as guess
+    set the message's label to the guess's answer
+    set the message's confidence to the guess's confidence
+end
+score the label of the messages against known, as result
+show the result's accuracy
+confident are the messages with a confidence of at least 0.8
+unsure are the messages with a confidence under 0.8
+have me review the label of the unsure, choosing from the labels, as checked
+mistakes is the result's mistakes
+save out/labelled.xlsx with the sheets Confident from confident, Checked from checked and Mistakes from mistakes
