@@ -170,7 +170,13 @@ def giving(fields: dict[str, Any] | None) -> dict[str, Any]:
     return {"outputSchema": {"type": "object", "properties": fields}} if fields else {}
 
 
+def spellings(function: Callable[..., object]) -> dict[str, str]:
+    """Python's name for each parameter of one of our own functions."""
+    code = function.__code__
+    return {name.removesuffix("_"): name for name in code.co_varnames[: code.co_argcount]}
+
+
 def by_keyword(function: Callable[..., T]) -> Callable[[dict[str, Value]], T]:
     """Wrap a function so that it takes a tool's arguments as a dict, where `$from` is Python's `from_`."""
-    spelled = {name.removesuffix("_"): name for name in inspect.signature(function).parameters}
+    spelled = spellings(function)
     return lambda arguments: function(**{spelled[name]: value for name, value in arguments.items()})

@@ -4,6 +4,7 @@ program       the input: modules of opcodes, and which tool each name means
 blocks        nests a file's lines into a tree of blocks
 checks        finds the errors that refuse a program, with `envelopes` for a loop over a tool's whole result
 updates       finds the loops that change their rows
+growth        finds the assignments that only add to their target
 arguments     binds a call's arguments to its tool's parameters
 commands      splits a %shell command into arguments
 schemas       turns an MCP server's JSON schemas into signatures, and fits arguments to them

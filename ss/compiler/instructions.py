@@ -177,3 +177,4 @@ class Linked:
     finish: int  # where `halt` goes in `main`
     routines: dict[tuple[int, str], list[Instruction]]  # by module and skill
     modules: int
+    parameters: dict[tuple[int, str], set[str]]  # those of each skill that every call gives

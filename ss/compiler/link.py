@@ -13,6 +13,7 @@ from ss.compiler.arguments import bind
 from ss.compiler.blocks import Arm, Block, Body, nest
 from ss.compiler.checks import is_append
 from ss.compiler.commands import arguments_of
+from ss.compiler.growth import start_of
 from ss.compiler.program import DecodedProgram, Line
 from ss.diagnostics import Span
 
@@ -43,6 +44,7 @@ class _Linker:
     def link(self) -> ins.Linked:
         main, declared = self.code, []
         routines: dict[tuple[int, str], list[ins.Instruction]] = {}
+        parameters: dict[tuple[int, str], set[str]] = {}
         tools = [module.tools(self.program.builtins) for module in self.program.modules]
         for index, module in enumerate(self.program.modules):
             self.module, self.tools = module, tools[index]
@@ -50,6 +52,7 @@ class _Linker:
             for item in nest(module.lines)[0]:
                 if isinstance(item, Block) and isinstance(skill := item.header.opcode, op.Def):
                     self.code = routines[index, skill.name] = []
+                    parameters[index, skill.name] = {each.name for each in skill.parameters if each.default is None}
                     self.skill(skill, item.arms[0])
                     self.code = main
                 elif isinstance(item, Line) and isinstance(item.opcode, op.Output):
@@ -67,7 +70,7 @@ class _Linker:
             self.line(line)
             self.land(skip)
         self.emit(ins.Deliver())
-        return ins.Linked(main, finish, routines, len(self.program.modules))
+        return ins.Linked(main, finish, routines, len(self.program.modules), parameters)
 
     def emit(self, instruction: I) -> I:
         instruction.span = self.span
@@ -200,7 +203,7 @@ class _Linker:
                     self.assign(opcode.target or _register(_DISCARD), value)
             case op.Return():
                 self.write_back(self.updates)
-                self.emit(ins.Return(self.lower(opcode.value or _NULL)))
+                self.leave(self.lower(opcode.value or _NULL))
             case op.Input():
                 self.input(opcode)
             case op.Output():
@@ -212,6 +215,13 @@ class _Linker:
                 pass  # an import has been loaded by now, and a header is linked with its block
             case _:
                 assert_never(opcode)
+
+    def leave(self, result: op.Expr) -> None:
+        """A skill's registers end with it, so `return $list + [$item]` may add to its list in place."""
+        if (start := start_of(result)) and not start.path:
+            self.emit(ins.Set(start, result))
+            result = start
+        self.emit(ins.Return(result))
 
     def keyword(self, opcode: op.Keyword) -> None:
         match word := opcode.op:

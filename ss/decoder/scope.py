@@ -12,7 +12,7 @@ from ss.compiler.program import Line
 from ss.compiler.schemas import fields, kind_of, result_schema
 from ss.decoder.known import ANY, Known, either, list_of, of_kind, of_shape, of_value
 from ss.diagnostics import Problem, Span
-from ss.effects import Signature, UseTool
+from ss.effects import Signature, UseTool, by_keyword
 from ss.values import Value
 from ss.vm.pure import PURE
 
@@ -182,4 +182,4 @@ class Scope:
         samples = {name: self.known(each) for name, each in given.items()}
         if any(param.kind not in ("any", samples[param.name].kind) for param in tool.params if param.name in samples):
             raise Problem("An argument may be of another kind.")
-        return PURE[tool.name][1]({name: each.sample() for name, each in samples.items()})
+        return by_keyword(PURE[tool.name][1])({name: each.sample() for name, each in samples.items()})

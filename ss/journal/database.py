@@ -27,6 +27,15 @@ MIGRATIONS = {
             original TEXT, previous TEXT, latest TEXT, mixed INTEGER
         );
     """,
+    # A long result is kept once. In `calls`, its digest stands in its place, after an @, which no JSON starts with.
+    "long results": """
+        CREATE TABLE IF NOT EXISTS results (digest TEXT PRIMARY KEY, json TEXT);
+        CREATE VIEW IF NOT EXISTS whole_calls AS SELECT
+            key, file, line, tool, request, state,
+            CASE WHEN result LIKE '@%' THEN (SELECT json FROM results WHERE digest = result) ELSE result END AS result,
+            model, tries, tokens, started, seconds
+        FROM calls;
+    """,
 }
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -21,6 +22,7 @@ from ss.values import Value
 
 Status = Literal["running", "done", "failed", "stopped"]
 _LONGEST_ARGUMENTS = 10_000  # of a tool; its key holds their digest, and a prompt is kept whole
+_LONG_RESULT = 1_000
 _RECORD = """
     INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
         state = excluded.state, result = excluded.result, model = excluded.model, started = excluded.started,
@@ -91,11 +93,11 @@ class JournalReader(NoJournal):
 
     @cached_property
     def _has_seals(self) -> bool:
-        texts = "SELECT program || inputs AS text FROM run UNION ALL SELECT result FROM calls"
+        texts = "SELECT program || inputs AS text FROM run UNION ALL SELECT result FROM calls UNION ALL SELECT json FROM results"
         return bool(self.execute(f"SELECT 1 FROM ({texts}) WHERE instr(text, ?)", SEAL_IN_JSON))
 
     def _outcome(self, where: str, *parameters: str) -> Outcome | None:
-        row = self.execute(f"SELECT state, result FROM calls WHERE {where}", *parameters)
+        row = self.execute(f"SELECT state, result FROM whole_calls WHERE {where}", *parameters)
         with database.reporting(self._path):
             return Outcome(row[0], json.loads(row[1])) if row else None
 
@@ -129,10 +131,19 @@ class JournalWriter(JournalReader):
             self.execute("PRAGMA synchronous = FULL")
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
-        row = *place, request.tool, text, state, self._secrets.seal(json.dumps(value)), *spent
+        row = *place, request.tool, text, state, self._stored(self._secrets.seal(json.dumps(value)), state), *spent
         self.execute(_RECORD, *row)
         if durable:
             self.execute("PRAGMA synchronous = NORMAL")
+
+    def _stored(self, result: str, state: CallState) -> str:
+        """What stands for a result in its call's row. A file that is read in every turn of a loop is so kept once."""
+        if state != "done" or len(result) < _LONG_RESULT:
+            return result
+        digest = "@" + sha256(result.encode()).hexdigest()
+        if not self.execute("SELECT 1 FROM results WHERE digest = ?", digest):
+            self.execute("INSERT INTO results VALUES (?, ?)", digest, result)
+        return digest
 
     def caught(self, request: EffectRequest) -> None:
         self.execute("UPDATE calls SET state = 'caught' WHERE key = ? AND state = 'failed'", request.key)

@@ -87,8 +87,8 @@ class Run:
 
     def calls(self, only: str | None = None) -> Iterator[PastCall]:
         """Its calls in the order that they started, or only the one whose key is `only`."""
-        every = self.rows("SELECT * FROM calls ORDER BY started")
-        rows = every if only is None else self.rows("SELECT * FROM calls WHERE key = ?", only)
+        every = self.rows("SELECT * FROM whole_calls ORDER BY started")
+        rows = every if only is None else self.rows("SELECT * FROM whole_calls WHERE key = ?", only)
         with database.reporting(database.journal_path(self.id)):
             for key, file, line, tool, request, state, result, *cost in rows:
                 yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)

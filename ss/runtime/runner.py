@@ -137,6 +137,7 @@ class Runner:
 
     def preset(self, top_levels: list[dict[str, Value]]) -> None:
         """Before the run, fill each module's top-level registers."""
+        self.machine.steps.outlive_failure = True
         for registers, values in zip(self.machine.state.modules, top_levels, strict=True):
             registers.update(values)
 

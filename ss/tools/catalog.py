@@ -26,6 +26,6 @@ BUILTINS: dict[str, Signature] = {
     for tool in (
         *(tool for box in TOOLBOXES for tool, _ in box.declared()),
         APPEND,
-        *(tool for tool, _ in PURE.values()),
+        *(tool for tool, *_ in PURE.values()),
     )
 }

@@ -1,9 +1,11 @@
 """The virtual machine, which runs linked instructions, and the scout, which runs ahead of it to find calls to prefetch.
 
 machine    the run loop, the step limit and error handling
-steps      compiles each instruction to a closure, and `evaluate` each expression
+steps      compiles each instruction to a function
+source     writes expressions and assignments as Python code, which calls `operations`
+hot        joins that code for a whole loop, once it has turned many times
 frames     the state: call stack, loops and held outputs
-registers  variables, with copy-on-write lists and records
+registers  variables, with copy-on-write values; `indexes` makes `in` quick
 addresses  gives each effect a stable position in the run, for the journal
 scout      runs speculatively on a copy of the state, with `skips` for blocks whose condition is unknown
 pure       the tools that need no I/O, declared through `registry` and written in `lists`, `texts`, `numbers` and `rows`

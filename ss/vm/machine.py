@@ -11,6 +11,7 @@ from ss.effects import Effect
 from ss.values import Value
 from ss.vm.addresses import Address, Addresses
 from ss.vm.frames import Frame, State
+from ss.vm.indexes import Indexes
 from ss.vm.registers import Registers
 from ss.vm.steps import FINISHED, PAUSED, WAITING, Steps
 
@@ -22,7 +23,8 @@ class Machine:
         self, linked: Linked, inputs: dict[str, Value], max_steps: int = limits.STEPS, first: int | None = None
     ) -> None:
         self.steps = Steps(linked)
-        modules = [Registers() for _ in range(linked.modules)]
+        indexes = Indexes()
+        modules = [Registers(None, indexes) for _ in range(linked.modules)]
         self.state = State([Frame(None, modules[0])], modules, inputs, first)
         self.addresses = Addresses(self.steps)
         self.max_steps = max_steps

@@ -5,11 +5,14 @@ references, and is copied first otherwise. A stray reference can so cost a copy,
 """
 
 from sys import getrefcount
-from typing import Any
+from typing import Any, TypeVar
 
 from ss import limits, values
 from ss.diagnostics import Problem
 from ss.values import Value
+from ss.vm.indexes import Indexes
+
+V = TypeVar("V", bound=Value)
 
 
 def _references(holder: Any, key: str | int) -> int:
@@ -22,10 +25,11 @@ _ALONE = _references([[]], 0)  # the count differs between versions of Python
 class Registers(dict[str, Value]):
     """The variables of one scope. Reading a name that a skill lacks falls back to its file's top level."""
 
-    __slots__ = ("outer",)
+    __slots__ = ("indexes", "outer")
 
-    def __init__(self, outer: "Registers | None" = None) -> None:
+    def __init__(self, outer: "Registers | None", indexes: Indexes) -> None:
         self.outer = outer  # for a skill, its file's top-level registers
+        self.indexes = indexes
 
     def __missing__(self, name: str) -> Value:
         if self.outer is not None:
@@ -54,7 +58,7 @@ class Registers(dict[str, Value]):
             raise Problem(title, f"Only records and lists have parts. Start with ${name} = {{}}.")
 
     def append(self, name: str, keys: list[Value], item: Value) -> None:
-        items = self.home(name)._own(name, keys)
+        items = self.home(name)._own(name, keys, grows=True)
         if not isinstance(items, list):
             hint = f"The list comes first: %append $list $item. To start one, write ${name} = []."
             raise Problem(f"%append adds to a list, but ${name} holds {values.describe(items)} there.", hint)
@@ -62,21 +66,57 @@ class Registers(dict[str, Value]):
             raise values.too_long()
         items.append(item)
 
-    def _own(self, name: str, keys: list[Value]) -> Value:
-        """The part at `keys`, with every list and record on the way to it made this register's alone."""
+    def extend(self, name: str, keys: list[Value], *tails: Any) -> bool:
+        """Do `$list = $list + tail` in place. False, with nothing done, if it is not that simple."""
+        if name not in self or not all(isinstance(tail, list) for tail in tails):
+            return False
+        items: Any = self._own(name, keys, grows=True)
+        if len(items) + sum(map(len, tails)) > limits.LIST_LENGTH:
+            return False
+        for tail in tails:
+            items += tail
+        return True
+
+    def lengthen(self, name: str, keys: list[Value], piece: str) -> bool:
+        """Do `$text = "$text piece"` in place. False, with nothing done, if it is not that simple."""
+        if name not in self or not self._is_text_with_room(name, keys, len(piece)):
+            return False
+        holder: Any = self._own(name, keys[:-1]) if keys else self
+        key = keys[-1] if keys else name
+        text, holder[key] = holder[key], None
+        text += piece  # Python adds to a text in place if nothing else refers to it
+        holder[key] = text
+        return True
+
+    def _is_text_with_room(self, name: str, keys: list[Value], more: int) -> bool:
+        node: Any = self[name]
+        for key in keys:
+            is_field = isinstance(node, dict) and isinstance(key, str) and key in node
+            if not (is_field or (isinstance(node, list) and type(key) is int and -len(node) <= key < len(node))):
+                return False
+            node = node[key]
+        return isinstance(node, str) and len(node) + more <= limits.TEXT_LENGTH
+
+    def _own(self, name: str, keys: list[Value], grows: bool = False) -> Value:
+        """The part at `keys`, with every list and record on the way to it made this register's alone.
+
+        `grows` says that the part will only be added to, so that its index stays true.
+        """
         node = self._unshared(self, name)
         for key in keys:
             values.part(node, key)  # raises if there is none
+            self.indexes.pop(id(node), None)
             node = self._unshared(node, values.position(node, key) if isinstance(node, list) else values.to_text(key))
+        if not grows:
+            self.indexes.pop(id(node), None)
         return node
 
     def _unshared(self, holder: Any, key: str | int) -> Value:
-        if _references(holder, key) > _ALONE:
-            holder[key] = self.copy_of(holder[key])
+        if _references(holder, key) > _ALONE + (id(holder[key]) in self.indexes):
+            value = self.afford(holder[key])
+            holder[key] = value.copy() if isinstance(value, (list, dict)) else value
         return holder[key]  # type: ignore[no-any-return]
 
-    def copy_of(self, value: Value) -> Value:
-        return value.copy() if isinstance(value, (list, dict)) else value
-
-    def afford(self, *lists: Value) -> None:
-        """Called before long work on these lists, which the scout's registers refuse."""
+    def afford(self, value: V) -> V:
+        """Give a value that is about to be copied or searched whole. The scout's registers refuse a long one."""
+        return value

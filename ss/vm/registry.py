@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ss.access import COSTLY, PURE
-from ss.effects import Signature, Wording, by_keyword, giving, signature_of
+from ss.effects import Signature, Wording, giving, signature_of, spellings
 from ss.values import Value
 
 F = TypeVar("F", bound=Callable[..., Value])
 
-TOOLS: dict[str, tuple[Signature, Callable[[dict[str, Value]], Value]]] = {}
+# Each with its function, and that function's own spelling of each parameter.
+TOOLS: dict[str, tuple[Signature, Callable[..., Value], dict[str, str]]] = {}
 
 
 def tool(
@@ -21,7 +22,7 @@ def tool(
     def declare(function: F) -> F:
         signature = signature_of(function, COSTLY if costly else PURE, wording=Wording(gives, does, example))
         signature = replace(signature, listed=giving(fields)) if fields else signature
-        TOOLS[signature.name] = signature, by_keyword(function)
+        TOOLS[signature.name] = signature, function, spellings(function)
         return function
 
     return declare

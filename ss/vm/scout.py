@@ -17,12 +17,13 @@ from ss.diagnostics import Problem, Span
 from ss.effects import Effect, Signature
 from ss.values import Value, to_text
 from ss.vm.addresses import Address
-from ss.vm.evaluate import Evaluate
 from ss.vm.frames import Frame, Loop, State
+from ss.vm.indexes import Indexes
 from ss.vm.machine import Machine
 from ss.vm.paths import Piece, written_paths
-from ss.vm.registers import Registers
+from ss.vm.registers import Registers, V
 from ss.vm.skips import Skip, may_fail, register_set, rest_of_skill, rest_of_try, skip_at
+from ss.vm.source import Evaluate, evaluator
 from ss.vm.steps import FINISHED, WAITING
 
 _LONGEST_COPIED = 500
@@ -55,8 +56,8 @@ class _Foreseen(Registers):
 
     __slots__ = ("unknown",)
 
-    def __init__(self, outer: Registers | None = None) -> None:
-        super().__init__(outer)
+    def __init__(self, outer: Registers | None, indexes: Indexes) -> None:
+        super().__init__(outer, indexes)
         self.unknown: set[str] = set()
 
     def __missing__(self, name: str) -> Value:
@@ -67,13 +68,10 @@ class _Foreseen(Registers):
     def __contains__(self, name: object) -> bool:
         return name in self.unknown or super().__contains__(name)
 
-    def copy_of(self, value: Value) -> Value:
-        self.afford(value)
-        return super().copy_of(value)
-
-    def afford(self, *lists: Value) -> None:
-        if any(isinstance(each, (list, dict)) and len(each) > _LONGEST_COPIED for each in lists):
+    def afford(self, value: V) -> V:
+        if isinstance(value, (list, dict)) and len(value) > _LONGEST_COPIED:
             raise Unknown
+        return value
 
 
 def _forget(registers: Registers, name: str) -> None:
@@ -87,7 +85,8 @@ def _copy(state: State) -> State:
     copies: dict[int, Registers] = {}
     for registers in [*state.modules, *(frame.registers for frame in state.frames)]:
         if id(registers) not in copies:
-            copies[id(registers)] = _Foreseen(None if registers.outer is None else copies[id(registers.outer)])
+            outer = None if registers.outer is None else copies[id(registers.outer)]
+            copies[id(registers)] = _Foreseen(outer, registers.indexes)
             copies[id(registers)].update(registers)
     frames = [
         Frame(f.routine, copies[id(f.registers)], f.at, [Loop(o.items, o.span, o.start, o.turns) for o in f.loops])
@@ -178,7 +177,7 @@ class Scout:
                 self._assume(skip := self._summary(skip_at, frame.routine, frame.at), state, frame, guide)
                 self._go_past(skip, state, frame)
             case ins.Invoke():
-                registers = _Foreseen(state.modules[instruction.routine[0]])
+                registers = _Foreseen(state.modules[instruction.routine[0]], frame.registers.indexes)
                 for name, node in instruction.arguments.items():
                     try:
                         registers[name] = self._value(node, frame)
@@ -229,5 +228,5 @@ class Scout:
     def _value(self, node: op.Expr | op.Mention, frame: Frame) -> Value:
         if id(node) not in self._closures:
             whole = op.Template(parts=(node,)) if isinstance(node, op.Mention) else node
-            self._closures[id(node)] = self._steps.evaluator.value(whole)
+            self._closures[id(node)] = evaluator(whole)
         return self._closures[id(node)](frame.registers)

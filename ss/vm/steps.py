@@ -1,45 +1,55 @@
-"""Each instruction becomes a closure that does its work and says which instruction is next."""
+"""Each instruction becomes a function that does its work and says which instruction is next."""
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias, assert_never
+from functools import cached_property, partial
+from typing import TypeAlias, assert_never, cast
 
 from ss import limits, values
 from ss import opcodes as op
 from ss.compiler import instructions as ins
+from ss.compiler.link import HALTED
 from ss.diagnostics import Fatal, Problem
 from ss.effects import AskModel, UseTool
+from ss.vm import hot
 from ss.vm.choices import settled
-from ss.vm.evaluate import Evaluator, spelling
 from ss.vm.frames import Frame, Loop, State
+from ss.vm.operations import spelling
 from ss.vm.registers import Registers
+from ss.vm.source import Source, arguments_of, evaluator
 
 Step: TypeAlias = Callable[[State, Frame], int]
 
 # A step returns one of these when it has set `frame.at` itself, or changed the frames.
 SWITCHED, WAITING, PAUSED, FINISHED = -1, -2, -3, -4
 
+_COLD_TURNS = 100  # before a loop is worth joining
 _ATTACHMENT = re.compile(r'\{"type": "file", "name": ".{1,999}?", "mime_type": "[^"]{1,99}", "size": \d+, "data": "')
 
 
 class Steps:
-    """A linked program's instructions and their closures, by routine. The VM and the scout share them."""
+    """A linked program's instructions and their functions, by routine. The VM and the scout share them."""
 
     def __init__(self, linked: ins.Linked) -> None:
         self.linked = linked
         self.code: dict[tuple[int, str] | None, list[ins.Instruction]] = {None: linked.main}
         self.code.update(linked.routines.items())
-        self.evaluator = Evaluator()
-        self.steps = {key: [self._step(each, at) for at, each in enumerate(code, 1)] for key, code in self.code.items()}
+        self.outlive_failure = False  # whether someone reads the top-level registers after an error, as the repl does
+        self.steps: dict[tuple[int, str] | None, list[Step]] = {
+            key: [partial(self._first_step, at) for at in range(len(code))] for key, code in self.code.items()
+        }
+
+    def _first_step(self, at: int, state: State, frame: Frame) -> int:
+        """An instruction is compiled when it is first reached."""
+        self.steps[frame.routine][at] = step = self._step(self.code[frame.routine][at], at + 1)
+        return step(state, frame)
 
     def _step(self, instruction: ins.Instruction, after: int) -> Step:
         match instruction:
             case ins.Enter():
                 return self._enter(instruction, after)
-            case ins.Set():
-                return self._set(instruction, after)
-            case ins.Append():
-                return self._append(instruction, after)
+            case ins.Set() | ins.Append():
+                return self._change(instruction, after)
             case ins.Jump():
                 return self._jump(instruction, after)
             case ins.Branch():
@@ -80,30 +90,9 @@ class Steps:
 
         return step
 
-    def _set(self, assign: ins.Set, after: int) -> Step:
-        name, value = assign.target.name, self.evaluator.value(assign.value)
-        if assign.target.path:
-            return self._change(Registers.put, assign, after)
-
-        def step(state: State, frame: Frame) -> int:
-            registers = frame.registers
-            registers[name] = value(registers)
-            return after
-
-        return step
-
-    def _append(self, append: ins.Append, after: int) -> Step:
-        return self._change(Registers.append, append, after)
-
-    def _change(self, change: Callable[..., None], instruction: ins.Set | ins.Append, after: int) -> Step:
-        name, value = instruction.target.name, self.evaluator.value(instruction.value)
-        keys = [self.evaluator.value(key) for key in instruction.target.path]
-
-        def step(state: State, frame: Frame) -> int:
-            registers = frame.registers
-            change(registers, name, [key(registers) for key in keys], value(registers))
-            return after
-
+    def _change(self, change: ins.Set | ins.Append, after: int) -> Step:
+        source = Source()
+        step: Step = source.function("state, frame", ["r = frame.registers", *source.change(change), f"return {after}"])
         return step
 
     def _jump(self, jump: ins.Jump, after: int) -> Step:
@@ -111,20 +100,20 @@ class Steps:
         return lambda state, frame: to
 
     def _branch(self, branch: ins.Branch, after: int) -> Step:
-        condition, to = self.evaluator.value(branch.condition), branch.to
+        condition, to = evaluator(branch.condition), branch.to
         return lambda state, frame: after if condition(frame.registers) else to
 
     def _skip_if_set(self, skip: ins.SkipIfSet, after: int) -> Step:
         return lambda state, frame: skip.to if skip.name in frame.registers else after
 
     def _loop_start(self, start: ins.LoopStart, after: int) -> Step:
-        items = self.evaluator.value(start.items) if start.items else None
+        items = evaluator(start.items) if start.items else None
         name, place = spelling(start.items), start.items if start.updated else None
 
         def step(state: State, frame: Frame) -> int:
             taken = values.to_list(given := items(frame.registers), name) if items else None
             if isinstance(place, op.Register) and taken is not given:  # it was JSON text
-                keys = [self.evaluator.value(key)(frame.registers) for key in place.path]
+                keys = [evaluator(key)(frame.registers) for key in place.path]
                 frame.registers.put(place.name, keys, taken)
             if state.first and taken and len(taken) > state.first and state.outermost_loop() is None:
                 state.trimmed[start.span], taken = len(taken), taken[: state.first]
@@ -135,9 +124,16 @@ class Steps:
 
     def _loop_turn(self, turn: ins.LoopTurn, after: int) -> Step:
         name, top = turn.name or "", turn.to
+        cold, many = _COLD_TURNS, cast(hot.Turns | None, None)
 
         def step(state: State, frame: Frame) -> int:
+            nonlocal cold, many
             loop = frame.loops[-1]
+            if loop.turns and type(frame.registers) is Registers:  # the scout counts its steps, and takes each alone
+                if (cold := cold - 1) == 0:
+                    many = hot.joined(self.code[frame.routine], after - 1, frame.registers)
+                if many and (to := many(state, frame.registers, loop)) is not None:
+                    return to
             if (items := loop.items) is not None:
                 if loop.turns == len(items):
                     return after
@@ -159,15 +155,18 @@ class Steps:
         return step
 
     def _invoke(self, invoke: ins.Invoke, after: int) -> Step:
-        arguments = [(name, self.evaluator.value(node)) for name, node in invoke.arguments.items()]
+        arguments = [(name, evaluator(node)) for name, node in invoke.arguments.items()]
+        hands_over = self._hands_over(invoke)
 
         def step(state: State, frame: Frame) -> int:
             if len(state.frames) > limits.CALL_DEPTH:
                 title = f"Skills have called one another {limits.CALL_DEPTH:,} deep, which is the limit."
                 raise Fatal(title, "A skill that calls itself needs an `if` that makes it stop.")
-            registers = type(frame.registers)(state.modules[invoke.routine[0]])
+            registers = type(frame.registers)(state.modules[invoke.routine[0]], frame.registers.indexes)
             for name, value in arguments:
                 registers[name] = value(frame.registers)
+            if hands_over and invoke.result in frame.registers:
+                frame.registers[invoke.result] = None
             frame.at = after - 1
             state.frames.append(Frame(invoke.routine, registers))
             state.fuel -= 1
@@ -175,8 +174,29 @@ class Steps:
 
         return step
 
+    def _hands_over(self, invoke: ins.Invoke) -> bool:
+        """Whether nothing can see the result's register during the call. If so, it lets go of its old value, and in
+        `$list = %longer $list` the skill can add to the list without copying it."""
+        passes_it = any(
+            isinstance(each, op.Register) and each.name == invoke.result for each in invoke.arguments.values()
+        )
+        if not passes_it or invoke.handler or self.outlive_failure:
+            return False
+        return not ({invoke.result, HALTED} & self._seen_from_skills)
+
+    @cached_property
+    def _seen_from_skills(self) -> set[str]:
+        """The names that skills may use at the top level. A `halt` goes on to the outputs, which may read any."""
+        seen = set[str]()
+        for routine, code in self.linked.routines.items():
+            parts = (part for each in code for part in vars(each).values())
+            nodes = op.walk(tuple(tuple(part.values()) if isinstance(part, dict) else part for part in parts))
+            names = {node.name for node in nodes if isinstance(node, (op.Register, op.Mention))}
+            seen |= names - self.linked.parameters[routine]
+        return seen
+
     def _return(self, leave: ins.Return, after: int) -> Step:
-        value = self.evaluator.value(leave.value)
+        value = evaluator(leave.value)
 
         def step(state: State, frame: Frame) -> int:
             result = value(frame.registers)
@@ -197,7 +217,7 @@ class Steps:
             state.delivered += 1
 
     def _use(self, use: ins.Use, after: int) -> Step:
-        arguments = self.evaluator.arguments(use.tool, use.arguments)
+        arguments = arguments_of(use.tool, use.arguments)
 
         def step(state: State, frame: Frame) -> int:
             state.waiting, frame.at = UseTool(use.tool, arguments(frame.registers)), after - 1
@@ -207,10 +227,10 @@ class Steps:
 
     def _ask(self, ask: ins.Ask, after: int) -> Step:
         request, null = ask.request, op.Constant(value=None)
-        parts = [self.evaluator.value(each or null) for each in (request.prompt, request.model, request.max_tokens)]
+        parts = [evaluator(each or null) for each in (request.prompt, request.model, request.max_tokens)]
 
         held = (each.source for each in op.walk(request.shape) if isinstance(each, op.HeldChoiceShape))
-        sources = {id(each): self.evaluator.value(each) for each in held}
+        sources = {id(each): evaluator(each) for each in held}
 
         def step(state: State, frame: Frame) -> int:
             prompt, model, cap = (part(frame.registers) for part in parts)
@@ -241,7 +261,7 @@ class Steps:
         return step
 
     def _default(self, default: ins.Default, after: int) -> Step:
-        evaluate = self.evaluator.value(default.value)
+        evaluate = evaluator(default.value)
 
         def step(state: State, frame: Frame) -> int:
             value = evaluate(frame.registers)
@@ -254,7 +274,7 @@ class Steps:
         output = hold.output
         tool = hold.write if output.file else hold.show
         given = {"path": output.file, "data": output.value} if output.file else {"value": output.value}
-        evaluate = self.evaluator.arguments(tool, given)
+        evaluate = arguments_of(tool, given)
 
         def step(state: State, frame: Frame) -> int:
             arguments = evaluate(frame.registers)

@@ -1,5 +1,7 @@
 """Further rows for a CSV or TSV file, in its own column order and with its own separator."""
 
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from ss.tools.tables import columns, grids, markdown, writer
 from ss.values import Value
 
 _TOP_ROWS = 20
+_TOP = re.compile(r"(?:[^\n]*+\n){200}")  # enough lines to find the separator by
 
 
 def rows_after(path: Path, start: str, data: Value) -> bytes:
@@ -17,14 +20,10 @@ def rows_after(path: Path, start: str, data: Value) -> bytes:
     `start` is only the beginning of the file, so that a row costs the same however long the file is.
     """
     values.check_size(data)
-    if markdown.is_markdown(start):
-        title = f"{path} holds its table as Markdown, in a fence (```) or drawn with |, so a new row would not join it."
-        raise Problem(title, "Read it with %read_table and %write the rows back, which makes it a plain table.")
-    separator = grids.separator_of(path, start if start.strip() or not isinstance(data, str) else data)
-    top = grids.delimited_rows(path, start, separator, only_first=_TOP_ROWS)
-    if separator == "," and columns.cut_number(top):
-        top = grids.delimited_rows(path, start, separator := ";", only_first=_TOP_ROWS)
-    heads = [[str(cell).strip() for cell in cells] for _, cells in top]
+    top = _TOP.match(start)
+    separator, heads = _layout(path, top[0] if top else start)
+    if isinstance(data, str) and not start.strip():
+        separator = grids.separator_of(path, data)
     items: list[Any] = data if isinstance(data, list) else [data]
     if isinstance(data, str):
         text = writer.guarded_lines(data.removesuffix("\n") + "\n", separator)
@@ -35,6 +34,20 @@ def rows_after(path: Path, start: str, data: Value) -> bytes:
     else:
         text = writer.delimited(_by_position(path, heads, items), separator)
     return text.encode("utf-8", "backslashreplace") if start else writer.for_excel(text)
+
+
+@lru_cache(16)
+def _layout(path: Path, start: str) -> tuple[str, list[list[str]]]:
+    """The separator, and the rows among which the header is. They are found again only if the file's top changes."""
+    if markdown.is_markdown(start):
+        title = f"{path} holds its table as Markdown, in a fence (```) or drawn with |, so a new row would not join it."
+        raise Problem(title, "Read it with %read_table and %write the rows back, which makes it a plain table.")
+    separator = grids.separator_of(path, start)
+    top = grids.delimited_rows(path, start, separator, only_first=_TOP_ROWS)
+    if separator == "," and columns.cut_number(top):
+        top = grids.delimited_rows(path, start, separator := ";", only_first=_TOP_ROWS)
+    heads = [[str(cell).strip() for cell in cells] for _, cells in top]
+    return separator, heads
 
 
 def _in_columns(path: Path, heads: list[list[str]], grid: list[list[Value]]) -> list[list[Value]]:

@@ -1,0 +1,105 @@
+"""What compiled expressions call for the work that is more than one Python operator."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ss import limits, values
+from ss import opcodes as op
+from ss.diagnostics import Problem
+from ss.effects import Kind, Signature
+from ss.syntax import printer
+from ss.values import Value
+from ss.vm.amounts import in_row
+from ss.vm.registers import Registers
+
+
+def _to_path(value: Value) -> str:
+    if value == "" or not isinstance(value, (str, int)) or isinstance(value, bool):
+        raise Problem(f"A file or folder name is needed here, but this is {values.describe(value)}.")
+    if isinstance(value, str) and ("\n" in value or "\t" in value):
+        hint = (
+            "Between folders write /, since \\n and \\t in quotes mean a line break and a tab. "
+            "If the name was read or inferred, %trim it. If this is the data, put the file's name before it."
+        )
+        raise Problem(f"A name cannot hold a line break or a tab, but this is {values.describe(value)}.", hint)
+    return values.to_text(value)
+
+
+def _to_record(value: Value) -> Value:
+    if not isinstance(value, dict):
+        raise Problem(f"A record is needed here, but this is {values.describe(value)}.")
+    return value
+
+
+_CONVERT: dict[Kind, Callable[[Value], Value]] = {
+    "text": values.to_text,
+    "path": _to_path,
+    "number": values.to_number,
+    "record": _to_record,
+    "yes/no": lambda value: values.as_input(value, "yes/no"),
+}
+
+
+def spelling(node: op.Expr | None) -> str:
+    """How an error's fix should name this value."""
+    return printer.value(node) if isinstance(node, op.Register) and not node.name.startswith("#") else "$result"
+
+
+def converter(tool: Signature, name: str, node: op.Expr) -> Callable[[Value], Value] | None:
+    """What turns this argument into its parameter's kind, if it has one."""
+    kind = next(param.kind for param in tool.params if param.name == name)
+    if not (convert := partial(values.to_list, name=spelling(node)) if kind == "list" else _CONVERT.get(kind)):
+        return None
+    as_it_is = {"list": list, "text": str, "record": dict, "number": int}.get(kind)
+
+    def converted(value: Value) -> Value:
+        try:
+            return value if type(value) is as_it_is else convert(value)
+        except Problem as problem:
+            title, hint = problem.diagnostic.title, problem.diagnostic.hint or f"Write it as: {tool}"
+            raise type(problem)(f"%{tool.name} cannot use this ${name}. {title}", hint) from None
+
+    return converted
+
+
+def within_limit(items: list[Value]) -> list[Value]:
+    if len(items) > limits.LIST_LENGTH:
+        raise values.too_long()
+    return items
+
+
+def field(whole: Value, key: Value) -> Value:
+    return whole[key] if type(whole) is dict and type(key) is str and key in whole else values.part(whole, key)
+
+
+def mention(value: Value, steps: tuple[str | int, ...]) -> str:
+    trail = list(steps)
+    while trail and isinstance(value, dict if isinstance(trail[0], str) else list):
+        value = values.part(value, trail.pop(0))
+    return values.to_text(value) + "".join(f".{s}" if isinstance(s, str) else f"[{s}]" for s in trail)
+
+
+def joined(*pieces: str) -> str:
+    if sum(map(len, pieces)) > limits.TEXT_LENGTH:
+        raise values.too_long()
+    return "".join(pieces)
+
+
+def where(registers: Registers, items: Value, name: str, passes: Callable[[Value], Value]) -> list[Value]:
+    found = []
+    for at, row in enumerate(registers.afford(values.to_list(items, name))):
+        try:
+            if passes(row):
+                found.append(row)
+        except Problem as problem:
+            raise in_row(at, problem) from None
+    return found
+
+
+def among_keys(item: Value, record: dict[str, Value]) -> bool:
+    """`item in (%keys record)`, with no list made."""
+    return item in record if isinstance(item, str) else values.contains([*record], item)
+
+
+def among(item: Value, whole: Value) -> bool:
+    return values.contains(whole, item)

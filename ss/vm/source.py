@@ -1,0 +1,182 @@
+"""Expressions and assignments become Python code. This is the only place that says what they mean.
+
+A program's own texts never enter that code: each constant and name is bound to a generated variable.
+"""
+
+import operator
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any, TypeAlias, assert_never
+
+from ss import opcodes as op
+from ss import values
+from ss.compiler import instructions as ins
+from ss.compiler.growth import added_to
+from ss.diagnostics import Problem
+from ss.effects import Signature
+from ss.values import Value
+from ss.vm import operations
+from ss.vm.pure import PURE
+from ss.vm.registers import Registers
+
+Evaluate: TypeAlias = Callable[[Registers], Value]
+
+_DEEPEST = 20  # Python's parser takes only so many brackets, so what lies deeper gets a function of its own
+_ARITHMETIC = {"+": "values.add", "-": "values.subtract", "*": "values.multiply"}
+_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_KNOWN = {"values": values, "operations": operations, "Problem": Problem, "NUMBERS": frozenset((int, float))}
+_KNOWN |= {"field": operations.field, "text": values.to_text}
+
+
+def evaluator(node: op.Expr) -> Evaluate:
+    if isinstance(node, op.Constant):
+        return lambda _: node.value
+    source = Source()
+    evaluate: Evaluate = source.function("r", [f"return {source.value(node)}"])
+    return evaluate
+
+
+def arguments_of(tool: Signature, given: Mapping[str, op.Expr]) -> Callable[[Registers], dict[str, Value]]:
+    """What evaluates a call's arguments, and converts each to its parameter's kind."""
+    source = Source()
+    pairs = (f"{source.bound(name)}: {source.argument(tool, name, node)}" for name, node in given.items())
+    evaluate: Callable[[Registers], dict[str, Value]] = source.function("r", [f"return {{{', '.join(pairs)}}}"])
+    return evaluate
+
+
+class Source:
+    """Builds one function, in which `r` is the registers. `held` names those that it keeps in variables instead."""
+
+    def __init__(self, held: Mapping[str, str] | None = None) -> None:
+        self._held = dict(held or {})
+        self._names: dict[str, Any] = dict(_KNOWN)
+        self._numbers = count()
+        self._depth = 0
+
+    def bound(self, value: object) -> str:
+        if type(value) is int and abs(value) < 2**30:
+            return f"({value})"
+        self._names[name := self._variable("c")] = value
+        return name
+
+    def _variable(self, letter: str) -> str:
+        return f"{letter}{next(self._numbers)}"
+
+    def function(self, parameters: str, lines: list[str]) -> Any:
+        exec("\n ".join([f"def made({parameters}):", *lines]), self._names)
+        return self._names.pop("made")
+
+    def change(self, instruction: ins.Set | ins.Append) -> list[str]:
+        """The lines of an assignment or an append. If they fail, they have changed no value."""
+        target, value = instruction.target, self.value(instruction.value)
+        place = f"{self.bound(target.name)}, [{', '.join(map(self.value, target.path))}]"
+        if isinstance(instruction, ins.Append):
+            return [f"r.append({place}, {value})"]
+        plain = f"r.put({place}, {value})" if target.path else f"{self._register(target.name)} = {value}"
+        if target.name in self._held or not (added := added_to(target, instruction.value)):
+            return [plain]
+        if isinstance(instruction.value, op.Template):
+            return [f"if not r.lengthen({place}, {self._template(added)}): {plain}"]
+        tails = ", ".join(self.value(each) for each in added if not isinstance(each, (str, op.Mention)))
+        return [f"if type({self.value(target)}) is not list or not r.extend({place}, {tails}): {plain}"]
+
+    def _register(self, name: str) -> str:
+        return self._held.get(name) or f"r[{self.bound(name)}]"
+
+    def value(self, node: op.Expr) -> str:
+        depth = self._depth
+        try:
+            self._depth = 0 if depth >= _DEEPEST else depth + 1
+            return self._apart(self._expression(node)) if depth >= _DEEPEST else self._expression(node)
+        finally:
+            self._depth = depth
+
+    def _apart(self, code: str) -> str:
+        parameters = ", ".join(["r", *self._held.values()])
+        return f"{self.bound(self.function(parameters, [f'return {code}']))}({parameters})"
+
+    def _expression(self, node: op.Expr) -> str:
+        match node:
+            case op.Constant():
+                return self.bound(node.value)
+            case op.Register():
+                code = self._register(node.name)
+                for at, key in enumerate(node.path, 1):
+                    code = f"field({code if at % _DEEPEST else self._apart(code)}, {self.value(key)})"
+                return code
+            case op.Template():
+                return self._template(node.parts)
+            case op.ListOf():
+                return f"[{', '.join(map(self.value, node.items))}]"
+            case op.RecordOf():
+                return "{" + ", ".join(f"text({self.value(k)}): {self.value(v)}" for k, v in node.fields) + "}"
+            case op.Not():
+                return f"(not {self.value(node.value)})"
+            case op.Binary():
+                return self._binary(node)
+            case op.Where():
+                return self._where(node)
+            case op.CallExpr():
+                return self._pure_call(node)
+            case op.InferExpr():
+                raise AssertionError("the linker gives every infer an instruction of its own")
+            case _:
+                assert_never(node)
+
+    def _template(self, parts: tuple[str | op.Expr | op.Mention, ...]) -> str:
+        def piece(part: str | op.Expr | op.Mention) -> str:
+            if isinstance(part, op.Mention):
+                return f"operations.mention({self._register(part.name)}, {self.bound(part.trail)})"
+            return self.bound(part) if isinstance(part, str) else f"text({self.value(part)})"
+
+        return f"operations.joined({', '.join(map(piece, parts))})"
+
+    def _where(self, node: op.Where) -> str:
+        items, name = self.value(node.items), self.bound(operations.spelling(node.items))
+        self._held[node.name] = item = self._variable("x")
+        passes = self.value(node.condition)
+        del self._held[node.name]
+        return f"operations.where(r, {items}, {name}, lambda {item}: {passes})"
+
+    def argument(self, tool: Signature, name: str, node: op.Expr) -> str:
+        code, convert = self.value(node), operations.converter(tool, name, node)
+        code = f"{self.bound(convert)}({code})" if convert else code
+        return f"r.afford({code})" if tool.access.costly else code
+
+    def _pure_call(self, node: op.CallExpr) -> str:
+        tool, function, spelled = PURE[node.tool]
+        given = ", ".join(f"{spelled[name]}={self.argument(tool, name, each)}" for name, each in node.named)
+        code = f"{self.bound(function)}({given})"
+        return f"operations.within_limit({code})" if tool.returns == "list" else code
+
+    def _binary(self, node: op.Binary) -> str:
+        sign, left = node.operator, self.value(node.left)
+        if sign in ("in", "not in"):
+            return f"({'not ' * (sign != 'in')}{self._membership(left, node.right)})"
+        right = self.value(node.right)
+        if sign in ("and", "or"):
+            return f"({left} {sign} {right})"
+        if sign in ("==", "!="):
+            return f"({'not ' * (sign != '==')}values.equal({left}, {right}))"
+        if sign == "/":
+            return f"values.divide({left}, {right})"
+        # Plain numbers take Python's own operator, and all else the general rule.
+        (a, first), (b, second), result = self._named(left), self._named(right), self._variable("t")
+        if sign in _ORDER:
+            general = f"{self.bound(_ORDER[sign])}(*values.ordered({a}, {b}))"
+            return f"({a} {sign} {b} if (type({first}) in NUMBERS) & (type({second}) in NUMBERS) else {general})"
+        small = f"({result} := {a} {sign} {b}).bit_length() < 63"
+        return f"({result} if type({first}) is type({second}) is int and {small} else {_ARITHMETIC[sign]}({a}, {b}))"
+
+    def _named(self, code: str) -> tuple[str, str]:
+        """A variable for a value that is used twice, and the code that sets it."""
+        if code.isidentifier() or code.strip("(-)").isdigit():
+            return code, code
+        return (name := self._variable("t")), f"{name} := {code}"
+
+    def _membership(self, item: str, whole: op.Expr) -> str:
+        if isinstance(whole, op.CallExpr) and whole.tool == "keys":
+            return f"operations.among_keys({item}, {self.argument(PURE['keys'][0], *whole.named[0])})"
+        if isinstance(whole, op.Register):
+            return f"r.indexes.finds({item}, {self.value(whole)})"
+        return f"operations.among({item}, {self.value(whole)})"
