@@ -15,7 +15,7 @@ from ss.diagnostics import Diagnostic, Fatal
 from ss.masking import HIDDEN, SEAL, has_key
 
 SEAL_IN_JSON = "\\ue000"
-_SHORTEST = 8  # anything shorter turns up in ordinary text
+SHORTEST = 8  # anything shorter turns up in ordinary text
 _NAMED = re.compile(r"(?i)(?<![a-z])(key|pass|pat)(?![a-z])|(apikey|token|secret|passw(or)?d|credential)s?(?![a-z])")
 _ORDINARY = re.compile(r"[A-Za-z_ ]{,15}|[/~].*")  # as in sort_key = "due_date", or TOKEN_FILE=/run/token
 
@@ -27,6 +27,11 @@ def names_a_secret(name: str) -> bool:
 def is_secret(name: str, value: str) -> bool:
     """Whether a setting or variable holds a secret, by its name or by the look of its value."""
     return (names_a_secret(name) and not _ORDINARY.fullmatch(value)) or (" " not in value and has_key(value))
+
+
+def could_be_secret(value: str) -> bool:
+    """Whether a value is long enough for a secret, and more than a plain word."""
+    return len(value) >= SHORTEST and not re.fullmatch(r"[A-Za-z_ ]{,15}", value)
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:
@@ -48,24 +53,24 @@ class Secrets:
         self._add(name, json.dumps(secret.strip(), ensure_ascii=False)[1:-1])  # as it is inside a record that is shown
 
     def _add(self, name: str, secret: str) -> None:
-        if len(secret) >= _SHORTEST and secret not in self._seals:
+        if len(secret) >= SHORTEST and secret not in self._seals:
             seal = "\ue000" + re.sub(r"[^\w.-]", "_", name) + f":{_digest(secret)}\ue001"
             self._seals = dict(sorted([*self._seals.items(), (secret, seal)], key=lambda each: -len(each[0])))
-            self._starts.add(json.dumps(secret[:_SHORTEST])[1:-1])
+            self._starts.add(json.dumps(secret[:SHORTEST])[1:-1])
 
     def add_among(self, settings: Mapping[str, object]) -> None:
         """Add those of these settings or variables that hold one."""
         for name, value in settings.items():
             if isinstance(value, dict):
                 self.add_among(value)
-            elif isinstance(value, str) and len(value) >= _SHORTEST and is_secret(name, value):
+            elif isinstance(value, str) and len(value) >= SHORTEST and is_secret(name, value):
                 self.add(name, value)
 
     def _seal(self, text: str) -> str:
         for secret, seal in self._seals.items():
-            if secret[:_SHORTEST] in text:
+            if secret[:SHORTEST] in text:
                 text = text.replace(secret, seal)
-                text = re.sub(re.escape(secret[:_SHORTEST]) + r"[^\s…]{,300}…", partial(_cut, secret), text)
+                text = re.sub(re.escape(secret[:SHORTEST]) + r"[^\s…]{,300}…", partial(_cut, secret), text)
         return text
 
     def hide(self, text: str) -> str:

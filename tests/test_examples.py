@@ -48,6 +48,7 @@ def model(folder):
     with ModelServer(reply) as model, Site() as model.site:
         hit = {"title": "Moss", "url": model.site.page("/", "Moss is old.", "text/plain"), "content": "On moss"}
         model.site.page("/search", json.dumps({"results": [hit]}), "application/json")
+        model.site.page("/hook", '{"ok": true}', "application/json")
         extra = f'[models.fast]\nmodel = "quick"\n[web]\nsearxng_url = "{model.site.url}"\n'
         (folder / "config.toml").write_text(model.config + extra)
         shutil.copytree(ROOT / "examples", folder / "examples")

@@ -14,6 +14,7 @@ class Site(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.routes = {}
         self.requests = []  # (target, headers) of each request, in order
+        self.posts = []  # (target, body) of each POST
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -64,6 +65,10 @@ class Handler(BaseHTTPRequestHandler):
             self.reply(404, {"Content-Length": 0})
 
     do_HEAD = do_GET
+
+    def do_POST(self):
+        self.server.posts.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
+        self.do_GET()
 
     def reply(self, status, headers, body=b""):
         self.send_response(status)

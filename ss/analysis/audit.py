@@ -12,6 +12,7 @@ from ss.analysis import check
 from ss.analysis.flow import arguments, dependences
 from ss.compiler.program import is_server
 from ss.config import Config, ModelConfig, secrets_of
+from ss.config.sites import variables_of
 from ss.diagnostics import Diagnostic, Span, harmless
 from ss.effects import Signature
 from ss.loading.loader import Loaded
@@ -83,9 +84,17 @@ def audit(loaded: Loaded, config: Config) -> Audit:
             if entry.loose and entry.opcodes:
                 sections["loose"].append(Finding(entry.span, "; ".join(map(printer.line, entry.opcodes))))
     sections["models"] = [Finding(span, hide(detail)) for detail, span in models.items()]
+    if calls := sections["network"]:  # any of them may reach any site, so the first one stands for all
+        calls += [Finding(calls[0].span, each) for each in _sites(config)]
     for each in dependences(loaded.program):
         sections["depends"].append(Finding(each.span, _USES[each.use].format(each.what), each.use, each.origin))
     return Audit(sections, [*map(masked, loaded.problems)])
+
+
+def _sites(config: Config) -> Iterator[str]:
+    for origin, headers in config.sites.items():
+        variables = f" (with your {', '.join(names)})" if (names := variables_of(headers)) else ""
+        yield f"a request to {origin} gets the headers {', '.join(headers)}{variables}, from {config.path}"
 
 
 def _models(opcode: op.Opcode, config: Config) -> Iterator[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ss.cli import options
 from ss.config import Config, ModelConfig, data_home, load_config
+from ss.config.sites import secrets_in
 from ss.diagnostics import Diagnostic, Problem, StruskyError, counted
 from ss.runtime.entry import keyless_models
 
@@ -67,7 +68,8 @@ def _uses(config: Config) -> dict[ModelConfig, list[str]]:
 def _exposes_key(config: Config, path: Path) -> bool:
     if os.name != "posix" or not path.is_file() or not path.stat().st_mode & 0o044:
         return False
-    return any(each.api_key and each.api_key.encode() in path.read_bytes() for each in _uses(config))
+    tokens = (secret for headers in config.sites.values() for _, secret in secrets_in(headers))
+    return any(key and key.encode() in path.read_bytes() for key in (*tokens, *(m.api_key for m in _uses(config))))
 
 
 async def _check_models(config: Config, args: argparse.Namespace) -> int:

@@ -4,6 +4,7 @@
     environment.py  the data, cache and config folders, and ${NAME} in a text
     files.py        finds the file and parses its TOML
     pasted.py       names the cause when a fence or an unseen character was pasted in
+    sites.py        [sites]: an origin's normal form, its headers, and the secrets in them
     tables.py       a pydantic model for each table: the settings that exist, and the values that they take
     reader.py       validates the tables, gives each mistake its line, and applies [llm] to the other models
 
@@ -11,6 +12,7 @@ Invariants:
 - Every run imports this package, so tables.py and reader.py are imported only once a file is found.
 - A message never quotes a value or a line of the file, because either may hold a key.
 - An api_key is inherited only by a model on the same server.
+- A site's headers are kept as written. Their variables need to be set only when the site is used.
 """
 
 from ss.config.environment import cache_home, data_home, expand_variables, secrets_of, user_config

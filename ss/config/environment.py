@@ -50,4 +50,10 @@ def secrets_of(config: Config) -> Secrets:
     secrets.add_among(config.inputs)
     for model in config.all_models:
         secrets.add("api_key", model.api_key)
+    if config.sites:
+        from ss.config.sites import secrets_in
+
+        for headers in config.sites.values():
+            for name, secret in secrets_in(headers):
+                secrets.add(name, secret)
     return secrets

@@ -41,6 +41,8 @@ def parse_config(text: str, path: Path) -> Config:
         line, column = (min(int(place[1]), len(lines)), int(place[2])) if place else (len(lines), len(text) + 1)
         reason = re.sub(r" \(at .*", "", str(error))
         hint = 'Write each setting once, as name = "value", with straight quotes. Use / in paths, not \\.'
+        if re.match(r"\s*\[\s*sites\.[^\"']", lines[line - 1]):
+            hint = 'Put the address in straight quotes, as in [sites."https://hooks.example.com"].'
         title, hint, line = cause_of(lines, line, column) or (f"This is not valid TOML: {reason}.", hint, line)
         raise Refused([Diagnostic(title, hint, Span(str(path), line))]) from None
     return read_config(data, path, text)

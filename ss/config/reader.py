@@ -11,10 +11,12 @@ from pydantic import ValidationError
 from ss.config.environment import VARIABLE
 from ss.config.pasted import stray_in
 from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
-from ss.config.tables import BadValue, McpTable, ModelTable, OpenTable, Table, TopLevel, WebTable
+from ss.config.sites import EXAMPLE, bare_origin
+from ss.config.tables import BadValue, McpTable, ModelTable, OpenTable, SiteTable, Table, TopLevel, WebTable
 from ss.diagnostics import Diagnostic, Refused, Span, nearest
 
 _SENT_AS_TYPED = ("model", "base_url", "api_key", "searxng_url")
+_A_SITE = 'sites."https://hooks.example.com"'
 
 
 def read_config(data: dict[str, Any], path: Path, text: str) -> Config:
@@ -52,6 +54,7 @@ class _Reader:
         inference = self.model("inference", data.get("inference", {}), base)
         models = {name: self.model(f"models.{name}", table, base) for name, table in named.given.items()}
         self.found += web.bad_values + mcp.bad_values + inputs.bad_layout
+        sites = self.sites(data.get("sites", {}))
         if self.found:
             raise Refused(self.found)
         return Config(
@@ -61,6 +64,7 @@ class _Reader:
             web=WebConfig(web.given.get("searxng_url") or None),
             mcp=McpConfig(**mcp.given),
             path=self.path,
+            sites=sites,
             inputs=_dates_as_text(inputs.given),
             variables=tuple(dict.fromkeys(VARIABLE.findall(repr(data)))),  # not the text: TOML can spell $ as an escape
         )
@@ -110,26 +114,49 @@ class _Reader:
 
     def not_a_table(self, name: str) -> Diagnostic:
         parent, _, key = name.rpartition(".")
-        header = "models.fast" if parent or name == "models" else name
+        header = "models.fast" if parent or name == "models" else _A_SITE if name == "sites" else name
         return self.mistake(parent, key, f"{name} must be a table.", f"Write [{header}] on a line above its settings.")
 
     def unknown(self, name: str, key: str, known: list[str]) -> Diagnostic:
         hint = f'Did you mean "{meant}"?' if (meant := nearest(key, known)) else f"Use: {', '.join(known)}."
         if not name and key in ModelTable.model_fields | McpTable.model_fields:
             hint = f"Put the line [{'mcp' if key in McpTable.model_fields else 'llm'}] above it."
+        if name.startswith("sites.") and not meant:
+            hint = f"A site has only headers, as in {EXAMPLE}."
         return self.mistake(name, key, f'There is no setting "{key}"{f" in [{name}]" if name else ""}.', hint)
 
     def mistake(self, table: str, key: str, title: str, hint: str) -> Diagnostic:
         """A diagnostic at the line of the key, or else of its table. tomllib keeps no line numbers."""
-        current, place = "", 0
+        current, place, table = "", 0, table.replace('"', "")
         for number, line in enumerate(self.lines, 1):
-            if header := re.match(r"\s*\[([^]]*)\]", line):
+            if header := re.match(r'\s*\[((?:"[^"]*"|[^]"])*)\]', line):
                 current = re.sub(r"[\s\"']", "", header[1])
                 if current == f"{table}.{key}".strip(".") or (current == table and not place):
                     place = number
             elif current == table and re.match(rf"\s*[\"']?{re.escape(key)}[\"']?\s*=", line):
                 place = number
         return Diagnostic(title, hint, Span(str(self.path), place))
+
+    def sites(self, data: Any) -> dict[str, dict[str, str]]:
+        """The headers of each origin that has some."""
+        tables = self.validate("sites", data, OpenTable)
+        self.found += tables.bad_layout
+        sites: dict[str, dict[str, str]] = {}
+        for key, table in tables.given.items():
+            if not (origin := bare_origin(key)):  # not quoted, as a webhook's path is often its secret
+                title = "A name under [sites] must be a site's bare address: http:// or https://, a host, and any port."
+                hint = f"Write it in quotes, with no path, ?query, login or *, as in [{_A_SITE}]."
+                self.found.append(self.mistake("sites", key, title, hint))
+            elif origin in sites:
+                self.found.append(self.mistake("sites", key, f"[sites] names {origin} twice.", "Keep one of them."))
+            elif not isinstance(table, dict):
+                hint = f'Write [sites."{origin}"] on a line, and under it: {EXAMPLE}'
+                self.found.append(self.mistake("sites", key, f"{origin} under [sites] must be a table.", hint))
+            else:
+                site = self.validate(f'sites."{key}"', table, SiteTable)
+                self.found += site.bad_layout + site.bad_values
+                sites[origin] = site.given.get("headers", {})
+        return {origin: headers for origin, headers in sites.items() if headers}
 
     def model(self, name: str, data: Any, base: ModelConfig) -> ModelConfig:
         """The model that a table describes. What the table leaves out comes from `base`."""

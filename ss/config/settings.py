@@ -43,6 +43,8 @@ class Config:
     inputs: dict[str, Any] = field(default_factory=dict, repr=False)
     variables: tuple[str, ...] = ()  # those of the environment that the file names
     from_folder: bool = False  # it was found beside the work, so someone else may have written it
+    sites: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)  # by origin: its headers, as written
+    withheld_sites: set[str] = field(default_factory=set, compare=False)  # a session adds those that it may not use
 
     @property
     def all_models(self) -> list[ModelConfig]:

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from ss.config.environment import expand_variables
+from ss.config.sites import EXAMPLE, check_headers
 from ss.diagnostics import Problem
 
 _PLACEHOLDER = r"(sk-)?(your|my|insert|paste)[-_ ](\w+[-_ ])?(api[-_ ]?)?key([-_ ]here)?|<.*>|(sk-)?(\.\.\.|…|x{3,})"
@@ -99,6 +100,16 @@ def _address(url: str, info: ValidationInfo) -> str:
     return url.rstrip("/").removesuffix("/chat/completions")
 
 
+def _headers(headers: Any, info: ValidationInfo) -> Any:
+    if not isinstance(headers, dict):
+        raise BadValue(f"{_where(info)} must be names with their values.", f"Write it as: {EXAMPLE}")
+    try:
+        check_headers(headers, _where(info))
+    except Problem as problem:
+        raise BadValue(problem.diagnostic.title, problem.diagnostic.hint) from None
+    return headers
+
+
 Number: TypeAlias = int | float  # `float` alone would turn the file's 60 into 60.0
 Seconds: TypeAlias = Annotated[Number, *_between(0.01, 86_400, "a number")]
 Text: TypeAlias = Annotated[str, _must_be("text", 'Put it in quotes: {key} = "...".'), AfterValidator(_expanded)]
@@ -125,6 +136,7 @@ class TopLevel(Table):
     web: Any = None
     mcp: Any = None
     inputs: Any = None
+    sites: Any = None
 
 
 class ModelTable(Table):
@@ -150,7 +162,13 @@ class McpTable(Table):
     read_only: ToolNames | None = None
 
 
+class SiteTable(Table):
+    """Each [sites."ORIGIN"]."""
+
+    headers: Annotated[Any, AfterValidator(_headers)] = Field(None, repr=False)
+
+
 class OpenTable(Table):
-    """[models] and [inputs], in which the user chooses the names."""
+    """[models], [sites] and [inputs], in which the user chooses the names."""
 
     model_config = ConfigDict(extra="allow")

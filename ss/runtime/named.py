@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ss.config import DEFAULT_MODEL, Config, ModelConfig
+from ss.config.sites import variables_of
 from ss.diagnostics import harmless
 from ss.masking import HIDDEN, mask
 from ss.runtime.agreements import subject
@@ -26,6 +27,7 @@ class Named:
     address: str = field(repr=False)  # empty for a command
     keys: dict[str, str] = field(repr=False)  # by the names of their variables
     model: ModelConfig | None = None  # if all its keys are its api_key, so that it can do without them
+    is_site: bool = False  # under [sites], so a run can go on until it asks for that address
 
     def __str__(self) -> str:
         given = f", with your {', '.join(self.keys)}" if self.keys else ""
@@ -62,6 +64,16 @@ def of_search(config: Config, secrets: Secrets) -> list[Named]:
     keys = _secrets_in(address, _variables(config))
     about = secrets.hide(f"the search server {address}")
     return [Named(subject(_folder(config), about, *keys), about, address, keys)]
+
+
+def of_sites(config: Config) -> list[Named]:
+    """Every variable in a header counts as a key, whatever it is called and whether or not it is set yet."""
+    found = []
+    for origin, headers in config.sites.items() if config.from_folder else ():
+        about = f"the site {origin}"
+        asked = subject(_folder(config), about, repr(headers))
+        found.append(Named(asked, about, origin, variables_of(headers), is_site=True))
+    return found
 
 
 def of_models(config: Config, secrets: Secrets) -> list[Named]:

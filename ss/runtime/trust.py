@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from ss import opcodes as op
 from ss.compiler.program import DecodedProgram
 from ss.config import Config, ModelConfig, load_config, user_config
+from ss.config.sites import secrets_in, variables_of
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.runtime import agreements, named
@@ -45,7 +46,8 @@ class Trust:
         return [] if self._own_model else named.of_model(self._config, self._config.decoder, self._secrets)
 
     def configured(self) -> list[Named]:
-        return [*named.of_models(self._config, self._secrets), *named.of_search(self._config, self._secrets)]
+        config, secrets = self._config, self._secrets
+        return [*named.of_models(config, secrets), *named.of_search(config, secrets), *named.of_sites(config)]
 
     def used_by(self, program: DecodedProgram) -> list[Named]:
         """The servers that running a program may use."""
@@ -55,8 +57,11 @@ class Trust:
         models += config.models.values() if any(node.model for node in infers) else []
         found = [each for model in models for each in named.of_model(config, model, self._secrets)]
         called = (program.builtins.get(node.tool) for node in nodes if isinstance(node, op.Calling))
-        if any(tool and tool.access.reads == "web" for tool in called):
+        online = [tool.access for tool in called if tool and tool.access.audit == "network"]
+        if any(access.reads == "web" for access in online):
             found += named.of_search(config, self._secrets)
+        if any(not (access.acts_elsewhere and self._settings.dry_run) for access in online):
+            found += named.of_sites(config)  # all of them, as an address may be computed or redirect
         imports = (server for module in program.modules for server in module.servers.values())
         return found + [each for one in imports for each in self.imported(one.source, one.alias, Path(one.base))]
 
@@ -116,9 +121,10 @@ class Trust:
         held = {each.subject: names for each in new if (names := self._held_back(each))}
         # Several models may share a server, and it is settled for all of them at once.
         affected = [each for each in (*new, *self.configured()) if each.subject in held]
-        if stuck := [each for each in affected if each.model is None]:
+        if stuck := [each for each in affected if each.model is None and not each.is_site]:
             raise _refusal("This folder would give a key of yours to a server that it was not set up for:", stuck)
         self._keyless |= {each.model for each in affected if each.model}
+        self._config.withheld_sites.update(each.address for each in affected if each.is_site)
         if not self._settings.quiet or held:
             told = [replace(each, keys={}) if each.subject in held else each for each in new]
             self._console.note(f"About to use what this folder names:{_listed(told)}")
@@ -128,14 +134,19 @@ class Trust:
 
     def _held_back(self, server: Named) -> list[str]:
         given = _GIVEN[not (self._settings.looking or self._settings.dry_run), not server.address]
-        return [name for name, key in server.keys.items() if not given(self._homes[key], _origin(server.address))]
+        origin = _origin(server.address)
+        return [name for name, key in server.keys.items() if key and not given(self._homes[key], origin)]
 
     @cached_property
     def _homes(self) -> dict[str, set[str]]:
         """For each key, the servers that the user's own config, or the name of its variable, gives it to."""
         homes: dict[str, set[str]] = defaultdict(set)
         with suppress(Refused):  # there is none, or it cannot be used today
-            for model in load_config(user_config(), None).all_models:
+            own = load_config(user_config(), None)
+            for origin, headers in own.sites.items():
+                for key in (*variables_of(headers).values(), *(secret for _, secret in secrets_in(headers))):
+                    homes[key].add(origin)
+            for model in own.all_models:
                 if model.base_url:
                     homes[model.api_key].add(_origin(model.base_url))
         openai = ["https://api.openai.com", *filter(None, [os.environ.get("OPENAI_BASE_URL")])]

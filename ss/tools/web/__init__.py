@@ -1,8 +1,10 @@
-"""The tools that read the web.
+"""The tools that read the web, and post to it.
 
-declarations  %fetch, %websearch, %links and %feed
-client        `Web`, which carries out those four
-download      one HTTP GET
+declarations  %fetch, %post, %websearch, %links and %feed
+client        `Web`, which carries out those five
+download      guarded HTTP requests, and a GET with its redirects; `failures` words what goes wrong
+posting       one POST, and what its errors say about the data
+sites         the config's headers for an origin, and hiding their secrets in what comes back
 addresses     parses and redacts URLs, and refuses local ones (the SSRF guard)
 pages         turns a download into a value, with `page_text` for a page's main text
 page_tables   makes a page's tables plain grids first
@@ -16,4 +18,6 @@ Invariants:
 - A loopback address never goes through a proxy.
 - A download is limited in time, size and redirects.
 - An address in an error has no login and no query, since those may hold keys.
+- A site's headers are chosen anew for each request, redirects included. Their secrets are in no result or error.
+- Posted data goes to one origin, and is sent again only where a 307 or 308 asks for it.
 """

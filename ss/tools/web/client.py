@@ -1,33 +1,48 @@
 """What the web tools do. Calls may run at once."""
 
+from collections.abc import Callable
+
 import anyio
 
-from ss.diagnostics import Problem
+from ss.config import Config
+from ss.diagnostics import Diagnostic, Problem
 from ss.tools.web import addresses, links, pages, search
 from ss.tools.web.download import Download, Downloader
-from ss.values import Value
+from ss.tools.web.posting import Post
+from ss.tools.web.sites import Sites
+from ss.values import Value, to_list
 
 QUERY_LENGTH = 2_000
 
 
 class Web:
-    def __init__(self, *, allow_local: bool, searxng_url: str | None) -> None:
+    def __init__(self, *, allow_local: bool, searxng_url: str | None, sites: Sites | None = None) -> None:
         self._searxng_url = searxng_url
-        self._sites = Downloader(allow_local=allow_local)
+        self._sites = sites or Sites(Config())
+        self._downloader = Downloader(allow_local=allow_local, sites=self._sites)
         # Kept apart, so that %fetch can never reuse a connection to a local SearXNG.
         self._searxng = Downloader(allow_local=True)
 
     async def download(self, url: str) -> Download:
-        return await self._sites.get(addresses.parse(url))
+        return await self._downloader.get(addresses.parse(url))
+
+    async def _read(self, url: str, convert: Callable[[Download], Value]) -> Value:
+        with self._sites.hiding_errors():
+            page = await self.download(url)
+            return await anyio.to_thread.run_sync(lambda: self._sites.hidden(convert(page)), abandon_on_cancel=True)
 
     async def fetch(self, url: str) -> Value:
-        return await anyio.to_thread.run_sync(pages.to_value, await self.download(url), abandon_on_cancel=True)
+        return await self._read(url, pages.to_value)
 
     async def links(self, url: str) -> list[Value]:
-        return await anyio.to_thread.run_sync(links.links, await self.download(url), abandon_on_cancel=True)
+        return to_list(await self._read(url, links.links))
 
     async def feed(self, url: str) -> list[Value]:
-        return await anyio.to_thread.run_sync(links.entries, await self.download(url), abandon_on_cancel=True)
+        return to_list(await self._read(url, links.entries))
+
+    async def post(self, url: str, data: Value, warn: Callable[[Diagnostic], None]) -> Value:
+        with self._sites.hiding_errors():
+            return await Post(self._downloader, self._sites, warn).send(url, data)
 
     async def search(self, query: str, limit: int = 5) -> list[dict[str, str]]:
         if not query.strip():
@@ -41,5 +56,5 @@ class Web:
         return await search.keyless(query, limit)
 
     async def aclose(self) -> None:
-        await self._sites.aclose()
+        await self._downloader.aclose()
         await self._searxng.aclose()

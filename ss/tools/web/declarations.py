@@ -15,8 +15,9 @@ class WebTools(Toolbox):
     @cached_property
     def web(self) -> "Web":
         from ss.tools.web.client import Web
+        from ss.tools.web.sites import Sites
 
-        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url)
+        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url, sites=Sites(self.config))
 
     async def aclose(self) -> None:
         if "web" in self.__dict__:
@@ -37,8 +38,8 @@ class WebTools(Toolbox):
         example='%post https://example.com/hook {"text": "The report is ready."}',
     )
     async def post(self, url: str, data: Value) -> Value:
-        """Send data to a web address, such as a webhook."""
-        raise NotImplementedError
+        """Send data to a web address, such as a webhook. A record or list goes as JSON. Gives the reply."""
+        return await self.web.post(url, data, self.console.warn)
 
     @tool(
         access.READS_WEB_REUSABLY,

@@ -30,6 +30,10 @@ def to_value(page: Download) -> Value:
     raise Problem(f"{page.name} is a file of type {shorten(kind, 100)}, not text.", hint)
 
 
+def is_text(page: Download) -> bool:
+    return bool(_JSON.fullmatch(page.content_type) or _TEXT.fullmatch(page.content_type))
+
+
 def decoded(page: Download) -> str:
     """The body as text, decoded as a browser does: by its byte-order mark, the header's charset, or its own."""
     return html_to_unicode(f"charset={page.charset or ''}", page.body)[1]

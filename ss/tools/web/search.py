@@ -7,7 +7,8 @@ from pydantic import BaseModel, ValidationError
 
 from ss.diagnostics import Problem, shorten
 from ss.tools.web import addresses
-from ss.tools.web.download import BadStatus, Downloader
+from ss.tools.web.download import Downloader
+from ss.tools.web.failures import BadStatus
 
 SECONDS = 60.0
 _LATER = "Check your internet connection, wait a minute and try again, or set searxng_url under [web] in config.toml."
