@@ -27,6 +27,12 @@ SEEN = text(72, 700, "Seen")
 SCANNED = "[Page 1 is a scan or a picture, and was not read.]"
 
 
+@pytest.fixture(autouse=True)
+def _no_ocr(monkeypatch):
+    """test_ocr.py has the pages that are recognised."""
+    monkeypatch.setattr("ss.tools.documents.scans.reader.is_installed", lambda: False)
+
+
 @pytest.fixture
 def read(tmp_path):
     return lambda *contents, **options: pdf_text(build(tmp_path / "a.pdf", *contents, **options))

@@ -1,12 +1,26 @@
-"""The standard tool for reading documents."""
+"""The standard tools for reading documents."""
+
+from typing import TYPE_CHECKING
 
 from ss import access
+from ss.diagnostics import Problem
 from ss.effects import FilePath
 from ss.tools.toolbox import Toolbox, tool
 from ss.values import Number, Value
 
+if TYPE_CHECKING:
+    from ss.tools.documents.passages.library import Library
+
+_MOST_PASSAGES = 1_000
+
 
 class DocumentTools(Toolbox):
+    _library: "Library | None" = None
+
+    async def aclose(self) -> None:
+        if self._library:
+            self._library.close()
+
     @tool(
         access.READS_FILE,
         gives="the text of the file {path}",
@@ -14,7 +28,7 @@ class DocumentTools(Toolbox):
     )
     def read(self, path: FilePath, encoding: str = "", attachments: bool = False) -> str:
         """Read the text of a text, PDF, Word or mail file, or of a scan."""
-        return self.files.read(path, encoding)
+        return self.files.read(path, encoding, attachments)
 
     @tool(
         access.READS_FILE,
@@ -29,7 +43,9 @@ class DocumentTools(Toolbox):
     )
     def read_mail(self, path: FilePath) -> dict[str, Value]:
         """An .eml file as {from, to, subject, date, text, attachments}."""
-        raise NotImplementedError
+        from ss.tools.documents.mail.reader import mail_record
+
+        return mail_record(self.files.locate(path))
 
     @tool(
         access.READS_FILE,
@@ -38,4 +54,12 @@ class DocumentTools(Toolbox):
     )
     def passages(self, path: FilePath, question: str, limit: Number = 5) -> list[Value]:
         """Find the best passages for a question in a document or folder, as a list of {text, file, page}."""
-        raise NotImplementedError
+        if not 1 <= limit <= _MOST_PASSAGES or limit != int(limit):
+            raise Problem(f"The limit cannot be {limit}.", f"Give a whole number from 1 to {_MOST_PASSAGES:,}.")
+        if not question.strip():
+            raise Problem("There is nothing to look for: the question is empty.", "Test for that first, with `if`.")
+        if self._library is None:
+            from ss.tools.documents.passages.library import Library
+
+            self._library = Library(self.files, self.console, self.get_embedder)
+        return self._library.best(path, question, int(limit))

@@ -12,8 +12,8 @@ from ss.diagnostics import Problem, shorten
 
 FILE_BYTES = 100_000_000
 EXPANDED_BYTES = 200_000_000
-OCR = "Run it through text recognition (OCR), for example with ocrmypdf, and read the result."
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also what Office wraps a file in when it has a password
+RESCAN = "Open it to check that it shows printed text. If it does, use a sharper scan or the original document."
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also what Office wraps a file in when it has a password
 
 
 def expands_too_far(path: Path, limit: int) -> Problem:
@@ -43,7 +43,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
 def unpackable(path: Path) -> io.BytesIO:
     """The bytes of a docx or xlsx file, once they are known to be safe to unpack."""
     data = disk.read_bytes(path, FILE_BYTES)
-    if data.startswith(_OLD_OFFICE):
+    if data.startswith(OLD_OFFICE):
         title = f"{path} is encrypted with a password, or is in Office's old format."
         raise Problem(title, "Open it and save a copy as .docx or .xlsx, with no password.")
     with zipfile.ZipFile(file := io.BytesIO(data)) as archive:

@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
-from ss import atomic, disk, limits
+from ss import atomic, disk
 from ss.diagnostics import Problem
 from ss.tools.files.contents import check_addable, contents_of, entry_after
 from ss.values import Value
@@ -56,17 +56,10 @@ class Files:
         """A resolved path as a message should name it."""
         return str(real.relative_to(self.writable[0]) if real.is_relative_to(self.writable[0]) else real)
 
-    def read(self, path: str, encoding: str = "") -> str:
-        place = self.locate(path)
-        if (suffix := place.suffix.lower()) in (".xlsx", ".xlsm"):
-            raise Problem(f"{path} is a spreadsheet, not text.", "Use %read_table, which gives its rows as records.")
-        if suffix in (".pdf", ".docx", ".docm", ".dotx", ".dotm"):
-            if encoding:
-                raise disk.needs_no_encoding(place)
-            from ss.tools.documents.text import document_text
+    def read(self, path: str, encoding: str = "", attachments: bool = False) -> str:
+        from ss.tools.documents.text import document_text
 
-            return document_text(place)
-        return disk.read_text(place, limits.TEXT_LENGTH, encoding)
+        return document_text(self.locate(path), encoding, attachments)
 
     def exists(self, path: str) -> bool:
         try:

@@ -1,6 +1,6 @@
 """The text of a PDF, as a reader sees it.
 
-reader    the whole file
+reader    the whole file, with ../scans/ for the pages that have no text of their own
 objects   limits and damage (pypdf)
 fields    form fields and typed-on text (pypdf)
 page      one page, through these steps:

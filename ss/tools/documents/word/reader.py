@@ -33,6 +33,11 @@ def word_text(path: Path) -> str:
     return "".join(pages(path))
 
 
+def has_gap(text: str) -> bool:
+    """Whether some text holds a mark for a part that was not read."""
+    return bool(re.search(r"\[[^\[\]\n]{0,200}(was not read|could not be read)", text))
+
+
 def pages(path: Path) -> list[str]:
     """The text, cut where Word last began a page. Headers are on the first page; notes and footers on the last."""
     with zipfile.ZipFile(office.unpackable(path)) as archive:
@@ -43,7 +48,9 @@ def pages(path: Path) -> list[str]:
             raise ValueError("its text is in another format, which Word converts on saving")
         has_pictures = bool(words) or any("media/" in name for name in archive.namelist())
         if has_pictures and not _PICTURE.sub("", words).strip():
-            raise Problem(f"{path} holds a scan or a picture, with no text to read.", "Save it as a PDF. " + office.OCR)
+            raise Problem(
+                f"{path} holds a scan or a picture, with no text to read.", "Save it as a PDF, and read that."
+            )
         headers, footers, notes = document.margins("header"), document.margins("footer"), document.notes()
     found = _split(body)
     found[0] = "".join(f"{text}\n\n" for text in [*document.gaps, *headers]) + found[0]
