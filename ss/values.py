@@ -146,7 +146,7 @@ def _to_numbers(left: Value, right: Value) -> tuple[Number, Number]:
 
 def _number_hint(value: Value) -> str:
     if value in ("", None):
-        return "It is empty, as a blank cell is. Leave its row out with `where` or an `if`, or count it as zero, as in ($row.price or 0)."
+        return "It is empty, as a blank cell is. Skip it with `where` or `if`, or count it as 0: ($row.price or 0)."
     if isinstance(value, dict):
         return f'Name a field, as in $row.price, or by="price" for %sum. Its fields are: {_fields(value)}.'
     if isinstance(value, list):
@@ -251,12 +251,14 @@ def position(items: list[Value], key: Value) -> int:
 
 def equal(left: Value, right: Value) -> bool:
     """The language's `==`. A number equals text that spells it, as files and arguments give text. `true` is not 1."""
-    if isinstance(left, (list, dict)):
-        check_size(left)
-    elif (
-        type(left) is type(right) is str and left != right and (one := _as_money(right)) and (other := _as_money(left))
-    ):
+    if type(left) is type(right) is str:
+        if left == right or not (one := _as_money(right)) or not (other := _as_money(left)):
+            return left == right
         return one.unit == other.unit and as_amount(left) is not None and as_amount(left) == as_amount(right)
+    if isinstance(left, (list, dict)):
+        if not isinstance(right, (list, dict)) or len(left) != len(right):  # so that `$list != []` costs nothing
+            return False
+        check_size(left)
     return _same(left, right)
 
 

@@ -190,10 +190,10 @@ def test_a_refusal_says_what_is_wrong(explain, line, code, said):
         assert said in explain(PRELUDE + line, server)[-1]["error"]
 
 
-@pytest.mark.parametrize("code", ['no_tool("move a file")', 'shutil.move("a.txt", "done")', '%move a.txt "done"'])
+@pytest.mark.parametrize("code", ['no_tool("zip a file")', 'shutil.make_archive("a.txt", "done")', '%zip a.txt "done"'])
 def test_mechanical_work_is_never_sent_to_infer(explain, code):
-    with decoder_server({"move a.txt to done": code}) as server:
-        error = explain("move a.txt to done", server)[-1]["error"]
+    with decoder_server({"zip a.txt into done": code}) as server:
+        error = explain("zip a.txt into done", server)[-1]["error"]
     assert "No tool" in error and "infer" not in error and "%" not in error
 
 

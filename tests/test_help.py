@@ -56,6 +56,8 @@ def test_every_tool_has_a_short_example_that_calls_it():
 # What these print depends on the set-up below, so the manual cannot show it. test_examples.py runs all the others.
 PRINTS = {
     "ask": "Hello, Ada",
+    "review": "glad",
+    "post": "Thanks",
     "fetch": "Tides",
     "links": '["Tides"]',
     "feed": '["Spring tide"]',
@@ -66,12 +68,13 @@ PRINTS = {
 @pytest.mark.parametrize("name", [name for name, tool in BUILTINS.items() if needs_setting_up(tool)])
 def test_an_example_that_needs_setting_up(run, folder, monkeypatch, name):
     async def answer(console, question):
-        return "Ada"
+        return "1" if name == "review" else "Ada"
 
     monkeypatch.setattr(Console, "ask", answer)
     code, printed = example_of(BUILTINS[name])
     with Site() as site:
         site.page("/", '<p><a href="/tides">Tides</a></p>')
+        site.page("/hook", "Thanks", "text/plain")
         feed = '<rss version="2.0"><channel><item><title>Spring tide</title></item></channel></rss>'
         site.page("/feed.xml", feed, "application/rss+xml")
         hit = {"title": "Neap tide", "url": site.url, "content": "On tides"}

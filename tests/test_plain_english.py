@@ -104,7 +104,7 @@ def test_a_file_named_after_a_value_is_read(strusky, folder):
     [
         ("add 1 to $mistakes", "$mistakes has no value"),
         ("if $totl is more than 3\n%print 1\nend", "Did you mean $total?"),
-        ("move report.txt to the done folder", "No tool"),
+        ("zip up the done folder", "No tool"),
     ],
 )
 def test_refusals_are_true(strusky, folder, text, said):

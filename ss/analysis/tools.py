@@ -47,7 +47,7 @@ def example_of(tool: Signature) -> tuple[list[str], list[str]]:
 
 def needs_setting_up(tool: Signature) -> bool:
     """Whether its example needs a person, a website or --allow-shell, and so cannot run as the manual's others do."""
-    return tool.access.asks_person or tool.access.runs_command or tool.access.reads == "web"
+    return tool.access.asks_person or tool.access.runs_command or tool.access.audit == "network"
 
 
 def _entry(tool: Signature) -> str:

@@ -55,7 +55,7 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
 def add_running(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--allow-write", type=Path, action="append", metavar="DIR", help="let the program write in this folder too")
-    add("--allow-local", action="store_true", help="let %%fetch reach this machine and private networks")
+    add("--allow-local", action="store_true", help="let %%fetch and %%post reach this machine and private networks")
     add("--allow-shell", action="store_true", help="let %%shell run other programs")
     add("--max-steps", type=positive, metavar="N", help="the most loop turns and skill calls")
 

@@ -43,7 +43,11 @@ class SystemTools(Toolbox):
     @tool(
         access.ASKS_PERSON_OFTEN,
         gives="{rows} after the person has confirmed or corrected {field} in each",
-        example='$rows = [{"text": "Hello", "mood": "sad"}]\n$rows = %review $rows "mood" choices=["glad", "sad"]',
+        example=(
+            '$rows = [{"text": "Hello", "mood": "sad"}]\n'
+            '$rows = %review $rows "mood" choices=["glad", "sad"]\n'
+            "%print $rows[0].mood"
+        ),
     )
     async def review(
         self, rows: list[Value], field: Annotated[str, FieldOf("rows")], choices: Value = None

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -77,7 +78,7 @@ def _plain_numbers(cells: list[Any], marks: list[str]) -> dict[str, list[Cell]]:
     if text.count("\n") > len(cells):
         return {}
     if "." not in text:
-        return dict.fromkeys(marks, [*map(int, cells)])
+        return dict(zip(marks, repeat([*map(int, cells)])))
     return {".": [int(each) if each.is_integer() else each for each in map(float, cells)]}
 
 

@@ -35,7 +35,7 @@ class WebTools(Toolbox):
     @tool(
         access.POSTS,
         does="send {data} to the address {url}",
-        example='%post https://example.com/hook {"text": "The report is ready."}',
+        example='$reply = %post https://example.com/hook {"text": "The report is ready."}\n%print $reply',
     )
     async def post(self, url: str, data: Value) -> Value:
         """Send data to a web address, such as a webhook. A record or list goes as JSON. Gives the reply."""
