@@ -3,22 +3,17 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, TypeAlias, TypeVar, assert_never
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from ss.nodes import Constraint
+from ss.nodes import Node as Node
 
 N = TypeVar("N")
 
 NAME = r"[^\W\d]\w*"
 TOOL_NAME = r"[^\W\d][\w-]*(?:\.[\w-]+)*"
 
-Name: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{NAME}$")]
-ToolName: TypeAlias = Annotated[str, StringConstraints(pattern=f"^{TOOL_NAME}$")]
-
-
-class Node(BaseModel):
-    """The immutable base of every opcode, expression and shape."""
-
-    # Validators are built on first use: a short program pays only for the opcodes that it holds.
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, regex_engine="python-re")
+Name: TypeAlias = Annotated[str, Constraint("pattern", f"^{NAME}$")]
+ToolName: TypeAlias = Annotated[str, Constraint("pattern", f"^{TOOL_NAME}$")]
+_NOT_EMPTY = Constraint("min_length", 1)
 
 
 class PlainShape(Node):
@@ -32,7 +27,7 @@ class NumberShape(Node):
 
 class ChoiceShape(Node):
     shape: Literal["one of"] = "one of"
-    options: tuple[str | int | float, ...] = Field(min_length=1)
+    options: Annotated[tuple[str | int | float, ...], _NOT_EMPTY]
 
 
 class HeldChoiceShape(Node):
@@ -54,13 +49,10 @@ class ListShape(Node):
 
 class RecordShape(Node):
     shape: Literal["record"] = "record"
-    fields: tuple[tuple[str, "Shape"], ...] = Field(min_length=1)
+    fields: Annotated[tuple[tuple[str, "Shape"], ...], _NOT_EMPTY]
 
 
-Shape: TypeAlias = Annotated[
-    PlainShape | NumberShape | ChoiceShape | HeldChoiceShape | OptionalShape | ListShape | RecordShape,
-    Field(discriminator="shape"),
-]
+Shape: TypeAlias = PlainShape | NumberShape | ChoiceShape | HeldChoiceShape | OptionalShape | ListShape | RecordShape
 
 
 class Constant(Node):
@@ -81,7 +73,7 @@ class Mention(Node):
 
     kind: Literal["mention"] = "mention"
     name: Name
-    trail: tuple[str | int, ...] = Field(min_length=1)
+    trail: Annotated[tuple[str | int, ...], _NOT_EMPTY]
 
 
 class Template(Node):
@@ -151,10 +143,7 @@ class InferExpr(Inferring):
     kind: Literal["infer"] = "infer"
 
 
-Expr: TypeAlias = Annotated[
-    Constant | Register | Template | ListOf | RecordOf | Not | Binary | Where | CallExpr | InferExpr,
-    Field(discriminator="kind"),
-]
+Expr: TypeAlias = Constant | Register | Template | ListOf | RecordOf | Not | Binary | Where | CallExpr | InferExpr
 
 
 class Assign(Node):
@@ -237,10 +226,9 @@ class Output(Node):
     file: Expr | None = None
 
 
-Opcode: TypeAlias = Annotated[
-    Assign | Call | Infer | Conditional | ForEach | Keyword | OnError | Def | Return | Import | Input | Output,
-    Field(discriminator="op"),
-]
+Opcode: TypeAlias = (
+    Assign | Call | Infer | Conditional | ForEach | Keyword | OnError | Def | Return | Import | Input | Output
+)
 
 
 def walk(node: object) -> Iterator[Node]:
@@ -259,7 +247,7 @@ def store(value: Expr, target: Register | None) -> Opcode:
     if isinstance(value, CallExpr):
         return Call(tool=value.tool, args=value.args, named=value.named, target=target)
     if isinstance(value, InferExpr):
-        return Infer(**{name: getattr(value, name) for name in Inferring.model_fields}, target=target)
+        return Infer(**{name: getattr(value, name) for name in value.__dict__ if name != "kind"}, target=target)
     assert target is not None
     return Assign(target=target, value=value)
 
@@ -316,4 +304,4 @@ def renamed(node: N, old: str, new: str) -> N:
     changes = {name: renamed(child, old, new) for name, child in node.__dict__.items() if name != hidden}
     if isinstance(node, (Register, Mention)) and node.name == old:
         changes["name"] = new
-    return node.model_copy(update=changes)
+    return node.but(**changes)

@@ -1,3 +1,4 @@
+import asyncio
 import math
 import os
 import subprocess
@@ -93,12 +94,15 @@ def test_odd_choices_give_an_option_and_are_never_cut(gguf, cache):
 def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
     async def work(model):
         chat = "<|im_start|>user\nWhat is the capital of France?<|im_end|>\n<|im_start|>assistant\n"
-        france, other = await model.tokenize(chat), await model.tokenize("One, two, three,")
+        france = await model.tokenize(chat)
         assert [france] == await model._tokenize([chat]) and france[0] == 1
         rest = await model.tokenize("The capital of France is")
-        first = await model.next_tokens(france, rest, 5, "once")
-        four = await model.next_tokens(other, [], 5, "once")
-        again = await model.next_tokens(france, rest, 5, "once")
+
+        async def after(fixed, tokens):
+            async with model.after(fixed, "", "once") as next_tokens:
+                return await next_tokens(tokens, 5)
+
+        first, four, again = await after(chat, rest), await after("One, two, three,", []), await after(chat, rest)
         assert [max(first, key=first.get), max(four, key=four.get)] == await model.tokenize(" Paris four")
         assert len(first) == 5 and 0.5 < sum(map(math.exp, first.values())) < 1
         assert again == pytest.approx(first, abs=0.01)
@@ -112,6 +116,34 @@ def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
     largest.write_bytes(saved[largest][:-100_000] + bytes(100_000))
     assert using(gguf, work) == (pytest.approx(best, abs=0.05), notes[:1])
     assert all(not path.read_bytes().endswith(bytes(1000)) for path in (cache / "prefixes").iterdir())
+
+
+@pytest.mark.real_model
+def test_calls_are_batched_and_read_their_shared_start_once(gguf, cache):
+    rules = [f"{word} " * 60 + "\nSay what the capital is of: " for word in ("Be brief.", "Geography quiz.")]
+    lands = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo", "Spain": "Madrid"}
+
+    async def work(model):
+        post, read, flying, most = model._engine.post, [], set(), set()
+
+        async def watched(route, body):
+            if route != "/v1/chat/completions":
+                return await post(route, body)
+            assert body["id_slot"] not in flying
+            flying.add(body["id_slot"])
+            most.add(len(flying))
+            read.append((reply := await post(route, body))["timings"]["prompt_n"])
+            flying.remove(body["id_slot"])
+            return reply
+
+        model._engine.post = watched
+        asks = (ask(model, AskModel(f"{rule}{land}?", max_tokens=150), id) for land in lands for rule in rules)
+        answers = await asyncio.gather(*asks)
+        assert all(capital in answer for capital, answer in zip(lands.values(), answers[::2], strict=True))
+        assert max(most) > 2 and sum(count > 30 for count in read) == len(rules)
+
+    using(gguf, work)
+    assert not [*(cache / "prefixes").iterdir()]
 
 
 def test_a_missing_or_damaged_file(cache, capfd):

@@ -62,6 +62,7 @@ expressions = st.recursive(
         | st.builds(op.RecordOf, fields=several(st.tuples(inner, inner)))
         | st.builds(op.Not, value=inner)
         | st.builds(op.Binary, operator=one_of(list(LEVELS)), left=inner, right=inner)
+        | st.builds(op.Where, name=names, items=inner, condition=inner)
         | calls(inner)
     ),
     max_leaves=5,
@@ -71,7 +72,7 @@ opcodes = st.one_of(
     st.builds(op.store, expressions, plain_registers),
     st.builds(op.store, calls(expressions), st.none()),
     st.builds(op.Conditional, op=one_of(["IF", "ELIF", "WHILE"]), condition=expressions),
-    st.builds(op.ForEach, name=names, items=expressions),
+    st.builds(op.ForEach, name=names, items=expressions, updates=st.booleans()),
     st.builds(op.Keyword, op=one_of(["ELSE", "END", "TRY", "BREAK", "CONTINUE", "HALT"])),
     st.builds(op.OnError, name=maybe(names)),
     st.builds(op.Def, name=names, parameters=parameters),
@@ -151,6 +152,9 @@ def test_registers_behave_as_if_every_value_were_copied(random):
         elif isinstance(holder, dict):
             lines.append(f"{target}.{name} = {source}")
             holder[name] = value
+        elif isinstance(value, list) and random.random() < 0.4:
+            lines.append(f"{target} = {target} + {source}")
+            holder += value
         elif holder and random.random() < 0.3:
             lines.append(f"{target}[0] = {source}")
             holder[0] = value

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ss import nodes
 from ss import opcodes as op
 from ss.analysis.english import English
 from ss.compiler.blocks import depths
@@ -51,7 +52,7 @@ def as_json(entry: Entry) -> dict[str, object]:
     place = {"line": entry.span.line, "source": entry.span.source}
     if entry.problem:
         return place | {"error": f"{entry.problem.title} {entry.problem.hint}"}
-    opcodes = [opcode.model_dump(mode="json") for opcode in entry.opcodes]
+    opcodes = nodes.as_json(entry.opcodes)
     return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
 
 

@@ -56,7 +56,7 @@ def canonical(node: N, tools: Mapping[str, Signature]) -> N:
     if not isinstance(node, op.Node) or not any(isinstance(each, op.Calling) for each in op.walk(node)):
         return node
     changes = {name: canonical(child, tools) for name, child in node.__dict__.items()}
-    copy = node.model_copy(update=changes)
+    copy = node.but(**changes)
     if isinstance(copy, op.Calling) and (tool := tools.get(copy.tool)):
         try:
             bound = bind(copy, tool)
@@ -64,5 +64,5 @@ def canonical(node: N, tools: Mapping[str, Signature]) -> N:
             return copy
         args = tuple(bound[param.name] for param in tool.params if param.required)
         named = tuple((p.name, bound[p.name]) for p in tool.params if not p.required and p.name in bound)
-        return copy.model_copy(update={"args": args, "named": named})
+        return copy.but(args=args, named=named)
     return copy

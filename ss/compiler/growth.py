@@ -22,5 +22,5 @@ def start_of(value: op.Expr) -> op.Register | None:
     while isinstance(first, op.Binary) and first.operator == "+":
         first = first.left
     if isinstance(first, op.Mention):
-        return op.Register.model_construct(name=first.name, path=tuple(op.Constant(value=s) for s in first.trail))
+        return op.Register(name=first.name, path=tuple(op.Constant(value=s) for s in first.trail))
     return first if isinstance(first, op.Register) and first is not value else None

@@ -156,10 +156,10 @@ class _Linker:
         assert isinstance(header.items, op.Register)
         span, row = self.span, _register(header.name)
         keys = tuple(key if isinstance(key, op.Constant) else self.keep(self.lower(key)) for key in header.items.path)
-        rows, position = header.items.model_copy(update={"path": keys}), self.keep(op.Constant(value=-1))
+        rows, position = header.items.but(path=keys), self.keep(op.Constant(value=-1))
         self.emit(ins.LoopStart(rows, updated=True))
         self.loops.append(([], []))
-        self.updates.append((rows.model_copy(update={"path": (*keys, position)}), row))
+        self.updates.append((rows.but(path=(*keys, position)), row))
         first, top = self.emit(ins.Jump()), len(self.code)
         self.emit(ins.Set(position, op.Binary(operator="+", left=position, right=op.Constant(value=1))))
         self.body(body)
@@ -180,7 +180,7 @@ class _Linker:
         items, row = self.lower(node.items), _register(f"#{next(self.scratch)}")
         condition = op.renamed(node.condition, node.name, row.name)
         if not self.leaves_vm(condition):
-            return op.Where.model_construct(name=row.name, items=items, condition=self.lower(condition))
+            return op.Where(name=row.name, items=items, condition=self.lower(condition))
         found = self.keep(op.ListOf())
         self.emit(ins.LoopStart(items, in_expression=True))
         first, top = self.emit(ins.Jump()), len(self.code)
@@ -293,7 +293,7 @@ class _Linker:
             self.land(decided)
         elif isinstance(node, op.Node) and any(isinstance(each, _LOWERED) for each in op.walk(node)):
             fields = node.__dict__
-            lowered = node.model_copy(update=dict(zip(fields, self.lower(tuple(fields.values())), strict=True)))
+            lowered = node.but(**dict(zip(fields, self.lower(tuple(fields.values())), strict=True)))
         return lowered  # type: ignore[return-value]
 
     def settle(self, node: object) -> object:
@@ -316,7 +316,7 @@ class _Linker:
             return _register(_DISCARD) if result == _DISCARD else target
         arguments = dict(zip(bound, self.lower(tuple(bound.values())), strict=True))
         if tool.is_pure:
-            return op.CallExpr.model_construct(tool=tool.name, args=(), named=tuple(arguments.items()))
+            return op.CallExpr(tool=tool.name, args=(), named=tuple(arguments.items()))
         result = result or f"#{next(self.scratch)}"
         if tool.is_skill:
             alias, _, name = call.tool.rpartition(".")
@@ -328,7 +328,7 @@ class _Linker:
 
     def ask(self, infer: op.Inferring, result: str | None = None) -> op.Expr:
         prompt, model, max_tokens = self.lower((infer.prompt, infer.model, infer.max_tokens))
-        request = op.InferExpr.model_construct(
+        request = op.InferExpr(
             prompt=prompt,
             shape=self.lower(infer.shape),
             model=model,
@@ -339,4 +339,4 @@ class _Linker:
 
 
 def _register(name: str) -> op.Register:
-    return op.Register.model_construct(name=name, path=())
+    return op.Register(name=name, path=())

@@ -19,7 +19,7 @@ def breaks(call: op.Calling, old: Contract, new: Contract | None) -> Iterator[st
         return
     try:
         if OTHERS in old.parameters:
-            call = call.model_copy(update={"named": gathered(call, list(old.parameters))})
+            call = call.but(named=gathered(call, list(old.parameters)))
         given = bind(call, _signature(old))
     except Problem:  # it was not written for the old contract, so the ordinary checks decide
         return

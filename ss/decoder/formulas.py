@@ -43,7 +43,7 @@ def shifted(node: op.Expr, by: int) -> op.Expr:
 
 def _denied(test: op.Expr) -> op.Expr:
     if isinstance(test, op.Binary) and test.operator in _OPPOSITES:
-        return test.model_copy(update={"operator": _OPPOSITES[test.operator]})
+        return test.but(operator=_OPPOSITES[test.operator])
     return op.Not(value=test)
 
 
@@ -146,7 +146,7 @@ class ValueTranslator(ABC):
 
     def text(self, parts: Sequence[str | op.Expr]) -> op.Expr:
         """These, one after another."""
-        flat: list[str | op.Expr | op.Mention] = []
+        flat: list[str | op.Register | op.Mention] = []
         for part in parts:
             for each in part.parts if isinstance(part, op.Template) else [part]:
                 piece = to_text(each.value) if isinstance(each, op.Constant) else each
@@ -157,7 +157,7 @@ class ValueTranslator(ABC):
                 else:  # a text holds only registers
                     self.emit(op.store(piece, step := op.Register(name=self.fresh("part"))))
                     flat.append(step)
-        return Expressions(printer.value(op.Template.model_validate({"parts": flat}))).value()
+        return Expressions(printer.value(op.Template(parts=tuple(flat)))).value()
 
     def gather(self, item: ast.expr, loop: ast.comprehension, into: str) -> op.Expr:
         """`[item for row in rows if test]`, as a column or a `where` if that will do, and otherwise as a loop."""
@@ -197,7 +197,7 @@ class ValueTranslator(ABC):
         made = template(text.replace("\\", "\\\\"))
         if not isinstance(made, op.Template):
             return made
-        parts = (p if isinstance(p, str) else p.model_copy(update={"name": self.name(p.name)}) for p in made.parts)
+        parts = (p if isinstance(p, str) else p.but(name=self.name(p.name)) for p in made.parts)
         return op.Template(parts=tuple(parts))
 
     def _read(self, name: str) -> op.Expr:

@@ -6,6 +6,8 @@ import re
 import textwrap
 import warnings
 
+from pydantic import TypeAdapter
+
 from ss import opcodes as op
 from ss.compiler.arguments import canonical
 from ss.compiler.blocks import depth_of
@@ -20,6 +22,7 @@ from ss.syntax import printer
 from ss.syntax.parser import parse
 from ss.syntax.statements import split
 
+_READING: TypeAdapter[Reading] = TypeAdapter(Reading)
 _LONGEST = 20_000  # characters beyond the line's own
 _STILL_OPEN = "__open__"  # stands for the body of a block that the line only opens
 _EARLIER = "__earlier__"  # and for the part of the block above a line that goes on with it
@@ -41,7 +44,7 @@ def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Readi
     if len(code) > _LONGEST + len(line.source):
         raise Objection("it is far longer than the order")
     try:
-        made = _exact(code) or _StatementTranslator(line, shortened).of(_python(code))
+        made = _READING.validate_python(_exact(code) or _StatementTranslator(line, shortened).of(_python(code)))
         reading = _exact("\n".join(map(printer.line, canonical(made, line.scope.tools))))
     except Unclear:
         raise

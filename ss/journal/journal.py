@@ -93,7 +93,7 @@ class JournalReader(NoJournal):
 
     @cached_property
     def _has_seals(self) -> bool:
-        texts = "SELECT program || inputs AS text FROM run UNION ALL SELECT result FROM calls UNION ALL SELECT json FROM results"
+        texts = "SELECT program || inputs AS text FROM run UNION ALL SELECT result FROM whole_calls"
         return bool(self.execute(f"SELECT 1 FROM ({texts}) WHERE instr(text, ?)", SEAL_IN_JSON))
 
     def _outcome(self, where: str, *parameters: str) -> Outcome | None:

@@ -151,7 +151,7 @@ def _keep_changes(entries: list[Entry], module: Module, tools: Mapping[str, Sign
     loose = {entry.span: entry for entry in entries if entry.loose}
     for header, loop in for_each_loops(nest(module.lines)[0]):
         if (entry := loose.get(loop.header.span)) and header.updates != should_update(header, loop, tools):
-            changed = header.model_copy(update={"updates": not header.updates})
+            changed = header.but(updates=not header.updates)
             entry.opcodes = tuple(changed if each is header else each for each in entry.opcodes)
             loop.arms[0].header = replace(loop.header, opcode=changed)  # the loop around it may change its rows so
 

@@ -5,7 +5,9 @@ pool       builds and caches a session's language models from the config
 answers    one infer: asks, validates the answer against its shape (see `shapes` and `latex`), and retries
 remote     a model behind an OpenAI-compatible server: `dialect` builds a request, `pacing` admits and times it,
            `connection` sends it, `replies` and `tokens` read its answer, and `faults` and `waits` its error
-embedded   the model on this computer, with `quiz` for choices, `engine` for llama.cpp and `prefixes` for its KV cache
+embedded   the model on this computer, with `quiz` for choices, `engine` for llama.cpp, `slots` for batches and
+           `prefixes` for its KV cache
+confidence the odds of a choice, from its tokens
 given      adapts a Python caller's own model
 sentences  the sentence model, which shares the llama.cpp settings in `llama` with the embedded one
 weights    downloads local models, with `convert`, `convert_bert` and `packing` to make and quantize their GGUF files

@@ -17,12 +17,14 @@ from ss.diagnostics import Fatal, Problem
 from ss.models.llama import import_llama, server_params
 from ss.models.prefixes import PrefixStore
 from ss.models.replies import too_long
+from ss.models.slots import Slot, Slots
 from ss.models.weights import obtain
 from ss.prompts import SHIPPED
 
 if TYPE_CHECKING:
     import httpx2
 
+SLOTS = 4
 _FIRST_CONTEXT = 2048  # enough for most calls; clearing a full context takes seconds
 _SECOND_CONTEXT = 5120  # and for a loose line with all the examples before it
 _ADAPTERS = {"HuggingFaceTB/SmolLM3-3B": SHIPPED / "prompts" / "decoder-smollm3.gguf"}  # made by training/
@@ -40,16 +42,46 @@ class Engine:
         self._client: httpx2.AsyncClient | None = None
         self._spare: tempfile.TemporaryDirectory[str] | None = None
         self._starting = anyio.Lock()
-        self.turn = anyio.Lock()  # there is one context, and whoever holds this may change it
-        self.holds: list[int] | None = None  # the fixed prompt that the context starts with
+        self.slots = Slots(self._copy)
         self._adapting: bool | None = False  # None if a change was interrupted
 
+    def has_room(self, tokens: int) -> bool:
+        return tokens < self._context or self._context == self._settings.context
+
     async def make_room(self, tokens: int) -> None:
-        """Load again with a larger context, if a call may need it. The caller holds `turn`."""
-        if tokens >= self._context and self._context < self._settings.context:
-            await self.aclose()
+        """Load again with a larger context if a call may need it, or with more slots if calls are queueing.
+
+        Several slots of a large context would take too much memory. No other call may start meanwhile.
+        """
+        if not self.has_room(tokens):
             snug = self._context == _FIRST_CONTEXT and tokens < _SECOND_CONTEXT
-            self._context = min(self._settings.context, _SECOND_CONTEXT) if snug else self._settings.context
+            await self._load_again(min(self._settings.context, _SECOND_CONTEXT if snug else self._settings.context), 1)
+        elif self.slots.waiting[1:] and self._context <= _FIRST_CONTEXT and len(self.slots.all) < SLOTS:
+            await self._load_again(self._context, SLOTS)
+
+    async def _load_again(self, context: int, slots: int) -> None:
+        await self.slots.drain()
+        async with self._starting:
+            await self.aclose()
+            self._context = context
+            self.slots.renew(slots)
+
+    async def _copy(self, source: Slot, targets: list[Slot]) -> None:
+        """llama.cpp copies a slot only by way of a file. On a full disk, each slot reads its prompt itself."""
+        await self.start()
+        draft = self.prefixes.draft()
+        try:
+            await self.post(f"/slots/{source.number}?action=save", {"filename": draft.name})
+            for slot in targets:
+                await self.post(f"/slots/{slot.number}?action=restore", {"filename": draft.name})
+                slot.text, slot.fixed = source.text, source.fixed
+        except Fatal:
+            raise
+        except Problem:
+            for slot in targets:
+                slot.text = source.text
+        finally:
+            draft.unlink(missing_ok=True)
 
     async def use_adapter(self, wanted: bool) -> None:
         """Turn the decoder's adapter on or off. Unlike a request's own setting, this keeps what has been read."""
@@ -84,11 +116,14 @@ class Engine:
             raise Fatal(f"The embedded model needs xllamacpp, which does not load here: {error}.", hint) from None
         stat = path.stat()
         identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__}"
+        slots = len(self.slots.all)
+        identity += f" in {slots} slots" * (slots > 1)  # a saved state fits only the same number
         self.prefixes = PrefixStore(self._prefix_folder(), identity)
         params = server_params(path, key)
         if self.adapter:  # at no strength, until use_adapter
             params.lora_adapters = [xllamacpp.CommonAdapterLoraInfo(str(self.adapter), 0)]
-        params.n_ctx, params.n_parallel, params.ctx_shift = self._context, 1, False
+        params.n_ctx, params.n_parallel, params.ctx_shift = self._context * slots, slots, False
+        params.kv_unified = False  # or each token would look at the other slots' too
         params.slot_save_path = f"{self.prefixes.folder}{os.sep}"
         if len(xllamacpp.get_device_info()) == 1:  # no GPU
             params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # it is slower
@@ -138,6 +173,7 @@ class Engine:
             self._client = None
             await client.aclose()
         self._adapting = False
-        self._server = self.holds = None  # dropping it stops its threads and frees the model
+        self.slots.renew(len(self.slots.all))
+        self._server = None  # dropping it stops its threads and frees the model
         if self._spare:
             self._spare.cleanup()

@@ -2,7 +2,11 @@
 
 import json
 import math
-from typing import Protocol
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol, TypeAlias
+
+import anyio
 
 from ss.models.base import YES_NO, Choice, Reply
 from ss.prompts import read_prompt
@@ -12,27 +16,36 @@ _NO_QUESTION = "N/A"
 _DISCOUNT = 0.75  # how much of an option's appeal with no question at all, such as that of "other", is taken off
 _PREPARING = "Preparing the model for choices, once."
 
+# Log-probabilities of that many likeliest tokens, after the fixed prompt and these.
+NextTokens: TypeAlias = Callable[[list[int], int], Awaitable[dict[int, float]]]
+
 
 class TokenOdds(Protocol):
     """What a quiz needs of a model."""
 
     async def tokenize_all(self, texts: list[str]) -> list[list[int]]: ...
 
-    async def next_tokens(self, prefix: list[int], rest: list[int], top: int, notice: str) -> dict[int, float]: ...
+    def after(self, fixed: str, asked: str, notice: str) -> AbstractAsyncContextManager[NextTokens]: ...
 
 
 class Quiz:
     def __init__(self, model: TokenOdds) -> None:
         self._model = model
         self._leanings: dict[tuple[int, ...], dict[int, float]] = {}
+        self._learning = anyio.Lock()
 
     async def answer(self, choice: Choice) -> Reply | None:
         """None if the model has none of the options in mind."""
         quiz = read_prompt("quiz-yes-no.txt" if choice.options == YES_NO else "quiz-one-of.txt")
         worked, _, form = quiz.rpartition("\n\n")
         listed = ", ".join(choice.options)
-        posed = ("\n\n" + form.format(question=each, options=listed) for each in (choice.question, _NO_QUESTION))
-        texts = [worked, *posed, *(f" {option}\n" for option in choice.options)]
+        posed = ["\n\n" + form.format(question=each, options=listed) for each in (choice.question, _NO_QUESTION)]
+        async with self._model.after(worked, posed[0], _PREPARING) as next_tokens:
+            return await self._choose(choice, [worked, *posed], next_tokens)
+
+    async def _choose(self, choice: Choice, texts: list[str], next_tokens: NextTokens) -> Reply | None:
+        """Only the tokens at which the options part are asked for."""
+        texts = [*texts, *(f" {option}\n" for option in choice.options)]
         prefix, asked, blank, *spelled = await self._model.tokenize_all(texts)
         left = dict(zip(map(tuple, spelled), choice.options, strict=True))
         said: list[int] = []
@@ -42,8 +55,8 @@ class Quiz:
                 return None
             forks = {tokens[len(said)] for tokens in left}
             if len(forks) > 1:
-                leaning = await self._leaning(prefix, blank + said)
-                odds = await self._model.next_tokens(prefix, asked + said, _TOP, _PREPARING)
+                leaning = await self._leaning(blank + said, next_tokens)
+                odds = await next_tokens(asked + said, _TOP)
                 if not (in_mind := sorted(forks & odds.keys())):
                     return None
                 floor = min(leaning.values())
@@ -56,7 +69,8 @@ class Quiz:
         text = json.dumps({"answer": option}, ensure_ascii=False)
         return Reply(text, len(prefix) + len(asked), len(tokens), confidence=confidence)
 
-    async def _leaning(self, prefix: list[int], blank: list[int]) -> dict[int, float]:
-        if (key := tuple(blank)) not in self._leanings:
-            self._leanings[key] = await self._model.next_tokens(prefix, blank, _TOP, _PREPARING)
+    async def _leaning(self, blank: list[int], next_tokens: NextTokens) -> dict[int, float]:
+        async with self._learning:
+            if (key := tuple(blank)) not in self._leanings:
+                self._leanings[key] = await next_tokens(blank, _TOP)
         return self._leanings[key]

@@ -1,6 +1,7 @@
 """Drives the VM: gets each effect that it asks for carried out, and hands back the value or the problem."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -13,12 +14,14 @@ from ss.journal.journal import Journal, NoJournal, Status
 from ss.journal.reuse import Reuse
 from ss.runtime.calls import CallPool
 from ss.runtime.dry import DryPerformer
-from ss.runtime.lookahead import Lookahead
 from ss.runtime.performer import Performer
 from ss.runtime.recorder import Interrupted, Recorder, Stopped
 from ss.runtime.session import Session
 from ss.values import Value
 from ss.vm.machine import Machine
+
+if TYPE_CHECKING:
+    from ss.runtime.lookahead import Lookahead
 
 JOBS = 8
 _NO_UNDO = "With --no-journal, that cannot be undone."
@@ -45,6 +48,7 @@ class Runner:
         self.reuse = reuse or Reuse(None)
         self._recorder = Recorder(session, performer, self.journal, self.reuse)
         self._calls: CallPool | None = None
+        self._lookahead: Lookahead | None = None
         self._driving: anyio.CancelScope | None = None
 
     @property
@@ -92,19 +96,18 @@ class Runner:
 
     async def _drive(self, calls: CallPool) -> None:
         machine = self.machine
-        lookahead = Lookahead(machine, calls, self._recorder) if calls.jobs > 1 else None
         while not machine.finished:
             effect, loop = machine.run(), machine.state.outermost_loop()
             self.session.console.working(machine.span, *((loop.turns, len(loop.items or ())) if loop else ()))
             await anyio.lowlevel.checkpoint()
             if effect is not None:
-                await self._answer(effect, calls, lookahead)
+                await self._answer(effect, calls)
 
-    async def _answer(self, effect: Effect, calls: CallPool, lookahead: Lookahead | None) -> None:
+    async def _answer(self, effect: Effect, calls: CallPool) -> None:
         machine, request = self.machine, None
         try:
             request = EffectRequest.of(machine.address, effect, machine.span)
-            machine.give(await self._value(request, calls, lookahead))
+            machine.give(await self._value(request, calls))
         except Problem as problem:
             if isinstance(problem, Stopped):
                 await calls.drain()
@@ -112,16 +115,20 @@ class Runner:
             if request:
                 self.journal.caught(request)
 
-    async def _value(self, request: EffectRequest, calls: CallPool, lookahead: Lookahead | None) -> Value:
+    async def _value(self, request: EffectRequest, calls: CallPool) -> Value:
         started = request.key in calls.started
         if (known := self._recorder.take_known(request)) and not started:
             return known.result()
         if isinstance(request.effect, UseTool):
-            if lookahead:
-                lookahead.vm_uses(request.effect)
+            if self._lookahead:
+                self._lookahead.vm_uses(request.effect)
             if not request.effect.tool.access.slow:
                 return await self._recorder.perform(request)
-        return await calls.take(request, lookahead.scan if lookahead else None)
+        if calls.jobs > 1 and not self._lookahead:  # only now, as a program with no slow call needs none
+            from ss.runtime.lookahead import Lookahead
+
+            self._lookahead = Lookahead(self.machine, calls, self._recorder)
+        return await calls.take(request, self._lookahead.scan if self._lookahead else None)
 
     def _warn_of_trial(self) -> None:
         for span, total in self.machine.state.trimmed.items():
@@ -152,7 +159,7 @@ class Replayer(Runner):
 
     can_go_on = True  # whether the run could be resumed
 
-    async def _value(self, request: EffectRequest, calls: CallPool, lookahead: Lookahead | None) -> Value:
+    async def _value(self, request: EffectRequest, calls: CallPool) -> Value:
         if (past := self.journal.recall(request)) is None or past.state == "started":
             hint = (
                 f"To go on from here: strusky resume {self.journal.run}" if self.can_go_on else "Run the program anew."

@@ -48,7 +48,7 @@ class Skills:
         # Arguments travel in registers, so nothing in them is ever read as code.
         named = tuple((each, _register(f"({each} given)")) for each in arguments)
         given = {register.name: arguments[each] for each, register in named}
-        call = op.Call.model_construct(tool=name, named=named, target=_register(_RESULT))
+        call = op.Call(tool=name, named=named, target=_register(_RESULT))
         program = _definitions_only(self.program)
         program.main.lines.append(Line(self._spans[name], call))
         runner = Runner(self.session, self.session.performer, program, {})
@@ -63,7 +63,7 @@ class Skills:
 
 
 def _register(name: str) -> op.Register:
-    return op.Register.model_construct(name=name, path=())
+    return op.Register(name=name, path=())
 
 
 def _halt(runner: Runner) -> Span | None:

@@ -15,7 +15,7 @@ def settled(shape: op.Shape, value_of: Callable[[op.Register], Value]) -> op.Sha
         case op.HeldChoiceShape(source=source):
             return op.ChoiceShape(options=options_in(value_of(source), printer.value(source)))
         case op.OptionalShape(of=inner) | op.ListShape(of=inner) if inner:
-            return shape.model_copy(update={"of": settled(inner, value_of)})
+            return shape.but(of=settled(inner, value_of))
         case op.RecordShape():
             return op.RecordShape(fields=tuple((name, settled(each, value_of)) for name, each in shape.fields))
     return shape

@@ -175,8 +175,10 @@ class Steps:
         return step
 
     def _hands_over(self, invoke: ins.Invoke) -> bool:
-        """Whether nothing can see the result's register during the call. If so, it lets go of its old value, and in
-        `$list = %longer $list` the skill can add to the list without copying it."""
+        """Whether nothing can see the result's register during the call, so that it can let go of its old value.
+
+        In `$list = %longer $list`, the skill can then add to the list without copying it.
+        """
         passes_it = any(
             isinstance(each, op.Register) and each.name == invoke.result for each in invoke.arguments.values()
         )
