@@ -48,14 +48,14 @@ def pages(path: Path) -> list[str]:
     data = disk.read_bytes(path, office.FILE_BYTES)
     if not is_installed():
         raise not_installed(f"{path} is a picture.")
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     with office.reading(path, "a picture"):
         try:
             picture = Image.open(io.BytesIO(data), formats=_FORMATS)
         except Image.DecompressionBombError:
             raise _too_large(path) from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise ValueError(f"it is none of {', '.join(_FORMATS)}") from None
         count = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
         found = recognise(path, data, list(range(count)), partial(_page, path, picture))
