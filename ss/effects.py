@@ -165,9 +165,10 @@ def signature_of(
     return Signature(name or function.__name__.removesuffix("_"), params, about, access, returns, wording=wording)
 
 
-def giving(fields: dict[str, Any] | None) -> dict[str, Any]:
-    """The `listed` entry of a standard tool that gives a record, from the JSON schema of each field."""
-    return {"outputSchema": {"type": "object", "properties": fields}} if fields else {}
+def giving(fields: dict[str, Any] | None, rows: bool = False) -> dict[str, Any]:
+    """The `listed` entry of a standard tool that gives a record or `rows` of them, from the JSON schema of each field."""
+    record = {"type": "object", "properties": fields}
+    return {"outputSchema": {"type": "array", "items": record} if rows else record} if fields else {}
 
 
 def by_keyword(function: Callable[..., T]) -> Callable[[dict[str, Value]], T]:

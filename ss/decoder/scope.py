@@ -163,9 +163,9 @@ class Scope:
 
     def _result(self, tool: Signature, given: dict[str, op.Expr]) -> Known:
         if tool.is_standard and (schema := result_schema(tool.listed)):
-            return Known(
-                "record", tuple((name, of_kind(kind_of(each, schema))) for name, each in fields(schema).items())
-            )
+            declared = fields(schema.get("items", schema)).items()
+            record = Known("record", tuple((name, of_kind(kind_of(each, schema))) for name, each in declared))
+            return list_of([record]) if "items" in schema else record
         if tool.is_pure and tool.returns in ("list", "any") and tool.name in PURE:
             return of_value(self.trial(tool, given)).vague()
         if tool.access.reads == "files" and tool.returns == "list" and self.peek:

@@ -17,13 +17,20 @@ _DECLARED: dict[object, Signature] = {}
 
 
 def tool(
-    access: Access, *, gives: str = "", does: str = "", example: str = "", fields: dict[str, Any] | None = None
+    access: Access,
+    *,
+    gives: str = "",
+    does: str = "",
+    example: str = "",
+    fields: dict[str, Any] | None = None,
+    rows: bool = False,
 ) -> Callable[[F], F]:
     """Declare a method of a Toolbox as a tool. `gives`, `does` and `example` are those of `Wording`.
 
     `fields` are the JSON schemas of the record that it gives, so that `check` can catch a loop over the record.
+    With `rows`, it gives a list of such records.
     """
-    listed = giving(fields)
+    listed = giving(fields, rows)
 
     def declare(method: F) -> F:
         _DECLARED[method] = replace(signature_of(method, access, wording=Wording(gives, does, example)), listed=listed)

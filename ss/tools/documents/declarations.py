@@ -50,6 +50,8 @@ class DocumentTools(Toolbox):
     @tool(
         access.READS_FILE,
         gives="the passages of {path} that best answer {question}",
+        fields={"text": {"type": "string"}, "file": {"type": "string"}, "page": {}},
+        rows=True,
         example='%write rules.txt "Dogs must stay outside."\n%print (%passages rules.txt "May I bring a dog?")',
     )
     def passages(self, path: FilePath, question: str, limit: Number = 5) -> list[Value]:
