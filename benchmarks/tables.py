@@ -1,4 +1,4 @@
-"""Made-up tables for the benchmarks of rows. They are the same on every run."""
+"""Made-up data for the benchmarks. They are the same on every run."""
 
 import csv
 import random
@@ -44,3 +44,28 @@ def write_names(folder: Path) -> None:
     ours = [[n, f"{word()} {word()} {dice.choice(_TRADES)}"] for n in range(NAMES)]
     _save(folder / "ours.csv", "id name", ours)
     _save(folder / "theirs.csv", "id name", [[n, misspelt(name)] for n, name in dice.sample(ours, NAMES)])
+
+
+def write_messages(folder: Path) -> list[str]:
+    """Write 64 short messages to messages.txt, and give the team for each."""
+    goods = ["kettle", "lamp", "toaster", "blender"]
+    forms = {
+        "billing": ["I was charged twice for the {}.", "Please send an invoice for my {}."]
+        + ["The refund for the {} has not come.", "My voucher was not taken off the price of the {}."],
+        "delivery": ["My {} has still not been delivered.", "What is the tracking number for my {}?"]
+        + ["The courier left the {} next door.", "When will the {} that I ordered get here?"],
+        "repairs": ["The {} stopped working after a week.", "My new {} has a crack in it."]
+        + ["The {} came with a part missing.", "The switch on the {} is broken."],
+        "account": ["I want a {} but forgot my password.", "Stop the {} newsletters, please."]
+        + ["I cannot sign in to look at the {}.", "I sold the {}, so delete my personal data."],
+    }
+    cases = [(form.format(item), team) for team in forms for form in forms[team] for item in goods]
+    random.Random(0).shuffle(cases)
+    (folder / "messages.txt").write_text("".join(f"{text}\n" for text, _ in cases))
+    return [team for _, team in cases]
+
+
+def write_sources(folder: Path, lines: int) -> None:
+    """Write a long exact program, which prints how many lines it has."""
+    body = "".join(f"$n{at + 1} = $n{at} + 1\n" for at in range(lines))
+    (folder / f"long{lines}.ss").write_text(f"$n0 = 0\n{body}%print $n{lines}\n")

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ss.config import cache_home
+
 # Each process gets only these and PATH, so no key, proxy or tracing setting of yours reaches it.
 _QUIET = {
     "OPENAI_API_KEY": "none",
@@ -27,12 +29,15 @@ class Contender:
     command: list[str | Path]
     expected: list[str]  # the lines of `output`
     output: str = "stdout"
+    embedded: bool = False  # it gets no config, and the user's cache of models
+    least_right: float = 1  # the share of the lines that must be as expected
 
 
 @dataclass(frozen=True)
 class Timing:
     seconds: float
     megabytes: float
+    right: int
 
 
 @contextmanager
@@ -49,9 +54,10 @@ def measure(contender: Contender, url: str, data: Path) -> Timing:
         folder = Path(scratch)
         for file in data.iterdir():
             (folder / file.name).symlink_to(file)
-        (folder / "config.toml").write_text(f'[llm]\nmodel = "loopback"\nbase_url = "{url}"\napi_key = "none"\n')
+        if not contender.embedded:
+            (folder / "config.toml").write_text(f'[llm]\nmodel = "loopback"\nbase_url = "{url}"\napi_key = "none"\n')
         env = _QUIET | {"PATH": os.environ["PATH"], "HOME": scratch, "STRUSKY_HOME": scratch}
-        env |= {"OPENAI_BASE_URL": url, "OPENAI_API_BASE": url}
+        env |= {"OPENAI_BASE_URL": url, "OPENAI_API_BASE": url, "STRUSKY_CACHE": str(cache_home())}
         with (folder / "stdout").open("w") as out, (folder / "stderr").open("w") as err:
             began = time.perf_counter()
             process = subprocess.Popen(
@@ -60,6 +66,8 @@ def measure(contender: Contender, url: str, data: Path) -> Timing:
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode or (folder / contender.output).read_text().splitlines() != contender.expected:
+        lines, expected = (folder / contender.output).read_text().splitlines(), contender.expected
+        right = sum(map(str.__eq__, lines, expected))
+        if process.returncode or len(lines) != len(expected) or right < contender.least_right * len(expected):
             sys.exit(f"{contender.name} failed or gave the wrong output.\n{(folder / 'stderr').read_text()}")
-    return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    return Timing(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, right)

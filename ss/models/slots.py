@@ -24,7 +24,7 @@ class Slot:
     used: int = 0
 
     def shares(self, text: str) -> int:
-        return len(commonprefix([self.text, text]))
+        return len(commonprefix([self.text, text]))  # noqa: RUF071 (these are no paths)
 
 
 class Slots:

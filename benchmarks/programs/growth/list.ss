@@ -1,0 +1,6 @@
+input $turns as number
+$l = []
+for each $i in %range 1 $turns:
+    $l = $l + [$i]
+end
+%print (%length $l)

@@ -1,0 +1,6 @@
+input $turns as number
+$t = ""
+for each $i in %range 1 $turns:
+    $t = "$t line $i\n"
+end
+%print (%length (%lines $t))

@@ -1,0 +1,1 @@
+load invoices.csv as invoices
