@@ -166,7 +166,7 @@ def signature_of(
 
 
 def giving(fields: dict[str, Any] | None, rows: bool = False) -> dict[str, Any]:
-    """The `listed` entry of a standard tool that gives a record or `rows` of them, from the JSON schema of each field."""
+    """The `listed` entry of a standard tool that gives a record or `rows` of them, from each field's JSON schema."""
     record = {"type": "object", "properties": fields}
     return {"outputSchema": {"type": "array", "items": record} if rows else record} if fields else {}
 

@@ -112,13 +112,16 @@ def as_number(value: Value) -> Number | None:
     return value if isinstance(value, (int, float)) and not isinstance(value, bool) else None
 
 
-def _as_money(value: Value) -> money.Amount | None:
-    return found if isinstance(value, str) and (found := money.amount_in(value)) and found.is_money else None
+def as_money(value: Value) -> money.Amount | None:
+    """Text with a currency, or with both its marks, as in "1,200.00"."""
+    if not isinstance(value, str) or not (found := money.amount_in(value)):
+        return None
+    return found if found.is_money or (not found.unit and "," in value and "." in value) else None
 
 
 def as_amount(value: Value) -> Number | None:
     """Like `as_number`, and also for money text that can be read in only one way."""
-    if (number := as_number(value)) is None and (found := _as_money(value)):
+    if (number := as_number(value)) is None and (found := as_money(value)):
         return as_number(found.digits)
     return number
 
@@ -134,12 +137,13 @@ def to_number(value: Value) -> Number:
 def could_be_two(text: str, amount: money.Amount) -> Problem:
     both = " or ".join(to_text(as_number(each)) for each in amount.readings.values())
     title = f'"{text.strip()}" could be {both}.'
-    return Problem(title, 'Say which mark stands before decimals, as in (%number $text decimal=".") or decimal=",".')
+    hint = 'Say if "." or "," stands before decimals: (%number $text decimal=","). For a column, use `update each`.'
+    return Problem(title, hint)
 
 
 def _to_numbers(left: Value, right: Value) -> tuple[Number, Number]:
     """Two values that are to be added or compared, and so must not be in different currencies."""
-    if (one := _as_money(left)) and (other := _as_money(right)) and one.unit != other.unit:
+    if _differ_in_currency(left, right):
         raise Problem(f"{left} and {right} are in different currencies.", "Convert them to one currency first.")
     return to_number(left), to_number(right)
 
@@ -251,10 +255,6 @@ def position(items: list[Value], key: Value) -> int:
 
 def equal(left: Value, right: Value) -> bool:
     """The language's `==`. A number equals text that spells it, as files and arguments give text. `true` is not 1."""
-    if type(left) is type(right) is str:
-        if left == right or not (one := _as_money(right)) or not (other := _as_money(left)):
-            return left == right
-        return one.unit == other.unit and as_amount(left) is not None and as_amount(left) == as_amount(right)
     if isinstance(left, (list, dict)):
         if not isinstance(right, (list, dict)) or len(left) != len(right):  # so that `$list != []` costs nothing
             return False
@@ -263,13 +263,30 @@ def equal(left: Value, right: Value) -> bool:
 
 
 def _same(left: Any, right: Any) -> bool:
+    if type(left) is type(right) is str:
+        return left == right or (bool(as_money(right) or as_money(left)) and _same_amount(left, right))
     if type(left) is not type(right):
-        return (number := as_amount(left)) is not None and number == as_amount(right)
+        return _same_amount(left, right)
     if isinstance(left, list):
         return len(left) == len(right) and all(map(_same, left, right))
     if isinstance(left, dict):
         return left.keys() == right.keys() and all(_same(item, right[key]) for key, item in left.items())
     return bool(left == right)
+
+
+def _same_amount(left: Value, right: Value) -> bool:
+    one, other = as_amount(left), as_amount(right)
+    if one is not None and other is not None:
+        return one == other and not _differ_in_currency(left, right)
+    for text, number in ((left, other), (right, one)):  # it is an error only where the answer hangs on it
+        if number is not None and (found := as_money(text)) and number in map(as_number, found.readings.values()):
+            raise could_be_two(str(text), found)
+    return False
+
+
+def _differ_in_currency(left: Value, right: Value) -> bool:
+    one, other = as_money(left), as_money(right)
+    return bool(one and other and one.unit and other.unit and one.unit != other.unit)
 
 
 def ordered(left: Value, right: Value) -> tuple[Any, Any]:
@@ -303,7 +320,7 @@ def add(left: Value, right: Value) -> Value:
             raise too_long()
         return left + right
     for side in (left, right):
-        if isinstance(side, (str, list)) and side != "" and as_number(side) is None and not _as_money(side):
+        if isinstance(side, (str, list)) and side != "" and as_number(side) is None and not as_money(side):
             hint = 'To join texts, put them in one pair of quotes: "$a $b". To add an item to a list, use %append.'
             raise Problem(f"A number is needed to add, but this is {describe(side)}.", hint)
     return _in_decimal(left, right, lambda a, b: a + b)

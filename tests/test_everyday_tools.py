@@ -62,9 +62,9 @@ def test_value(run, call, printed):
 @pytest.mark.parametrize(
     ("call", "said"),
     [
-        ('sort [5, "1,200"]', "A number is needed"),
-        ('sort ["900", "1,200"]', "A number is needed"),
-        ('max ["$9", "$10"]', "A number is needed"),
+        ('sort [5, "1,200"]', "could be 1200 or 1.2"),
+        ('sort ["900", "1,200"]', "could be 1200 or 1.2"),
+        ('max ["$9", "$10", "n/a"]', "A number is needed"),
         ('max ["9", "n/a", "10"]', 'the text "n/a"'),
         ("sort $r", 'by="total"'),
         ("average []", "empty"),

@@ -46,6 +46,11 @@ def test_a_dry_run_sees_its_moves_and_makes_none(run, before):
     assert "move in/a.txt to done/a.txt" in got.err and "move in/b.txt to archive/c.txt" in got.err
 
 
+def test_a_dry_run_shows_a_write_to_a_moved_file(run, before):
+    got = run('%move old.txt "J. Smith"\n%write "J. Smith/old.txt" "x"', "--dry-run")
+    assert "move old.txt to J. Smith/old.txt" in got.err and "make J. Smith/old.txt (1 bytes)" in got.err
+
+
 @pytest.mark.parametrize("flags", [(), ("--dry-run",)])
 @pytest.mark.parametrize(
     ("line", "said"),

@@ -66,6 +66,11 @@ def test_sums_and_comparisons_take_money(run):
         ('%totals [{"k": 1, "a": 5}, {"k": 1}] "k" sum="a"', 'Row 2: This record has no field "a"'),
         ('each $r in [{"a": 1}, {"a": ""}] where $r.a > 0', "Row 2: A number is needed"),
         ('%match [{"a": "£1"}] [{"a": "€1"}] "a"', "in GBP, and the right table's in EUR"),
+        ('"€1.200" == 1200', "could be"),
+        ('%max ["£9", "n/a", "n/a"]', "Row 2"),
+        ('%totals [{"k": "a", "a": "€5"}, {"k": "b", "a": "£1"}] "k" sum="a"', "Row 2"),
+        ('%totals [{"k": "GBP", "a": "£5"}, {"k": "€", "a": "€5"}, {"k": "€", "a": ""}] "k" sum="a"', "Row 3"),
+        ('%fill "{amount:.2f}" {"amount": 3}', "needs {amount:.2f}"),
         ('%match [{"a": 1}] [{"b": 1}] "a"', "Row 1 of the right table"),
     ],
 )
@@ -108,6 +113,15 @@ def test_an_exact_match_is_a_lookup():
     assert [row["candidates"] for row in rows.match(left, right, "id", once=True)["doubtful"]] == [right[:1]] * 2
 
 
+def test_a_word_among_amounts_changes_nothing_for_them():
+    left = [{"n": n, "a": a} for n, a in (("Ames", "£10.50"), ("Birch", "£40"), ("Cole", "TBC"), ("Dale", "£1,200"))]
+    right = [{"n": n, "a": a} for n, a in (("Ames", "£50.10"), ("Birch", "-£40"), ("DALE", "£1,200.00"))]
+    assert [row["n"] for row in rows.match(left, right, ["n", "a"], fuzzy=True)["matched"]] == ["Dale"]
+    assert not rows.match(named("007", None), named("7"), "name")["matched"]
+    assert lists.sort(["£900", "n/a", "£1,200", "£85"]) == ["£85", "£900", "£1,200", "n/a"]
+    assert lists.sort(["(2)", "(1)", "612 345 678", ""]) == ["", "(1)", "(2)", "612 345 678"]
+
+
 def test_one_payment_never_settles_two_invoices():
     bills = [{"who": "Acme Ltd", "due": "£1,200.00"}] * 2 + [{"who": "Acme Ltd", "due": "£5"}]
     paid = [{"from": "ACME", "sum": "1200"}, {"from": "ACME LIMITED", "sum": "£5.00"}]
@@ -134,6 +148,10 @@ OTHER = [
     ("Unit 101 Storage", "Unit 102 Storage"),
     ("Acme", "Acme Holdings"),
     ("Art", "Arthur"),
+    ("AB Plumbing", "KG Plumbing"),
+    ("INV-2026-01-02", "INV-2026-02-01"),
+    ("Growth Fund II", "Growth Fund III"),
+    ("Mr K Quill", "Mrs K Quill"),
     ("Birch Ltd", "Larch Ltd"),
 ]
 
@@ -221,4 +239,6 @@ def test_the_quick_reading_of_a_column_agrees_with_the_general_one():
 def test_a_lost_change_is_warned_of(run):
     loop = '$rows = [{"a": 1}]\nfor each $row in $rows:\n$row.b = 2\n%print BODY\nend'
     assert "update each $row in $rows" in run(loop.replace("BODY", "$row.a")).err
+    nested = '$gs = [{"l": [1]}]\nfor each $g in $gs:\nupdate each $n in $g.l:\n$n = 2\nend\nend'
+    assert "update each $g in $gs" in run(nested).err
     assert not any(run(loop.replace("BODY", used)).err for used in ("$row.b", "$row", '"$row.b"'))

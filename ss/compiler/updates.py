@@ -57,7 +57,7 @@ def should_update(header: op.ForEach, loop: Block, tools: Mapping[str, Signature
 
 
 def _reads(line: Line, name: str, tools: Mapping[str, Signature]) -> list[op.Register | op.Mention]:
-    changed = None if isinstance(line.opcode, op.ForEach) else changed_by(line.opcode, tools)
+    changed = changed_by(line.opcode, tools)
     return [each for each in op.readers(line.opcode) if each.name == name and each is not changed]
 
 

@@ -72,7 +72,7 @@ def undo(run: Run) -> Iterator[Undone]:
         for found in sorted(changes, key=lambda each: not each.was_moved):
             change = found if run.ended is None else found._replace(previous=found.latest)  # it was not killed
             copy = copies.copy_path(run.id, change.file)
-            if outcome := stranded.spares(change) or _restore(change, stranded.source_for(change, copy), begin):
+            if outcome := stranded.spares(change, copy) or _restore(change, stranded.source_for(change, copy), begin):
                 if change.was_moved and not outcome.restored:
                     stranded.add(found, copy)
                 yield outcome
@@ -98,10 +98,14 @@ class _Stranded:
         self._contents |= {change.original, change.previous} - {ABSENT}
         self._any_without_copy |= digest(hashed(copy)) != change.original
 
-    def spares(self, change: Change) -> Undone | None:
+    def spares(self, change: Change, copy: Path) -> Undone | None:
         at_risk = change.latest in self._contents or (self._any_without_copy and change.latest != ABSENT)
         said = "Left {} alone: it may be a moved file that could not be put back in its old place."
-        return Undone(change.file, False, said) if at_risk else None
+        return Undone(change.file, False, said + _where_kept(copy)) if at_risk else None
+
+
+def _where_kept(copy: Path) -> str:
+    return f" What it held before the run is in {copy}" if copy.is_file() else ""
 
 
 def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | None:
@@ -121,8 +125,7 @@ def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | 
             how = (
                 "is gone" if now == ABSENT else "was also changed by something else" if change.mixed else "has changed"
             )
-            kept = f" What it held before the run is in {copy}" if copy.is_file() else ""
-            return Undone(file, False, f"Left {{}} alone: it {how} since the run.{kept}")
+            return Undone(file, False, f"Left {{}} alone: it {how} since the run.{_where_kept(copy)}")
         if change.kind == "replaced" and digest(hashed(copy)) != change.original:
             kept = f"Copies are kept for {limits.UNDO_DAYS} days, and up to {limits.UNDO_BYTES:,} bytes in all."
             return Undone(file, False, f"Left {{}} alone: its copy is gone or damaged. {kept}")

@@ -1,5 +1,6 @@
 """The numbers in a column, where one cell can settle how another is written, and every error names its row."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -30,8 +31,12 @@ def cells_of(rows: list[Any], field: Value, of: str = "") -> list[Any]:
     return cells
 
 
-def numbers_of(cells: list[Any], of: str = "") -> list[Number]:
-    """Each cell as a number. Raises Problem at one that is none, could be two, or is in another currency."""
+def numbers_of(cells: list[Any], of: str = "", places: Sequence[int] = ()) -> list[Number]:
+    """Each cell as a number. Raises Problem at one that is none, could be two, or is in another currency.
+
+    `places` are the rows of the cells, if they are not a whole column.
+    """
+    places = places or range(len(cells))
     if set(map(type, cells)) <= {int, float}:
         return cells
     texts = dict.fromkeys(cell for cell in cells if type(cell) is str)
@@ -39,13 +44,13 @@ def numbers_of(cells: list[Any], of: str = "") -> list[Number]:
     currencies = {each.unit: text for text, each in reversed(amounts.items()) if each.unit}
     if len(currencies) > 1:
         first, other = sorted(map(cells.index, currencies.values()))[:2]
-        title = f"{cells[other]} is in another currency than {cells[first]}, in row {first + 1:,}."
-        raise in_row(other, Problem(title, "Convert them to one currency, or work on each currency apart."), of)
+        title = f"{cells[other]} is in another currency than {cells[first]}, in row {places[first] + 1:,}."
+        raise in_row(places[other], Problem(title, "Convert them to one currency, or work on each currency apart."), of)
     marks = {mark for each in amounts.values() if len(each.readings) == 1 for mark in each.readings}
     mark = marks.pop() if len(marks) == 1 else ""
     known = {text: values.as_number(each.readings.get(mark) or each.digits) for text, each in amounts.items()}
     numbers = []
-    for at, cell in enumerate(cells):
+    for at, cell in zip(places, cells, strict=True):
         if type(cell) is not str or (number := known.get(cell)) is None:
             try:
                 number = values.to_number(cell)

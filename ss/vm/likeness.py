@@ -23,9 +23,11 @@ _LETTERS = str.maketrans(
 )
 _FORMS = {
     "limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co",
-    **{form: form for form in ("ltd", "inc", "corp", "co", "llc", "llp", "plc", "pty", "gmbh", "ag", "bv", "nv", "sa")},
-    **{form: form for form in ("sarl", "srl", "spa", "ab", "oy", "kg", "the", "and", "of", "mr", "mrs", "ms", "dr")},
+    **{form: form for form in ("ltd", "inc", "corp", "llc", "llp", "plc", "pty", "gmbh", "sarl", "the", "and", "of")},
+    **{form: form for form in ("mr", "mrs", "ms", "miss", "dr")},
 }  # fmt: skip
+_LATE_FORMS = _FORMS | {form: form for form in ("co", "ag", "bv", "nv", "sa", "srl", "spa", "ab", "oy", "kg")}
+_NUMBER = re.compile(r"\d+|i{2,3}|i?v|vi{1,3}|ix")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")  # L.L.C.
 
@@ -33,6 +35,7 @@ _DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")  # L.L.C.
 class _Name(NamedTuple):
     words: tuple[str, ...]  # in their own order, without the forms
     forms: tuple[str, ...]  # such as ltd
+    numbers: tuple[str, ...]
     key: str  # the words by alphabet
 
 
@@ -41,8 +44,10 @@ def _name(text: str) -> _Name:
     if not text.isascii():
         text = "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
     every = _WORD.findall(text)
-    words = tuple([word for word in every if word not in _FORMS] or every)
-    return _Name(words, tuple(sorted(_FORMS[word] for word in every if word in _FORMS)), " ".join(sorted(words)))
+    forms = [(_LATE_FORMS if at else _FORMS).get(word, "") for at, word in enumerate(every)]  # AB Plumbing has none
+    words = tuple([word for word, form in zip(every, forms, strict=True) if not form] or every)
+    numbers = tuple(filter(_NUMBER.fullmatch, words))
+    return _Name(words, tuple(sorted(filter(None, forms))), numbers, " ".join(sorted(words)))
 
 
 def best_fits(ours: dict[int, str], theirs: dict[int, str], once: bool) -> dict[int, tuple[list[int], bool]]:
@@ -103,7 +108,11 @@ def _shortlists(ours: list[_Name], theirs: list[_Name]) -> Iterator[list[_Name]]
 
 def likeness(one: _Name, other: _Name) -> float:
     """From 1, for the same words, downwards."""
+    if one.numbers and other.numbers and one.numbers != other.numbers:  # Flat 1, 12 High St is not Flat 12, 1 High St
+        return 0
     base = 1 - _FORM * (one.forms != other.forms)
+    if base < 1 and ("mr" in one.forms) != ("mr" in other.forms) and {"mrs", "ms", "miss"} & {*one.forms, *other.forms}:
+        base -= _UNLIKE
     ours = [word for word in one.words if word not in other.words]
     theirs = [word for word in other.words if word not in one.words]
     if len(ours) > len(theirs):

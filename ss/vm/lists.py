@@ -32,22 +32,27 @@ def _order(items: list[Value]) -> list[tuple[bool, Number, str]]:
     if odd := [item for item in items if not isinstance(item, str) and values.as_number(item) is None]:
         raise Problem(f"Cannot put {values.describe(odd[0])} in order.", 'For records, name a field: by="total"')
     words = [item for item in items if isinstance(item, str) and values.as_number(item) is None]
-    said = [word.strip() for word in words if word.strip()]
-    are_amounts = said and all(map(money.amount_in, said))  # by alphabet, $10 would come before $9
-    if are_amounts or not all(isinstance(item, str) for item in items):
-        return [(False, number, "") for number in numbers_of(items)]
-    numbers = map(values.as_number, items)
+    said = [word for word in words if word.strip()]
+    if (said and all(map(_looks_like_amount, said))) or not all(isinstance(item, str) for item in items):
+        return [(False, number, "") for number in numbers_of(items)]  # by alphabet, $10 would come before $9
+    counts = [values.as_number(item) is not None or bool(values.as_money(item)) for item in items]
+    numbers = numbers_of([item if is_number else 0 for item, is_number in zip(items, counts, strict=True)])
     return [
-        (True, 0, _alphabetical(str(item))) if number is None else (False, number, "")
-        for item, number in zip(items, numbers, strict=True)
+        (False, number, "") if is_number else (True, 0, _alphabetical(str(item)))
+        for item, is_number, number in zip(items, counts, numbers, strict=True)
     ]
+
+
+def _looks_like_amount(text: str) -> bool:
+    """Unlike "(1)" or a phone number."""
+    return bool((found := money.amount_in(text)) and (found.unit or "," in text))
 
 
 def _extreme(name: str, pick: Callable[..., int], items: list[Value], by: Value) -> Value:
     column = _some(name, _column(items, by))
     order = _order(column)
-    words = sum(is_word and values.as_amount(item) is None for (is_word, _, _), item in zip(order, column, strict=True))
-    if 2 * words <= len(column):  # the highest price is not "n/a"
+    # The highest price is not "n/a".
+    if 2 * sum(is_word for is_word, _, _ in order) <= len(column) or any(map(values.as_money, column)):
         order = [(False, number, "") for number in numbers_of(column)]
     return column[pick(range(len(column)), key=order.__getitem__)]
 

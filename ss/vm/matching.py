@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ss import money, values
@@ -11,7 +11,17 @@ from ss.values import Value
 from ss.vm.amounts import cells_of, currency_of, numbers_of
 
 _SIDES = "the left table", "the right table"
-_NO_NAME = re.compile(r"[\W\d_]*")  # a date or a code of digits, in which one slip makes another
+_LOOKED_AT = 1000  # cells, to tell a column of amounts
+_MOST_REPEATED = 20  # candidates: of rows that share a longer list, only the first shows it whole
+_NO_NAME = re.compile(r"[\W\d_TZ]*|[\W\d]*\d ?[CD]R")  # a date or a code of digits, in which one slip makes another
+
+
+class _Keys(NamedTuple):
+    """Two columns, in a form that is equal where their cells mean the same. An empty cell is None."""
+
+    ours: list[Any]
+    theirs: list[Any]
+    are_words: bool
 
 
 class Fit(NamedTuple):
@@ -26,8 +36,8 @@ def match_rows(
 ) -> dict[str, Value]:
     """With `once`, a right row that several left rows want goes to none of them."""
     pairs = [_keys(cells_of(left, ours, _SIDES[0]), cells_of(right, theirs, _SIDES[1])) for ours, theirs in fields]
-    names = [fuzzy and _are_names(*pair) for pair in pairs]
-    exact = [pair for pair, is_name in zip(pairs, names, strict=True) if not is_name]
+    names = [fuzzy and pair.are_words for pair in pairs]
+    exact = [pair[:2] for pair, is_name in zip(pairs, names, strict=True) if not is_name]
     ours, theirs = (_joined([pair[side] for pair in exact], len(rows)) for side, rows in enumerate((left, right)))
     if not any(names):
         index = dict(zip(theirs, right, strict=True))
@@ -38,7 +48,7 @@ def match_rows(
         return _settled(left, right, {at: Fit(by_key[key]) for at, key in enumerate(ours) if key in by_key}, once)
     from ss.vm.likeness import best_fits
 
-    loose = [pair for pair, is_name in zip(pairs, names, strict=True) if is_name]
+    loose = [pair[:2] for pair, is_name in zip(pairs, names, strict=True) if is_name]
     our_names, their_names = (
         [" ".join(values.to_text(cell) for cell in cells if cell is not None) for cells in zip(*side, strict=True)]
         for side in zip(*loose, strict=True)
@@ -51,40 +61,29 @@ def match_rows(
     return _settled(left, right, fits, once)
 
 
-def _keys(ours: list[Any], theirs: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Two columns in a form that is equal where their cells mean the same. An empty cell is None."""
+def _keys(ours: list[Any], theirs: list[Any]) -> _Keys:
     kinds = {*map(type, ours), *map(type, theirs)}
     if kinds <= {int, float}:
-        return ours, theirs
-    if _are_money(ours, theirs):
+        return _Keys(ours, theirs, False)
+    texts = [
+        [None if cell is None else values.to_text(cell).strip() or None for cell in side] for side in (ours, theirs)
+    ]
+    filled = [text for side in texts for text in side if text]
+    some = filled[:: len(filled) // _LOOKED_AT + 1]
+    mostly = 2 * sum(money.amount_in(text) is not None for text in some) >= len(some)
+    if mostly and (kinds & {int, float} or any(map(values.as_money, filled))):
         if len({*filter(None, found := (currency_of(ours), currency_of(theirs)))}) > 1:
             title = f"The left table's amounts are in {found[0]}, and the right table's in {found[1]}."
             raise Problem(title, "Convert them to one currency first.")
-        return _amounts(ours, _SIDES[0]), _amounts(theirs, _SIDES[1])
-    if kinds == {str}:
-        return [cell.strip() or None for cell in ours], [cell.strip() or None for cell in theirs]
-    return [*map(_mixed, ours)], [*map(_mixed, theirs)]
+        return _Keys(_amounts(ours, texts[0], _SIDES[0]), _amounts(theirs, texts[1], _SIDES[1]), False)
+    return _Keys(texts[0], texts[1], not all(map(_NO_NAME.fullmatch, filled)))
 
 
-def _are_money(*columns: list[Any]) -> bool:
-    texts = (cell for cells in columns for cell in cells if type(cell) is str and cell.strip())
-    return all(map(money.amount_in, texts)) and any(map(currency_of, columns))
-
-
-def _amounts(cells: list[Any], side: str) -> list[Any]:
-    filled = [_mixed(cell) is not None for cell in cells]
-    numbers = numbers_of([cell if there else 0 for cell, there in zip(cells, filled, strict=True)], side)
-    return [number if there else None for number, there in zip(numbers, filled, strict=True)]
-
-
-def _mixed(cell: Value) -> Hashable:
-    if (number := values.as_amount(cell)) is not None or cell is None:
-        return number
-    return values.to_text(cell).strip() or None
-
-
-def _are_names(*columns: list[Any]) -> bool:
-    return any(type(cell) is str and not _NO_NAME.fullmatch(cell) for cells in columns for cell in cells)
+def _amounts(cells: list[Any], texts: list[str | None], side: str) -> list[Any]:
+    """A cell that is no amount, such as "TBC", stays text."""
+    counts = [bool(text and (found := money.amount_in(text)) and found.unit != "%") for text in texts]
+    numbers = numbers_of([cell if is_amount else 0 for cell, is_amount in zip(cells, counts, strict=True)], side)
+    return [number if is_amount else text for number, is_amount, text in zip(numbers, counts, texts, strict=True)]
 
 
 def _joined(columns: list[list[Any]], count: int) -> list[Any]:
@@ -135,6 +134,7 @@ def _settled(left: list[Any], right: list[Any], fits: dict[int, Fit], once: bool
                 "several rows fit" if len(fit.rows) > 1 else "another row fits it too" if fit.sure else "only alike"
             )
             doubtful.append({**row, why: reason, candidates: others})
+            open_rows[id(fit.rows)] = others[:_MOST_REPEATED]
         else:
             left_only.append(row)
     named = {at for rows in shared.values() for at in rows}

@@ -39,11 +39,14 @@ def totals(rows: list[Value], by: Fields, sum_: Fields = None, average: Fields =
     if period:
         groups.sort(key=lambda group: keys[0][group[0]])
     columns = {name: [cells[group[0]] for group in groups] for name, cells in zip(names, keys, strict=True)}
+    by_currency = any(all(values.as_money(f"{key} 1") for key in cells) for cells in columns.values())
     _add(columns, "count", [*map(len, groups)])
     for name in field_names(sum_, "totals"):
-        _add(columns, name, _sums(rows, name, groups))
+        _add(columns, name, _sums(rows, name, groups, by_currency))
     for name in field_names(average, "totals"):
-        _add(columns, f"average {name}", [*map(values.divide, _sums(rows, name, groups), map(len, groups))])
+        _add(
+            columns, f"average {name}", [*map(values.divide, _sums(rows, name, groups, by_currency), map(len, groups))]
+        )
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
@@ -65,15 +68,11 @@ def _positions(keys: list[list[Any]]) -> list[list[int]]:
     return [*groups.values()]
 
 
-def _sums(rows: list[Value], name: str, groups: list[list[int]]) -> list[values.Number]:
-    cells = cells_of(rows, name)
-    try:
-        numbers = numbers_of(cells, f'"{name}"')
-    except Problem as problem:
-        try:  # a group may have a currency of its own, as when the totals are by currency
-            return [total(numbers_of([cells[at] for at in group])) for group in groups]
-        except Problem:
-            raise problem from None
+def _sums(rows: list[Value], name: str, groups: list[list[int]], by_currency: bool) -> list[values.Number]:
+    cells, of = cells_of(rows, name), f'"{name}"'
+    if by_currency:
+        return [total(numbers_of([cells[at] for at in group], of, group)) for group in groups]
+    numbers = numbers_of(cells, of)
     return [total([numbers[at] for at in group]) for group in groups]
 
 

@@ -12,7 +12,7 @@ from ss.vm.registry import tool
 
 _BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
 _PLACE = re.compile(r"\{\{([^{}\n]{1,200})\}\}|\{([^{}\n]{1,200})\}")
-_FIELD_NAME = re.compile(r"\w[\w .'’/#()-]*")
+_NO_FIELD = re.compile(r"""^\W*$|^'|[";=]|:[\s#a-zA-Z]""")  # the braces of some JSON or a style sheet
 
 
 @tool(
@@ -131,9 +131,9 @@ def fill(template: str, record: dict[str, Value]) -> str:
     def filled(place: re.Match[str]) -> str:
         nonlocal room
         if (name := (place[1] or place[2]).strip()) not in record:
-            if not _FIELD_NAME.fullmatch(name):
-                return place[0]  # the braces of some JSON or a style sheet
             alike = [field for field in record if _spoken(field) == _spoken(name)]
+            if not alike and _NO_FIELD.search(name):
+                return place[0]
             name = alike[0] if len(alike) == 1 else name
         if (value := record.get(name)) is None:
             line = template.count("\n", 0, place.start()) + 1

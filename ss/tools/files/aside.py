@@ -5,6 +5,7 @@ import filecmp
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class FilesAside(Files):
         self._scratch = tempfile.TemporaryDirectory(prefix="strusky-dry-")
         self.scratch = Path(os.path.realpath(self._scratch.name))
         self._moved: dict[Path, Path] = {}  # each file that would be gone, and where it would be, aside
+        self._writes = Counter[Path]()
         self._came_from: dict[Path, Path] = {}
 
     def _aside(self, place: Path) -> Path:
@@ -70,6 +72,7 @@ class FilesAside(Files):
         if whole and target.exists() and not aside.exists() and target not in self._moved:
             shutil.copyfile(target, aside)
         self.changed.setdefault(target, target.exists())
+        self._writes[aside] += 1
         return aside
 
     def as_real(self, text: str) -> str:
@@ -85,7 +88,7 @@ class FilesAside(Files):
                 if existed and real in self._moved:
                     yield f"move {self.shown(real)} to {self.as_real(str(self._moved[real]))}"
                 continue
-            if aside in arrivals and not existed:
+            if aside in arrivals and not existed and self._writes[aside] == 1:
                 continue
             name, size = self.shown(real), aside.stat().st_size
             if not (existed and real.is_file()):

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import re
 import stat
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ss.diagnostics import Problem
 from ss.tools.files.folder import Files
 
 _HAD_SOURCE, _HAD_TARGET = 1, 2
+_ENDING = re.compile(r"\.(?!(?:com|org|net|io|uk|de|co|ltd|inc)$)[\w~-]+")
 
 
 class Transfer:
@@ -17,8 +19,9 @@ class Transfer:
         self._files, self._source, self._moves = files, source, moves
         self._verb = "move" if moves else "copy"
         there, name = files.locate(to), Path(source).name
-        # Nobody means to rename a.eml to "done".
-        is_new_folder = Path(name).suffix and not Path(to).suffix and not os.path.lexists(there)
+        # Nobody means to rename a.eml to "done", "J. Smith" or "Amazon.com".
+        ending, new = Path(name).suffix.lower(), Path(to).suffix.lower()
+        is_new_folder = ending not in ("", new) and not _ENDING.fullmatch(new) and not os.path.lexists(there)
         self.to = os.path.join(to, name) if to.endswith(("/", os.sep)) or os.path.isdir(there) or is_new_folder else to
 
     def make(self, replace: bool) -> None:
