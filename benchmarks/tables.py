@@ -50,14 +50,30 @@ def write_messages(folder: Path) -> list[str]:
     """Write 64 short messages to messages.txt, and give the team for each."""
     goods = ["kettle", "lamp", "toaster", "blender"]
     forms = {
-        "billing": ["I was charged twice for the {}.", "Please send an invoice for my {}."]
-        + ["The refund for the {} has not come.", "My voucher was not taken off the price of the {}."],
-        "delivery": ["My {} has still not been delivered.", "What is the tracking number for my {}?"]
-        + ["The courier left the {} next door.", "When will the {} that I ordered get here?"],
-        "repairs": ["The {} stopped working after a week.", "My new {} has a crack in it."]
-        + ["The {} came with a part missing.", "The switch on the {} is broken."],
-        "account": ["I want a {} but forgot my password.", "Stop the {} newsletters, please."]
-        + ["I cannot sign in to look at the {}.", "I sold the {}, so delete my personal data."],
+        "billing": [
+            "I was charged twice for the {}.",
+            "Please send an invoice for my {}.",
+            "The refund for the {} has not come.",
+            "My voucher was not taken off the price of the {}.",
+        ],
+        "delivery": [
+            "My {} has still not been delivered.",
+            "What is the tracking number for my {}?",
+            "The courier left the {} next door.",
+            "When will the {} that I ordered get here?",
+        ],
+        "repairs": [
+            "The {} stopped working after a week.",
+            "My new {} has a crack in it.",
+            "The {} came with a part missing.",
+            "The switch on the {} is broken.",
+        ],
+        "account": [
+            "I want a {} but forgot my password.",
+            "Stop the {} newsletters, please.",
+            "I cannot sign in to look at the {}.",
+            "I sold the {}, so delete my personal data.",
+        ],
     }
     cases = [(form.format(item), team) for team in forms for form in forms[team] for item in goods]
     random.Random(0).shuffle(cases)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from itertools import islice
 from typing import Any, TypeAlias
 
 from ss import limits, money
@@ -214,13 +215,13 @@ def as_input(value: Value, kind: str | None, typed: bool = False) -> Value:
 
 
 def _fields(record: dict[str, Value]) -> str:
-    return shorten(", ".join(record), 300) or "(none)"
+    return shorten(", ".join(islice(record, 150)), 300) or "(none)"
 
 
 def _field_hint(record: dict[str, Value], field: str) -> str:
-    if longer := next((name for name in record if name.startswith((f"{field} ", f"{field}-"))), None):
+    if longer := next((name for name in islice(record, 200) if name.startswith((f"{field} ", f"{field}-"))), None):
         return f"""Write such a name in brackets: $row["{longer}"], or inside quotes ${{row['{longer}']}}."""
-    if len(record) < 1000 and (meant := nearest(field, record)):
+    if len(record) < 200 and (meant := nearest(field, record)):
         return f'Did you mean "{meant}"?'
     return f'If it may be missing, give a default: (%get $record "{shorten(field)}" 0).'
 

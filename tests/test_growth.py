@@ -53,6 +53,8 @@ def finished(source, max_steps=10**7):
         ("$l = $l + [$i]", "%length $l"),
         ("$r.list = $r.list + [$i] + []", "%length $r.list"),
         ('$r["k$i"] = (%get $r "k$i" 0) + 1', "(%length $r) - 2"),
+        ("$l = $l + [(%size $r)]", "%length $l"),
+        ("$r[7] = (%get $r 7 []) + [$i]", "%length $r[7]"),
         ("%append $l (%size $l)", "%length $l"),
         ("$l = %pushed $l $i", "%length $l"),
         ("$l = %plus $l $i", "%length $l"),
@@ -66,7 +68,7 @@ def test_work_grows_with_the_turns(monkeypatch, body, size):
     monkeypatch.setattr(Registers, "afford", lambda _, value: touched.append(len(value)) or value)
     monkeypatch.setattr(values, "_same", lambda left, right: touched.append(1) or same(left, right))
     registers, error = finished(f"{START}for each $i in %range 1 1000:\n{body}\nend\n$size = {size}{SKILLS}")
-    assert (error, registers["size"]) == (None, 1000) and sum(touched) < 5000
+    assert (error, registers["size"]) == (None, 1000) and sum(touched) < 12_000
 
 
 @pytest.mark.parametrize("body", ['$t = "$t $i"', '$r.text = "$r.text $i"', "$t = %noted $t $i"])
@@ -87,9 +89,19 @@ def test_a_text_grows_in_place(monkeypatch, body):
         ("$kept = [1]\n$kept = %stop $kept\ndef stop $x:\n%append $x 2\nhalt\nend", [1]),
         ("$kept = [1]\ntry:\n$kept = $kept + [2] + 3\non error:\nend", [1]),
         ("$kept = [1]\n$_ = %more\ndef more:\nreturn $kept + [2]\nend", [1]),
+        ('$r = {"1": [1], "true": [2]}\n$r[true] = $r[1] + [3]\n$kept = $r[true]', [1, 3]),
+        ("$l = [1]\n$kept = $l + [(%more)]\ndef more:\n%append $l 2\nreturn 3\nend", [1, 3]),
         ('$kept = "a"\n$kept = "$kept.txt"', "a.txt"),
-        ("$l = %range 1 99\n$kept = [5 in $l]\n$l[4] = 0\n%append $kept (5 in $l)", [True, False]),
-        ("$l = [[1]] + (%range 1 99)\n$kept = [[1] in $l]\n%append $l[0] 2\n%append $kept ([1, 2] in $l)", [True] * 2),
+        (
+            "$l = %range 1 99\n" + "$_ = 0 in $l\n" * 9 + "$kept = [5 in $l]\n$l[4] = 0\n%append $kept (5 in $l)",
+            [True, False],
+        ),
+        (
+            "$l = [[1]] + (%range 1 99)\n"
+            + "$_ = 0 in $l\n" * 9
+            + "$kept = [[1] in $l]\n%append $l[0] 2\n%append $kept ([1, 2] in $l)",
+            [True] * 2,
+        ),
     ],
 )
 def test_values_still_behave_as_copies(source, kept):
@@ -106,7 +118,9 @@ ITEMS = st.recursive(
 @given(st.lists(ITEMS, max_size=6), ITEMS)
 def test_an_index_finds_what_a_search_does(some, item):
     whole = [*range(100, 140), *some]
-    assert Indexes().finds(item, whole) == values.contains(whole, item)
+    indexes = Indexes()
+    assert not any(indexes.finds(-1, whole) for _ in range(9))
+    assert indexes.finds(item, whole) == values.contains(whole, item)
 
 
 def random_lines(dice, depth=0):

@@ -120,10 +120,8 @@ def test_next_tokens_survive_switching_restarting_and_damage(gguf, cache):
 
 @pytest.mark.real_model
 def test_calls_are_batched_and_read_their_shared_start_once(gguf, cache):
-    rules = [
-        f"{note} " * 9 + "What is the capital of "
-        for note in ("This is a quiz about the world.", "I like maps of all kinds.")
-    ]
+    notes = "This is a quiz about the world.", "I like maps of all kinds."
+    rules = [f"{note} " * 9 + "What is the capital of " for note in notes]
     lands = {"France": "Paris", "Italy": "Rome", "Japan": "Tokyo", "Spain": "Madrid"}
 
     async def work(model):

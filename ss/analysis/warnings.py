@@ -58,10 +58,11 @@ def _in_module(module: Module, tools: Mapping[str, Signature]) -> Iterator[Diagn
     yield from _Paths(set(), tools).check(tree)
     for skill, body in skills:
         lines, parameters = list(flatten(body)), {each.name for each in skill.parameters}
+        shared = top_names & (_read(lines) | registers_set(body))
         yield from _conditions(lines, chatty)
-        yield from _unused(body, _read(lines) | top_names, tools)
-        yield from _Paths(parameters | top_names, tools).check(body)
-        yield from _own_copies(lines, top_names - parameters, started)
+        yield from _unused(body, _read(lines) | shared, tools)
+        yield from _Paths(parameters | shared, tools).check(body)
+        yield from _own_copies(lines, shared - parameters, started)
 
 
 def _read(lines: list[Line]) -> set[str]:
@@ -216,7 +217,7 @@ class _Paths:
 
     def __init__(self, given: set[str], tools: Mapping[str, Signature]) -> None:
         self.tools = tools
-        self.sure = set(given)
+        self.sure = dict.fromkeys(given)  # in order, so that an arm's own can be taken off again
         self.partly: dict[str, Line] = {}  # the header of the block that may not have set it
         self.under: dict[op.Opcode, set[str]] = {}  # what an earlier `if` with this very test set
         self.found: list[Diagnostic] = []
@@ -248,7 +249,7 @@ class _Paths:
                 hint = f"Give ${name} a starting value before that block, or set it in every branch."
                 self.found.append(_warn("maybe-unset", line, title, hint))
         if sets := op.register_set(line.opcode):
-            self.sure.add(sets)
+            self.sure[sets] = None
         return line.opcode.op not in ("HALT", "RETURN", "BREAK", "CONTINUE") and not is_fail(line.opcode, self.tools)
 
     def block(self, block: Block) -> bool:
@@ -256,16 +257,18 @@ class _Paths:
             self.line(block.header)
             self.body(block.arms[0].body)
             return True
-        before, ends = self.sure, []
+        before, ends = len(self.sure), list[set[str]]()
         for arm in block.arms:
-            self.sure = before | self.under.get(arm.header.opcode, set())
+            self.sure |= dict.fromkeys(self.under.get(arm.header.opcode, ()))
             self.line(arm.header)
-            if self.body(arm.body):
-                ends.append(self.sure)
+            going = self.body(arm.body)
+            own = {self.sure.popitem()[0] for _ in range(len(self.sure) - before)}
+            ends += [own] * going
             if arm.header.opcode.op == "IF":
-                self.under[arm.header.opcode] = self.sure - before
+                self.under[arm.header.opcode] = own
         if block.kind == "IF" and block.arms[-1].header.opcode.op != "ELSE":
-            ends.append(before)
-        self.sure = set.intersection(*ends) if ends else before
-        self.partly |= dict.fromkeys(set[str]().union(*ends) - self.sure, block.header)
+            ends.append(set())
+        always = set.intersection(*ends) if ends else set()
+        self.sure |= dict.fromkeys(always)
+        self.partly |= dict.fromkeys(set[str]().union(*ends) - always, block.header)
         return bool(ends)

@@ -4,13 +4,14 @@ A call that leaves the VM gets an instruction of its own and puts its result in 
 `#2` and so on. So the VM never has to stop in the middle of an expression.
 """
 
+from functools import cached_property
 from itertools import count
 from typing import TypeVar, assert_never
 
 from ss import opcodes as op
 from ss.compiler import instructions as ins
 from ss.compiler.arguments import bind
-from ss.compiler.blocks import Arm, Block, Body, nest
+from ss.compiler.blocks import Arm, Block, Body, flatten, nest
 from ss.compiler.checks import is_append
 from ss.compiler.commands import arguments_of
 from ss.compiler.growth import start_of
@@ -21,7 +22,7 @@ I = TypeVar("I", bound=ins.Instruction)  # noqa: E741
 N = TypeVar("N")
 
 _NULL, _TRUE = op.Constant(value=None), op.Constant(value=True)
-_DISCARD = "#0"
+DISCARD = "#0"  # for a result that nothing reads
 _LOWERED = (op.Calling, op.Inferring, op.Where)
 HALTED = "#halted"  # among the top-level registers of the user's file: the place of the `halt` that ended the run
 
@@ -40,6 +41,18 @@ class _Linker:
         self.leaving: dict[int, tuple[bool, op.Node]] = {}  # by the id() of the node, which is kept alive
         self.updates: list[tuple[op.Register, op.Register] | None] = []  # where each open loop writes its row back
         self.loops: list[tuple[list[ins.Jump], list[ins.Jump]]] = []  # each open loop's breaks and continues
+
+    @cached_property
+    def appended(self) -> set[str]:
+        """The registers that a call in the middle of a line may add to."""
+        names = set()
+        for module in self.program.modules:
+            skills = (each for each in nest(module.lines)[0] if isinstance(each, Block) and each.kind == "DEF")
+            inside = [line.opcode for skill in skills for line in flatten(skill.arms[0].body)]
+            calls = (node for line in module.lines for node in op.walk(line.opcode) if isinstance(node, op.CallExpr))
+            for call in (each for each in (*inside, *calls) if isinstance(each, op.Calling) and each.tool == "append"):
+                names.update(op.registers_read(call))
+        return names
 
     def link(self) -> ins.Linked:
         main, declared = self.code, []
@@ -197,10 +210,10 @@ class _Linker:
             case op.Assign():
                 self.assign(opcode.target, self.lower(opcode.value))
             case op.Call() | op.Infer():
-                simple = op.register_set(opcode) if opcode.target else _DISCARD
+                simple = op.register_set(opcode) if opcode.target else DISCARD
                 value = self.call(opcode, simple) if isinstance(opcode, op.Call) else self.ask(opcode, simple)
                 if not (isinstance(value, op.Register) and value.name == simple and not value.path):
-                    self.assign(opcode.target or _register(_DISCARD), value)
+                    self.assign(opcode.target or _register(DISCARD), value)
             case op.Return():
                 self.write_back(self.updates)
                 self.leave(self.lower(opcode.value or _NULL))
@@ -301,6 +314,10 @@ class _Linker:
         if isinstance(node, tuple):
             return tuple(map(self.settle, node))
         lowered = self.lower(node)
+        if isinstance(lowered, op.Register) and not self.appended & set(op.registers_read(lowered)):
+            # Nothing can change it, and a second reference would cost a copy. It is read now only for its error.
+            self.emit(ins.Set(_register(DISCARD), op.Not(value=lowered)))
+            return lowered
         changeable = (op.Register, op.Template, op.ListOf, op.RecordOf, op.Not, op.Binary, op.Where, op.CallExpr)
         return self.keep(lowered) if isinstance(lowered, changeable) else lowered
 
@@ -313,7 +330,7 @@ class _Linker:
             target = self.lower(bound["list"])
             assert isinstance(target, op.Register)
             self.emit(ins.Append(target, self.lower(bound["item"])))
-            return _register(_DISCARD) if result == _DISCARD else target
+            return _register(DISCARD) if result == DISCARD else target
         arguments = dict(zip(bound, self.lower(tuple(bound.values())), strict=True))
         if tool.is_pure:
             return op.CallExpr(tool=tool.name, args=(), named=tuple(arguments.items()))

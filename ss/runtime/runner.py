@@ -45,6 +45,7 @@ class Runner:
         self.usage = session.usage
         self.journal = journal or NoJournal()
         self.machine = Machine(link(program), dict(inputs), settings.max_steps, settings.first)
+        self.machine.steps.outlive_failure = settings.shows_registers
         self.reuse = reuse or Reuse(None)
         self._recorder = Recorder(session, performer, self.journal, self.reuse)
         self._calls: CallPool | None = None

@@ -29,6 +29,7 @@ class Settings:
     trust: bool = False  # agree to whatever servers the folder names
     yes: bool = False  # go on as if nobody were there to ask
     quiet: bool = False  # the caller is a program, which need not be told of the servers that it uses
+    shows_registers: bool = False  # also after a failure, as the studio does
     looking: bool = False  # no program will run
     config_from_folder: bool = False  # `config` was not named by the user, but found by the run that is resumed
     max_calls: int | None = None

@@ -100,7 +100,7 @@ class Studio:
         path = self.folder.program(asked.path)
         if unfit := await self.understanding.unfit_inputs(path, asked.inputs):
             return {"unfit": unfit}
-        settings = replace(self.settings, first=asked.first, reuse=asked.reuse)
+        settings = replace(self.settings, first=asked.first, reuse=asked.reuse, shows_registers=True)
         self._launch(path, Start(path, settings, asked.inputs, confirm=True))
         return {"unfit": {}}
 
@@ -111,6 +111,7 @@ class Studio:
     async def resume(self, asked: Asked) -> Any:
         run = self._own(asked.run)
         allowed = {name: given for name in _PERMISSIONS if (given := getattr(self.settings, name))}
+        allowed["shows_registers"] = True
         if self.settings.max_steps != limits.STEPS:
             allowed["max_steps"] = self.settings.max_steps
         self._launch(Path(run.file), Resume(run, allowed))

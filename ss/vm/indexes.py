@@ -9,9 +9,17 @@ from collections.abc import Hashable
 from sys import getrefcount
 
 from ss import values
+from ss.diagnostics import Problem
 from ss.values import Value
 
-_SHORTEST = 32
+_SHORTEST, _SEARCHES = 32, 3
+
+
+def _key(value: Value) -> Hashable:
+    """Raises Problem for a value that is too deep, or holds an amount that could be two."""
+    if isinstance(value, (list, dict)):
+        values.check_size(value)
+    return _roughly(value)
 
 
 def _roughly(value: Value) -> Hashable:
@@ -20,16 +28,38 @@ def _roughly(value: Value) -> Hashable:
         return tuple(map(_roughly, value))
     if isinstance(value, dict):
         return frozenset((name, _roughly(each)) for name, each in value.items())
-    return value if (number := values.as_amount(value)) is None else number
+    is_number = values.as_number(value) is not None or values.as_money(value)
+    return values.to_number(value) if is_number else value
 
 
 class _Index:
     def __init__(self, items: list[Value]) -> None:
-        self.items, self.done = items, 0
-        self.places: dict[Hashable, list[int]] = defaultdict(list)
+        self.items = items
+        self._places: dict[Hashable, list[int]] = defaultdict(list)
+        self._done = self._searched = 0
+        self._usable = True
 
     def references(self) -> int:
         return getrefcount(self.items)
+
+    def finds(self, item: Value) -> bool:
+        """It searches item by item until that has cost more than an index would."""
+        items = self.items
+        if self._usable and (self._done or self._searched > _SEARCHES * len(items)):
+            try:
+                for at in range(self._done, len(items)):
+                    self._places[_key(items[at])].append(at)
+                    self._done = at + 1
+                places = self._places.get(_key(item), ())
+            except Problem:  # only a search can tell whether it matters here
+                self._usable = self._done == len(items)
+            else:
+                return any(values.contains([items[at]], item) for at in places)
+        for start in range(0, len(items), _SHORTEST):
+            self._searched += _SHORTEST
+            if values.contains(items[start : start + _SHORTEST], item):
+                return True
+        return False
 
 
 _ORPHANED = _Index([]).references()
@@ -43,15 +73,7 @@ class Indexes(dict[int, _Index]):
     def finds(self, item: Value, whole: Value) -> bool:
         if not isinstance(whole, list) or len(whole) < _SHORTEST:
             return values.contains(whole, item)
-        index = self.get(id(whole)) or self._new(whole)
-        for at in range(index.done, len(whole)):
-            if isinstance(whole[at], (list, dict)):
-                values.check_size(whole[at])
-            index.places[_roughly(whole[at])].append(at)
-            index.done = at + 1
-        if isinstance(item, (list, dict)):
-            values.check_size(item)
-        return any(values.contains([whole[at]], item) for at in index.places.get(_roughly(item), ()))
+        return (self.get(id(whole)) or self._new(whole)).finds(item)
 
     def _new(self, items: list[Value]) -> _Index:
         if len(self) >= self._next_sweep:

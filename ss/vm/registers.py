@@ -66,9 +66,21 @@ class Registers(dict[str, Value]):
             raise values.too_long()
         items.append(item)
 
+    def holds(self, name: str, keys: list[Value], kind: type) -> bool:
+        """Whether a register of this scope has a value of this kind at `keys`, as `extend` and `lengthen` need."""
+        node: Any = self.get(name)
+        for key in keys:
+            if isinstance(node, dict) and isinstance(key, (str, int)):
+                node = node.get(values.to_text(key))
+            else:
+                node = (
+                    node[key] if isinstance(node, list) and type(key) is int and -len(node) <= key < len(node) else None
+                )
+        return type(node) is kind
+
     def extend(self, name: str, keys: list[Value], *tails: Any) -> bool:
-        """Do `$list = $list + tail` in place. False, with nothing done, if it is not that simple."""
-        if name not in self or not all(isinstance(tail, list) for tail in tails):
+        """Do `$list = $list + tail` in place. False, with nothing changed, where that is an error."""
+        if not all(isinstance(tail, list) for tail in tails):
             return False
         items: Any = self._own(name, keys, grows=True)
         if len(items) + sum(map(len, tails)) > limits.LIST_LENGTH:
@@ -78,24 +90,15 @@ class Registers(dict[str, Value]):
         return True
 
     def lengthen(self, name: str, keys: list[Value], piece: str) -> bool:
-        """Do `$text = "$text piece"` in place. False, with nothing done, if it is not that simple."""
-        if name not in self or not self._is_text_with_room(name, keys, len(piece)):
-            return False
+        """Do `$text = "$text piece"` in place. False, with nothing changed, where that is an error."""
         holder: Any = self._own(name, keys[:-1]) if keys else self
-        key = keys[-1] if keys else name
+        key = name if not keys else values.to_text(keys[-1]) if isinstance(holder, dict) else keys[-1]
+        if len(holder[key]) + len(piece) > limits.TEXT_LENGTH:
+            return False
         text, holder[key] = holder[key], None
         text += piece  # Python adds to a text in place if nothing else refers to it
         holder[key] = text
         return True
-
-    def _is_text_with_room(self, name: str, keys: list[Value], more: int) -> bool:
-        node: Any = self[name]
-        for key in keys:
-            is_field = isinstance(node, dict) and isinstance(key, str) and key in node
-            if not (is_field or (isinstance(node, list) and type(key) is int and -len(node) <= key < len(node))):
-                return False
-            node = node[key]
-        return isinstance(node, str) and len(node) + more <= limits.TEXT_LENGTH
 
     def _own(self, name: str, keys: list[Value], grows: bool = False) -> Value:
         """The part at `keys`, with every list and record on the way to it made this register's alone.

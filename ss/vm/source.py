@@ -76,9 +76,9 @@ class Source:
         if target.name in self._held or not (added := added_to(target, instruction.value)):
             return [plain]
         if isinstance(instruction.value, op.Template):
-            return [f"if not r.lengthen({place}, {self._template(added)}): {plain}"]
+            return [f"if not (r.holds({place}, str) and r.lengthen({place}, {self._template(added)})): {plain}"]
         tails = ", ".join(self.value(each) for each in added if not isinstance(each, (str, op.Mention)))
-        return [f"if type({self.value(target)}) is not list or not r.extend({place}, {tails}): {plain}"]
+        return [f"if not (r.holds({place}, list) and r.extend({place}, {tails})): {plain}"]
 
     def _register(self, name: str) -> str:
         return self._held.get(name) or f"r[{self.bound(name)}]"
@@ -102,7 +102,9 @@ class Source:
             case op.Register():
                 code = self._register(node.name)
                 for at, key in enumerate(node.path, 1):
+                    self._depth += (around := len(node.path) - at)
                     code = f"field({code if at % _DEEPEST else self._apart(code)}, {self.value(key)})"
+                    self._depth -= around
                 return code
             case op.Template():
                 return self._template(node.parts)

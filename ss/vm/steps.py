@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeAlias, assert_never, cast
 
 from ss import limits, values
 from ss import opcodes as op
 from ss.compiler import instructions as ins
-from ss.compiler.link import HALTED
+from ss.compiler.link import DISCARD, HALTED
 from ss.diagnostics import Fatal, Problem
 from ss.effects import AskModel, UseTool
 from ss.vm import hot
@@ -157,6 +157,7 @@ class Steps:
     def _invoke(self, invoke: ins.Invoke, after: int) -> Step:
         arguments = [(name, evaluator(node)) for name, node in invoke.arguments.items()]
         hands_over = self._hands_over(invoke)
+        private = hands_over and not (self.outlive_failure or {invoke.result, HALTED} & self._seen_by(invoke.routine))
 
         def step(state: State, frame: Frame) -> int:
             if len(state.frames) > limits.CALL_DEPTH:
@@ -165,7 +166,7 @@ class Steps:
             registers = type(frame.registers)(state.modules[invoke.routine[0]], frame.registers.indexes)
             for name, value in arguments:
                 registers[name] = value(frame.registers)
-            if hands_over and invoke.result in frame.registers:
+            if hands_over and (private or frame.routine) and invoke.result in frame.registers:
                 frame.registers[invoke.result] = None
             frame.at = after - 1
             state.frames.append(Frame(invoke.routine, registers))
@@ -175,26 +176,23 @@ class Steps:
         return step
 
     def _hands_over(self, invoke: ins.Invoke) -> bool:
-        """Whether nothing can see the result's register during the call, so that it can let go of its old value.
+        """Whether the result's register is passed too, and no `on error` needs its old value, so that it can let go.
 
         In `$list = %longer $list`, the skill can then add to the list without copying it.
         """
-        passes_it = any(
-            isinstance(each, op.Register) and each.name == invoke.result for each in invoke.arguments.values()
-        )
-        if not passes_it or invoke.handler or self.outlive_failure:
-            return False
-        return not ({invoke.result, HALTED} & self._seen_from_skills)
+        given = (each.name for each in invoke.arguments.values() if isinstance(each, op.Register))
+        return invoke.result in given and not invoke.handler
 
-    @cached_property
-    def _seen_from_skills(self) -> set[str]:
-        """The names that skills may use at the top level. A `halt` goes on to the outputs, which may read any."""
-        seen = set[str]()
-        for routine, code in self.linked.routines.items():
+    def _seen_by(self, first: tuple[int, str]) -> set[str]:
+        """The top-level names that a skill, or one that it calls, may use. A `halt` goes on to the outputs."""
+        seen, routines = set[str](), [first]
+        for routine in routines:
+            code = self.linked.routines[routine]
             parts = (part for each in code for part in vars(each).values())
             nodes = op.walk(tuple(tuple(part.values()) if isinstance(part, dict) else part for part in parts))
             names = {node.name for node in nodes if isinstance(node, (op.Register, op.Mention))}
             seen |= names - self.linked.parameters[routine]
+            routines += {each.routine for each in code if isinstance(each, ins.Invoke)} - {*routines}
         return seen
 
     def _return(self, leave: ins.Return, after: int) -> Step:
@@ -213,7 +211,7 @@ class Steps:
         frame = state.frames[-1]
         call = self.code[frame.routine][frame.at]
         if isinstance(call, (ins.Invoke, ins.Use, ins.Ask)):
-            frame.registers[call.result] = value
+            frame.registers[call.result] = None if call.result == DISCARD else value
             frame.at += 1
         else:
             state.delivered += 1
