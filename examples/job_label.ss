@@ -1,5 +1,5 @@
 # Label support messages, measure the labels, and have a person check the least confident.
-read the lines of examples/data/support/labels.txt into labels
+labels are the lines of examples/data/support/labels.txt
 load examples/data/support/messages.csv as messages
 for each message in messages
     infer which of the labels fits the message's text, with confidence, as guess

@@ -7,5 +7,5 @@ unpaid is the result's left only
 unknown is the result's right only
 doubtful is the result's doubtful
 total the amount of the invoices by customer, as totals
-save out/reconciled.xlsx with the sheets Matched, Unpaid, Unknown, Doubtful and Totals
+save out/reconciled.xlsx with the sheets Matched from matched, Unpaid from unpaid, Unknown from unknown, Doubtful from doubtful and Totals from totals
 show how many unpaid there are

@@ -2,7 +2,7 @@
 load examples/data/shop/sales.csv as sales
 total the amount of the sales by month, as monthly
 draw a bar chart of amount by month from monthly, as picture
-infer a two-sentence summary of how sales went in monthly, as summary
+infer a two-sentence summary of monthly, as summary
 parts is a list of "# Sales by month", the summary, the picture and monthly
 make a report out/sales.docx from the parts
 make a report out/sales.html from the parts
