@@ -11,6 +11,7 @@ from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
+import blend
 import gguf
 import torch
 from network import MATRICES, Network
@@ -20,7 +21,6 @@ from torch.nn import functional
 RANK, STRENGTH, FIRST_ADAPTED = 4, 4.0, 8
 ADAPTED = tuple(name for name in MATRICES if name != "ffn_gate")
 BATCH, RATE, WARM_UP = 6, 5e-4, 8
-EIGHT_BITS = gguf.GGMLQuantizationType.Q8_0
 COMMON_TOKENS = 24_000  # the loss is over these and the lessons' own, which is five times less work
 
 
@@ -35,18 +35,9 @@ def batches(lessons: list, dice: random.Random):
 
 
 def save(network: Network, path: Path) -> None:
-    writer = gguf.GGUFWriter(path, "smollm3")
-    writer.add_type("adapter")
-    writer.add_string("adapter.type", "lora")
-    writer.add_float32("adapter.lora.alpha", STRENGTH * RANK)
-    for name, (down, up) in network.adapters.items():  # the rows of `up` are too short for 8-bit blocks
-        small = gguf.quantize(down.detach().half().float().numpy(), EIGHT_BITS)
-        writer.add_tensor(f"{name}.weight.lora_a", small, raw_dtype=EIGHT_BITS)
-        writer.add_tensor(f"{name}.weight.lora_b", up.detach().half().numpy())
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    named = ((name, zip("ab", halves, strict=True)) for name, halves in network.adapters.items())
+    tensors = {f"{name}.weight.lora_{letter}": half.detach().numpy() for name, both in named for letter, half in both}
+    blend.save(path, tensors, STRENGTH * RANK)
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from ss.values import to_json
 
 _GROUPS = {
     "Files": ("read", "write"),
+    "Charts": ("drawing",),
     "The web": ("network",),
     "Memory": ("memory",),
     "The screen, questions and time": ("console", "pause", "clock"),

@@ -145,6 +145,9 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
         for tool in line.scope.tools.values():
             if _is_asked_for(line, tool) and not stems(tool.name) <= used:
                 yield f"it drops {tool.name}"
+    if any(tool.access.source for tool in tools):  # a move is no copy
+        alike = (tool for tool in line.scope.tools.values() if tool.access.source and tool not in tools)
+        yield from (f"it drops {tool.name}" for tool in alike if stems(tool.name) <= line.stems - names)
     yield from _lists_as_words(line, uses)
 
 

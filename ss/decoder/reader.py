@@ -19,7 +19,7 @@ from ss.decoder.line import LooseLine
 from ss.decoder.omissions import lost_words, negates, omissions
 from ss.decoder.refusals import Objection, Reading, Unclear, Vague
 from ss.decoder.reply import opcodes_of
-from ss.decoder.shortlist import is_outdone
+from ss.decoder.shortlist import is_outdone, suits_another
 from ss.decoder.uses import Uses
 from ss.decoder.writers import Draft, Fork, Writer
 
@@ -30,6 +30,7 @@ SURE = 0.2  # a reading with lower odds becomes a question
 LEAD = 1.5  # and so does one that leads a reading that acts differently by less than this factor
 VAGUE = 0.3  # the weight of "unclear": a reading that passes every check shows that little is missing
 OUTDONE = 0.4  # of one whose tool is described less like the line than another is
+UNSUITED = 0.25  # of one that reads a file with the tool for another kind
 ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 
@@ -48,7 +49,9 @@ def _weight(line: LooseLine, reading: Reading) -> float:
     """How far hints that the model does not see, or overlooks, speak against a reading."""
     tools = (line.scope.tools[node.tool] for node in op.walk(reading) if isinstance(node, op.Calling))
     outdone = any(tool.is_standard and is_outdone(line, tool) for tool in tools)
-    return (ASKEW if line.looks_unlike(reading) else 1) * (OUTDONE if outdone else 1)
+    calls = (each for each in reading if isinstance(each, op.Call) and each.args)
+    unsuited = any(suits_another(line, line.scope.tools[c.tool], line.scope.known(c.args[0]).text) for c in calls)
+    return (ASKEW if line.looks_unlike(reading) else 1) * (OUTDONE if outdone else 1) * (UNSUITED if unsuited else 1)
 
 
 class Reader:

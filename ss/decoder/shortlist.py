@@ -1,5 +1,6 @@
 """Of a program's own tools, perhaps hundreds, the few that are worth showing to the model for one line."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
@@ -37,6 +38,15 @@ def is_outdone(line: LooseLine, tool: Signature) -> bool:
     said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind in ("word", "tool"))) - {"the"}
     others = (each for each in line.scope.tools.values() if each.access.changes == tool.access.changes)
     return any(_about(tool) & said < _about(each) & said for each in others)
+
+
+def suits_another(line: LooseLine, tool: Signature, path: str) -> bool:
+    """Whether this kind of file is in the description of another tool that reads files, and not of this one."""
+    ending = re.compile(rf"\.{re.escape(path.rpartition('.')[2].lower())}\b")
+    if tool.access.reads != "files" or tool.name in line.tools or "." not in path or ending.search(tool.about):
+        return False
+    others = (each for each in line.scope.tools.values() if each.access.reads == "files")
+    return bool(re.search(r" \.\w", tool.about)) and any(ending.search(each.about) for each in others)
 
 
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:

@@ -25,6 +25,7 @@ class Entry:
     seen: bool = True  # false for a locked reading that this user has not been shown on this computer
     known: list[str] | None = None  # its context, as the lock file keeps it
     goes_on: bool = False  # the next line adds an arm to this one-line `if`, and has taken its `end`
+    keeps_changes: bool = False  # its `for each` has been made an `update each`, because of the lines below it
     suggestions: list[str] = field(default_factory=list)  # what could stand in place of a line that was refused
 
     @property
@@ -38,8 +39,11 @@ class Entry:
 
     @property
     def reading(self) -> tuple[op.Opcode, ...]:
-        """Its opcodes, including the `end` that a following arm has taken over."""
-        return (*self.opcodes, op.Keyword(op="END")) if self.goes_on else self.opcodes
+        """Its opcodes as the line alone gives them: with the `end` that a following arm has taken over."""
+        own = self.opcodes
+        if self.keeps_changes:
+            own = tuple(op.ForEach(name=o.name, items=o.items) if isinstance(o, op.ForEach) else o for o in own)
+        return (*own, op.Keyword(op="END")) if self.goes_on else own
 
     def lines(self) -> list[Line]:
         return [Line(self.span, opcode, self.via, self.statement.above) for opcode in self.opcodes]

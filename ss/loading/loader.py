@@ -153,6 +153,7 @@ def _keep_changes(entries: list[Entry], module: Module, tools: Mapping[str, Sign
         if (entry := loose.get(loop.header.span)) and header.updates != should_update(header, loop, tools):
             changed = header.model_copy(update={"updates": not header.updates})
             entry.opcodes = tuple(changed if each is header else each for each in entry.opcodes)
+            entry.keeps_changes = changed.updates
             loop.arms[0].header = replace(loop.header, opcode=changed)  # the loop around it may change its rows so
 
 

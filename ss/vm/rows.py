@@ -93,8 +93,7 @@ def _periods(dates: list[Any], period: str) -> list[Any]:
     gives="{left} matched with {right} by {on}",
     example=(
         '$bills = [{"name": "Ames & Co", "due": 40}, {"name": "Birch", "due": 15}]\n'
-        '$paid = [{"payer": "AMES AND COMPANY"}]\n'
-        '$found = %match $bills $paid "name" to="payer" fuzzy=true\n'
+        '$found = %match $bills [{"payer": "AMES AND COMPANY"}] "name" to="payer" fuzzy=true\n'
         '%print $found.left_only  # prints: [{"name": "Birch", "due": 15}]'
     ),
     fields=dict.fromkeys(("matched", "left_only", "right_only", "doubtful"), _LIST),

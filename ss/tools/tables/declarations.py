@@ -29,7 +29,7 @@ class TableTools(Toolbox):
         merged: str = "",
         encoding: str = "",
     ) -> list[Value]:
-        """Read the rows of a CSV, TSV or Excel file as records."""
+        """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv or .xlsx."""
         from ss.tools.tables.reader import Options, read_table
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
