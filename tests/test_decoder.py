@@ -240,3 +240,20 @@ def test_braces_around_a_block_swallow_no_lines(run, folder):
 def test_a_console_with_no_spinner_shows_progress(scripted, monkeypatch):
     monkeypatch.setattr("ss.console._PATIENCE", -1)
     assert "Reading loose line 2 of 2: main.ss:2" in scripted({"show 1": "print(1)", "show 2": "print(2)"}).err
+
+
+@pytest.mark.parametrize(
+    ("line", "slip", "reason"),
+    [
+        ("load in/a.csv as a", 'a = read("in/a.csv")', "a file for read_table"),
+        ("load in/a.txt as a", 'a = read_table("in/a.txt")', "a file for read"),
+        ("copy a.txt to the spare folder", 'move("a.txt", "spare/")', "it drops copy"),
+        ("show the file name of a.txt without its extension", 'print(file_name("a.txt"))', "it drops extension"),
+        ("load the text of a.csv as a", 'a = read("a.csv")', None),
+        ("load the rows of a.txt as a", 'a = read_table("a.txt")', None),
+    ],
+)
+def test_a_near_miss_is_not_taken(explain, line, slip, reason):
+    with decoder_server({line: slip}) as server:
+        entry = explain(line, server)[-1]
+    assert reason in entry["error"] if reason else entry["exact"]

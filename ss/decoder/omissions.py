@@ -11,6 +11,7 @@ from ss.decoder.numerals import Numeral, size
 from ss.decoder.pieces import Piece, bare, key, stems, within, words_of
 from ss.decoder.prompt import examples
 from ss.decoder.refusals import Reading
+from ss.decoder.shortlist import better_reader
 from ss.decoder.uses import Uses
 from ss.diagnostics import shorten
 from ss.effects import Signature
@@ -145,10 +146,24 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
         for tool in line.scope.tools.values():
             if _is_asked_for(line, tool) and not stems(tool.name) <= used:
                 yield f"it drops {tool.name}"
-    if any(tool.access.source for tool in tools):  # a move is no copy
-        alike = (tool for tool in line.scope.tools.values() if tool.access.source and tool not in tools)
-        yield from (f"it drops {tool.name}" for tool in alike if stems(tool.name) <= line.stems - names)
     yield from _lists_as_words(line, uses)
+
+
+def slips(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[str]:
+    """Where a new reading takes a tool's close neighbour, or leaves out a switch that the line names."""
+    said = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    said -= stems(" ".join([*uses.names, *_texts(uses)]))
+    tools = [line.scope.tools[call.tool] for call in uses.calls]
+    for call, tool in ((call, tool) for call, tool in zip(uses.calls, tools, strict=True) if tool.is_standard):
+        given = bind(call, tool)
+        switches = (each.name for each in tool.params if each.kind == "yes/no" and each.name not in given)
+        movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)
+        for name in (*switches, *(movers if tool.access.source else ())):
+            yield from [f"it drops {name}"] * (stems(name) <= said)
+        path = line.scope.known(given.get(tool.access.through)).text
+        is_cut_up = tool.returns == "text" and call not in reading  # as the lines of any file may be
+        if not is_cut_up and (other := better_reader(line, tool, path)):
+            yield f"{path} is a file for {other.name}"
 
 
 def _lost_numbers(line: LooseLine, uses: Uses) -> Iterator[str]:

@@ -16,10 +16,10 @@ from ss.decoder.fitting import check_fit
 from ss.decoder.inventions import inventions, unasked_actions
 from ss.decoder.layouts import Tries
 from ss.decoder.line import LooseLine
-from ss.decoder.omissions import lost_words, negates, omissions
-from ss.decoder.refusals import Objection, Reading, Unclear, Vague
+from ss.decoder.omissions import lost_words, negates, omissions, slips
+from ss.decoder.refusals import Objection, Reading, Slip, Unclear, Vague
 from ss.decoder.reply import opcodes_of
-from ss.decoder.shortlist import is_outdone, suits_another
+from ss.decoder.shortlist import is_outdone
 from ss.decoder.uses import Uses
 from ss.decoder.writers import Draft, Fork, Writer
 
@@ -30,7 +30,6 @@ SURE = 0.2  # a reading with lower odds becomes a question
 LEAD = 1.5  # and so does one that leads a reading that acts differently by less than this factor
 VAGUE = 0.3  # the weight of "unclear": a reading that passes every check shows that little is missing
 OUTDONE = 0.4  # of one whose tool is described less like the line than another is
-UNSUITED = 0.25  # of one that reads a file with the tool for another kind
 ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 
@@ -43,15 +42,15 @@ def check_reading(line: LooseLine, reading: Reading) -> None:
     checks = inventions(line, uses), omissions(line, uses), unasked_actions(line, uses, reading), lost_words(line, uses)
     if reason := next(chain(*checks), None):
         raise Objection(reason)
+    if reason := next(slips(line, uses, reading), None):
+        raise Slip(reason)
 
 
 def _weight(line: LooseLine, reading: Reading) -> float:
     """How far hints that the model does not see, or overlooks, speak against a reading."""
     tools = (line.scope.tools[node.tool] for node in op.walk(reading) if isinstance(node, op.Calling))
     outdone = any(tool.is_standard and is_outdone(line, tool) for tool in tools)
-    calls = (each for each in reading if isinstance(each, op.Call) and each.args)
-    unsuited = any(suits_another(line, line.scope.tools[c.tool], line.scope.known(c.args[0]).text) for c in calls)
-    return (ASKEW if line.looks_unlike(reading) else 1) * (OUTDONE if outdone else 1) * (UNSUITED if unsuited else 1)
+    return (ASKEW if line.looks_unlike(reading) else 1) * (OUTDONE if outdone else 1)
 
 
 class Reader:
@@ -112,7 +111,7 @@ class Reader:
 
     async def _weigh(self, line: LooseLine, tries: Tries, draft: Draft, objections: list[Objection]) -> "_Verdicts":
         """Check a draft, and then what the model would have written instead wherever it wavered, likeliest first."""
-        verdicts, forks, before = _Verdicts(), list[Fork](), 1.0
+        verdicts, forks, before, left = _Verdicts(), list[Fork](), 1.0, 1.0
         vague = VAGUE**2 if line.tools else VAGUE  # the checks know what a named tool needs
         for turn in range(1 + FORKS):
             try:
@@ -121,6 +120,7 @@ class Reader:
                 verdicts.readings[reading] += before * draft.odds * _weight(line, reading)
             except Objection as objection:
                 objections += [objection] * (not turn)
+                left -= before * draft.odds * isinstance(objection, Slip)
             except Unclear as refusal:
                 verdicts.refusals.append((before * draft.odds * (vague if isinstance(refusal, Vague) else 1), refusal))
             forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
@@ -128,6 +128,7 @@ class Reader:
                 break
             before, start, ends = forks.pop()
             draft = Draft(start) if ends else await self._draft(line, tries, start)
+        verdicts.readings = {reading: odds / max(left, LONG_SHOT) for reading, odds in verdicts.readings.items()}
         if all(map(line.looks_unlike, verdicts.readings)):  # indentation chooses among readings, and refuses none
             verdicts.readings = {reading: odds / ASKEW for reading, odds in verdicts.readings.items()}
         return verdicts

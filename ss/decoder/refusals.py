@@ -36,6 +36,10 @@ class Objection(Exception):
         self.refusal = refusal
 
 
+class Slip(Objection):
+    """A sound reading but for one detail. It shows no doubt about the line, so its odds go to the other readings."""
+
+
 def exact_text(reading: Reading) -> str:
     return "\n".join(map(printer.line, reading))
 

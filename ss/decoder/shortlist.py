@@ -40,13 +40,14 @@ def is_outdone(line: LooseLine, tool: Signature) -> bool:
     return any(_about(tool) & said < _about(each) & said for each in others)
 
 
-def suits_another(line: LooseLine, tool: Signature, path: str) -> bool:
-    """Whether this kind of file is in the description of another tool that reads files, and not of this one."""
-    ending = re.compile(rf"\.{re.escape(path.rpartition('.')[2].lower())}\b")
-    if tool.access.reads != "files" or tool.name in line.tools or "." not in path or ending.search(tool.about):
-        return False
-    others = (each for each in line.scope.tools.values() if each.access.reads == "files")
-    return bool(re.search(r" \.\w", tool.about)) and any(ending.search(each.about) for each in others)
+def better_reader(line: LooseLine, tool: Signature, path: str) -> Signature | None:
+    """Another tool that reads files, if it is described for this kind of file and the line does not ask for this."""
+    readers = [each for each in line.scope.tools.values() if each.access.reads == "files" and ", ." in each.about]
+    ending = re.compile(rf" \.{re.escape(path.rpartition('.')[2].lower())}\b")
+    if tool not in readers or tool.name in line.tools or ending.search(tool.about):
+        return None
+    said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    return next((o for o in readers if ending.search(o.about) and not said & _about(tool) - _about(o)), None)
 
 
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:

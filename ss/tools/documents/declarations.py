@@ -27,7 +27,10 @@ class DocumentTools(Toolbox):
         example='%write note.txt "Buy tea"\n%print (%read note.txt)  # prints: Buy tea',
     )
     def read(self, path: FilePath, encoding: str = "", attachments: bool = False) -> str:
-        """Read the text of a text, PDF, Word or mail file, or of a scan. For instance .txt, .md, .pdf, .docx, .eml or .png."""
+        """Read the text of a text, PDF, Word or mail file, or of a scan.
+
+        Its name may end with .txt, .md, .json, .pdf, .docx, .eml or .png.
+        """
         return self.files.read(path, encoding, attachments)
 
     @tool(
