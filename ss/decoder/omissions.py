@@ -153,8 +153,10 @@ def slips(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[str]:
     """Where a new reading takes a tool's close neighbour, or leaves out a switch that the line names."""
     said = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
     said -= stems(" ".join([*uses.names, *_texts(uses)]))
-    tools = [line.scope.tools[call.tool] for call in uses.calls]
-    for call, tool in ((call, tool) for call, tool in zip(uses.calls, tools, strict=True) if tool.is_standard):
+    tools = [line.scope.tools.get(call.tool) for call in uses.calls]
+    for call, tool in zip(uses.calls, tools, strict=True):
+        if not (tool and tool.is_standard):
+            continue
         given = bind(call, tool)
         switches = (each.name for each in tool.params if each.kind == "yes/no" and each.name not in given)
         movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)

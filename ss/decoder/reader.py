@@ -22,6 +22,7 @@ from ss.decoder.reply import opcodes_of
 from ss.decoder.shortlist import is_outdone
 from ss.decoder.uses import Uses
 from ss.decoder.writers import Draft, Fork, Writer
+from ss.diagnostics import Problem
 
 MOST_PIECES = 100
 FORKS = 3  # other drafts to follow up for one line
@@ -35,15 +36,16 @@ ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 def check_reading(line: LooseLine, reading: Reading) -> None:
     """Every check on a new reading. Raises Objection or Unclear."""
-    check_fit(line, reading)
     uses = Uses(reading, line.scope)
+    with suppress(Problem):  # a call that does not fit its tool is for the next check to report
+        if reason := next(slips(line, uses, reading), None):
+            raise Slip(reason)
+    check_fit(line, reading)
     if negates(line, uses, reading):
         raise refusals.forbidding()
     checks = inventions(line, uses), omissions(line, uses), unasked_actions(line, uses, reading), lost_words(line, uses)
     if reason := next(chain(*checks), None):
         raise Objection(reason)
-    if reason := next(slips(line, uses, reading), None):
-        raise Slip(reason)
 
 
 def _weight(line: LooseLine, reading: Reading) -> float:

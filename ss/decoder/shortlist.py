@@ -47,7 +47,7 @@ def better_reader(line: LooseLine, tool: Signature, path: str) -> Signature | No
     if tool not in readers or tool.name in line.tools or ending.search(tool.about):
         return None
     said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
-    return next((o for o in readers if ending.search(o.about) and not said & _about(tool) - _about(o)), None)
+    return next((o for o in readers if ending.search(o.about) and not said & _about(tool) - _roots(o.about)), None)
 
 
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
