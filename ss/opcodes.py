@@ -1,7 +1,7 @@
 """The instruction set and its expressions. Every opcode prints back as one exact line (see syntax/printer.py)."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, TypeAlias, TypeVar, assert_never
+from typing import Annotated, Literal, TypeAlias, TypeVar, assert_never, cast
 
 from ss.nodes import Constraint
 from ss.nodes import Node as Node
@@ -304,4 +304,4 @@ def renamed(node: N, old: str, new: str) -> N:
     changes = {name: renamed(child, old, new) for name, child in node.__dict__.items() if name != hidden}
     if isinstance(node, (Register, Mention)) and node.name == old:
         changes["name"] = new
-    return node.but(**changes)
+    return cast(N, cast(Node, node).but(**changes))

@@ -135,7 +135,7 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
             yield f"it drops {name}"
     for call, tool in zip(uses.calls, tools, strict=True) if line.it and line.it not in line.named else ():
         for name in (name for name in line.spoken.values() if name not in uses.names):
-            if bind(call, tool).get(name) == op.Register(name=line.it):  # "research the topic and call it notes"
+            if bind(call, tool).get(name) == op.Register(name=line.it or ""):  # "research the topic and call it notes"
                 yield f"it drops {name}"
     for name in uses.read & line.scope.registers.keys():
         said = [field for field, _ in line.scope.registers[name].row.fields if stems(field) <= line.stems - stems(name)]

@@ -75,7 +75,8 @@ class Transfer:
         if not self._has(self._source):
             return self._moves
         try:
-            if mark & _HAD_TARGET or not filecmp.cmp(*map(self._files.locate, (self._source, self.to)), shallow=False):
+            source, target = self._files.locate(self._source), self._files.locate(self.to)
+            if mark & _HAD_TARGET or not filecmp.cmp(source, target, shallow=False):
                 return False
         except OSError as error:
             raise disk.file_problem(self._verb, self._source, error) from None
