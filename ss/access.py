@@ -3,8 +3,10 @@
 A tool names its row where it is declared. No other code decides anything by a tool's name or by the name of its row.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, TypeAlias
+
+from ss.frozen import frozen
 
 Place: TypeAlias = Literal["files", "memory", "web", "anything"]
 
@@ -23,7 +25,7 @@ AuditSection: TypeAlias = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Access:
     """One row of the table: what a call reads or changes, and how each part of Strusky must treat it."""
 

@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_args, get_origin
 
 from ss.access import EXTERNAL, PURE, SKILL, Access
+from ss.frozen import frozen
 from ss.opcodes import Shape
 from ss.values import Number, Value, to_text
 
@@ -14,7 +15,7 @@ T = TypeVar("T")
 Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path", "url"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Param:
     name: str
     kind: Kind = "any"
@@ -22,14 +23,14 @@ class Param:
     field_of: str = ""  # the parameter whose rows have the field that this one names
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FieldOf:
     """In `Annotated`, marks a parameter that names a field of the rows in another."""
 
     rows: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Server:
     """Where an imported MCP server is. It holds no header, env value or expanded variable."""
 
@@ -38,7 +39,7 @@ class Server:
     base: str  # the importing file's folder
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ServerImport(Server):
     """A server with its tools, as a program and its journal keep it."""
 
@@ -46,7 +47,7 @@ class ServerImport(Server):
     read_only: tuple[str, ...] = ()  # the config's patterns, for tools that give no hint
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Wording:
     """How `explain` and the manual present a standard tool. In a phrase, `{name}` stands for that argument."""
 
@@ -55,7 +56,7 @@ class Wording:
     example: str = ""  # exact lines
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Signature:
     """A tool's declaration: its name, parameters, description and access."""
 
@@ -90,7 +91,7 @@ class Signature:
         return " ".join([f"%{self.name}", *(f"${p.name}" if p.required else f"[${p.name}]" for p in self.params)])
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AskModel:
     """The effect of an `infer`: ask a model, and get an answer of this shape."""
 
@@ -101,7 +102,7 @@ class AskModel:
     confidence: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UseTool:
     """The effect of a call to a tool outside the VM, with its arguments evaluated."""
 

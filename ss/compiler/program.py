@@ -9,6 +9,7 @@ from ss.access import SKILL
 from ss.compiler.schemas import server_tools
 from ss.diagnostics import Span
 from ss.effects import Param, ServerImport, Signature
+from ss.frozen import frozen
 
 Via = Literal["exact", "lock", "model"]
 
@@ -16,7 +17,7 @@ MEMORY = "memory"  # a server imported under this name takes over these tools
 MEMORY_TOOLS = frozenset(("memory", "remember", "recall", "forget"))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Line:
     """One opcode. A loose statement may give several, which share a span."""
 
@@ -62,7 +63,7 @@ class Module:
         return MEMORY_TOOLS if taken else frozenset()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DecodedProgram:
     """A file and its imports as opcodes, with the built-in tools that they may call."""
 

@@ -5,7 +5,7 @@
     files.py        finds the file and parses its TOML
     pasted.py       names the cause when a fence or an unseen character was pasted in
     sites.py        [sites]: an origin's normal form, its headers, and the secrets in them
-    tables.py       a pydantic model for each table: the settings that exist, and the values that they take
+    tables.py       a pydantic schema for each table: the settings that exist, and the values that they take
     reader.py       validates the tables, gives each mistake its line, and applies [llm] to the other models
 
 Invariants:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from ss.config.environment import VARIABLE
 from ss.config.pasted import stray_in
 from ss.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
 from ss.config.sites import EXAMPLE, bare_origin
-from ss.config.tables import BadValue, McpTable, ModelTable, OpenTable, SiteTable, Table, TopLevel, WebTable
+from ss.config.tables import MCP, MODEL, OPEN, SITE, TOP_LEVEL, WEB, BadValue, Table
 from ss.diagnostics import Diagnostic, Refused, Span, nearest
 
 _SENT_AS_TYPED = ("model", "base_url", "api_key", "searxng_url")
@@ -43,12 +43,12 @@ class _Reader:
 
     def config(self, data: dict[str, Any]) -> Config:
         self.check_version(data.get("version", VERSION))
-        self.found += self.validate("", data, TopLevel).bad_layout
+        self.found += self.validate("", data, TOP_LEVEL).bad_layout
         base = self.model("llm", data.get("llm", {}), ModelConfig())
-        named = self.validate("models", data.get("models", {}), OpenTable)
-        web = self.validate("web", data.get("web", {}), WebTable)
-        mcp = self.validate("mcp", data.get("mcp", {}), McpTable)
-        inputs = self.validate("inputs", data.get("inputs", {}), OpenTable)
+        named = self.validate("models", data.get("models", {}), OPEN)
+        web = self.validate("web", data.get("web", {}), WEB)
+        mcp = self.validate("mcp", data.get("mcp", {}), MCP)
+        inputs = self.validate("inputs", data.get("inputs", {}), OPEN)
         self.found += named.bad_layout + web.bad_layout + mcp.bad_layout
         decoder = self.model("decoder", data.get("decoder", {}), base)
         inference = self.model("inference", data.get("inference", {}), base)
@@ -80,27 +80,25 @@ class _Reader:
             title, hint = "This is not a version of config.toml.", f"Write version = {VERSION}."
         raise Refused([self.mistake("", "version", title, hint)])
 
-    def validate(self, name: str, data: Any, table: type[Table]) -> _Validated:
+    def validate(self, name: str, data: Any, table: Table) -> _Validated:
         """Validate the table called `name`, and word pydantic's errors, in the order of the file."""
         if data == {}:  # most tables are left out, and then their validators need not be built
             return _Validated()
-        if table is not OpenTable and isinstance(data, dict) and (strays := self.strays(name, data)):
+        if table is not OPEN and isinstance(data, dict) and (strays := self.strays(name, data)):
             return _Validated(bad_layout=strays)
         try:
-            valid = table.model_validate(data, context=name)
+            return _Validated(table.validate(data, name))
         except ValidationError as error:
             errors = {each["loc"]: each for each in error.errors()}
-        else:
-            return _Validated({key: value for key, value in valid if key in data})
         if () in errors:
             return _Validated(bad_layout=[self.not_a_table(name)])
         result = _Validated()
         for key in (key for key in data if (key,) in errors):
-            if key in table.model_fields:
+            if key in table.names:
                 bad: BadValue = errors[key,]["ctx"]["error"]
                 result.bad_values.append(self.mistake(name, key, bad.title, bad.hint))
             else:
-                result.bad_layout.append(self.unknown(name, key, list(table.model_fields)))
+                result.bad_layout.append(self.unknown(name, key, table.names))
         return result
 
     def strays(self, name: str, data: dict[str, Any]) -> list[Diagnostic]:
@@ -119,8 +117,8 @@ class _Reader:
 
     def unknown(self, name: str, key: str, known: list[str]) -> Diagnostic:
         hint = f'Did you mean "{meant}"?' if (meant := nearest(key, known)) else f"Use: {', '.join(known)}."
-        if not name and key in ModelTable.model_fields | McpTable.model_fields:
-            hint = f"Put the line [{'mcp' if key in McpTable.model_fields else 'llm'}] above it."
+        if not name and key in MODEL.names + MCP.names:
+            hint = f"Put the line [{'mcp' if key in MCP.names else 'llm'}] above it."
         if name.startswith("sites.") and not meant:
             hint = f"A site has only headers, as in {EXAMPLE}."
         return self.mistake(name, key, f'There is no setting "{key}"{f" in [{name}]" if name else ""}.', hint)
@@ -139,7 +137,7 @@ class _Reader:
 
     def sites(self, data: Any) -> dict[str, dict[str, str]]:
         """The headers of each origin that has some."""
-        tables = self.validate("sites", data, OpenTable)
+        tables = self.validate("sites", data, OPEN)
         self.found += tables.bad_layout
         sites: dict[str, dict[str, str]] = {}
         for key, table in tables.given.items():
@@ -153,14 +151,14 @@ class _Reader:
                 hint = f'Write [sites."{origin}"] on a line, and under it: {EXAMPLE}'
                 self.found.append(self.mistake("sites", key, f"{origin} under [sites] must be a table.", hint))
             else:
-                site = self.validate(f'sites."{key}"', table, SiteTable)
+                site = self.validate(f'sites."{key}"', table, SITE)
                 self.found += site.bad_layout + site.bad_values
                 sites[origin] = site.given.get("headers", {})
         return {origin: headers for origin, headers in sites.items() if headers}
 
     def model(self, name: str, data: Any, base: ModelConfig) -> ModelConfig:
         """The model that a table describes. What the table leaves out comes from `base`."""
-        table = self.validate(name, data, ModelTable)
+        table = self.validate(name, data, MODEL)
         self.found += table.bad_layout + table.bad_values
         given = table.given
         if not given or self.found:  # what follows would only repeat those mistakes in other words

@@ -1,14 +1,16 @@
 """The settings of a run, with their defaults. `Config()` is what a run without a config.toml uses."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
+
+from ss.frozen import frozen
 
 VERSION = 1
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ModelConfig:
     model: str = DEFAULT_MODEL
     base_url: str | None = None  # None: the embedded model
@@ -20,19 +22,19 @@ class ModelConfig:
     context: int = 8192  # of the embedded model; a server sets its own
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WebConfig:
     searxng_url: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class McpConfig:
     start_timeout: float = 120  # a first start downloads the server
     call_timeout: float = 300
     read_only: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Config:
     decoder: ModelConfig = ModelConfig()
     inference: ModelConfig = ModelConfig()

@@ -1,23 +1,18 @@
-"""A pydantic model for each table of config.toml. To add a setting, add a field here and one in settings.py.
+"""A pydantic schema for each table of config.toml. To add a setting, add a field here and one in settings.py.
 
-A setting that the file leaves out is None here; its default is in settings.py. The fields' order is the order in
-which a hint lists them.
+A setting's default is in settings.py. The fields' order is the order in which a hint lists them. They are core schemas
+because importing BaseModel would add half to the time of a short run.
 """
 
 import re
-from typing import Annotated, Any, TypeAlias
+from collections.abc import Callable
+from math import ceil
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidationInfo,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-)
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError
+from pydantic_core import core_schema as schema
+from pydantic_core.core_schema import ValidationInfo, ValidatorFunctionWrapHandler
 
 from ss.config.environment import expand_variables
 from ss.config.sites import EXAMPLE, check_headers
@@ -39,7 +34,7 @@ def _where(info: ValidationInfo) -> str:
     return f"{info.field_name} in [{info.context}]"
 
 
-def _must_be(wanted: str, hint: str) -> WrapValidator:
+def _must_be(kind: CoreSchema, wanted: str, hint: str) -> CoreSchema:
     """Replace pydantic's own errors for a value with one message. `{key}` in the hint is the setting's name."""
 
     def validate(value: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
@@ -48,11 +43,18 @@ def _must_be(wanted: str, hint: str) -> WrapValidator:
         except ValidationError:
             raise BadValue(f"{_where(info)} must be {wanted}.", hint.format(key=info.field_name)) from None
 
-    return WrapValidator(validate)
+    return schema.with_info_wrap_validator_function(validate, kind)
 
 
-def _between(low: float, high: float, kind: str = "a whole number") -> tuple[object, ...]:
-    return Field(ge=low, le=high), _must_be(f"{kind} from {low:,} to {high:,}", "Write it without quotes.")
+def _between(low: float, high: int, whole: bool = True) -> CoreSchema:
+    kinds: list[Any] = [schema.int_schema(ge=ceil(low), le=high)]  # first, or the file's 60 would turn into 60.0
+    kinds += [] if whole else [schema.float_schema(ge=low, le=high)]
+    wanted = f"a {'whole ' * whole}number from {low:,} to {high:,}"
+    return _must_be(schema.union_schema(kinds), wanted, "Write it without quotes.")
+
+
+def _then(kind: CoreSchema, check: Callable[[Any, ValidationInfo], object]) -> CoreSchema:
+    return schema.with_info_after_validator_function(check, kind)
 
 
 def _expanded(text: str, info: ValidationInfo) -> str:
@@ -110,65 +112,48 @@ def _headers(headers: Any, info: ValidationInfo) -> Any:
     return headers
 
 
-Number: TypeAlias = int | float  # `float` alone would turn the file's 60 into 60.0
-Seconds: TypeAlias = Annotated[Number, *_between(0.01, 86_400, "a number")]
-Text: TypeAlias = Annotated[str, _must_be("text", 'Put it in quotes: {key} = "...".'), AfterValidator(_expanded)]
-Address: TypeAlias = Annotated[Text, AfterValidator(_address)]
-ToolNames: TypeAlias = Annotated[
-    tuple[Annotated[str, Field(pattern=r"\.")], ...],
-    Field(strict=False),  # TOML gives a list
-    _must_be("a list of tools", 'Write it as: read_only = ["git.git_log", "time.*"]'),
-]
+def _tuple_of(kind: CoreSchema) -> CoreSchema:
+    return schema.tuple_schema([kind], variadic_item_index=0, strict=False)  # TOML gives a list
 
 
-class Table(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+class Table:
+    """The settings that a table may have. With none listed, the user chooses the names."""
+
+    def __init__(self, **settings: CoreSchema) -> None:
+        self.names = list(settings)
+        fields = {name: schema.typed_dict_field(kind, required=False) for name, kind in settings.items()}
+        extra: schema.ExtraBehavior = "forbid" if settings else "allow"
+        self._schema = schema.typed_dict_schema(fields, extra_behavior=extra, config={"strict": True})
+
+    def validate(self, data: object, name: str) -> dict[str, Any]:
+        """The settings that `data` sets. Raises ValidationError."""
+        valid: dict[str, Any] = SchemaValidator(self._schema).validate_python(data, context=name)
+        return valid
 
 
-class TopLevel(Table):
-    """The names at the top of the file. reader.py validates each one's value separately."""
+_ANY = schema.any_schema()
+_SECONDS = _between(0.01, 86_400, whole=False)
+_TEXT = _then(_must_be(schema.str_schema(), "text", 'Put it in quotes: {key} = "...".'), _expanded)
+_ADDRESS = _then(_TEXT, _address)
+_TOOL_NAMES = _must_be(
+    _tuple_of(schema.str_schema(pattern=r"\.")), "a list of tools", 'Write it as: read_only = ["git.git_log", "time.*"]'
+)
 
-    version: Any = None
-    llm: Any = None
-    decoder: Any = None
-    inference: Any = None
-    models: Any = None
-    web: Any = None
-    mcp: Any = None
-    inputs: Any = None
-    sites: Any = None
-
-
-class ModelTable(Table):
-    """[llm], [decoder], [inference] and each [models.NAME]."""
-
-    model: Annotated[Text, AfterValidator(_model_name)] | None = None
-    base_url: Address | None = None
-    api_key: Annotated[Text, AfterValidator(_api_key)] | None = Field(None, repr=False)
-    timeout: Seconds | None = None
-    retries: Annotated[int, *_between(0, 20)] | None = None
-    max_tokens: Annotated[int, *_between(1, 10_000_000)] | None = None
-    temperature: Annotated[Number, *_between(0, 2, "a number")] | None = None
-    context: Annotated[int, *_between(256, 1_000_000)] | None = None
-
-
-class WebTable(Table):
-    searxng_url: Address | None = None
-
-
-class McpTable(Table):
-    start_timeout: Seconds | None = None
-    call_timeout: Seconds | None = None
-    read_only: ToolNames | None = None
-
-
-class SiteTable(Table):
-    """Each [sites."ORIGIN"]."""
-
-    headers: Annotated[Any, AfterValidator(_headers)] = Field(None, repr=False)
-
-
-class OpenTable(Table):
-    """[models], [sites] and [inputs], in which the user chooses the names."""
-
-    model_config = ConfigDict(extra="allow")
+# reader.py validates the value of each of these names separately.
+TOP_LEVEL = Table(
+    **dict.fromkeys(["version", "llm", "decoder", "inference", "models", "web", "mcp", "inputs", "sites"], _ANY)
+)
+MODEL = Table(  # [llm], [decoder], [inference] and each [models.NAME]
+    model=_then(_TEXT, _model_name),
+    base_url=_ADDRESS,
+    api_key=_then(_TEXT, _api_key),
+    timeout=_SECONDS,
+    retries=_between(0, 20),
+    max_tokens=_between(1, 10_000_000),
+    temperature=_between(0, 2, whole=False),
+    context=_between(256, 1_000_000),
+)
+WEB = Table(searxng_url=_ADDRESS)
+MCP = Table(start_timeout=_SECONDS, call_timeout=_SECONDS, read_only=_TOOL_NAMES)
+SITE = Table(headers=_then(_ANY, _headers))  # each [sites."ORIGIN"]
+OPEN = Table()  # [models], [sites] and [inputs]

@@ -10,6 +10,7 @@ from typing import Literal
 from ss import values
 from ss.diagnostics import Fatal, Problem, Span
 from ss.effects import AskModel, Effect
+from ss.frozen import frozen
 from ss.syntax import printer
 from ss.tools.catalog import BUILTINS
 from ss.values import Value
@@ -64,7 +65,7 @@ class Cost:
     misfits: Sequence[str] = ()  # the answers that came before the try that is under way
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Outcome:
     """A call's state and value, as the journal has them."""
 

@@ -4,18 +4,18 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ss.diagnostics import Diagnostic, Problem, Refused
+from ss.frozen import frozen
 from ss.journal import database
 from ss.journal.entries import STANDARD, CallState
 from ss.values import Value
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PastCall:
     """One row of a journal's `calls` table."""
 
@@ -41,7 +41,7 @@ class PastCall:
         return self.key.split()[1]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run:
     """A run's summary, with methods that read the rest from its journal."""
 

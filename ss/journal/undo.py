@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from ss import atomic, disk, limits
 from ss.diagnostics import Diagnostic, Refused
+from ss.frozen import frozen
 from ss.journal import copies, database
 from ss.journal.entries import STANDARD
 from ss.journal.keeping import ABSENT, Change, digest, hashed, is_special
@@ -20,7 +20,7 @@ _DONE = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Undone:
     """What became of one file. `said` has {} for its name."""
 

@@ -1,14 +1,14 @@
 """What every model takes and gives."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from ss.diagnostics import Problem
+from ss.frozen import frozen
 
 YES_NO = ("yes", "no")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Choice:
     """A question whose answer is one of a fixed set."""
 
@@ -16,7 +16,7 @@ class Choice:
     options: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ChatRequest:
     messages: list[dict[str, str]]
     schema: dict[str, Any] | None = None  # a request, not a promise: check the answer whatever the server enforced
@@ -34,7 +34,7 @@ class Token(NamedTuple):
     others: tuple[tuple[str, float], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reply:
     text: str
     prompt_tokens: int = 0

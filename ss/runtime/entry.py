@@ -6,7 +6,7 @@ The repl, `serve` and the studio's editor keep one Session open for many request
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
@@ -18,6 +18,7 @@ from ss.compiler.updates import lost_changes
 from ss.config import Config, ModelConfig
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Refused
+from ss.frozen import frozen
 from ss.journal.runs import Run
 from ss.loading.loader import Loaded
 from ss.masking import masked
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from ss.analysis.audit import Audit
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Start:
     """A plan to run a program from its beginning."""
 
@@ -46,7 +47,7 @@ class Start:
     program: DecodedProgram | None = None  # from `prepare`, so that it is not loaded again
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Resume:
     """A plan to go on with a run that stopped."""
 
@@ -55,7 +56,7 @@ class Resume:
     say_edits: bool = False  # tell of the files that have changed since it began
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Replay:
     """A plan to run a past run again from its journal alone."""
 

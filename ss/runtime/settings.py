@@ -1,11 +1,12 @@
 """What the user chose for one use of Strusky: a command's flags, or the arguments of `ss.load`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Literal
 
 from ss import limits
+from ss.frozen import frozen
 from ss.loading.entries import DecodeMode
 from ss.loading.loader import StartServers
 from ss.models.given import LocalModel
@@ -15,7 +16,7 @@ from ss.tools.memory.base import MemoryStore
 Consent = Literal["ask", "earlier", "never"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Settings:
     config: Path | None = None
     decode: DecodeMode = "auto"

@@ -1,16 +1,17 @@
 """Cut a file into statements. A statement is a line, or several when a text, list or record runs on."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ss.diagnostics import Diagnostic, Span, harmless
+from ss.frozen import frozen
 from ss.syntax.lexer import Token, tokenize
 
 _CLOSERS = {"[": "]", "{": "}"}
 _COLOUR = re.compile(r"\[\[?\d{1,3}(?:;\d{1,3})*m")  # a colour code whose escape character is lost, or spelled ^[
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Statement:
     span: Span  # its source has no indentation and no closing comment
     last_line: int
