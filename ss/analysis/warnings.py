@@ -176,7 +176,8 @@ def _unused(body: Body, read: set[str], tools: Mapping[str, Signature]) -> Itera
         if isinstance(opcode, op.Assign) and isinstance(opcode.value, op.Constant):
             continue
         if name := op.register_set(opcode):
-            if name not in read and not name.startswith("_"):
+            acts = isinstance(opcode, op.Call) and opcode.tool in tools and tools[opcode.tool].access.changes
+            if name not in read and not name.startswith("_") and not (acts and name == "it"):  # nobody asked for $it
                 hint = f"Use it, as in `%print ${name}`, or remove the line. If this is meant, call it $_{name}."
                 yield _warn("unused-result", line, f"${name} is set here and never used.", hint)
         elif opcode.target is None:

@@ -1,9 +1,8 @@
 """What `run` and `resume` share: the closing line, and saying how to go on after a stop."""
 
+import asyncio
 import sys
 import time
-
-import anyio
 
 from ss.cli import DONE, FAILED, INTERRUPTED, report, unexpected
 from ss.cli.stopping import patient_once
@@ -32,7 +31,7 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
             return (await execution.run()).usage
 
     try:
-        usage = anyio.run(run)
+        usage = asyncio.run(run())
     except (Interrupted, KeyboardInterrupt):
         made = execution.runner.usage.calls if execution.runner else 0
         console.note("Interrupted." + (f" It made {counted(made, 'model call')}." if made else ""))

@@ -22,8 +22,8 @@ def load_config(path: Path | None, program: Path | None) -> Config:
         text = read_text(path, 1_000_000)
     except Problem as problem:
         raise Refused(problem.diagnostics) from None
-    own = os.path.realpath(path) == os.path.realpath(user_config())
-    return replace(parse_config(text, path), from_folder=found and not own)
+    from_folder = found and os.path.realpath(path) != os.path.realpath(user_config())
+    return replace(parse_config(text, path), from_folder=from_folder)
 
 
 def parse_config(text: str, path: Path) -> Config:

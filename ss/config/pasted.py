@@ -16,7 +16,7 @@ _STRAYS = (
 
 def stray_in(text: str) -> tuple[str, str] | None:
     """The name of a character in the text that does not belong in settings, and the fix."""
-    for pattern, name, fix in _STRAYS:
+    for pattern, name, fix in () if text.isascii() and text.isprintable() else _STRAYS:
         if found := re.search(pattern, text):
             return f"{name}, U+{ord(found[0]):04X}", fix
     return None

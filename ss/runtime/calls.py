@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import anyio
-from anyio.abc import TaskGroup
 
 from ss.journal.entries import EffectRequest
 from ss.values import Value
+
+if TYPE_CHECKING:
+    from anyio.abc import TaskGroup
 
 
 @dataclass(slots=True)
@@ -16,7 +19,7 @@ class PendingCall:
     """A call that has started, and its result or error once it is done."""
 
     request: EffectRequest
-    scope: anyio.CancelScope
+    scope: "anyio.CancelScope"
     done: bool = False
     value: Value = None
     error: Exception | None = None
@@ -30,7 +33,7 @@ class PendingCall:
 class CallPool:
     """Runs slow calls concurrently. `foreseen` is the queue of calls to prefetch."""
 
-    def __init__(self, tasks: TaskGroup, jobs: int, perform: Callable[[EffectRequest], Awaitable[Value]]) -> None:
+    def __init__(self, tasks: "TaskGroup", jobs: int, perform: Callable[[EffectRequest], Awaitable[Value]]) -> None:
         self.jobs = jobs
         self.started: dict[str, PendingCall] = {}
         self.foreseen: deque[EffectRequest] = deque()

@@ -6,6 +6,8 @@ from pathlib import Path
 from types import MethodType
 from typing import TYPE_CHECKING, Any, Protocol
 
+import anyio
+
 from ss.config import Config
 from ss.console import Console
 from ss.diagnostics import Fatal
@@ -109,7 +111,8 @@ class LocalPerformer:
 
     async def aclose(self) -> None:
         if "_servers" in self.__dict__:
-            await self._servers.aclose()
+            with anyio.CancelScope(shield=True):
+                await self._servers.aclose()
         for box in self._toolboxes:
             await box.aclose()
         if "_embedder" in self.__dict__:

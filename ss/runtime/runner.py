@@ -1,5 +1,6 @@
 """Drives the VM: gets each effect that it asks for carried out, and hands back the value or the problem."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
 JOBS = 8
 _NO_UNDO = "With --no-journal, that cannot be undone."
 TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
+
+
+def _is_slow(effect: Effect) -> bool:
+    return not isinstance(effect, UseTool) or effect.tool.access.slow
 
 
 class Runner:
@@ -70,20 +75,13 @@ class Runner:
         status: Status = "stopped"
         failure: Exception | None = None
         try:
-            async with anyio.create_task_group() as tasks:
-                try:
-                    self._calls = CallPool(tasks, self.session.settings.jobs or JOBS, self._recorder.perform)
-                    with anyio.CancelScope() as self._driving:
-                        await self._drive(self._calls)
-                    if not self.machine.finished:
-                        await self._calls.drain()
-                        raise Interrupted("The run was stopped.")
-                    status = "done"
-                except MemoryError:
-                    status, failure = "failed", Fatal(*OUT_OF_MEMORY, self.machine.span)
-                except Exception as error:  # raised below, so that the task group does not wrap it
-                    status, failure = "stopped" if isinstance(error, Stopped) else "failed", error
-                tasks.cancel_scope.cancel()
+            if slow := await self._drive():
+                await self._drive_with_calls(slow)
+            status = "done"
+        except MemoryError:
+            status, failure = "failed", Fatal(*OUT_OF_MEMORY, self.machine.span)
+        except Exception as error:
+            status, failure = "stopped" if isinstance(error, Stopped) else "failed", error
         finally:
             if isinstance(failure, StruskyError):
                 failure.diagnostics = [*map(self.session.secrets.hidden, failure.diagnostics)]
@@ -95,37 +93,59 @@ class Runner:
         if failure:
             raise failure
 
-    async def _drive(self, calls: CallPool) -> None:
+    async def _drive(self) -> Effect | None:
+        """Run the VM to its end. Until there is a pool for slow calls, it stops at the first, and gives that."""
         machine = self.machine
         while not machine.finished:
             effect, loop = machine.run(), machine.state.outermost_loop()
             self.session.console.working(machine.span, *((loop.turns, len(loop.items or ())) if loop else ()))
-            await anyio.lowlevel.checkpoint()
+            await asyncio.sleep(0)
             if effect is not None:
-                await self._answer(effect, calls)
+                if not self._calls and _is_slow(effect):
+                    return effect
+                await self._answer(effect)
+        return None
 
-    async def _answer(self, effect: Effect, calls: CallPool) -> None:
+    async def _drive_with_calls(self, first: Effect) -> None:
+        """Setting up anyio's tasks takes a sixth of a short run's time, so a run with no slow call does without."""
+        failure: Exception | None = None
+        async with anyio.create_task_group() as tasks:
+            try:
+                self._calls = CallPool(tasks, self.session.settings.jobs or JOBS, self._recorder.perform)
+                with anyio.CancelScope() as self._driving:
+                    await self._answer(first)
+                    await self._drive()
+                if not self.machine.finished:
+                    await self._calls.drain()
+                    raise Interrupted("The run was stopped.")
+            except Exception as error:  # raised below, so that the task group does not wrap it
+                failure = error
+            tasks.cancel_scope.cancel()
+        if failure:
+            raise failure
+
+    async def _answer(self, effect: Effect) -> None:
         machine, request = self.machine, None
         try:
             request = EffectRequest.of(machine.address, effect, machine.span)
-            machine.give(await self._value(request, calls))
+            machine.give(await self._value(request))
         except Problem as problem:
-            if isinstance(problem, Stopped):
-                await calls.drain()
+            if isinstance(problem, Stopped) and self._calls:
+                await self._calls.drain()
             machine.fail(problem)
             if request:
                 self.journal.caught(request)
 
-    async def _value(self, request: EffectRequest, calls: CallPool) -> Value:
-        started = request.key in calls.started
+    async def _value(self, request: EffectRequest) -> Value:
+        calls = self._calls
+        started = calls and request.key in calls.started
         if (known := self._recorder.take_known(request)) and not started:
             return known.result()
-        if isinstance(request.effect, UseTool):
-            if self._lookahead:
-                self._lookahead.vm_uses(request.effect)
-            if not request.effect.tool.access.slow:
-                return await self._recorder.perform(request)
-        if calls.jobs > 1 and not self._lookahead:  # only now, as a program with no slow call needs none
+        if isinstance(request.effect, UseTool) and self._lookahead:
+            self._lookahead.vm_uses(request.effect)
+        if not (calls and _is_slow(request.effect)):
+            return await self._recorder.perform(request)
+        if calls.jobs > 1 and not self._lookahead:
             from ss.runtime.lookahead import Lookahead
 
             self._lookahead = Lookahead(self.machine, calls, self._recorder)
@@ -160,7 +180,7 @@ class Replayer(Runner):
 
     can_go_on = True  # whether the run could be resumed
 
-    async def _value(self, request: EffectRequest, calls: CallPool) -> Value:
+    async def _value(self, request: EffectRequest) -> Value:
         if (past := self.journal.recall(request)) is None or past.state == "started":
             hint = (
                 f"To go on from here: strusky resume {self.journal.run}" if self.can_go_on else "Run the program anew."

@@ -8,8 +8,6 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-import anyio
-
 from ss import opcodes as op
 from ss.access import EXTERNAL
 from ss.compiler.program import DecodedProgram
@@ -69,10 +67,9 @@ class Session:
 
     async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         self.console.idle()
-        with anyio.CancelScope(shield=True):
-            await self.performer.aclose()
-            await self.models.aclose()
-            self.files.close()
+        await self.performer.aclose()  # each part shields what it has to wait for
+        await self.models.aclose()
+        self.files.close()
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders = {}

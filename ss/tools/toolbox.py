@@ -56,4 +56,4 @@ class Toolbox:
         return [(_DECLARED[each], each) for each in vars(cls).values() if callable(each) and each in _DECLARED]
 
     async def aclose(self) -> None:
-        """End whatever the tools have started."""
+        """End whatever the tools have started. The run may have been cancelled, so any waiting must be shielded."""

@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import anyio
+
 from ss import access, values
 from ss.tools.toolbox import Toolbox, tool
 from ss.values import Number, Value
@@ -21,7 +23,8 @@ class WebTools(Toolbox):
 
     async def aclose(self) -> None:
         if "web" in self.__dict__:
-            await self.web.aclose()
+            with anyio.CancelScope(shield=True):
+                await self.web.aclose()
 
     @tool(
         access.READS_WEB_REUSABLY,
