@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from test_properties import load
+from test_undo import restore
 
 from ss import values
 from ss.compiler.link import link
@@ -183,3 +184,8 @@ def test_appending_rows_does_not_parse_the_table_again(run):
     appender._layout.cache_clear()
     assert run('for each $i in %range 1 600:\n%append_to_file a.csv {"n": $i, "m": 1}\nend').status == 0
     assert appender._layout.cache_info().misses <= 200 and len(Path("a.csv").read_text().splitlines()) == 601
+
+
+def test_a_version_3_journal_gives_its_long_results_back(strusky, folder):
+    restore("journal-v3.sql", folder)
+    assert strusky("replay").out == "2200\n"
