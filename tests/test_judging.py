@@ -3,14 +3,16 @@
 import json
 import math
 import threading
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 from model_server import ModelServer, completion
 from scripted_decoder import decoder_server
 
-from ss.models.base import Reply, Token
+from ss.models.base import Choice, Reply, Token
 from ss.models.confidence import confidence_in
+from ss.models.quiz import Quiz
 
 
 @pytest.fixture
@@ -153,3 +155,28 @@ $unsure = each $row in $rows where $row.guess.confidence < 0.5
     assert "keeping its changes" in (said := command("explain", source).out) and "how confident" in said
     assert "%write data" in command("audit", source).out and command("check", source).status == 0
     assert command("fmt", source).status == 0 and Path("main.ss").read_text() == source
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(("first_odds", "asked", "answer"), [(0.9, 1, "a"), (0.55, 2, "b")])
+async def test_after_a_long_instruction_the_options_are_repeated_only_for_an_unsure_model(first_odds, asked, answer):
+    seen = []
+
+    class Letters:
+        async def tokenize_all(self, texts):
+            return [[*text.encode()] for text in texts]
+
+        @asynccontextmanager
+        async def after(self, *_):
+            async def next_tokens(tokens, top):
+                said = bytes(tokens).decode()
+                seen.extend([said] * ("N/A" not in said))
+                odds = 0.5 if "N/A" in said else first_odds if said.count("Options") == 1 else 0.1
+                return {ord("a"): math.log(odds), ord("b"): math.log(1 - odds)}
+
+            yield next_tokens
+
+    reply = await Quiz(Letters()).answer(Choice("Sort it. " * 30 + "\nthe {item}", ("a", "b")))
+    endings = ["Options: a, b\nthe {item}\nAnswer: ", "Options: a, b\nthe {item}\nOptions: a, b\nAnswer: "]
+    assert [said.partition("\n\n")[2].partition("\n")[2] for said in seen] == endings[:asked]
+    assert json.loads(reply.text) == {"answer": answer}

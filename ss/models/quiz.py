@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 from typing import Protocol, TypeAlias
 
 import anyio
@@ -12,6 +13,9 @@ from ss.models.base import YES_NO, Choice, Reply
 from ss.prompts import read_prompt
 
 _TOP = 200
+_SHORT = 200  # characters
+_SURE = 0.6
+_MOST_LEANINGS = 256
 _NO_QUESTION = "N/A"
 _DISCOUNT = 0.75  # how much of an option's appeal with no question at all, such as that of "other", is taken off
 _PREPARING = "Preparing the model for choices, once."
@@ -28,6 +32,23 @@ class TokenOdds(Protocol):
     def after(self, fixed: str, asked: str, notice: str) -> AbstractAsyncContextManager[NextTokens]: ...
 
 
+def _posed(form: str, question: str, options: str) -> list[tuple[str, str]]:
+    """The ways to put a question, each with its like that asks nothing. The next is tried if the model is not sure.
+
+    Where a short last line follows a long instruction, the options go above that line, so that a loop reads them only
+    once. They are chosen a little less well from there, so the second way repeats them at the end.
+    """
+    instruction, _, item = question.rpartition("\n")
+    if len(item) < _SHORT < len(instruction) and "{options}" in form:
+        once = form.replace("{options}", "{options}\n{item}")
+        forms = [once, once.replace("{item}", "{item}\n" + form.splitlines()[1])]
+        asked, blank = ({"question": instruction, "item": each} for each in (item, _NO_QUESTION))
+    else:
+        forms, asked, blank = [form], {"question": question}, {"question": _NO_QUESTION}
+    fills = [partial(f"\n\n{each}".format, options=options) for each in forms]
+    return [(fill(**asked), fill(**blank)) for fill in fills]
+
+
 class Quiz:
     def __init__(self, model: TokenOdds) -> None:
         self._model = model
@@ -38,10 +59,13 @@ class Quiz:
         """None if the model has none of the options in mind."""
         quiz = read_prompt("quiz-yes-no.txt" if choice.options == YES_NO else "quiz-one-of.txt")
         worked, _, form = quiz.rpartition("\n\n")
-        listed = ", ".join(choice.options)
-        posed = ["\n\n" + form.format(question=each, options=listed) for each in (choice.question, _NO_QUESTION)]
-        async with self._model.after(worked, posed[0], _PREPARING) as next_tokens:
-            return await self._choose(choice, [worked, *posed], next_tokens)
+        ways = _posed(form, choice.question, ", ".join(choice.options))
+        async with self._model.after(worked, ways[0][0], _PREPARING) as next_tokens:
+            for way in ways:
+                reply = await self._choose(choice, [worked, *way], next_tokens)
+                if reply and (reply.confidence or 0) >= _SURE:
+                    break
+        return reply
 
     async def _choose(self, choice: Choice, texts: list[str], next_tokens: NextTokens) -> Reply | None:
         """Only the tokens at which the options part are asked for."""
@@ -72,5 +96,7 @@ class Quiz:
     async def _leaning(self, blank: list[int], next_tokens: NextTokens) -> dict[int, float]:
         async with self._learning:
             if (key := tuple(blank)) not in self._leanings:
+                if len(self._leanings) == _MOST_LEANINGS:
+                    del self._leanings[next(iter(self._leanings))]
                 self._leanings[key] = await next_tokens(blank, _TOP)
         return self._leanings[key]
