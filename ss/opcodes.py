@@ -226,9 +226,17 @@ class Output(Node):
     file: Expr | None = None
 
 
-Opcode: TypeAlias = (
-    Assign | Call | Infer | Conditional | ForEach | Keyword | OnError | Def | Return | Import | Input | Output
-)
+class Trigger(Node):
+    """When `strusky watch` starts the program. `what` is a schedule or a pattern, and `into` names an input."""
+
+    op: Literal["TRIGGER"] = "TRIGGER"
+    on: Literal["every", "file", "webhook"]
+    what: str = ""
+    into: Name | None = None
+
+
+Declaration: TypeAlias = Def | Import | Input | Output | Trigger
+Opcode: TypeAlias = Assign | Call | Infer | Conditional | ForEach | Keyword | OnError | Return | Declaration
 
 
 def walk(node: object) -> Iterator[Node]:
@@ -259,7 +267,7 @@ def register_set(opcode: Opcode) -> str | None:
             return opcode.target.name if opcode.target and not opcode.target.path else None
         case ForEach() | OnError() | Input():
             return opcode.name
-        case Conditional() | Keyword() | Def() | Return() | Import() | Output():
+        case Conditional() | Keyword() | Def() | Return() | Import() | Output() | Trigger():
             return None
         case _:
             assert_never(opcode)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from ss import opcodes as op
 from ss.access import EXTERNAL
 from ss.analysis import check
+from ss.analysis.english import occasion
 from ss.analysis.flow import arguments, dependences
 from ss.compiler.program import is_server
 from ss.config import Config, ModelConfig, secrets_of
@@ -20,6 +21,7 @@ from ss.masking import mask, masked
 from ss.syntax import printer
 
 SECTIONS = {
+    "triggers": "Starts by itself (under `strusky watch`)",
     "infers": "Asks the model",
     "models": "Models",
     "inputs": "Inputs that the config fills in",
@@ -124,6 +126,8 @@ def _of_statement(opcode: op.Opcode, config: Config) -> Iterator[tuple[str, str]
                 yield "reads", printer.line(opcode)
         case op.Output():
             yield "writes", printer.line(opcode) + ("" if opcode.file else " (standard output)")
+        case op.Trigger():
+            yield "triggers", occasion(opcode)
         case op.Import():
             if is_server(opcode.source):
                 yield "servers", printer.line(opcode)

@@ -7,6 +7,8 @@ from typing import assert_never
 from ss import opcodes as op
 from ss.analysis.flow import arguments
 from ss.compiler.program import is_server
+from ss.compiler.triggers import schedule_in_words
+from ss.diagnostics import Problem
 from ss.effects import Signature
 from ss.syntax import printer
 
@@ -80,6 +82,8 @@ class English:
                 value = self.value(opcode.value) + (" as JSON" if opcode.as_json else "")
                 action = f"write {value} to the file {self.value(opcode.file)}" if opcode.file else f"show {value}"
                 return f"once the run has succeeded, {action}"
+            case op.Trigger():
+                return f"under `strusky watch`, start {occasion(opcode)}"
             case _:
                 assert_never(opcode)
 
@@ -161,3 +165,17 @@ def _shape(shape: op.Shape) -> str:
             return "a record with " + " and ".join(f"{name} ({_shape(of)})" for name, of in shape.fields)
         case _:
             assert_never(shape)
+
+
+def occasion(trigger: op.Trigger) -> str:
+    """When a trigger starts its program, as in "at 08:00 on Monday through Friday, in local time"."""
+    if trigger.on == "every":
+        try:
+            return f"{schedule_in_words(trigger.what)}, in local time"
+        except Problem:  # the checks report it
+            return f'on the schedule "{trigger.what}"'
+    if trigger.on == "file":
+        return f"for each new file like {trigger.what}" + (
+            f", with its path in ${trigger.into}" if trigger.into else ""
+        )
+    return "for each POST to its webhook" + (f", with what was sent in ${trigger.into}" if trigger.into else "")

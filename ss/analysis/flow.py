@@ -240,8 +240,8 @@ class _Graph:
                 self.use("action", "output", self.control)
             case op.Keyword():
                 self.keyword(opcode)
-            case op.Import() | op.Conditional() | op.ForEach() | op.OnError() | op.Def():
-                pass  # an import moves no value, and a header is followed with its block
+            case op.Import() | op.Trigger() | op.Conditional() | op.ForEach() | op.OnError() | op.Def():
+                pass  # an import or a trigger moves no value, and a header is followed with its block
             case _:
                 assert_never(opcode)
 

@@ -15,6 +15,8 @@ from ss.version import VERSION
 COMMANDS = {
     "run": "run a program (`strusky FILE` does the same)",
     "studio": "write, understand and watch programs in the browser",
+    "watch": "run programs whenever their triggers say so",
+    "worker": "answer model calls for runs on other computers, through Temporal",
     "resume": "go on with a run that stopped",
     "replay": "run a past run again from its journal alone",
     "undo": "put back the files that a run changed",

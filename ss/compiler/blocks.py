@@ -125,7 +125,7 @@ def misplaced(line: Line, stack: list[Block]) -> Diagnostic | None:
         return Diagnostic(f"This `{word}` is not inside a loop.", "Remove it. To stop the program, write `halt`.")
     if kind == "RETURN" and "DEF" not in inside:
         return Diagnostic("This `return` is not inside a skill.", "To show a value use %print; to stop, write `halt`.")
-    if kind in ("DEF", "IMPORT", "INPUT") and stack:
+    if kind in ("DEF", "IMPORT", "INPUT", "TRIGGER") and stack:
         opener = stack[-1].header
         title = f"`{word}` cannot stand inside the `{OPENERS[stack[-1].kind]}` that starts on line {opener.span.line}."
         return Diagnostic(title, "Move it out of that block, or add the block's missing `end`.")

@@ -11,6 +11,7 @@ from ss.compiler.commands import arguments_of
 from ss.compiler.envelopes import envelopes
 from ss.compiler.program import MEMORY, MEMORY_TOOLS, Line, Module
 from ss.compiler.schemas import fit_arguments
+from ss.compiler.triggers import trigger_problems
 from ss.diagnostics import Diagnostic, Problem, nearest
 from ss.effects import Signature
 from ss.values import Value, to_text
@@ -30,6 +31,7 @@ def check(module: Module, builtins: Mapping[str, Signature], unread: str, unload
     checker = _Checker(module.tools(builtins), set(re.findall(r"(?<![%\w])\w+", unread)) | unloaded)
     checker.problems += [] if unread else [problem.coded("bad-block") for problem in problems]
     checker.problems += (problem.coded("duplicate-name") for problem in _duplicates(module.lines))
+    checker.problems += [] if unread else trigger_problems(module.lines)
     checker.top_level = registers_set(tree)
     checker.body(tree, set(), set())
     checker.problems += (each for each in envelopes(module.lines, checker.tools) if each.severity == "error")

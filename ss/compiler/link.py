@@ -226,6 +226,8 @@ class _Linker:
                 self.keyword(opcode)
             case op.Import() | op.Conditional() | op.ForEach() | op.OnError() | op.Def():
                 pass  # an import has been loaded by now, and a header is linked with its block
+            case op.Trigger():
+                pass  # it is for the watcher
             case _:
                 assert_never(opcode)
 

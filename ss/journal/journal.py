@@ -163,11 +163,20 @@ def storable(text: object) -> str:
     return str(text).encode("utf-8", "backslashreplace").decode()
 
 
+def new_name() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
+
+
 def begin(
-    program: DecodedProgram, inputs: Mapping[str, Value], folder: Path, settings: Mapping[str, Value], secrets: Secrets
+    program: DecodedProgram,
+    inputs: Mapping[str, Value],
+    folder: Path,
+    settings: Mapping[str, Value],
+    secrets: Secrets,
+    name: str | None = None,
 ) -> JournalWriter:
     """Create the journal of a new run, storing its program, inputs and settings."""
-    path = database.journal_path(f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}")
+    path = database.journal_path(name or new_name())
     names = map(storable, (program.main.file, os.path.realpath(program.main.file), folder))
     stored = *(secrets.seal(json.dumps(each)) for each in (dump_program(program), inputs)), json.dumps(settings)
     try:

@@ -39,6 +39,8 @@ class Settings:
     reuse: bool = False
     dry_run: bool = False
     no_journal: bool = False
+    run_name: str | None = None  # chosen beforehand, by a watcher
+    trigger: str = ""  # what started the run, in words
     unfinished: str | None = None  # "repeat" or "skip"
     folder: Path = field(default_factory=Path.cwd)
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)

@@ -58,9 +58,10 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         "from_python": settings.local_model is not None or settings.memory_store is not None,
         "undoable": True,
         "dry_run": settings.dry_run,
+        "trigger": settings.trigger,
         **{name: getattr(settings, name) for name in _KEPT},
     }
-    begun = journal.begin(program, inputs, settings.folder, kept, session.secrets)
+    begun = journal.begin(program, inputs, settings.folder, kept, session.secrets, settings.run_name)
     copies.expire()
     if not settings.dry_run:
         files.keeper = JournalKeeper(begun, session.console.warn)

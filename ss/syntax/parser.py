@@ -81,6 +81,8 @@ class _Parser(Expressions):
                 return self._input()
             case "output":
                 return self._output()
+            case "trigger":
+                return self._trigger()
         raise NotExact
 
     def _name(self, pattern: str = OWN_NAME) -> str:
@@ -120,6 +122,11 @@ class _Parser(Expressions):
             raise NotExact
         return text.value
 
+    def _quoted_text(self) -> str:
+        if self.peek().kind not in QUOTED:
+            raise NotExact
+        return self._fixed_text()
+
     def _input(self) -> op.Input:
         name, kind = self.next("register").text, None
         if self.take("as") and not (
@@ -127,6 +134,16 @@ class _Parser(Expressions):
         ):
             raise NotExact
         return op.Input(name=name, type=kind, default=self.argument() if self.take("=") else None)
+
+    def _trigger(self) -> op.Trigger:
+        if self.take("every"):
+            return op.Trigger(on="every", what=self._quoted_text())
+        if self.take("file"):
+            trigger = op.Trigger(on="file", what=self._quoted_text())
+        else:
+            self.expect("webhook")
+            trigger = op.Trigger(on="webhook")
+        return trigger.but(into=self.next("register").text) if self.take("->") else trigger
 
     def _output(self) -> op.Output:
         value = self.register()
