@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,31 @@ def add_loading(parser: argparse.ArgumentParser) -> None:
         choices=("auto", "always", "never"),
         help="which lines the model reads: loose ones (auto, the default), all, or none",
     )
+
+
+def address(text: str) -> str:
+    """An argparse type: HOST:PORT."""
+    found = re.fullmatch(r"(?:[A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\]):([0-9]{1,5})", text)
+    if not found or not 0 < int(found[1]) < 65536:  # it is not quoted, since an address may hold a password
+        raise argparse.ArgumentTypeError("give the server's name and port, and nothing else, as in localhost:7233")
+    return text
+
+
+def queue_name(text: str) -> str:
+    """An argparse type: the name of a Temporal task queue."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", text):
+        raise argparse.ArgumentTypeError("a queue's name is up to 100 letters, digits, dots and dashes, as in gpu-room")
+    return text
+
+
+def add_temporal(
+    parser: argparse.ArgumentParser,
+    about: str = "send model calls to the workers of this Temporal server",
+    required: bool = False,
+) -> None:
+    add = parser.add_argument
+    add("--temporal", type=address, required=required, metavar="HOST:PORT", help=about)
+    add("--queue", type=queue_name, metavar="NAME", help="the workers' queue on that server (default: strusky)")
 
 
 def add_running(parser: argparse.ArgumentParser) -> None:

@@ -41,6 +41,8 @@ class Settings:
     no_journal: bool = False
     run_name: str | None = None  # chosen beforehand, by a watcher
     trigger: str = ""  # what started the run, in words
+    temporal: str | None = None  # HOST:PORT of the server whose workers answer this run's infers
+    queue: str | None = None  # on that server
     unfinished: str | None = None  # "repeat" or "skip"
     folder: Path = field(default_factory=Path.cwd)
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
