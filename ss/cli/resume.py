@@ -15,11 +15,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_models(parser)
     options.add_running(parser)
     options.add_spending(parser)
+    options.add_temporal(parser, "send model calls to this Temporal server's workers (default: as the run did)")
+    parser.add_argument("--no-temporal", action="store_true", help="make the remaining model calls on this computer")
     about = "what to do with a tool call that may or may not have acted"
     parser.add_argument("--unfinished", choices=("repeat", "skip"), help=about)
 
 
 def execute(args: argparse.Namespace) -> int:
+    if args.no_temporal and (args.temporal or args.queue):
+        raise Refused([Diagnostic("--no-temporal cannot go with --temporal or --queue.", "Leave one of them out.")])
     run, console = find_run(args.run), options.console()
     if run.status == "done":
         console.note(f"The run {run.id} has finished. `strusky replay {run.id}` shows its output again.")
@@ -32,4 +36,5 @@ def execute(args: argparse.Namespace) -> int:
         raise Refused(
             [Diagnostic(f"This run's folder, {run.folder}, is gone.", "Put it back, or run it anew.")]
         ) from None
-    return run_to_the_end(Resume(run, options.given(args), say_edits=True), console)
+    changes = options.given(args) | ({"temporal": None, "queue": None} if args.no_temporal else {})
+    return run_to_the_end(Resume(run, changes, say_edits=True), console)

@@ -17,6 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_loading(parser)
     options.add_running(parser)
     options.add_spending(parser)
+    options.add_temporal(parser)
     add = parser.add_argument
     add("--first", type=options.positive, metavar="N", help="try outermost loops on their first N items only")
     add("--dry-run", action="store_true", help="keep every write aside, then list what would have changed")

@@ -4,14 +4,15 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from ss.config.environment import user_config
+from ss.config.environment import VARIABLE, user_config
 from ss.config.settings import Config
 from ss.diagnostics import Diagnostic, Problem, Refused, Span
 from ss.disk import read_text
 
 
-def load_config(path: Path | None, program: Path | None) -> Config:
+def load_config(path: Path | None, program: Path | None, needs_keys: bool = True) -> Config:
     """Read `path`, or else the first config.toml in the current folder, the program's folder or the user's."""
     found = path is None
     if path is None:
@@ -23,11 +24,14 @@ def load_config(path: Path | None, program: Path | None) -> Config:
     except Problem as problem:
         raise Refused(problem.diagnostics) from None
     from_folder = found and os.path.realpath(path) != os.path.realpath(user_config())
-    return replace(parse_config(text, path), from_folder=from_folder)
+    return replace(parse_config(text, path, needs_keys), from_folder=from_folder)
 
 
-def parse_config(text: str, path: Path) -> Config:
-    """The settings that `text` holds. Raises Refused with the mistakes in it."""
+def parse_config(text: str, path: Path, needs_keys: bool = True) -> Config:
+    """The settings that `text` holds. Raises Refused with the mistakes in it.
+
+    Without `needs_keys`, as when workers hold them, a model whose key is in an unset variable has none.
+    """
     import tomllib
 
     from ss.config.pasted import cause_of
@@ -45,4 +49,14 @@ def parse_config(text: str, path: Path) -> Config:
             hint = 'Put the address in straight quotes, as in [sites."https://hooks.example.com"].'
         title, hint, line = cause_of(lines, line, column) or (f"This is not valid TOML: {reason}.", hint, line)
         raise Refused([Diagnostic(title, hint, Span(str(path), line))]) from None
+    if not needs_keys:
+        _drop_unset_keys(data)
     return read_config(data, path, text)
+
+
+def _drop_unset_keys(data: dict[str, Any]) -> None:
+    named = data["models"].values() if isinstance(data.get("models"), dict) else ()
+    for table in (*map(data.get, ("llm", "decoder", "inference")), *named):
+        key = table.get("api_key") if isinstance(table, dict) else None
+        if table and isinstance(key, str) and not all(name in os.environ for name in VARIABLE.findall(key)):
+            table["api_key"] = ""

@@ -71,6 +71,7 @@ class Outcome:
 
     state: CallState
     value: Value  # the answer; an error's title and hint; where a started append's file ended; an infer's misfits
+    model: str = ""  # that gave a reused answer
 
     def result(self) -> Value:
         """Return the recorded answer, or raise the recorded error."""

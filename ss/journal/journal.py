@@ -38,6 +38,9 @@ class Journal(Protocol):
     def recall(self, request: EffectRequest) -> Outcome | None:
         """This call's recorded outcome from before the run was resumed, if it has one."""
 
+    def tries(self, request: EffectRequest) -> int:
+        """How many requests have been counted for this call."""
+
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None: ...
 
     def caught(self, request: EffectRequest) -> None:
@@ -56,6 +59,9 @@ class NoJournal:
 
     def recall(self, request: EffectRequest) -> Outcome | None:
         return None
+
+    def tries(self, request: EffectRequest) -> int:
+        return 0
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         pass
@@ -119,6 +125,10 @@ class JournalWriter(JournalReader):
     def recall(self, request: EffectRequest) -> Outcome | None:
         past = None if self._fresh else self._outcome("key = ?", request.key)
         return past and Outcome(past.state, self._secrets.unseal(past.value))
+
+    def tries(self, request: EffectRequest) -> int:
+        row = self.execute("SELECT tries FROM calls WHERE key = ?", request.key)
+        return int(row[0]) if row else 0
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         text = self._secrets.seal(request.text)

@@ -28,7 +28,8 @@ class Reuse:
             found: dict[tuple[str, str], list[PastCall]] = {}
             usable = (call for call in run.calls() if call.state == "done" and call.tool in _REUSED_TOOLS)
             for call in sorted(usable, key=lambda call: call.address):
-                found.setdefault((call.digest, call.model), []).append(call)
+                for model in {call.model, ""}:  # a run on workers names no model, and takes any's answer
+                    found.setdefault((call.digest, model), []).append(call)
             for request, answers in found.items():
                 newer = self._answers.setdefault(request, [])
                 newer += answers[len(newer) :]
@@ -43,4 +44,4 @@ class Reuse:
         """
         answers = self._answers.get((request.digest, model), [])
         index = self.taken[request.digest] + ahead
-        return Outcome("done", answers[index].result) if index < len(answers) else None
+        return Outcome("done", answers[index].result, answers[index].model) if index < len(answers) else None

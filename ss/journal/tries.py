@@ -1,6 +1,7 @@
-"""Checkpoints the tries of a shaped infer. Each is journaled before the next, so that none is paid for twice."""
+"""Labels and checkpoints the tries of an infer. Each is journaled before the next, so that none is paid for twice."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ss.journal.entries import Cost, EffectRequest
 from ss.journal.journal import Journal
@@ -29,6 +30,7 @@ class Tries:
         kept = past.value if past and past.state != "done" else None
         self._texts: list[str] = kept.get("misfits", []) if isinstance(kept, dict) else []
         self._made = 0
+        self._sent = journal.tries(request)  # so a try that is made anew never has the label of one that was counted
 
     async def complete(self, request: base.ChatRequest) -> base.Reply:
         cost = self._cost
@@ -40,11 +42,14 @@ class Tries:
             self._journal.record(self._request, "started", {"misfits": self._texts}, cost)
             cost.tries = cost.tokens = 0
         self._start()
+        self._sent += 1
         try:
-            reply = await self._model.complete(request)
+            reply = await self._model.complete(replace(request, label=f"{self._request.key} {self._sent}"))
         except base.Unusable as error:
             self._count(error.reply)
             raise
+        finally:
+            self.name = cost.model = self._model.name  # that of a worker's model is known only now
         self._count(reply)
         self._texts.append(reply.text)
         cost.misfits = ()  # if that was the last try, a resumed run starts over

@@ -24,6 +24,7 @@ class ChatRequest:
     temperature: float | None = None
     choice: Choice | None = None  # the same request as a plain choice, for a model that does better that way
     wants_odds: bool = False
+    label: str = ""  # which call and try of its run this is; a resumed run gives an unfinished one the same
 
 
 class Token(NamedTuple):

@@ -43,6 +43,12 @@ class Models:
             raise Fatal(f'No model is configured under the name "{shorten(name)}".', hint)
         return self._model(named[name])
 
+    async def make_ready(self) -> None:
+        """If the default model is an embedded one, download and load it now."""
+        self.inference()
+        if not (settings := self._config.inference).base_url:
+            await self._engines[settings.model, settings.context].start()
+
     def _model(self, settings: ModelConfig) -> Model:
         if settings in self.keyless:
             settings = replace(settings, api_key="")

@@ -11,6 +11,7 @@ runner     the loop that takes each effect from the VM and hands back its result
 recorder   journals each effect, and enforces the spending limits
 performer  the protocol for carrying out an effect, and its local implementation
 dry        the performer of a dry run
+sharing    the performer of a run on workers, and the life of a worker
 calls      the pool of slow calls in flight
 lookahead  chooses which of the scout's calls to prefetch, with `hazards` for reads that a write may change
 repl       runs lines as they are typed, and `skills` calls a file's skills for `serve`

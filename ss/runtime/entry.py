@@ -108,6 +108,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
         case Start():
             program = plan.program or await load_to_run(session, plan.path, plan.confirm, warn=plan.attended)
             await session.allow_running(program)
+            await _reach_workers(session)
             given = plan.inputs
             if plan.attended:
                 starting.refuse_if_unfit(session, program)  # before anyone types an answer in vain
@@ -117,11 +118,21 @@ async def _begin(plan: Plan, session: Session) -> Runner:
             if plan.say_edits and (edits := starting.changes_since(session, plan.run)):
                 advice = f"To use your changes, run {plan.run.file} anew with --reuse, which keeps the answers."
                 session.console.note(f"{edits}\n{advice}")
+            await _reach_workers(session)
             return await starting.resumed_run(session, plan.run)
         case Replay():
             return starting.replayed_run(session, plan.run)
         case _:
             assert_never(plan)
+
+
+async def _reach_workers(session: Session) -> None:
+    if address := session.settings.temporal:
+        from ss.runtime.sharing import reach_workers
+
+        session.workers = await reach_workers(session, address)
+    elif session.settings.queue:
+        raise Refused([Diagnostic("--queue names a queue on a Temporal server.", "Add --temporal HOST:PORT.")])
 
 
 async def load_to_run(session: Session, path: Path, confirm: bool = False, warn: bool = False) -> DecodedProgram:

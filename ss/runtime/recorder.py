@@ -62,7 +62,7 @@ class Recorder:
     def _reused(self, request: EffectRequest, ahead: int = 0) -> Outcome | None:
         if self.reuse.runs and (found := self.reuse.answer(request, self._model_name(request), ahead)):
             with suppress(Fatal):  # it holds a secret that has changed, so it is asked afresh
-                return Outcome(found.state, self.session.secrets.unseal(found.value))
+                return Outcome(found.state, self.session.secrets.unseal(found.value), found.model)
         return None
 
     def take_known(self, request: EffectRequest) -> Outcome | None:
@@ -70,7 +70,7 @@ class Recorder:
         known = self._settled(request)
         if self.reuse.runs:
             if known is None and (known := self._reused(request)):
-                self.journal.record(request, "done", known.value, Cost(self._model_name(request)))
+                self.journal.record(request, "done", known.value, Cost(known.model))
             self.reuse.taken[request.digest] += 1
         return known
 
@@ -113,8 +113,6 @@ class Recorder:
         model = self.performer.model(effect.model)
         cost.model = model.name
         try:
-            if effect.shape is None:
-                return await ask(model, effect, count, start)
             return await ask(Tries(model, self.journal, request, cost, start, count), effect, lambda _: None)
         except anyio.get_cancelled_exc_class():
             if waiting:  # it was sent, so it is paid for

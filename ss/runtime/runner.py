@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ss.runtime.lookahead import Lookahead
 
 JOBS = 8
+JOBS_WITH_WORKERS = 64
 _NO_UNDO = "With --no-journal, that cannot be undone."
 TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
 
@@ -67,6 +68,8 @@ class Runner:
         if self._calls and self._driving:
             self._recorder.stopping = True
             self._driving.cancel()
+            if self.session.workers:
+                self.session.workers.wind_down()
             waiting = f"waiting for {counted(self._calls.flying, 'call')} in flight, to keep what has been paid for"
             self.session.console.note(f"Stopping: no new call starts, and Strusky is {waiting}. {again}")
 
@@ -111,7 +114,8 @@ class Runner:
         failure: Exception | None = None
         async with anyio.create_task_group() as tasks:
             try:
-                self._calls = CallPool(tasks, self.session.settings.jobs or JOBS, self._recorder.perform)
+                jobs = self.session.settings.jobs or (JOBS_WITH_WORKERS if self.session.workers else JOBS)
+                self._calls = CallPool(tasks, jobs, self._recorder.perform)
                 with anyio.CancelScope() as self._driving:
                     await self._answer(first)
                     await self._drive()

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ss.decoder.reader import Reader
     from ss.loading.decoding import FileDecoder
     from ss.runtime.trust import Trust
+    from ss.workers.dispatcher import Dispatcher
 
 
 @dataclass(slots=True)
@@ -50,7 +51,7 @@ class Session:
         self, program: Path | None, settings: Settings, console: Console, config: Config | None = None
     ) -> None:
         self.settings = settings
-        self.config = config or load_config(settings.config, program)
+        self.config = config or load_config(settings.config, program, needs_keys=not settings.temporal)
         if settings.config_from_folder:
             self.config = replace(self.config, from_folder=True)
         self.secrets = secrets_of(self.config)
@@ -61,12 +62,15 @@ class Session:
         self.usage = Usage()
         self._decoders: dict[Path, FileDecoder] = {}
         self.performer = LocalPerformer(settings, self.config, console, self.files, self.models)
+        self.workers: Dispatcher | None = None  # once a run with --temporal has reached its server
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         self.console.idle()
+        if self.workers:
+            await self.workers.aclose()
         await self.performer.aclose()  # each part shields what it has to wait for
         await self.models.aclose()
         self.files.close()

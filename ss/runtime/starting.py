@@ -17,7 +17,7 @@ from ss.journal.stored import load_program
 from ss.journal.undo import changes_of
 from ss.runtime.dry import DryPerformer
 from ss.runtime.inputs import input_files, settle
-from ss.runtime.performer import SHELL_IS_OFF
+from ss.runtime.performer import SHELL_IS_OFF, Performer
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
@@ -44,10 +44,8 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         session.console.note(
             f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.{writes}"
         )
-    files = session.files
-    performer = DryPerformer(session.performer, files) if isinstance(files, FilesAside) else session.performer
     if not journaled or settings.no_journal:
-        return Runner(session, performer, program, inputs, reuse=reuse)
+        return Runner(session, _performer(session, None), program, inputs, reuse=reuse)
     sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
@@ -64,11 +62,20 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     begun = journal.begin(program, inputs, settings.folder, kept, session.secrets, settings.run_name)
     copies.expire()
     if not settings.dry_run:
-        files.keeper = JournalKeeper(begun, session.console.warn)
-    return Runner(session, performer, program, inputs, begun, reuse)
+        session.files.keeper = JournalKeeper(begun, session.console.warn)
+    return Runner(session, _performer(session, begun.run), program, inputs, begun, reuse)
 
 
-_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first")
+def _performer(session: Session, run: str | None) -> Performer:
+    performer: Performer = session.performer
+    if session.workers:
+        from ss.runtime.sharing import WorkersPerformer
+
+        performer = WorkersPerformer(performer, session.workers, run, session.settings.jobs)
+    return DryPerformer(performer, session.files) if isinstance(session.files, FilesAside) else performer
+
+
+_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first", "temporal", "queue")
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
@@ -107,7 +114,7 @@ async def resumed_run(session: Session, run: Run) -> Runner:
     loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
     session.files.keeper = JournalKeeper(reopened, session.console.warn)
     session.files.changed |= {each.file: each.kind != "made" for each in changes_of(run) if each.kind != "folder"}
-    return Runner(session, session.performer, loaded, inputs, reopened, reuse)
+    return Runner(session, _performer(session, run.id), loaded, inputs, reopened, reuse)
 
 
 def changes_since(session: Session, run: Run) -> str:
@@ -138,7 +145,7 @@ def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[D
 def unknown_models(program: DecodedProgram, session: Session) -> list[Diagnostic]:
     """An error for each infer that names, as a constant, a model that is not configured."""
     problems = []
-    for line in program.lines():
+    for line in () if session.settings.temporal else program.lines():  # the workers' configs decide
         for node in op.walk(line.opcode):
             if isinstance(node, op.Inferring) and isinstance(node.model, op.Constant) and node.model.value is not None:
                 try:

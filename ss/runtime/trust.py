@@ -52,7 +52,7 @@ class Trust:
     def used_by(self, program: DecodedProgram) -> list[Named]:
         """The servers that running a program may use."""
         config, nodes = self._config, [node for line in program.lines() for node in op.walk(line.opcode)]
-        infers = [node for node in nodes if isinstance(node, op.Inferring)]
+        infers = [] if self._settings.temporal else [node for node in nodes if isinstance(node, op.Inferring)]
         models = [config.inference] if infers and not self._own_model else []
         models += config.models.values() if any(node.model for node in infers) else []
         found = [each for model in models for each in named.of_model(config, model, self._secrets)]
