@@ -52,6 +52,7 @@ def _list(as_json: bool) -> None:
         unread = run["status"] == "unreadable"
         about = run["error"] if unread else f"{run['model_calls']:>5,}  {run['tokens']:>8,}  {run['file']}"
         about += " (dry run)" * run["dry_run"]
+        about += f" ({' '.join(run['trigger'].splitlines())})" if run["trigger"] else ""
         print(harmless(f"{run['id']:<22}  {started:%Y-%m-%d %H:%M}  {run['status']:<10}  {about}"))
 
 

@@ -8,6 +8,8 @@ from ss.cli import DONE, options
 from ss.diagnostics import counted, harmless
 from ss.journal.runs import find_run
 from ss.journal.views import call_views, run_view
+from ss.masking import mask
+from ss.secrets import with_texts
 from ss.values import to_text
 
 
@@ -19,11 +21,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     run = find_run(args.run)
     calls, about = call_views(run), run_view(run)
+    if about["never_began"]:
+        about["event"] = with_texts(run.stored()[1]["event"], mask)
     if args.json:
         print(json.dumps(about | {"calls": calls}, indent=2))
         return DONE
     spent = f"{counted(about['model_calls'], 'model call')}, {counted(about['tokens'], 'token')}"
     print(harmless(f"{run.id}  {run.file}  {run.status}  {spent}"))
+    if about["trigger"]:
+        print(harmless(f"Started by its trigger ({about['trigger']})"))
+    if about.get("event") is not None:
+        print(harmless(f"It could not begin. It was given: {to_text(about['event'])}"))
     for call in calls:
         print(harmless(_described(call)))
     if run.error:

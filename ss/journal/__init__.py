@@ -6,6 +6,7 @@ tries     checkpoints the retries of a shaped infer
 stored    serializes the program that a journal holds
 database  the file's location, schema migrations and lock
 runs      finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
+holds     tells a watcher that a run which it has not seen to its end was deleted
 reuse     takes answers from earlier runs of the same program
 changes   finds the files that have changed since a run began
 keeping   records what each file was before a run changed it, `copies` holds what it replaced, and `undo` puts it back

@@ -76,6 +76,12 @@ class Run:
     def is_dry(self) -> bool:
         return bool(next(self.rows("SELECT json_extract(settings, '$.dry_run') FROM run"), [None])[0])
 
+    def origin(self) -> tuple[str | None, bool]:
+        """The trigger that started it, in words, and whether it is only the record of a run that could not begin."""
+        query = "SELECT json_extract(settings, '$.trigger'), json_extract(settings, '$.never_began') FROM run"
+        trigger, never_began = next(self.rows(query), (None, None))
+        return trigger or None, bool(never_began)
+
     def written(self) -> list[str]:
         """The files that it wrote, added to or moved."""
         if self.is_dry:
@@ -120,6 +126,11 @@ def _read(path: Path) -> Run | None:
         "killed" if status == "running" and not claimed else status,
         error,
     )
+
+
+def run_named(name: str) -> Run | None:
+    """The run with just this name. None if it has not begun, or has been deleted."""
+    return _read(path) if (path := database.journal_path(name)).exists() else None
 
 
 def past_runs() -> Iterator[Run]:

@@ -12,18 +12,20 @@ from ss.secrets import with_texts
 
 
 def run_view(run: Run) -> dict[str, Any]:
-    calls, tokens, dry = None, None, False
+    calls, tokens, dry, trigger, never_began = None, None, False, None, False
     if run.status != "unreadable":
         try:
             (calls, tokens), dry = run.usage(), run.is_dry
+            trigger, never_began = run.origin()
         except Problem as problem:  # one damaged journal must not hide the others
             run = replace(run, status="unreadable", error=problem.diagnostic.title)
     times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
-    resumable = run.status in ("failed", "stopped", "killed") and not dry
+    resumable = run.status in ("failed", "stopped", "killed") and not dry and not never_began
     return (
         asdict(run)
         | times
         | {"error": mask(run.error), "resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
+        | {"trigger": trigger and mask(trigger), "never_began": never_began}
     )
 
 

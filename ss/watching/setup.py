@@ -1,0 +1,80 @@
+"""What is settled before watching begins, so that a mistake is found now and not at three in the morning."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ss import opcodes as op
+from ss.compiler.program import DecodedProgram
+from ss.console import Console
+from ss.diagnostics import Diagnostic, Problem, Refused, Span
+from ss.journal import database
+from ss.runtime.entry import load_to_run
+from ss.runtime.inputs import Missing, declared, settle_one
+from ss.runtime.performer import SHELL_IS_OFF
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
+from ss.watching.store import reporting, store_path
+
+_ADD_ONE = """Add one of these lines, or run it once with `strusky {file}`:
+trigger every "0 8 * * 1-5"
+trigger file "./inbox/*.csv" -> $file
+trigger webhook -> $event"""
+_TRIES = 5  # a watcher that has just been killed may take a moment to let go
+
+
+def triggers_of(program: DecodedProgram) -> list[op.Trigger]:
+    """Those of an imported file do not count."""
+    return [line.opcode for line in program.main.lines if isinstance(line.opcode, op.Trigger)]
+
+
+def sole_right(path: Path) -> sqlite3.Connection:
+    """The lock of a program's one watcher, held until it is closed. Raises Refused if another has it."""
+    with reporting(store := store_path(path)):
+        for folder in (store.parent.parent, store.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for _ in range(_TRIES):
+            if lock := database.claim(store):
+                return lock
+    hint = "That one takes every event. To watch it from here instead, stop the other `strusky watch` first."
+    raise Refused([Diagnostic(f"{path} is being watched already.", hint)])
+
+
+async def checked(path: Path, settings: Settings, inputs: Mapping[str, str], console: Console) -> DecodedProgram:
+    """Load a program, have its readings and servers agreed to, and see that every trigger could start it."""
+    async with Session(path, settings, console) as session:
+        program = await load_to_run(session, path, confirm=not settings.yes, warn=True)
+        for module in program.modules[:-1]:
+            for line in (line for line in module.lines if isinstance(line.opcode, op.Trigger)):
+                title = "This trigger is ignored, since its file is only imported."
+                hint = f"To use it, watch that file too: strusky watch {path} {module.file}"
+                session.console.warn(Diagnostic(title, hint, line.span, severity="warning"))
+        if not triggers_of(program):
+            title = "This program has no trigger, so there is nothing to watch for."
+            raise Refused([Diagnostic(title, _ADD_ONE.format(file=path), Span(program.main.file, 0))])
+        await session.allow_running(program)
+        if problems := [*_unfilled(program, inputs, session), *_forbidden(program, settings)]:
+            raise Refused(problems)
+        return program
+
+
+def _unfilled(program: DecodedProgram, given: Mapping[str, str], session: Session) -> Iterator[Diagnostic]:
+    for wanted, span in declared(program):
+        if any(trigger.into != wanted.name for trigger in triggers_of(program)):
+            try:
+                settle_one(wanted, given, session.files, session.config)
+            except Problem as problem:
+                found = problem.diagnostic
+                if isinstance(problem, Missing):
+                    hint = f"Give it a default, or run: strusky watch {program.main.file} {wanted.name}=..."
+                    found = replace(found, title="Not every trigger fills it, and it has no default.", hint=hint)
+                yield Diagnostic(f"The input ${wanted.name} needs a value. {found.title}", found.hint, span)
+
+
+def _forbidden(program: DecodedProgram, settings: Settings) -> Iterator[Diagnostic]:
+    for module in () if settings.allow_shell else program.modules:
+        tools = module.tools(program.builtins)
+        for line in module.lines:
+            if any(isinstance(n, op.Calling) and tools[n.tool].access.runs_command for n in op.walk(line.opcode)):
+                yield Diagnostic(*SHELL_IS_OFF, line.span)
