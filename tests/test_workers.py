@@ -1,5 +1,6 @@
 """Runs on workers, through a real Temporal server. The workers are real processes, and their model a loopback one."""
 
+import asyncio
 import itertools
 import json
 import math
@@ -7,13 +8,14 @@ import os
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -277,6 +279,15 @@ def test_stopping_at_once_cancels_calls_which_are_then_asked_again(staffed, begi
         assert strusky("resume").out == shouts(3) and staffed.asked.total() == 6
 
 
+def test_a_run_that_fails_withdraws_its_prefetches(staffed, run):
+    staffed.model.reply = lambda body: "0" if prompt(body) == "ask 1" else staffed.shout(body)
+    staffed.gate.clear()
+    before = staffed.statuses()["TERMINATED"]
+    got = run('for each $n in %range 1 5:\n%print (1 / (infer "ask $n" as number))\nend', *staffed.flags)
+    assert got.status == 1
+    until(lambda: (now := staffed.statuses())["TERMINATED"] == before + 4 and not now["RUNNING"])
+
+
 def test_it_waits_for_workers_and_outlives_them(office, begin):
     running = begin(LOOP.format(6), *office.flags)
     said(running, f"Waiting for a free worker. To start one: strusky worker {' '.join(office.flags)}")
@@ -336,3 +347,39 @@ def test_temporals_settings_are_used_and_its_key_is_kept_secret(staffed, run, mo
     profile.write_text(f"api_key = {secret}")
     got = run("%print 1", *staffed.flags)
     assert "settings on this computer cannot be read" in got.err and secret not in got.err
+
+
+def test_a_worker_whose_embedded_model_does_not_load_takes_no_calls(office, strusky):
+    office.config.write_text('[llm]\nmodel = "absent.gguf"\n')
+    got = strusky("worker", *office.flags, "--config", office.config)
+    assert got.status == 1 and "absent.gguf" in got.err and "Answering" not in got.err
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="it makes its certificate with openssl")
+def test_calls_travel_over_tls_to_a_trusted_server_only(staffed, begin, monkeypatch):
+    subject = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    making = f"openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem {subject}"
+    subprocess.run(making.split(), check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain("cert.pem", "key.pem")
+    context.set_alpn_protocols(["h2"])
+
+    async def pipe(reader, writer):
+        with suppress(OSError), closing(writer):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def relay(reader, writer):  # the development server has no TLS of its own
+        back, forth = await asyncio.open_connection(*staffed.address.split(":"))
+        await asyncio.gather(pipe(reader, forth), pipe(back, writer))
+
+    async def through_tls():
+        server = await asyncio.start_server(relay, "127.0.0.1", 0, ssl=context)
+        with closing(server):
+            front = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            return await asyncio.to_thread(begin(LOOP.format(1), *staffed.flags, "--temporal", front).communicate)
+
+    monkeypatch.setenv("TEMPORAL_TLS", "true")
+    assert "No secure connection could be made" in asyncio.run(through_tls())[1]
+    monkeypatch.setenv("TEMPORAL_TLS_SERVER_CA_CERT_PATH", "cert.pem")
+    assert asyncio.run(through_tls())[0] == shouts(1)
