@@ -220,6 +220,9 @@ class Wavering:
     def __init__(self, *drafts):
         (self.first, self.odds), *self.others = drafts
 
+    async def as_trigger(self, source, tries):
+        return None
+
     async def write(self, question, tries, start):
         return Draft(self.first, self.odds, tuple(Fork(odds, code, True) for code, odds in self.others))
 

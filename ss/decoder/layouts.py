@@ -26,8 +26,11 @@ class Taught:
 class Shown:
     """For any other model: a chat in which it has already answered the examples."""
 
+    def __init__(self, examples: list[tuple[str, str]]) -> None:
+        self._examples = examples
+
     def fixed(self, told: str) -> str:
-        turns = (f"{_USER}{question}{_MODEL}{code}{OVER}\n" for question, code in prompt.examples())
+        turns = (f"{_USER}{question}{_MODEL}{code}{OVER}\n" for question, code in self._examples)
         return Taught().fixed(told) + "".join(turns) + _USER
 
     def asked(self, question: str, tries: Tries) -> str:

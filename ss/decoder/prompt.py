@@ -47,6 +47,13 @@ def examples() -> list[tuple[str, str]]:
     return parse_examples(read_prompt("decoder-examples.txt"))
 
 
+@cache
+def triggers() -> tuple[str, list[tuple[str, str]]]:
+    """What a trigger is, and examples. Any action that a line adds to its trigger follows on a second line."""
+    text = read_prompt("decoder-triggers.txt")
+    return text.partition("\n")[0], parse_examples(text)
+
+
 def instructions(tools: Iterable[Signature]) -> str:
     """The fixed part of the prompt, which lists the standard tools."""
     listed = (_heading(tool, 200) for tool in tools if tool.is_standard and tool.name not in PYTHONS_OWN)

@@ -20,6 +20,7 @@ from ss.decoder.omissions import lost_words, negates, omissions, slips
 from ss.decoder.refusals import Objection, Reading, Slip, Unclear, Vague
 from ss.decoder.reply import opcodes_of
 from ss.decoder.shortlist import is_outdone
+from ss.decoder.triggers import has_trigger, may_be_trigger, says_more, trigger_objections
 from ss.decoder.uses import Uses
 from ss.decoder.writers import Draft, Fork, Writer
 from ss.diagnostics import Problem
@@ -36,6 +37,12 @@ ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 def check_reading(line: LooseLine, reading: Reading) -> None:
     """Every check on a new reading. Raises Objection or Unclear."""
+    if has_trigger(reading):
+        if reason := next(trigger_objections(line, reading), None):
+            raise Objection(reason)
+        if says_more(line, reading):
+            raise refusals.trigger_and_action(reading)
+        return check_fit(line, reading)
     uses = Uses(reading, line.scope)
     with suppress(Problem):  # a call that does not fit its tool is for the next check to report
         if reason := next(slips(line, uses, reading), None):
@@ -102,6 +109,39 @@ class Reader:
     async def read(self, line: LooseLine) -> Reading:
         """The line's opcodes. Raises Unclear if no reading passes the checks with good enough odds."""
         self._refuse_at_once(line)
+        if line.scope.blocks or line.tools or line.infers:
+            return await self._as_order(line)
+        try:
+            reading = await self._as_order(line)
+        except Unclear as refusal:
+            if trigger := await self._as_trigger(line, refusal):
+                return trigger
+            raise
+        return (may_be_trigger(line, reading) and await self._as_trigger(line, refusals.unsure([reading]))) or reading
+
+    async def _as_trigger(self, line: LooseLine, doubt: Unclear) -> Reading | None:
+        """The trigger that a line stands for, if any. Raises `doubt` if it seems to be one but has no reading."""
+        tries: Tries = ()
+        while len(tries) < self.writer.tries:
+            draft = await self.writer.as_trigger(line.source, tries)
+            if draft and draft.code == "unclear" and draft.odds >= SURE:
+                raise refusals.or_trigger(doubt)
+            if not (draft and draft.code.startswith("trigger") and draft.odds >= LONG_SHOT):
+                break
+            code, _, action = draft.code.partition("\n")
+            try:
+                check_reading(line, reading := opcodes_of(code, line, {}))
+            except Objection as objection:
+                tries = (*tries, (draft.code, objection.reason))
+                continue
+            if " " in action:
+                raise refusals.trigger_and_action(reading)
+            return reading
+        if tries:
+            raise refusals.or_trigger(doubt)
+        return None
+
+    async def _as_order(self, line: LooseLine) -> Reading:
         tries: Tries = ()
         objections: list[Objection] = []
         while len(tries) < self.writer.tries:

@@ -102,3 +102,17 @@ def no_it() -> Unclear:
 
 def too_long(most: int) -> Unclear:
     return Unclear(f"This line holds too much to be read loosely: over {most} words and values.", f"{_REWORD}.")
+
+
+def or_trigger(refusal: Unclear) -> Unclear:
+    how = "`every Monday at 9:30` or `when a csv file arrives in inbox`"
+    both = Unclear(
+        refusal.diagnostic.title, f"To say when the program starts, write as in {how}.\n{refusal.diagnostic.hint}"
+    )
+    both.readings = refusal.readings
+    return both
+
+
+def trigger_and_action(trigger: Reading) -> Unclear:
+    hint = "Say what to do on the lines below, and keep this line for when to start:"
+    return Unclear("This line seems to say both when to start and what to do.", hint, [exact_text(trigger)])

@@ -17,6 +17,7 @@ from ss.decoder.formulas import END
 from ss.decoder.line import RESULT, LooseLine
 from ss.decoder.pieces import Piece, key
 from ss.decoder.refusals import Objection, Reading, Unclear
+from ss.decoder.triggers import with_cron, with_its_input
 from ss.diagnostics import Problem, shorten
 from ss.syntax import printer
 from ss.syntax.parser import parse
@@ -40,7 +41,7 @@ _INPUTS: dict[str, op.InputType] = {
 
 def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Reading:
     """Translate a reply. Raises Objection if it is no reading, and Unclear if it says that the line has none."""
-    code = textwrap.dedent(code).strip()
+    code = with_cron(textwrap.dedent(code).strip())
     if len(code) > _LONGEST + len(line.source):
         raise Objection("it is far longer than the order")
     try:
@@ -58,7 +59,7 @@ def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Readi
         raise refusals.remark() if code else refusals.vague("")
     if not reading:
         raise Objection("it is not valid code")
-    return reading
+    return with_its_input(reading, line)
 
 
 def _exact(code: str) -> Reading:

@@ -22,6 +22,7 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 _IN_WORDING = re.compile(r'\b(infer|unclear|no_tool)\("[^"]*$')  # a doubt between words is none between meanings
+_ONCE = "Preparing the model for triggers, once."
 _PREPARING = "Preparing the model for plain English. This is done once, and can take some minutes on a slow computer."
 
 
@@ -48,6 +49,9 @@ class Writer(Protocol):
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
         """Ask the model for code that begins with `start`: one of an earlier draft's forks, or nothing."""
 
+    async def as_trigger(self, source: str, tries: Tries) -> Draft | None:
+        """Ask whether a line is a trigger. None if `write` would have said so."""
+
 
 def writer_for(model: Model, told: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> Writer:
     return _Continuing(model, told) if isinstance(model, EmbeddedModel) else _Chatting(model, told, jobs, on_reply)
@@ -64,8 +68,14 @@ class _Chatting:
     def __init__(self, model: Model, told: str, jobs: int | None, on_reply: Callable[[Reply], None]) -> None:
         self.jobs = jobs or model.jobs
         self._model = model
-        self._system = "\n\n".join([told, *map(read_prompt, ("decoder-examples.txt", "decoder-json.txt"))])
+        about, cases = prompt.triggers()
+        triggers = (f"{line}\n{code}" for line, code in cases if code.startswith("trigger") and "\n" not in code)
+        shown = [read_prompt("decoder-examples.txt"), about, *triggers, read_prompt("decoder-json.txt")]
+        self._system = "\n\n".join([told, *shown])
         self._on_reply = on_reply
+
+    async def as_trigger(self, source: str, tries: Tries) -> None:
+        return None
 
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
         messages = [{"role": "system", "content": self._system}, {"role": "user", "content": question}]
@@ -94,8 +104,17 @@ class _Continuing:
 
     def __init__(self, model: EmbeddedModel, told: str) -> None:
         self._model = model
-        self._layout = Taught() if model.has_adapter else Shown()
+        self._layout = Taught() if model.has_adapter else Shown(prompt.examples())
         self._fixed = self._layout.fixed(told)
+
+    async def as_trigger(self, source: str, tries: Tries) -> Draft | None:
+        """The adapter knows no triggers, so this has a short prompt of its own."""
+        told, shown = prompt.triggers()
+        layout, most = Shown(shown), 30 + len(source) // 2
+        asked = layout.asked(f"> {' '.join(source.splitlines())}", tries)
+        if not (written := await self._model.go_on(layout.fixed(told), [asked], OVER, most, _ONCE, adapted=False)):
+            return None
+        return Draft(written[0].strip(), math.exp(sum(step[0][1] for step in written[1])))
 
     async def write(self, question: str, tries: Tries, start: str) -> Draft:
         asked = self._layout.asked(question, tries)

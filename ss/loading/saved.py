@@ -12,6 +12,7 @@ from ss.decoder.line import LooseLine
 from ss.decoder.omissions import negates, omissions
 from ss.decoder.pieces import cut
 from ss.decoder.refusals import Reading
+from ss.decoder.triggers import has_trigger, trigger_objections
 from ss.decoder.uses import Uses
 from ss.diagnostics import Problem
 from ss.effects import Param, Signature
@@ -52,6 +53,8 @@ class SavedReadings:
 
 def objection(line: LooseLine, reading: Reading) -> str | None:
     """Why this cannot be what the line says, or None."""
+    if has_trigger(reading):
+        return next(trigger_objections(line, reading), None)
     uses = Uses(reading, line.scope)
     if reason := next(chain(inventions(line, uses), omissions(line, uses)), None if reading else "it is empty"):
         return reason

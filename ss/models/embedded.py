@@ -117,11 +117,11 @@ class EmbeddedModel:
         return found
 
     async def go_on(
-        self, fixed: str, rest: list[str], stop: str, most: int, notice: str
+        self, fixed: str, rest: list[str], stop: str, most: int, notice: str, adapted: bool = True
     ) -> tuple[str, list[Step]] | None:
         """The likeliest text after fixed + rest, and how it was chosen. None if it does not stop within `most` tokens.
 
-        The state after `fixed` is kept on disk, as for `after`. The decoder's adapter, if any, reads the rest.
+        The state after `fixed` is kept on disk, as for `after`. If `adapted`, the decoder's adapter reads the rest.
         """
         async with self._engine.slots.alone():
             await self._engine.make_room(len(fixed) // 4)  # a guess, which saves loading the model twice
@@ -132,7 +132,7 @@ class EmbeddedModel:
             await self._switch(slot := self._engine.slots.all[0], prefix, notice)
             body = {"prompt": prefix + asked, "n_predict": most, "stop": [stop], "n_probs": _CHOICES, "temperature": 0}
             body |= {"id_slot": slot.number, "stream": True, "response_fields": _WANTED}
-            await self._engine.use_adapter(True)
+            await self._engine.use_adapter(adapted)
             slot.text, slot.fixed = "", None  # if the call fails, llama.cpp may forget the fixed part
             # Only a stream gives the odds of the token that stops the text.
             events = await self._engine.post("/completion", body)
