@@ -29,6 +29,7 @@ from ss.runtime.recorder import Interrupted as Interrupted
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
+from ss.runtime.starting import refuse_if_unfit as refuse_if_unfit
 from ss.values import Value
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
             await _reach_workers(session)
             given = plan.inputs
             if plan.attended:
-                starting.refuse_if_unfit(session, program)  # before anyone types an answer in vain
+                refuse_if_unfit(session, program)  # before anyone types an answer in vain
                 given = await ask_for_missing(program, given, session.files, session.config, session.console)
             return starting.new_run(session, program, given)
         case Resume():

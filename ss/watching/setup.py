@@ -10,9 +10,8 @@ from ss.compiler.program import DecodedProgram
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused, Span
 from ss.journal import database
-from ss.runtime.entry import load_to_run
+from ss.runtime.entry import load_to_run, refuse_if_unfit
 from ss.runtime.inputs import Missing, declared, settle_one
-from ss.runtime.performer import SHELL_IS_OFF
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.watching.store import reporting, store_path
@@ -54,7 +53,8 @@ async def checked(path: Path, settings: Settings, inputs: Mapping[str, str], con
             title = "This program has no trigger, so there is nothing to watch for."
             raise Refused([Diagnostic(title, _ADD_ONE.format(file=path), Span(program.main.file, 0))])
         await session.allow_running(program)
-        if problems := [*_unfilled(program, inputs, session), *_forbidden(program, settings)]:
+        refuse_if_unfit(session, program)
+        if problems := [*_unfilled(program, inputs, session)]:
             raise Refused(problems)
         return program
 
@@ -70,11 +70,3 @@ def _unfilled(program: DecodedProgram, given: Mapping[str, str], session: Sessio
                     hint = f"Give it a default, or run: strusky watch {program.main.file} {wanted.name}=..."
                     found = replace(found, title="Not every trigger fills it, and it has no default.", hint=hint)
                 yield Diagnostic(f"The input ${wanted.name} needs a value. {found.title}", found.hint, span)
-
-
-def _forbidden(program: DecodedProgram, settings: Settings) -> Iterator[Diagnostic]:
-    for module in () if settings.allow_shell else program.modules:
-        tools = module.tools(program.builtins)
-        for line in module.lines:
-            if any(isinstance(n, op.Calling) and tools[n.tool].access.runs_command for n in op.walk(line.opcode)):
-                yield Diagnostic(*SHELL_IS_OFF, line.span)
