@@ -2,95 +2,19 @@
 
 import itertools
 import json
-import os
 import shutil
 import signal
 import sys
-import threading
-import time
-from types import SimpleNamespace
 
-import httpx2
 import pytest
 from conftest import ROOT
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scripted_decoder import decoder_server
-from test_examples import reply as fitting_reply
+from studio_page import LOOP, SCRIPT, ended, press
+from studio_page import browser as browser
+from studio_page import studio as studio
+from studio_page import visit as visit
 from web_server import Site
-
-from ss.console import Console
-from ss.runtime.entry import agree_to_config
-
-SCRIPT = {'show "Hi there"': 'print("Hi there")', "shorten $a as $b": "judgement()"}
-SCRIPT["infer shorten $a as $b"] = 'b = infer("shorten $a")'
-LOOP = """input $n as number = 2
-$rows = []
-for each $i in %range 1 $n:
-    $a = infer "q $i"
-    %append $rows {"item": $i, "answer": $a}
-end
-%write out/rows.csv $rows
-"""
-
-
-@pytest.fixture
-def studio(folder, spawn):
-    gate, asked = threading.Event(), []
-
-    def infer(body):
-        asked.append(prompt := body["messages"][0]["content"])
-        if prompt == "q 4":
-            gate.wait(60)
-        return fitting_reply(body) if body.get("response_format") else f"<b>{prompt}</b>"
-
-    with decoder_server(SCRIPT, infer) as server:
-        (folder / "config.toml").write_text(server.config)
-        agree_to_config(folder / "config.toml", Console())
-        (folder / "main.ss").write_text("")
-        process = spawn("studio", "--port", 0, "--no-browser", "--allow-local")
-        address = process.stdout.readline().strip()
-        with httpx2.Client(base_url=address.partition("/?")[0], trust_env=False, timeout=60) as client:
-            yield SimpleNamespace(address=address, client=client, gate=gate, asked=asked, process=process)
-        gate.set()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
-        assert not os.environ.get("CI"), "CI must test in a real browser"
-        pytest.skip("Chromium is not on the path")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-
-
-@pytest.fixture
-def visit(browser, studio, folder):
-    context, faults = browser.new_context(viewport={"width": 1400, "height": 800}), []
-
-    def open_page(source=None):
-        if source is not None:
-            (folder / "main.ss").write_text(source)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith("http://127.0.0.1") or faults.append(request.url))
-        page.goto(studio.address)
-        expect(page.locator("#name")).to_have_text("main.ss")
-        return page
-
-    yield open_page
-    context.close()
-    assert not faults
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def ended(client):
-    while (live := client.get("/api/watch").json()["live"])["status"] == "running":
-        time.sleep(0.02)
-    return live
 
 
 def test_type_a_loose_line_accept_it_and_run(visit, folder):

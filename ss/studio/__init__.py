@@ -1,6 +1,8 @@
 """The web server behind `strusky studio`. The page itself is the static files in page/.
 
 routes         the JSON API that the page calls
+history        the routes for past runs
+endpoint       turns a method into a route
 static         serves page/, with MIME types of our own
 guard          checks each request's token, host and origin
 folder         reads and saves the files of the folder that the studio was opened on

@@ -1,33 +1,26 @@
 """What the page can ask for. Each route hands over to the same functions that the commands use."""
 
-import json
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import anyio
 from anyio.abc import TaskGroup
-from pydantic import BaseModel, PositiveInt, ValidationError
+from pydantic import BaseModel, PositiveInt
 from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Mount, Route
+from starlette.responses import FileResponse
+from starlette.routing import Mount
 
 from ss import limits
-from ss.diagnostics import Problem, StruskyError
-from ss.journal.runs import Run, find_run, past_runs
-from ss.journal.views import call_view, run_view, timeline
+from ss.diagnostics import Problem
 from ss.runtime.entry import Plan, Resume, Start, edits_since
 from ss.runtime.settings import Settings
-from ss.studio.folder import Changed, Folder, Forbidden, Gone, examples
+from ss.studio.endpoint import route
+from ss.studio.folder import Folder, examples
+from ss.studio.history import History
 from ss.studio.live import Live
 from ss.studio.static import PageFiles
 from ss.studio.understanding import Understanding
 
-_MOST_RUNS = 100
-_STATUS: dict[type, int] = {Forbidden: 403, Changed: 409, Gone: 410}
 _PERMISSIONS = ("allow_write", "allow_local", "allow_shell")
 
 
@@ -56,14 +49,15 @@ class Studio:
         self.tasks = tasks
         self.folder = Folder(settings.config)
         self.understanding = Understanding(settings)
+        self.history = History(settings, self.folder)
         self.live: Live | None = None
 
     def app(self) -> Starlette:
-        reads = (self.files, self.file, self.download, self.watch, self.runs, self.past, self.call, self.changes)
+        reads = (self.files, self.file, self.download, self.watch, self.changes)
         acts = (self.save, self.example, self.glance, self.understand, self.accept, self.start, self.resume)
-        routes = [_route(each, "GET") for each in reads]
-        routes += [_route(each, "POST") for each in (*acts, self.stop, self.answer)]
-        return Starlette(routes=[*routes, Mount("/", PageFiles())])
+        routes = [route(each, "GET", Asked) for each in reads]
+        routes += [route(each, "POST", Asked) for each in (*acts, self.stop, self.answer)]
+        return Starlette(routes=[*routes, *self.history.routes(), Mount("/", PageFiles())])
 
     async def files(self, _: Asked) -> Any:
         return {"folder": self.folder.root.name, "programs": self.folder.programs(), "examples": examples()}
@@ -106,10 +100,10 @@ class Studio:
 
     async def changes(self, asked: Asked) -> Any:
         """Say which files have changed since a run began."""
-        return await edits_since(self._own(asked.run))
+        return await edits_since(self.history.own(asked.run))
 
     async def resume(self, asked: Asked) -> Any:
-        run = self._own(asked.run)
+        run = self.history.own(asked.run)
         allowed = {name: given for name in _PERMISSIONS if (given := getattr(self.settings, name))}
         allowed["shows_registers"] = True
         if self.settings.max_steps != limits.STEPS:
@@ -134,52 +128,3 @@ class Studio:
         """Report the current run's state and new output. The page polls this."""
         live = self.live and self.live.view(asked.since if asked.number == self.live.number else 0)
         return {"live": live, "notice": self.understanding.notices.latest}
-
-    def _own(self, name: str) -> Run:
-        if (run := find_run(name)).folder != str(self.settings.folder):
-            raise Forbidden("That run belongs to another folder.", "Open the studio there.")
-        return run
-
-    async def runs(self, _: Asked) -> Any:
-        own = (run for run in past_runs() if run.folder == str(self.settings.folder))
-        return await anyio.to_thread.run_sync(lambda: [*map(run_view, islice(own, _MOST_RUNS))])
-
-    async def past(self, asked: Asked) -> Any:
-        """Report one past run, with its timeline and the files that it wrote."""
-        run = self._own(asked.run)
-        return await anyio.to_thread.run_sync(lambda: run_view(run) | {"calls": timeline(run), "files": run.written()})
-
-    async def call(self, asked: Asked) -> Any:
-        """Report one call of a past run in full."""
-        return next(map(call_view, self._own(asked.run).calls(asked.key)), None)
-
-
-def _route(handle: Callable[[Asked], Awaitable[Any]], method: str) -> Route:
-    async def endpoint(request: Request) -> Response:
-        try:
-            answer = await handle(await _asked(request))
-        except StruskyError as error:
-            status = _STATUS.get(type(error), 400)
-            first = error.diagnostics[0]
-            return _json(
-                {"message": f"{first.span}: {first.title}" if first.span else first.title, "fix": first.hint}, status
-            )
-        return answer if isinstance(answer, Response) else _json(answer)
-
-    return Route(f"/api/{handle.__name__}", endpoint, methods=[method])
-
-
-async def _asked(request: Request) -> Asked:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > 8 * limits.SOURCE_BYTES:
-            raise Problem("That is too much text for one program.", "Keep data in its own file.")
-    try:
-        return Asked.model_validate_json(body) if body else Asked.model_validate(dict(request.query_params))
-    except ValidationError:
-        raise Problem("The studio could not read that request.", "Load the page again.") from None
-
-
-def _json(content: object, status: int = 200) -> Response:
-    return Response(json.dumps(content), status, media_type="application/json")  # as ASCII, which holds any text
