@@ -63,18 +63,19 @@ def test_enter_takes_a_completion_only_if_one_was_picked(visit, folder):
 def test_a_run_is_not_shown_as_running_once_the_studio_has_ended(visit, studio, ending):
     page = visit('$a = %ask "Who?"')
     press(page, "Run")
-    expect(page.locator("#dialog")).to_contain_text("Who?")
+    expect(page.locator("#question")).to_contain_text("Who?")
     studio.process.send_signal(ending)
     expect(page.locator("#progress .badge")).to_have_text("disconnected")
     expect(page.locator("#ending")).to_contain_text("strusky studio")
-    for gone in ("#stop", "#resume", "#dialog", ".running-here"):
+    expect(page.locator("#stop")).to_be_disabled()
+    for gone in ("#resume", "#question", ".running-here"):
         expect(page.locator(gone)).to_be_hidden()
 
 
 def test_a_run_is_shown_again_after_a_lost_request(visit, studio):
     page = visit('%print (infer "q 4")')
     press(page, "Run")
-    expect(page.locator("#stop")).to_be_visible()
+    expect(page.locator("#progress .badge")).to_have_text("running")
     page.route("**/api/watch?*", lambda route: route.abort())
     expect(page.locator("#progress .badge")).to_have_text("disconnected")
     studio.gate.set()
@@ -195,7 +196,7 @@ def test_run_close_the_tab_stop_resume_and_look_back(visit, studio):
     expect(page.locator("#call pre")).to_have_text(["q 1", "<b>q 1</b>"])
 
 
-def test_a_question_is_a_dialog_and_an_error_points_at_its_line(visit):
+def test_a_question_is_answered_and_an_error_points_at_its_line(visit):
     page = visit('$n = %ask "How many?"\n%print (6 / $n)\n$again = %ask "Sure?"\n%print (1 / $again)\n')
     press(page, "Run")
     for question, answer in (("How many?", "3"), ("Sure?", "0")):

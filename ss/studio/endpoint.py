@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -21,9 +21,23 @@ _STATUS: dict[type, int] = {Forbidden: 403, Changed: 409, Gone: 410}
 def route(handle: Callable[[Fields], Awaitable[Any]], method: str, fields: type[Fields]) -> Route:
     """The route at /api/ followed by the method's name."""
 
+    async def with_fields(request: Request) -> Any:
+        return await handle(await _read(request, fields))
+
+    return _route(handle.__name__, with_fields, method)
+
+
+def raw_route(handle: Callable[[Request], Awaitable[Any]]) -> Route:
+    """Like `route`, for a POST whose body is not JSON."""
+    return _route(handle.__name__, handle, "POST")
+
+
+def _route(name: str, handle: Callable[[Request], Awaitable[Any]], method: str) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
-            answer = await handle(await _read(request, fields))
+            answer = await handle(request)
+        except ClientDisconnect:  # its tab was closed half way
+            return Response(status_code=400)
         except StruskyError as error:
             status = _STATUS.get(type(error), 400)
             first = error.diagnostics[0]
@@ -32,7 +46,7 @@ def route(handle: Callable[[Fields], Awaitable[Any]], method: str, fields: type[
             )
         return answer if isinstance(answer, Response) else _json(answer)
 
-    return Route(f"/api/{handle.__name__}", endpoint, methods=[method])
+    return Route(f"/api/{name}", endpoint, methods=[method])
 
 
 async def _read(request: Request, fields: type[Fields]) -> Fields:

@@ -83,6 +83,8 @@ class Folder:
         if (version := self.version(path := self.program(name))) != seen:
             if seen is None:
                 raise Changed(f"There is a program called {name} already.", "Choose another name.")
+            if version and self.read(name)["text"] == text:  # as when a closing tab sends it twice
+                return version
             raise Changed(f"{name} has changed on disk.", "Choose which to keep.") if version else Gone(name)
         try:
             data = (text.replace("\n", "\r\n") if seen and b"\r\n" in path.read_bytes() else text).encode()

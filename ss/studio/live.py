@@ -12,9 +12,12 @@ from ss.analysis import check
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Span, StruskyError
 from ss.journal.runs import find_run
+from ss.journal.undo import changes_of
+from ss.journal.views import run_view
 from ss.runtime.entry import Execution, Interrupted, Plan
 from ss.secrets import with_texts
 from ss.studio.advice import for_the_page
+from ss.studio.folder import Changed
 from ss.values import Value
 
 _KEPT_LINES = 2_000
@@ -33,20 +36,23 @@ def table(value: Value) -> dict[str, Any] | None:
 class Live(Console):
     """One run, and the console that buffers its output and questions for the page."""
 
-    def __init__(self, number: int, path: str, plan: Plan) -> None:
+    def __init__(self, number: int, path: str, plan: Plan, earlier: list[tuple[str, str]]) -> None:
+        """`earlier` is what a resumed run has printed already."""
         self.number = number
         self.path = path
         self.status = "running"
         self._scope = anyio.CancelScope()
         self._began = self._ended = time.monotonic()
-        self._lines: deque[tuple[str, str]] = deque(maxlen=_KEPT_LINES)
-        self._count = 0
+        self._lines: deque[tuple[str, str]] = deque(earlier, maxlen=_KEPT_LINES)
+        self._count = len(earlier)
         self._now = (Span("", 0), 0, 0)
         self._question: str | None = None
+        self._asking = 0  # the number of the latest question
         self._answered = anyio.Event()
         self._answer = ""
         self._execution = Execution(plan, self)
         self._ending: dict[str, Any] = {"problems": [], "files": [], "tables": {}}
+        self._offers = {"resumable": False, "undoable": False}
 
     def out(self, text: str) -> None:
         self._add("out", text)
@@ -66,13 +72,19 @@ class Live(Console):
 
     async def ask(self, question: str) -> str | None:
         self._question, self._answered = question, anyio.Event()
+        self._asking += 1
         try:
             await self._answered.wait()
         finally:
             self._question = None
         return self._answer
 
-    def answer(self, text: str) -> None:
+    def answer(self, text: str, asking: int) -> None:
+        """Answer the question with this number. 0 is whichever is open."""
+        if asking and (asking != self._asking or self._question is None):
+            raise Changed("That question is no longer open, so this answer was not used.")
+        if self._question is None:
+            return
         self._answer, self._question = text, None
         self._answered.set()
 
@@ -95,15 +107,25 @@ class Live(Console):
         except Exception as error:  # the studio must outlive a fault in one run
             hint = "This is not a mistake in your program. Run it in a terminal with STRUSKY_DEBUG=1, and report that."
             status, problems = "failed", [Diagnostic(f"Strusky could not go on: {type(error).__name__}.", hint)]
-        self._ending["problems"] = [check.as_json(for_the_page(each)) for each in problems]
         if runner := self._execution.runner:
             with suppress(StruskyError):  # the run's own result matters more than these extras
                 tables = {name: table(value) for name, value in runner.machine.registers.items()}
                 self._ending["tables"] = with_texts(
                     {name: shown for name, shown in tables.items() if shown}, runner.session.secrets.hide
                 )
-                self._ending["files"] = find_run(runner.journal.run).written()
         self.status, self._ended = status, time.monotonic()
+        self.read_journal()
+        resumable = self._offers["resumable"]
+        self._ending["problems"] = [check.as_json(for_the_page(each, resumable)) for each in problems]
+
+    def read_journal(self) -> None:
+        """Learn what the ended run has written, and what can still be done with it."""
+        if runner := self._execution.runner:
+            with suppress(StruskyError):
+                run = find_run(runner.journal.run)
+                self._offers = {"resumable": bool(run_view(run)["resumable"]), "undoable": bool(changes_of(run))}
+                self._ending["files"] = [] if run.status == "undone" else run.written()
+                self.status = "undone" if run.status == "undone" else self.status
 
     def view(self, since: int) -> dict[str, Any]:
         """The run's state as JSON, with the output that came after the first `since` lines."""
@@ -116,6 +138,7 @@ class Live(Console):
             "status": self.status,
             "run": runner.journal.run if runner else None,
             "trial": runner.session.settings.first if runner else None,
+            "dry": bool(runner and runner.session.settings.dry_run),
             "reusing": bool(runner and runner.reuse.runs),
             "at": {"file": span.file, "line": span.line, "source": span.source, "turn": turn, "turns": turns},
             "calls": runner.usage.calls if runner else 0,
@@ -124,6 +147,8 @@ class Live(Console):
             "count": self._count,
             "output": [{"kind": kind, "text": text, "table": _printed_table(text)} for kind, text in new],
             "question": self._question,
+            "asking": self._asking,
+            **self._offers,
             **self._ending,
         }
 

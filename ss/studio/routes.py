@@ -1,27 +1,33 @@
 """What the page can ask for. Each route hands over to the same functions that the commands use."""
 
+import secrets
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import anyio
 from anyio.abc import TaskGroup
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt
 from starlette.applications import Starlette
+from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Mount
 
-from ss import limits
 from ss.diagnostics import Problem
 from ss.runtime.entry import Plan, Resume, Start, edits_since
 from ss.runtime.settings import Settings
-from ss.studio.endpoint import route
-from ss.studio.folder import Folder, examples
-from ss.studio.history import History
+from ss.studio import revisiting
+from ss.studio.drafts import Drafts
+from ss.studio.endpoint import raw_route, route
+from ss.studio.folder import Changed, Folder, examples
+from ss.studio.history import History, printed
 from ss.studio.live import Live
 from ss.studio.static import PageFiles
 from ss.studio.understanding import Understanding
+from ss.studio.uploads import save_upload
 
-_PERMISSIONS = ("allow_write", "allow_local", "allow_shell")
+_REMEMBERED_STARTS = 1_000
 
 
 class Asked(BaseModel):
@@ -37,8 +43,15 @@ class Asked(BaseModel):
     reuse: bool = False
     run: str = ""
     key: str = ""
-    number: int = 0
     since: int = 0
+    line: int = 0
+    own_config: bool = True
+    # These name what a request is meant for. Without them it is for whatever is current.
+    number: int = 0  # a live run
+    asking: int = 0  # one of its questions
+    request: str = ""  # a start or resume, which is carried out once however often it comes
+    draft: str = Field("", max_length=100)
+    tab: str = ""
 
 
 class Studio:
@@ -50,17 +63,26 @@ class Studio:
         self.folder = Folder(settings.config)
         self.understanding = Understanding(settings)
         self.history = History(settings, self.folder)
+        self.unsaved = Drafts(self.folder.root)
         self.live: Live | None = None
+        self._number = secrets.randbelow(2**40)  # so that a tab left from an earlier studio names none of our runs
+        self._begun: deque[tuple[str, int]] = deque(maxlen=_REMEMBERED_STARTS)  # each request, with its run's number
+        self._undoing = anyio.Lock()
 
     def app(self) -> Starlette:
-        reads = (self.files, self.file, self.download, self.watch, self.changes)
-        acts = (self.save, self.example, self.glance, self.understand, self.accept, self.start, self.resume)
+        reads = (self.files, self.file, self.drafts, self.download, self.watch, self.changes, self.origin)
+        editing = (self.save, self.discard, self.example, self.glance, self.understand, self.accept, self.correct)
+        running = (self.start, self.differences, self.resume, self.undo, self.stop, self.answer)
         routes = [route(each, "GET", Asked) for each in reads]
-        routes += [route(each, "POST", Asked) for each in (*acts, self.stop, self.answer)]
-        return Starlette(routes=[*routes, *self.history.routes(), Mount("/", PageFiles())])
+        routes += [route(each, "POST", Asked) for each in (*editing, *running)]
+        return Starlette(routes=[*routes, raw_route(self.upload), *self.history.routes(), Mount("/", PageFiles())])
 
     async def files(self, _: Asked) -> Any:
-        return {"folder": self.folder.root.name, "programs": self.folder.programs(), "examples": examples()}
+        def listing() -> dict[str, Any]:
+            drafts = sorted({each.path for each in self.unsaved.of()})
+            return {"programs": self.folder.programs(), "drafts": drafts, "examples": examples()}
+
+        return {"folder": self.folder.root.name, "place": self.unsaved.place} | await anyio.to_thread.run_sync(listing)
 
     async def file(self, asked: Asked) -> Any:
         return self.folder.read(asked.path)
@@ -70,8 +92,28 @@ class Studio:
             raise Problem(f"{asked.path} is not there any more.", "Run the program again.")
         return FileResponse(path, filename=path.name, media_type="application/octet-stream")
 
+    async def upload(self, request: Request) -> Any:
+        """Copy the request's body into the folder, for a file input."""
+        return {"path": await save_upload(self.folder, request.query_params.get("path", ""), request.stream())}
+
     async def save(self, asked: Asked) -> Any:
-        return {"version": self.folder.save(asked.path, asked.text, asked.version)}
+        """Save a program. If that is refused, the text is kept as the draft that the request names."""
+        path = self.folder.program(asked.path)
+        try:
+            version = self.folder.save(asked.path, asked.text, asked.version)
+        except Problem:
+            if asked.draft:
+                self.unsaved.keep(path, asked.draft, asked.text, asked.version)
+            raise
+        self.unsaved.discard(path, asked.draft)
+        return {"version": version}
+
+    async def drafts(self, asked: Asked) -> Any:
+        kept = self.unsaved.of(self.folder.program(asked.path))
+        return [{"id": each.id, "text": each.text, "version": each.base, "time": each.time} for each in kept]
+
+    async def discard(self, asked: Asked) -> Any:
+        self.unsaved.discard(self.folder.program(asked.path), asked.draft, asked.text)
 
     async def example(self, asked: Asked) -> Any:
         return {"path": self.folder.copy_example(asked.path)}
@@ -85,44 +127,85 @@ class Studio:
         path = self.folder.program(asked.path)
         if asked.servers:
             await self.understanding.agree(path, asked.text, asked.servers)
-        return await self.understanding.fully(path, asked.text)
+        return await self.understanding.fully(path, asked.text, asked.tab)
 
     async def accept(self, asked: Asked) -> Any:
         await self.understanding.accept(self.folder.program(asked.path), asked.text, asked.readings)
 
+    async def correct(self, asked: Asked) -> Any:
+        await self.understanding.correct(self.folder.program(asked.path), asked.text, asked.line, asked.readings)
+
     async def start(self, asked: Asked) -> Any:
+        """Run a program, if it is still the version that the page names. A trial is a dry run."""
         path = self.folder.program(asked.path)
         if unfit := await self.understanding.unfit_inputs(path, asked.inputs):
             return {"unfit": unfit}
-        settings = replace(self.settings, first=asked.first, reuse=asked.reuse, shows_registers=True)
-        self._launch(path, Start(path, settings, asked.inputs, confirm=True))
-        return {"unfit": {}}
+        if asked.version not in (None, self.folder.version(path)):
+            title = f"{asked.path} has changed since you pressed Run, so nothing ran."
+            raise Changed(title, "Look it over, and press Run again.")
+        trial = asked.first is not None
+        settings = replace(self.settings, first=asked.first, dry_run=trial, reuse=asked.reuse, shows_registers=True)
+        return {"unfit": {}, "number": self._launch(asked, path, Start(path, settings, asked.inputs, confirm=True), [])}
 
     async def changes(self, asked: Asked) -> Any:
         """Say which files have changed since a run began."""
         return await edits_since(self.history.own(asked.run))
 
+    async def origin(self, asked: Asked) -> Any:
+        return {"path": revisiting.program_of(self.history.own(asked.run)).as_posix()}
+
+    async def differences(self, asked: Asked) -> Any:
+        """Say all that resuming a run would ignore: changed files, the form's inputs and the studio's config."""
+        run, given = self.history.own(asked.run), {name: value for name, value in asked.inputs.items() if value}
+        changes = [await edits_since(run), await revisiting.changed_inputs(run, given)]
+        return {"changes": [*filter(None, changes)], "config": revisiting.other_config(run, self.settings)}
+
     async def resume(self, asked: Asked) -> Any:
         run = self.history.own(asked.run)
-        allowed = {name: given for name in _PERMISSIONS if (given := getattr(self.settings, name))}
-        allowed["shows_registers"] = True
-        if self.settings.max_steps != limits.STEPS:
-            allowed["max_steps"] = self.settings.max_steps
-        self._launch(Path(run.file), Resume(run, allowed))
+        if asked.request and run.status == "done" and asked.request not in dict(self._begun):
+            raise Changed("That run has finished meanwhile.", 'It is under "Past runs".')
+        plan = Resume(run, revisiting.passed_on(self.settings, asked.own_config))
+        earlier = await anyio.to_thread.run_sync(printed, run)
+        return {"number": self._launch(asked, revisiting.program_of(run), plan, earlier)}
 
-    def _launch(self, path: Path, plan: Plan) -> None:
+    def _launch(self, asked: Asked, path: Path, plan: Plan, earlier: list[tuple[str, str]]) -> int:
+        """Begin a run, unless this request has already, and return its number."""
+        if asked.request and (number := dict(self._begun).get(asked.request)):
+            return number
+        self._refuse_if_busy()
+        self._number += 1
+        self._begun.append((asked.request, self._number))
+        self.live = Live(self._number, path.as_posix(), plan, earlier)
+        self.tasks.start_soon(self.live.run)
+        return self._number
+
+    def _refuse_if_busy(self) -> None:
         if self.live and self.live.status == "running":
             raise Problem(f"{self.live.path} is still running.", "Stop it, or wait until it ends.")
-        live = self.live = Live(self.live.number + 1 if self.live else 1, path.as_posix(), plan)
-        self.tasks.start_soon(live.run)
+        if self._undoing.locked():
+            raise Problem("A run is being undone.", "Wait until that is done.")
 
-    async def stop(self, _: Asked) -> Any:
+    async def undo(self, asked: Asked) -> Any:
+        run = self.history.own(asked.run)
+        self._refuse_if_busy()
+        async with self._undoing:
+            outcome = await anyio.to_thread.run_sync(revisiting.undone, run)
         if self.live:
-            self.live.stop()
+            self.live.read_journal()
+        return outcome
+
+    def _meant(self, asked: Asked) -> Live | None:
+        if asked.number and not (self.live and self.live.number == asked.number):
+            raise Changed("That was meant for a run that has ended, so nothing was done.")
+        return self.live
+
+    async def stop(self, asked: Asked) -> Any:
+        if live := self._meant(asked):
+            live.stop()
 
     async def answer(self, asked: Asked) -> Any:
-        if self.live:
-            self.live.answer(asked.text)
+        if live := self._meant(asked):
+            live.answer(asked.text, asked.asking)
 
     async def watch(self, asked: Asked) -> Any:
         """Report the current run's state and new output. The page polls this."""

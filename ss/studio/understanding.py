@@ -1,5 +1,6 @@
 """What the page shows about a program as it is typed: explain, check and audit, as JSON."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,13 @@ from typing import Any
 import anyio
 
 from ss import opcodes as op
+from ss import values
 from ss.analysis import audit, check
 from ss.analysis.explain import explain
 from ss.compiler.program import is_server
 from ss.console import Console
-from ss.diagnostics import Problem
+from ss.diagnostics import Diagnostic, Problem
+from ss.loading.entries import Entry
 from ss.loading.loader import Loaded
 from ss.loading.pins import pin_problems
 from ss.runtime.inputs import Missing, declared, settle_one
@@ -19,11 +22,20 @@ from ss.runtime.named import Named
 from ss.runtime.seen import confirm
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
+from ss.studio import corrections
 from ss.syntax import printer
+
+_FILE_NAME = re.compile(r"[^:@\n]*\.[A-Za-z]\w{1,4}")
 
 
 class _Notices(Console):
-    latest = ""
+    def __init__(self) -> None:
+        self.latest = ""
+        self.warnings: list[Diagnostic] = []  # of the last full load
+
+    def warn(self, warning: Diagnostic) -> None:
+        self.warnings.append(warning)
+        super().warn(warning)
 
     def note(self, text: str) -> None:
         self.latest = text
@@ -36,10 +48,10 @@ class Understanding:
         # Starting a server installs and runs code, so a half-typed name never does.
         self.settings = replace(settings, consent="earlier", looking=True)
         self.notices = _Notices()
-        self._loose_imports: dict[str, list[Named]] = {}  # the model's last readings, which no quick look finds
+        self._loose_imports: dict[Path, dict[str, list[Named]]] = {}  # as the model read them: no quick look does
         self._session: Session | None = None
         self._turn = anyio.Lock()
-        self._latest: anyio.CancelScope | None = None
+        self._reading: dict[tuple[str, Path], anyio.CancelScope] = {}  # by tab and program
 
     async def at_once(self, path: Path, text: str) -> dict[str, Any]:
         """Analyse with the grammar and the lock file alone. Other loose lines are marked as pending."""
@@ -52,7 +64,7 @@ class Understanding:
     async def agree(self, path: Path, text: str, shown: list[str]) -> None:
         """Remember the user's leave for the servers that the page has shown, by their words or their imports."""
         async with self._quick(path) as quick:
-            imports = _imports(quick, await quick.load(path, text)) | self._loose_imports
+            imports = _imports(quick, await quick.load(path, text)) | self._loose_imports.get(path, {})
             every = [*quick.trust.configured(), *(each for servers in imports.values() for each in servers)]
             quick.trust.agree(each for each in every if str(each) in shown)
             quick.trust.agree(each for line, servers in imports.items() if line in shown for each in servers)
@@ -75,35 +87,57 @@ class Understanding:
                     unfit[wanted.name] = f"{problem.diagnostic.title} {hint}"
         return unfit
 
-    async def fully(self, path: Path, text: str) -> dict[str, Any] | None:
-        """Analyse with the model and the servers, if they are agreed to. None if newer text arrived meanwhile."""
-        if self._latest:
-            self._latest.cancel()
-        with anyio.CancelScope() as self._latest:
-            async with self._turn:
-                session, loaded = await self._load(path, text)
-                self._loose_imports = _imports(session, loaded)
-                return self._view(session, loaded)
+    async def fully(self, path: Path, text: str, tab: str) -> dict[str, Any] | None:
+        """Analyse with the model and the servers, if they are agreed to. None if this tab sent newer text meanwhile."""
+        if older := self._reading.get((tab, path)):
+            older.cancel()
+        with anyio.CancelScope() as scope:
+            self._reading[tab, path] = scope
+            try:
+                async with self._turn:
+                    session, loaded = await self._load(path, text)
+                    self._loose_imports[path] = _imports(session, loaded)
+                    return self._view(session, loaded)
+            finally:
+                if self._reading.get((tab, path)) is scope:
+                    del self._reading[tab, path]
         return None
 
     async def accept(self, path: Path, text: str, shown: dict[str, list[str]]) -> None:
         """Save readings as confirmed, if they are still the ones that were shown for these lines."""
         async with self._turn:
             session, loaded = await self._load(path, text)
-            self.notices.latest = ""
             entries = (entry for entry in loaded.sources[-1].entries if entry.is_new)
             same = [each for each in entries if shown.get(each.span.source) == [*map(printer.line, each.opcodes)]]
-            confirm(same, session.console)
-            session.save_readings()
-            if self.notices.latest:
-                raise Problem(self.notices.latest)
+            self._confirm(session, same)
+
+    async def correct(self, path: Path, text: str, line: int, edited: dict[str, list[str]]) -> None:
+        """Check the edited reading of one line, and save it as confirmed."""
+
+        async def reload() -> tuple[Loaded, list[Diagnostic]]:
+            self.notices.warnings = []
+            try:
+                return await session.load(path, text), self.notices.warnings
+            finally:
+                self.notices.latest = ""
+
+        async with self._turn:
+            session, loaded = await self._load(path, text)
+            self._confirm(session, [await corrections.correct(path, loaded, line, edited, reload)])
+
+    def _confirm(self, session: Session, entries: list[Entry]) -> None:
+        confirm(entries, session.console)
+        session.save_readings()
+        if trouble := self.notices.latest:
+            self.notices.latest = ""
+            raise Problem(trouble)
 
     async def _load(self, path: Path, text: str) -> tuple[Session, Loaded]:
         fresh = Session(path, self.settings, self.notices)
         if self._session is None or self._session.config != fresh.config:
             await self.aclose()
             self._session = fresh
-        session = self._session
+        session, self.notices.warnings = self._session, []
         try:
             return session, await session.load(path, text)
         finally:
@@ -129,6 +163,7 @@ class Understanding:
                     "infers": row.infers,
                     "says": row.sentences,
                     "exact": [*map(printer.line, entry.opcodes)],
+                    "reading": [*map(printer.line, entry.reading)],
                     "accepted": not entry.is_new,
                     "suggestions": entry.suggestions,
                 }
@@ -147,7 +182,9 @@ class Understanding:
             "problems": [*map(check.as_json, found)],
             "audit": audit.as_json(audit.audit(loaded, session.config)),
             "sections": audit.SECTIONS,
-            "inputs": [_input(line.opcode, line.above) for line in loaded.program.lines() if line.opcode.op == "INPUT"],
+            "inputs": [
+                _input(each.opcode, each.above, session) for each in loaded.program.lines() if each.opcode.op == "INPUT"
+            ],
             "registers": sorted(registers | {each.name for skill in skills for each in skill.parameters}),
             "tools": [{"name": tool.name, "signature": str(tool), "about": tool.about} for tool in tools],
             "unstarted": sorted(line for line, servers in imports.items() if trust.not_agreed(servers)),
@@ -155,10 +192,21 @@ class Understanding:
         }
 
 
-def _input(declared: op.Opcode, about: str) -> dict[str, str | None]:
+def _input(declared: op.Opcode, about: str, session: Session) -> dict[str, object]:
+    """One field of the form. Its default is what an empty field would really get."""
     assert isinstance(declared, op.Input)
     default = printer.value(declared.default) if declared.default else None
-    return {"name": declared.name, "type": declared.type, "default": default, "about": about}
+    if configured := declared.name in session.config.inputs:
+        default = session.secrets.hide(values.to_text(session.config.inputs[declared.name]))
+    names_file = declared.name.endswith(("file", "path")) or _FILE_NAME.fullmatch((default or "").strip('"'))
+    return {
+        "name": declared.name,
+        "type": declared.type,
+        "default": default,
+        "configured": configured,
+        "takes_file": declared.type == "file" or bool(declared.type in (None, "text") and names_file),
+        "about": about,
+    }
 
 
 def _imports(session: Session, loaded: Loaded) -> dict[str, list[Named]]:

@@ -1,74 +1,14 @@
-// The editor, with a note beside each line. What the notes say comes from the server.
+// One program's editor. It keeps its text, undo history, cursor and scroll while another program's is on the page.
 import * as cm from "./codemirror.js";
-import { button, el } from "./parts.js";
+import { highlighting } from "./language.js";
+import { Note } from "./notes.js";
 
-const KEYWORD = /^(?:if|elif|else|end|for each|while|try|on error|def|return|break|continue|halt|import|input|output)\b/i;
+const indentOf = (line) => line.text.match(/^\s*/)[0];
 
-const language = cm.StreamLanguage.define({
-  startState: () => ({ closer: null }),
-  token(stream, state) {
-    if (state.closer) {
-      if (stream.match(/^\$(?:\{[^}]*\}|\p{L}[\p{L}\d_]*(?:\.\p{L}+)*)/u)) return "variableName";
-      if (stream.match(state.closer)) state.closer = null;
-      else if (!stream.match(/^\\./)) stream.next();
-      return "string";
-    }
-    if (stream.eatSpace()) return null;
-    const opening = !stream.string.slice(0, stream.pos).trim();
-    const quote = stream.match(/^(?:"""|"|“)/);
-    if (quote) state.closer = quote[0] === "“" ? /^[”"]/ : quote[0];
-    if (quote || stream.match(/^'[^']*'/)) return "string";
-    if (stream.match(/^#.*/)) return "comment";
-    if (stream.match(/^\$\p{L}[\p{L}\d_.]*/u)) return "variableName";
-    if (stream.match(/^%\p{L}[\p{L}\d_.-]*/u)) return "typeName";
-    if (stream.match(/^\d+(?:\.\d+)?\b/)) return "number";
-    if (stream.match(/^infer\b/i)) return "strong";
-    if (opening && stream.match(KEYWORD)) return "keyword";
-    if (!stream.match(/^[\p{L}\d_][\p{L}\d_'’#/.-]*/u)) stream.next();
-    return null;
-  },
-});
-
-const colours = cm.HighlightStyle.define(
-  ["string", "comment", "variableName", "typeName", "number", "strong", "keyword"].map((name) => ({ tag: cm.tags[name], class: `t-${name}` })),
-);
-
-class Note extends cm.WidgetType {
-  constructor(row, problems, actions) {
-    super();
-    Object.assign(this, { row, problems, actions, key: JSON.stringify([{ ...row, line: 0, last: 0 }, problems.map((each) => [each.message, each.fix])]) });
-  }
-
-  eq(other) {
-    return other.key === this.key;
-  }
-
-  toDOM(view) {
-    const { row, actions } = this;
-    const note = el("span.note");
-    const rewrite = (exact) => () => replaceStatement(view, view.posAtDOM(note), row.source, exact);
-    if (row.pending) note.append(el("span.pending", {}, "Reading this line…"));
-    if (row.says.length) note.append(el("span.says", {}, row.says.join(" ")));
-    if (row.loose && row.exact.length) {
-      const exact = row.exact.join("\n");
-      const accept = row.accepted ? el("span.accepted", { title: "Accepted: saved in the lock file", role: "img", ariaLabel: "Accepted" }, "✓") : button("Accept", () => actions.accept([row]), ".small.primary");
-      note.append(el("span.reading", {}, el("code", {}, exact), accept, button("Rewrite", rewrite(exact), ".small.quiet")));
-    }
-    for (const { severity, message, fix } of this.problems) {
-      const advice = row.suggestions.length ? fix.split("\n")[0] : fix;
-      note.append(el(`span.problem.${severity}`, {}, el("b", {}, message), " ", advice));
-    }
-    note.append(...row.suggestions.map((exact) => el("span.reading", {}, button(exact, rewrite(exact), ".small.code"))));
-    return note;
-  }
-}
-
-function replaceStatement(view, end, source, exact) {
-  const from = view.state.doc.sliceString(0, end).lastIndexOf(source);
-  if (from < 0 || view.state.doc.lineAt(from + source.length).to !== end) return;
-  const indent = view.state.doc.lineAt(from).text.match(/^\s*/)[0];
-  view.dispatch({ changes: { from, to: from + source.length, insert: exact.replaceAll("\n", `\n${indent}`) } });
-  view.focus();
+function keepIndent(view) {
+  const indent = indentOf(view.state.doc.lineAt(view.state.selection.main.head));
+  view.dispatch(view.state.replaceSelection(`\n${indent}`), { scrollIntoView: true, userEvent: "input" });
+  return true;
 }
 
 function layer() {
@@ -82,68 +22,101 @@ function layer() {
 }
 
 export class Editor {
-  notes = layer();
-  cursor = layer();
-  known = { tools: [], registers: [] };
+  #notes = layer();
+  #pointer = layer();
+  #pointed = "";
+  #known = { tools: [], registers: [] };
+  #scroll = null;
 
-  constructor(parent, actions) {
+  constructor(doc, cursor, actions) {
     this.actions = actions;
-    this.view = new cm.EditorView({ parent });
+    const shortcuts = [{ key: "Enter", run: keepIndent }, { key: "Mod-Enter", run: () => true }];
+    const extensions = [
+      cm.lineNumbers(), cm.history(), cm.drawSelection(), cm.EditorView.lineWrapping, highlighting,
+      cm.autocompletion({ override: [(context) => this.#complete(context)], icons: false, selectOnOpen: false }), // or Enter after $n would type $name
+      cm.keymap.of([...shortcuts, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.EditorView.scrollMargins.of(() => ({ bottom: 80 })), // room for the note of the line being typed
+      cm.placeholder('Type a line, such as: show "Hello"'),
+      cm.EditorView.contentAttributes.of({ "aria-label": "Program" }),
+      cm.EditorView.updateListener.of((update) => {
+        if (update.docChanged) actions.edited();
+        if (update.selectionSet) actions.moved(update.state.selection.main.head);
+      }),
+      this.#notes.field, this.#pointer.field,
+    ];
+    this.view = new cm.EditorView({ doc, selection: { anchor: Math.min(cursor, doc.length) }, extensions });
   }
 
   get text() {
     return this.view.state.doc.toString();
   }
 
-  open(doc) {
-    const keepIndent = (view) => {
-      const indent = view.state.doc.lineAt(view.state.selection.main.head).text.match(/^\s*/)[0];
-      view.dispatch(view.state.replaceSelection(`\n${indent}`), { scrollIntoView: true, userEvent: "input" });
-      return true;
-    };
-    const shortcuts = [{ key: "Enter", run: keepIndent }, { key: "Mod-Enter", run: () => true }];
-    const extensions = [
-      cm.lineNumbers(), cm.history(), cm.drawSelection(), cm.EditorView.lineWrapping, language, cm.syntaxHighlighting(colours),
-      cm.autocompletion({ override: [(context) => this.complete(context)], icons: false, selectOnOpen: false }), // or Enter after $n would type $name
-      cm.keymap.of([...shortcuts, ...cm.defaultKeymap, ...cm.historyKeymap]),
-      cm.EditorView.scrollMargins.of(() => ({ bottom: 80 })), // room for the note of the line being typed
-      cm.placeholder('Type a line, such as: show "Hello"'),
-      cm.EditorView.contentAttributes.of({ "aria-label": "Program" }),
-      cm.EditorView.updateListener.of((update) => update.docChanged && this.actions.changed()),
-      this.notes.field, this.cursor.field,
-    ];
-    this.view.setState(cm.EditorState.create({ doc, extensions }));
+  mount(parent) {
+    parent.append(this.view.dom);
+    this.view.dispatch(this.#scroll ? { effects: this.#scroll } : { scrollIntoView: true });
   }
 
-  complete(context) {
-    const typed = context.matchBefore(/[$%][\p{L}\d_.-]*/u);
-    if (!typed) return null;
-    const registers = this.known.registers.map((name) => ({ label: `$${name}` }));
-    const tools = this.known.tools.map((tool) => ({ label: `%${tool.name}`, detail: tool.signature.slice(tool.name.length + 1), info: tool.about }));
-    return { from: typed.from, options: (typed.text[0] === "$" ? registers : tools).filter((each) => each.label !== typed.text) };
+  unmount() {
+    this.#scroll = this.view.scrollSnapshot();
+    this.view.dom.remove();
   }
 
-  line(number) {
-    return this.view.state.doc.line(Math.max(1, Math.min(number, this.view.state.doc.lines)));
+  // Changes only the stretch that differs, as a step that can be undone. A cursor inside it keeps its line and column.
+  replaceAll(text) {
+    const old = this.text;
+    if (old === text) return;
+    let [from, tail] = [0, 0];
+    const most = Math.min(old.length, text.length);
+    while (from < most && old[from] === text[from]) from++;
+    while (from + tail < most && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+    const { head } = this.view.state.selection.main;
+    const line = this.view.state.doc.lineAt(head);
+    this.view.dispatch({ changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) }, userEvent: "reload" });
+    const now = this.#line(line.number);
+    if (from < head && head < old.length - tail) this.view.dispatch({ selection: { anchor: Math.min(now.from + head - line.from, now.to) } });
   }
 
-  annotate(understood, problems) {
-    this.known = understood;
-    const marks = understood.lines.flatMap((row) => {
+  // Puts other text in place of a statement, if that is still where its row says.
+  rewrite({ line, last, source }, text) {
+    const first = this.#line(line);
+    const at = this.view.state.doc.sliceString(first.from, this.#line(last).to).indexOf(source);
+    if (at < 0) throw new Error("That line has changed meanwhile, so it was left as it is.");
+    const from = first.from + at;
+    this.view.dispatch({ changes: { from, to: from + source.length, insert: text.replaceAll("\n", `\n${indentOf(first)}`) } });
+    this.view.focus();
+  }
+
+  annotate(found, problems) {
+    this.#known = found;
+    const marks = found.lines.flatMap((row) => {
       const own = problems.filter((each) => each.line === row.line);
       const kind = own.some((each) => each.severity === "error") ? "unclear" : row.infers ? "infers" : "";
-      const widget = cm.Decoration.widget({ widget: new Note(row, own, this.actions), side: 1 });
-      return [widget.range(this.line(row.last).to), ...(kind ? [cm.Decoration.line({ class: kind }).range(this.line(row.line).from)] : [])];
+      const widget = cm.Decoration.widget({ widget: new Note(row, own, this), side: 1 });
+      return [widget.range(this.#line(row.last).to), ...(kind ? [cm.Decoration.line({ class: kind }).range(this.#line(row.line).from)] : [])];
     });
-    this.notes.show(this.view, marks);
+    this.#notes.show(this.view, marks);
   }
 
+  // Marks the line that runs, or failed. Line 0 is none.
   point(number, kind) {
-    this.cursor.show(this.view, number ? [cm.Decoration.line({ class: kind }).range(this.line(number).from)] : []);
+    if (this.#pointed === (this.#pointed = number ? `${number} ${kind}` : "")) return;
+    this.#pointer.show(this.view, number ? [cm.Decoration.line({ class: kind }).range(this.#line(number).from)] : []);
   }
 
   goTo(number) {
-    this.view.dispatch({ selection: { anchor: this.line(number).from }, scrollIntoView: true });
+    this.view.dispatch({ selection: { anchor: this.#line(number).from }, scrollIntoView: true });
     this.view.focus();
+  }
+
+  #line(number) {
+    return this.view.state.doc.line(Math.max(1, Math.min(number, this.view.state.doc.lines)));
+  }
+
+  #complete(context) {
+    const typed = context.matchBefore(/[$%][\p{L}\d_.-]*/u);
+    if (!typed) return null;
+    const registers = this.#known.registers.map((name) => ({ label: `$${name}` }));
+    const tools = this.#known.tools.map((tool) => ({ label: `%${tool.name}`, detail: tool.signature.slice(tool.name.length + 1), info: tool.about }));
+    return { from: typed.from, options: (typed.text[0] === "$" ? registers : tools).filter((each) => each.label !== typed.text) };
   }
 }

@@ -14,14 +14,28 @@ export function fill(node, ...children) {
   node.replaceChildren(...children.flat().filter(Boolean));
 }
 
+const drawn = new WeakMap();
+
+// Fills a node only when `key` has changed, so that focus, selection and what is typed in it stay.
+export function redraw(node, key, children) {
+  const now = JSON.stringify(key);
+  if (drawn.get(node) === now) return false;
+  drawn.set(node, now);
+  fill(node, ...[children()].flat());
+  return true;
+}
+
 export const button = (label, onclick, kind = "") => el(`button${kind}`, { type: "button", onclick }, label);
 
+export const [CHANGED, GONE] = [409, 410];
+
+// Rejects with an Error that has the `status` of a refusal, or is marked `unreached`.
 async function send(url, options) {
   let response;
   try {
     response = await fetch(url, options);
   } catch {
-    throw new Error("The studio is not running. Start it again with: strusky studio");
+    throw Object.assign(new Error("The studio is not running. Start it again with: strusky studio"), { unreached: true });
   }
   if (response.ok) return response.json();
   const said = await response.json().catch(() => ({ message: `The studio refused (${response.status}).`, fix: "Open the address that it printed." }));
@@ -30,29 +44,27 @@ async function send(url, options) {
 
 export const get = (route, query = {}) => send(`api/${route}?${new URLSearchParams(query)}`);
 export const post = (route, body = {}, options = {}) => send(`api/${route}`, { method: "POST", body: JSON.stringify(body), ...options });
+export const upload = (file) => send(`api/upload?${new URLSearchParams({ path: file.name })}`, { method: "POST", body: file });
 
-export function banner(message, ...buttons) {
-  $("banner").hidden = !message;
-  fill($("banner"), el("span", {}, message), buttons);
+// The browser's own store, which may be full or switched off. The server has whatever must not be lost.
+function ifPossible(work, otherwise = null) {
+  try {
+    return work();
+  } catch {
+    return otherwise;
+  }
 }
+
+export const stored = {
+  keys: () => ifPossible(() => Object.keys(localStorage), []),
+  get: (key) => ifPossible(() => JSON.parse(localStorage.getItem(key))),
+  set: (key, value) => ifPossible(() => localStorage.setItem(key, JSON.stringify(value))),
+  remove: (key) => ifPossible(() => localStorage.removeItem(key)),
+};
 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
 export const badge = (status) => el(`span.badge.${status}`, {}, status);
-
-// Resolves to what was typed (or "" with no field), or to null if it was declined.
-export function dialog({ title, body = [], field = false, yes = "OK", no = "Cancel" }) {
-  const box = $("dialog");
-  const input = field && el("input", { ariaLabel: title, autocomplete: "off" });
-  const decline = button(no, () => box.close("no"));
-  const buttons = el("div.buttons", {}, decline, el("button.primary", { value: "yes", autofocus: !field }, yes));
-  fill(box, el("form", { method: "dialog" }, el("h2", { id: "dialog-title" }, title), body, input, buttons));
-  box.returnValue = "";
-  box.showModal();
-  return new Promise((resolve) => {
-    box.onclose = () => resolve(box.returnValue === "yes" ? (input ? input.value : "") : null);
-  });
-}
 
 export function table({ columns, rows, total }) {
   const row = (cell, texts) => el("tr", {}, texts.map((text) => el(text.length > 32 ? `${cell}.long` : cell, {}, text)));
@@ -65,11 +77,4 @@ export function downloads(paths) {
   const link = (path) => el("a.download", { href: `api/download?${new URLSearchParams({ path })}`, download: "" }, path);
   const more = paths.length > 100 && el("p.faint", {}, `and ${counted(paths.length - 100, "more file")} in the folder`);
   return paths.length ? [el("h3", {}, "Files written"), el("div.downloads", {}, paths.slice(0, 100).map(link)), more] : [];
-}
-
-export function showTab(name) {
-  for (const each of ["before", "live", "past"]) {
-    $(each).hidden = each !== name;
-    Object.assign($(`tab-${each}`), { ariaSelected: each === name, tabIndex: each === name ? 0 : -1 });
-  }
 }

@@ -1,0 +1,91 @@
+// The folder's programs: listing, opening, making and closing them.
+import * as noteActions from "./correcting.js";
+import { dialog } from "./dialog.js";
+import { readOrGone } from "./draft.js";
+import { Leftovers } from "./leftovers.js";
+import { Program, changed, page } from "./model.js";
+import { $, el, get, post, redraw } from "./parts.js";
+
+const loading = new Map();
+let wanted = null; // the last one clicked, since a slower one may load after it
+
+export async function refreshList() {
+  page.listing = await get("files");
+  changed();
+}
+
+// Those on disk, and those that are gone but have unsaved text.
+export function listed({ listing, programs }) {
+  const troubled = [...programs.values()].filter((each) => each.draft.trouble).map((each) => each.path);
+  return [...new Set([...listing.programs, ...listing.drafts, ...troubled])];
+}
+
+async function load(path) {
+  const [file, leftovers] = [await readOrGone(path), new Leftovers(page.listing, path)];
+  if (file.trouble && !(await leftovers.all()).length) throw file.trouble;
+  const program = new Program(path, file, noteActions);
+  await program.draft.recover(leftovers);
+  page.programs.set(path, program);
+}
+
+function show(program) {
+  if (program !== page.shown) {
+    page.shown?.editor.unmount();
+    $("editor").hidden = !program;
+    program?.editor.mount($("editor"));
+  }
+  Object.assign(page, { shown: program, failure: null });
+  history.replaceState(null, "", program ? `/#${encodeURIComponent(program.path)}` : "/");
+  program?.editor.view.focus();
+  changed();
+}
+
+export async function open(path) {
+  wanted = path;
+  if (page.programs.has(path)) page.programs.get(path).draft.refresh();
+  else {
+    if (!loading.has(path)) loading.set(path, load(path).finally(() => loading.delete(path)));
+    await loading.get(path);
+  }
+  const program = page.programs.get(path);
+  if (wanted === path) show(program);
+  program.readings.refresh();
+  return program;
+}
+
+export async function goTo({ file, line }) {
+  (await open(file.replaceAll("\\", "/"))).editor.goTo(line);
+}
+
+// Gives up a program whose file is gone, with its unsaved text.
+export async function close(program) {
+  page.programs.delete(program.path);
+  show(null);
+  await program.draft.forget();
+  await refreshList();
+  const [next] = listed(page);
+  if (next) await open(next);
+}
+
+export async function copyExample(name) {
+  const { path } = await post("example", { path: name });
+  await Promise.all([open(path), refreshList()]);
+}
+
+export async function create() {
+  const title = "What is the new program called?";
+  const name = el("input", { ariaLabel: title, autocomplete: "off", required: true, pattern: ".*\\S.*" });
+  const path = () => `${name.value.trim().replace(/\.ss$/, "")}.ss`;
+  if (await dialog({ title, body: name, yes: "Create", check: () => post("save", { path: path(), text: "" }) })) await Promise.all([open(path()), refreshList()]);
+}
+
+export function drawPrograms({ listing, programs, shown }) {
+  const unsaved = (path) => (programs.has(path) ? Boolean(programs.get(path).draft.trouble) : listing.drafts.includes(path));
+  const rows = listed(page).map((path) => [path, path === shown?.path, unsaved(path)]);
+  const item = ([path, ariaCurrent, marked]) => el("li", {}, el("button", { onclick: () => open(path), ariaCurrent, className: marked ? "unsaved" : "", title: marked ? "Not saved" : path }, path));
+  redraw($("programs"), rows, () => rows.map(item));
+  const example = ([path, title]) => el("li", {}, el("button", { title, onclick: () => copyExample(path) }, path.slice(0, -3).replaceAll("_", " ")));
+  redraw($("examples"), listing.examples, () => Object.entries(listing.examples).map(example));
+  $("folder").textContent = listing.folder;
+  $("welcome").hidden = rows.length > 0;
+}
