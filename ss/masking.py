@@ -14,6 +14,9 @@ _KEY = re.compile(
     r"""|(?P<label>(?i:(?:api[-_]?key|access[-_]?key|secret|token|password)["”']?\s?[=:]\s?["“']?|[?&]key=|bearer ))"""
     rf"{_MIXED}{{12,}}(?![\w+/=-]|\.[a-z]{{2,4}}\b)"
 )
+# Whatever _KEY finds holds one of these, and looking for them is many times quicker.
+_CLUES = ("sk-", "sk_", *(f"gh{kind}_" for kind in "pousr"), "github_pat_", "hf_", "xox", "aiza", "akia")
+_LABELS = ("key", "secret", "token", "password", "bearer ")
 
 
 def has_key(text: str) -> bool:
@@ -22,7 +25,10 @@ def has_key(text: str) -> bool:
 
 def mask(text: str) -> str:
     """Replace whatever looks like a key or password with asterisks."""
-    return _KEY.sub(lambda found: (found["label"] or "") + HIDDEN, SEAL.sub(HIDDEN, text))
+    text = SEAL.sub(HIDDEN, text)
+    if not any(map(text.casefold().__contains__, _CLUES + _LABELS)):
+        return text
+    return _KEY.sub(lambda found: (found["label"] or "") + HIDDEN, text)
 
 
 def masked(found: Diagnostic) -> Diagnostic:

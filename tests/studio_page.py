@@ -60,7 +60,7 @@ def browser(request):
             pytest.skip("Chromium is not on the path")
         expect.set_options(timeout=30_000)
         playwright = sync_playwright().start()
-        request.config.add_cleanup(playwright.stop)
+        request.config.add_cleanup(lambda: (asyncio._set_running_loop(playwright._loop), playwright.stop()))
         request.config.stash[_BROWSER] = playwright.chromium.launch(executable_path=found, args=["--disable-quic"])
     # Playwright leaves its event loop marked as running in this thread, where later tests must start their own.
     browser = request.config.stash[_BROWSER]

@@ -2,10 +2,12 @@
 
 journal   the Journal protocol, with its reader and writer
 entries   one call's key, cost and outcome
-tries     checkpoints the retries of a shaped infer
+tries     checkpoints and records the tries of a shaped infer
 stored    serializes the program that a journal holds
 database  the file's location, schema migrations and lock
 runs      finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
+output    reads what a run printed, and `searching` finds its calls by their text
+moving    points a journal at its folder's new place
 holds     tells a watcher that a run which it has not seen to its end was deleted
 reuse     takes answers from earlier runs of the same program
 changes   finds the files that have changed since a run began
@@ -16,6 +18,7 @@ Invariants:
 - A call's key is its address in the run plus a hash of its request. Equal prompts in two places stay separate samples.
 - A journal holds its program and inputs, so a replay needs no source file, model or server.
 - A change to a file is recorded before it is made, so a run that is killed can be undone too.
+- A run belongs to a folder, not to its name: a journal holds the folder's mark, and nothing is put in the folder.
 - A run has one writer at a time, and is never deleted while it has one.
 - The schema changes only by adding a migration. A journal from a newer Strusky is refused.
 """

@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from ss.diagnostics import Problem
+from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import Signature, UseTool
+from ss.journal.entries import STANDARD
 from ss.journal.runs import PastCall, Run
 from ss.tools.files.folder import Files
 from ss.values import Value
@@ -24,6 +25,16 @@ def changed_files(run: Run, tools: Mapping[str, Signature], peek: Callable[[UseT
     files, before = Files(Path(run.folder)), run.stored()[2].get("files", {})
     changed = [name for name, now in fingerprints(before, files).items() if now != before[name]]
     return list(dict.fromkeys([*changed, *_changed_reads(run, files, tools, peek)]))
+
+
+def refuse_if_out_of_place(run: Run) -> None:
+    """Raise Refused if a run cannot go on because its folder has moved."""
+    run.refuse_if_stranded()
+    if (first := run.stored()[2].get("began_in", run.folder)) != run.folder:
+        used = (STANDARD[tool] for [tool] in run.rows("SELECT DISTINCT tool FROM calls") if tool in STANDARD)
+        if any("memory" in (access.reads, access.changes) for access in used):
+            title = f"This run used the memory of {first}, which stays under that name when the folder is moved."
+            raise Refused([Diagnostic(title, "Move the folder back to resume it, or run the program anew here.")])
 
 
 def _digest(path: Path) -> str | None:

@@ -36,6 +36,11 @@ MIGRATIONS = {
             model, tries, tokens, started, seconds
         FROM calls;
     """,
+    # Each request of a shaped infer. What was sent is kept without its prompt, so that a loop's calls share one row.
+    "tries": """
+        CREATE TABLE IF NOT EXISTS sent (digest TEXT PRIMARY KEY, json TEXT);
+        CREATE TABLE IF NOT EXISTS tries (key TEXT, sent TEXT, reply TEXT, objection TEXT);
+    """,
 }
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Literal
@@ -63,6 +63,15 @@ class Cost:
     tokens: int = 0
     started: float = field(default_factory=time.time)
     misfits: Sequence[str] = ()  # the answers that came before the try that is under way
+
+
+@frozen
+class Try:
+    """One request of a shaped infer, and what came of it."""
+
+    sent: Mapping[str, object]  # its `messages`, the first without the prompt that it starts with, and its `schema`
+    reply: str
+    objection: str  # why the reply was turned down; empty if it was taken
 
 
 @frozen

@@ -15,7 +15,8 @@ from ss.compiler.program import DecodedProgram
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import UseTool
 from ss.journal import database
-from ss.journal.entries import CallState, Cost, EffectRequest, Outcome
+from ss.journal.entries import CallState, Cost, EffectRequest, Outcome, Try
+from ss.journal.runs import folder_mark
 from ss.journal.stored import dump_program
 from ss.secrets import SEAL_IN_JSON, Secrets
 from ss.values import Value
@@ -43,6 +44,9 @@ class Journal(Protocol):
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None: ...
 
+    def tried(self, request: EffectRequest, made: Try) -> None:
+        """Record one request of a shaped infer, for people to read."""
+
     def caught(self, request: EffectRequest) -> None:
         """Record that a `try` caught this call's error, so that a resumed run meets the same error."""
 
@@ -64,6 +68,9 @@ class NoJournal:
         return 0
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
+        pass
+
+    def tried(self, request: EffectRequest, made: Try) -> None:
         pass
 
     def caught(self, request: EffectRequest) -> None:
@@ -155,6 +162,12 @@ class JournalWriter(JournalReader):
             self.execute("INSERT INTO results VALUES (?, ?)", digest, result)
         return digest
 
+    def tried(self, request: EffectRequest, made: Try) -> None:
+        sent, *outcome = (self._secrets.seal(json.dumps(each)) for each in (made.sent, made.reply, made.objection))
+        digest = sha256(sent.encode()).hexdigest()[:24]
+        self.execute("INSERT OR IGNORE INTO sent VALUES (?, ?)", digest, sent)
+        self.execute("INSERT INTO tries VALUES (?, ?, ?, ?)", request.key, digest, *outcome)
+
     def caught(self, request: EffectRequest) -> None:
         self.execute("UPDATE calls SET state = 'caught' WHERE key = ? AND state = 'failed'", request.key)
 
@@ -188,6 +201,7 @@ def begin(
     """Create the journal of a new run, storing its program, inputs and settings."""
     path = database.journal_path(name or new_name())
     names = map(storable, (program.main.file, os.path.realpath(program.main.file), folder))
+    settings = {**settings, "folder_mark": folder_mark(storable(folder))}
     stored = *(secrets.seal(json.dumps(each)) for each in (dump_program(program), inputs)), json.dumps(settings)
     try:
         with database.reporting(path):

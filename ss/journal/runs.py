@@ -2,8 +2,10 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,8 @@ from ss.frozen import frozen
 from ss.journal import database
 from ss.journal.entries import STANDARD, CallState
 from ss.values import Value
+
+_GET_GENERATION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
 
 @frozen
@@ -53,6 +57,19 @@ class Run:
     ended: float | None
     status: str  # running, done, failed, stopped, killed, undone, or unreadable
     error: str
+    stranded: bool = False  # its folder is no longer at `folder`, though another may be
+
+    @property
+    def is_here(self) -> bool:
+        """Whether it belongs to the current folder."""
+        return not self.stranded and self.folder == str(Path.cwd())
+
+    def refuse_if_stranded(self) -> None:
+        """Raise Refused rather than let it change the files of a folder that is not its own."""
+        if self.stranded:
+            now = "Another folder has its name now." if os.path.isdir(self.folder) else ""
+            hint = "If it was renamed or moved, go into it and try again there. In a copy, run the program anew."
+            raise Refused([Diagnostic(f"This run's folder, {self.folder}, is gone. {now}".strip(), hint)])
 
     def rows(self, query: str, *parameters: str) -> Iterator[Any]:
         path = database.journal_path(self.id)
@@ -100,6 +117,39 @@ class Run:
                 yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)
 
 
+def folder_mark(folder: str) -> str:
+    """What a folder keeps when it is renamed or moved on its disk, and no copy has. Empty if the disk cannot tell.
+
+    The number of a deleted folder is soon given to a new one, so the mark also says when, or as which, it was made.
+    """
+    with suppress(OSError, ValueError):
+        found = os.stat(folder)
+        if sys.platform == "linux":
+            import fcntl
+
+            opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                birth = int.from_bytes(fcntl.ioctl(opened, _GET_GENERATION, bytes(8)), sys.byteorder)
+            finally:
+                os.close(opened)
+        else:
+            birth = int(getattr(found, "st_birthtime", found.st_ctime if sys.platform == "win32" else 0))
+        if birth and found.st_ino:
+            return f"{found.st_ino}-{birth}"
+    return ""
+
+
+def _placed(run: Run, mark: str | None) -> Run:
+    """The run as it stands now. One whose folder has become the current folder follows it here."""
+    if not mark or (there := folder_mark(run.folder)) == mark or (not there and os.path.isdir(run.folder)):
+        return run
+    if folder_mark(".") != mark:
+        return replace(run, stranded=True)
+    from ss.journal.moving import follow
+
+    return follow(run, Path.cwd())
+
+
 def _read(path: Path) -> Run | None:
     try:
         with database.reporting(path):
@@ -107,25 +157,17 @@ def _read(path: Path) -> Run | None:
             if (connection := database.connect(path)) is None:
                 return None
             with closing(connection):
-                [(*row, status, error)] = connection.execute(
-                    "SELECT file, path, folder, started, ended, status, error FROM run"
+                [(file, real, folder, started, ended, status, error, mark)] = connection.execute(
+                    "SELECT file, path, folder, started, ended, status, error, json_extract(settings, '$.folder_mark')"
+                    " FROM run"
                 )
+            status = "killed" if status == "running" and not claimed else status
+            return _placed(Run(path.stem, file, real, folder, started, ended, status, error), mark)
     except Problem as problem:
         if not path.exists():  # it has just been pruned
             return None
         reason = f"{problem.diagnostic.title} {problem.diagnostic.hint}"
         return Run(path.stem, "", "", "", path.stat().st_mtime, None, "unreadable", reason)
-    file, real, folder, started, ended = row
-    return Run(
-        path.stem,
-        file,
-        real,
-        folder,
-        started,
-        ended,
-        "killed" if status == "running" and not claimed else status,
-        error,
-    )
 
 
 def run_named(name: str) -> Run | None:
@@ -146,12 +188,12 @@ def find_run(name: str | None, unreadable_too: bool = False) -> Run:
     With no name, it is this folder's latest run, or else the latest of all.
     """
     if name is None:
-        here = str(Path.cwd())
-        found = next((run for run in past_runs() if run.folder == here), None) or next(past_runs(), None)
+        found = next((run for run in past_runs() if run.is_here), None) or next(past_runs(), None)
         title = "There are no runs yet."
     elif name.lower().endswith(".ss"):
         program = os.path.realpath(name)
-        found, title = next((run for run in past_runs() if run.path == program), None), f"{name} has no runs."
+        found = next((run for run in past_runs() if run.path == program and not run.stranded), None)
+        title = f"{name} has no runs."
     else:
         paths = [path for path in database.runs_folder().glob("*.sqlite") if name and name in path.stem]
         found = _read(paths[0]) if len(paths) == 1 else None

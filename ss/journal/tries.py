@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ss.journal.entries import Cost, EffectRequest
+from ss.effects import AskModel
+from ss.journal.entries import Cost, EffectRequest, Try
 from ss.journal.journal import Journal
 from ss.models import base
+from ss.opcodes import Shape
 
 
 class Tries:
@@ -47,13 +49,36 @@ class Tries:
             reply = await self._model.complete(replace(request, label=f"{self._request.key} {self._sent}"))
         except base.Unusable as error:
             self._count(error.reply)
+            self._keep(request, error.reply, error.diagnostic.title)
             raise
         finally:
             self.name = cost.model = self._model.name  # that of a worker's model is known only now
         self._count(reply)
+        self._keep(request, reply)
         self._texts.append(reply.text)
         cost.misfits = ()  # if that was the last try, a resumed run starts over
         return reply
 
+    def _keep(self, request: base.ChatRequest, reply: base.Reply, objection: str = "") -> None:
+        effect = self._request.effect
+        if not (self._journal.run and isinstance(effect, AskModel) and effect.shape):
+            return
+        request = reply.sent or request
+        first, *later = request.messages
+        added = {**first, "content": first["content"].removeprefix(effect.prompt)}
+        sent = {"messages": [added, *later], "schema": request.schema, "weighed": reply.confidence is not None}
+        self._journal.tried(self._request, Try(sent, reply.text, objection or _objection(effect.shape, reply.text)))
+
     async def aclose(self) -> None:
         """Do nothing: the session owns the model."""
+
+
+def _objection(shape: Shape, text: str) -> str:
+    from ss.models.answers import read_answer
+    from ss.models.shapes import Misfit
+
+    try:
+        read_answer(shape, text)
+    except Misfit as misfit:
+        return str(misfit)
+    return ""

@@ -31,8 +31,7 @@ class Undone:
 
 def latest_here() -> Run:
     """This folder's latest real run. To undo another folder's by default would be a surprise."""
-    here = str(Path.cwd())
-    if run := next((run for run in past_runs() if run.folder == here and not run.is_dry), None):
+    if run := next((run for run in past_runs() if run.is_here and not run.is_dry), None):
         return run
     raise Refused(
         [Diagnostic("This folder has no run to undo.", "`strusky runs` lists them all. Name the one to undo.")]
@@ -52,6 +51,7 @@ def beyond_undoing(run: Run) -> list[str]:
 
 def undo(run: Run) -> Iterator[Undone]:
     """Restore each file that is still as the run left it. Raises Refused if the run is still going."""
+    run.refuse_if_stranded()
     path = database.journal_path(run.id)
     with database.reporting(path):
         if (lock := database.claim(path)) is None:

@@ -1,5 +1,6 @@
 """Past runs and their calls as JSON, for whatever shows them."""
 
+import json
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -20,9 +21,9 @@ def run_view(run: Run) -> dict[str, Any]:
         except Problem as problem:  # one damaged journal must not hide the others
             run = replace(run, status="unreadable", error=problem.diagnostic.title)
     times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
-    resumable = run.status in ("failed", "stopped", "killed") and not dry and not never_began
+    resumable = run.status in ("failed", "stopped", "killed") and not (dry or never_began or run.stranded)
     return (
-        asdict(run)
+        {name: value for name, value in asdict(run).items() if name != "stranded"}
         | times
         | {"error": mask(run.error), "resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
         | {"trigger": trigger and mask(trigger), "never_began": never_began}
@@ -36,17 +37,31 @@ def call_views(run: Run) -> list[dict[str, Any]]:
 
 def timeline(run: Run) -> list[list[Any]]:
     """Just enough of each call to draw it, in the order that they started. What was printed is left out."""
-    calls = (call for call in run.calls() if not (call.tool in STANDARD and STANDARD[call.tool].shown))
+    query = "SELECT key, line, tool, state, started, seconds, request, file, tries FROM calls ORDER BY started"
     return [
-        [c.key, c.line, c.tool, c.state, round(c.started - run.started, 4), round(c.seconds, 4), _gist(c)]
-        for c in calls
+        [key, line, tool, state, round(started - run.started, 4), round(seconds, 4), _gist(tool, request), *more]
+        for key, line, tool, state, started, seconds, request, *more in run.rows(query)
+        if not (tool in STANDARD and STANDARD[tool].shown)
     ]
 
 
-def _gist(call: PastCall) -> str:
-    through = STANDARD[call.tool].through if call.tool in STANDARD else ""
-    asked = call.request.get(through) or next(iter(call.request.values()), "")
+def _gist(tool: str, stored: str) -> str:
+    request = json.loads(stored)
+    asked = request.get(STANDARD[tool].through if tool in STANDARD else "") or next(iter(request.values()), "")
     return shorten(mask(asked[:400]), 80) if isinstance(asked, str) else ""
+
+
+def try_views(run: Run, call: PastCall) -> list[dict[str, Any]]:
+    """Each request of a shaped infer, as it was sent. There are none for a reused answer, or in an older journal."""
+    query = (
+        "SELECT json, reply, objection FROM tries JOIN sent ON digest = tries.sent WHERE key = ? ORDER BY tries.rowid"
+    )
+    views = []
+    for row in run.rows(query, call.key):
+        sent, reply, objection = map(json.loads, row)
+        sent["messages"][0]["content"] = call.request["prompt"] + sent["messages"][0]["content"]
+        views.append(with_texts(sent | {"reply": reply, "objection": objection}, mask))
+    return views
 
 
 def call_view(call: PastCall) -> dict[str, Any]:

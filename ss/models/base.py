@@ -42,6 +42,7 @@ class Reply:
     completion_tokens: int = 0
     tokens: tuple[Token, ...] = ()
     confidence: float | None = None  # from a model that weighed the choices itself
+    sent: ChatRequest | None = None  # if the request had to be reworded for this server
 
 
 class Unusable(Problem):

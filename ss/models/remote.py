@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -40,7 +41,10 @@ class RemoteModel:
             body, result = await self._attempt(request, refusals)
             if not isinstance(result, Fault):
                 self._dialect.learn(request, refusals)
-                return read_reply(self.name, request, result, partial(hide, key=self._settings.api_key))
+                reply = read_reply(self.name, request, result, partial(hide, key=self._settings.api_key))
+                if body["messages"] != request.messages:  # the schema went in the text
+                    return replace(reply, sent=replace(request, messages=body["messages"], schema=None))
+                return reply
             if self._dialect.adapt(body, result, refusals):
                 continue
             if not result.passing or (result.retry_after or 0) > LONGEST_WAIT:

@@ -9,7 +9,7 @@ from ss import opcodes as op
 from ss.compiler.program import DecodedProgram
 from ss.diagnostics import Diagnostic, Problem, Refused, listed
 from ss.journal import copies, journal
-from ss.journal.changes import changed_files, fingerprints
+from ss.journal.changes import changed_files, fingerprints, refuse_if_out_of_place
 from ss.journal.keeping import JournalKeeper
 from ss.journal.reuse import Reuse
 from ss.journal.runs import Run
@@ -99,6 +99,7 @@ async def resumed_run(session: Session, run: Run) -> Runner:
         why = "has been undone" if run.status == "undone" else "was a dry run, whose writes are gone"
         title = f"The run {run.id} {why}, so it cannot go on."
         raise Refused([Diagnostic(title, f"Run {run.file} anew with --reuse, which keeps the answers.")])
+    refuse_if_out_of_place(run)
     if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
         title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
         raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])

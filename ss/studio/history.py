@@ -1,20 +1,22 @@
 """The routes that read this folder's past runs."""
 
-from itertools import islice
+from collections.abc import Callable
 from typing import Any
 
 import anyio
 from pydantic import BaseModel
 from starlette.routing import Route
 
-from ss.journal import output
-from ss.journal.runs import Run, find_run, past_runs
-from ss.journal.views import call_view, run_view, timeline
+from ss.journal import database, output
+from ss.journal.runs import Run, find_run
+from ss.journal.searching import calls_with
+from ss.journal.views import call_view, run_view, timeline, try_views
 from ss.runtime.settings import Settings
 from ss.studio.endpoint import route
 from ss.studio.folder import Folder, Forbidden
+from ss.studio.history_files import written_files
+from ss.studio.history_list import RunList
 
-_MOST_RUNS = 100
 _MOST_LINES = 2_000
 
 
@@ -23,6 +25,8 @@ class Sought(BaseModel):
 
     run: str = ""
     key: str = ""
+    text: str = ""
+    before: str = ""
 
 
 def printed(run: Run) -> list[tuple[str, str]]:
@@ -31,28 +35,65 @@ def printed(run: Run) -> list[tuple[str, str]]:
 
 
 class History:
+    """A journal may be large, so each is read in a thread."""
+
     def __init__(self, settings: Settings, folder: Folder) -> None:
-        self._settings = settings
         self._folder = folder
+        self._list = RunList()
 
     def routes(self) -> list[Route]:
-        return [route(each, "GET", Sought) for each in (self.runs, self.past, self.call)]
+        reads = (self.runs, self.history, self.summary, self.past, self.printout, self.find, self.call)
+        return [route(each, "GET", Sought) for each in reads]
 
     def own(self, name: str) -> Run:
         """Find a run. Raises Forbidden unless it is this folder's."""
-        if (run := find_run(name)).folder != str(self._settings.folder):
+        if not (run := find_run(name)).is_here:
             raise Forbidden("That run belongs to another folder.", "Open the studio there.")
         return run
 
-    async def runs(self, _: Sought) -> Any:
-        own = (run for run in past_runs() if run.folder == str(self._settings.folder))
-        return await anyio.to_thread.run_sync(lambda: [*map(run_view, islice(own, _MOST_RUNS))])
+    async def _read(self, asked: Sought, view: Callable[[Run], Any]) -> Any:
+        def read() -> Any:
+            run = self.own(asked.run)
+            with database.reporting(database.journal_path(run.id)):
+                return view(run)
+
+        return await anyio.to_thread.run_sync(read)
+
+    async def runs(self, asked: Sought) -> Any:
+        return (await self.history(asked))["runs"]
+
+    async def history(self, asked: Sought) -> Any:
+        """List a page of runs, and say whether there are older ones."""
+        runs, more = await anyio.to_thread.run_sync(self._list.page, asked.before)
+        return {"runs": runs, "more": more}
+
+    async def summary(self, asked: Sought) -> Any:
+        """Report a run and the state of its files. The page polls this, and reads the rest when `entries` differs."""
+
+        def view(run: Run) -> Any:
+            [[entries]] = run.rows("SELECT count(*) FROM calls")
+            return run_view(run) | written_files(run, self._folder) | {"entries": entries}
+
+        return await self._read(asked, view)
 
     async def past(self, asked: Sought) -> Any:
         """Report one past run, with its timeline and the files that it wrote."""
-        run = self.own(asked.run)
-        return await anyio.to_thread.run_sync(lambda: run_view(run) | {"calls": timeline(run), "files": run.written()})
+        return await self._read(asked, lambda run: run_view(run) | {"calls": timeline(run), "files": run.written()})
+
+    async def printout(self, asked: Sought) -> Any:
+        def view(run: Run) -> Any:
+            return {"lines": printed(run), "cut": output.count_lines(run) > _MOST_LINES}
+
+        return await self._read(asked, view)
+
+    async def find(self, asked: Sought) -> Any:
+        """List the keys of a run's calls that hold a text."""
+        return await self._read(asked, lambda run: calls_with(run, asked.text))
 
     async def call(self, asked: Sought) -> Any:
         """Report one call of a past run in full."""
-        return next(map(call_view, self.own(asked.run).calls(asked.key)), None)
+
+        def view(run: Run) -> Any:
+            return next((call_view(call) | {"sent": try_views(run, call)} for call in run.calls(asked.key)), None)
+
+        return await self._read(asked, view)

@@ -1,0 +1,87 @@
+// One past run: how it ended, what it printed, its files and its calls.
+import { button, counted, el, get, table } from "./parts.js";
+import { Calls } from "./past-calls.js";
+import { heading, redraw } from "./past-parts.js";
+
+const MOST_ROWS = 200;
+// For each state of a file: what is said of it, and whether it is offered.
+const FILES = {
+  same: ["", true],
+  changed: ["changed since this run", true],
+  gone: ["deleted or moved since this run", false],
+  undone: ["undone", false],
+  withheld: ["the studio does not open this file", false],
+};
+
+export class RunView {
+  #head = el("div.stack");
+  #buttons = el("div.row");
+  #files = el("div.stack", { id: "past-files" });
+  #output = el("div.card", { id: "past-output", tabIndex: 0 });
+  #printed = el("div.stack", { hidden: true }, el("h3", {}, "Output"), this.#output);
+  #read = "";
+
+  constructor(id, actions, back) {
+    Object.assign(this, { id, actions, calls: new Calls(id), back: button("← All runs", back, ".quiet") });
+    this.node = el("div.stack", {}, this.back, this.#head, this.#buttons, this.#printed, this.#files, this.calls.node);
+  }
+
+  focus() {
+    this.back.focus();
+  }
+
+  async refresh() {
+    const { files, file_count, entries, ...run } = await get("summary", { run: this.id });
+    redraw(this.#head, run, describe);
+    redraw(this.#buttons, [run.resumable, run.undoable], (can) => this.#offer(...can));
+    redraw(this.#files, { files, count: file_count }, offerFiles);
+    const progress = JSON.stringify([run.status, run.ended, run.model_calls, entries]);
+    if (progress === this.#read) return;
+    const [printout, past] = await Promise.all(["printout", "past"].map((route) => get(route, { run: this.id })));
+    this.#printed.hidden = !printout.lines.length;
+    const scrolled = this.#output.scrollTop;
+    redraw(this.#output, printout, ({ lines, cut }) => [cut && el("pre.note", {}, `This is only the end. For all of it: strusky replay ${this.id}`), ...lines.map(line)]);
+    this.#output.scrollTop = scrolled;
+    await this.calls.show(past);
+    this.#read = progress;
+  }
+
+  #offer(resumable, undoable) {
+    const { id, actions } = this;
+    return [resumable && button("Resume", () => actions.resume(id), ".small.primary"), undoable && actions.undo && button("Undo", () => actions.undo(id), ".small")];
+  }
+}
+
+function describe(run) {
+  return [...heading(run), run.dry_run && el("small", {}, "It changed no file."), run.error && el("pre.card.error", {}, run.error)];
+}
+
+function offerFiles({ files, count }) {
+  const item = ({ path, state }) => {
+    const [remark, offered] = FILES[state];
+    const name = offered ? el("a.download", { href: `api/download?${new URLSearchParams({ path })}`, download: "" }, path) : el("span.faint", {}, path);
+    return el("div.row", {}, name, remark && el("span.badge", {}, remark));
+  };
+  const more = count > files.length && el("p.faint", {}, `and ${counted(count - files.length, "more file")} in the folder`);
+  return count ? [el("h3", {}, "Files written"), ...files.map(item), more] : [];
+}
+
+function line([kind, text]) {
+  const records = asRecords(text);
+  if (!records) return el(`pre.${kind}`, {}, text);
+  const shown = records.slice(0, MOST_ROWS);
+  const columns = [...new Set(shown.flatMap(Object.keys))];
+  const cell = (value = "") => (typeof value === "string" ? value : JSON.stringify(value));
+  return table({ columns, rows: shown.map((row) => columns.map((name) => cell(Object.hasOwn(row, name) ? row[name] : ""))), total: records.length });
+}
+
+// A printed list of records. One with a number that JavaScript would round stays text.
+function asRecords(text) {
+  if (!text.startsWith("[{") || /: -?\d{16}/.test(text)) return null;
+  try {
+    const rows = JSON.parse(text);
+    return rows.every((row) => row && typeof row === "object" && !Array.isArray(row)) ? rows : null;
+  } catch {
+    return null;
+  }
+}
