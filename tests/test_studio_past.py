@@ -127,6 +127,22 @@ def test_the_list_pages_refreshes_itself_and_marks_dry_and_triggered_runs(visit,
     expect(runs.first).to_be_focused()
 
 
+def test_a_renamed_folder_shows_its_run_with_its_output_and_files(request, strusky, folder, monkeypatch):
+    if not folder_mark(str(folder)):
+        pytest.skip("this disk cannot tell one folder from another")
+    before = folder.rename(folder.with_name("before"))
+    Path("main.ss").write_text('%print "one"\n%write a.txt "a"\n%read wanted.txt\n%print "two"')
+    assert strusky("main.ss").status == 1
+    Path("wanted.txt").write_text("")
+    assert strusky("resume").status == 0
+    monkeypatch.chdir(before.rename(folder))
+    page = past(request.getfixturevalue("visit"))
+    page.locator("button.run").click()
+    expect(page.locator("#past-output pre")).to_have_text(["one", "two"])
+    expect(page.locator("#past-files .row")).to_have_text(["a.txt"])
+    expect(page.locator("#past").get_by_role("button", name="Undo")).to_be_visible()
+
+
 def test_only_this_folders_runs_are_served_and_only_past_the_guard(studio, folder):
     theirs = restore("journal-v3.sql", folder.parent)
     routes = [f"/api/{name}?run={theirs}" for name in ("summary", "past", "printout", "find", "call")]

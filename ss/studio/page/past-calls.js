@@ -1,7 +1,6 @@
 // A run's calls, and the search among them. Only the rows in view exist, so size costs little.
-import { counted, duration, el, fill, get } from "./parts.js";
+import { counted, duration, el, fill, get, redraw } from "./parts.js";
 import { describe } from "./past-call.js";
-import { redraw } from "./past-parts.js";
 import { Timeline } from "./past-timeline.js";
 
 const ROW = 30;
@@ -86,7 +85,7 @@ export class Calls {
     this.#drawRows();
     this.#timeline.draw(call, this.#found);
     const whole = call && (await get("call", { run: this.run, key: call.key }));
-    if (call === this.#chosen) redraw(this.#detail, whole ? { ...whole, number: call.number, place: call.place } : null, (each) => each && describe(each));
+    if (call === this.#chosen) redraw(this.#detail, [whole, call?.number], () => whole && describe({ ...call, ...whole }));
   }
 
   #drawRows() {

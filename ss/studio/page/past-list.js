@@ -1,6 +1,6 @@
 // The folder's runs, a page at a time. Each run keeps its own button through every refresh.
-import { $, button, el, get } from "./parts.js";
-import { heading, redraw } from "./past-parts.js";
+import { $, button, el, get, redraw } from "./parts.js";
+import { heading } from "./past-parts.js";
 
 export class RunList {
   #buttons = new Map();
@@ -41,7 +41,7 @@ export class RunList {
   #place(run, next) {
     const node = this.#buttons.get(run.id) ?? el("button.run", { value: run.id, onclick: () => this.open(run.id) });
     this.#buttons.set(run.id, node);
-    redraw(node, run, heading);
+    redraw(node, run, () => heading(run));
     if (node !== next) this.#runs.insertBefore(node, next);
   }
 

@@ -1,15 +1,5 @@
 // What the list of runs and a run's own view share.
-import { badge, counted, el, fill } from "./parts.js";
-
-const drawnFrom = new WeakMap();
-
-// Fills a node only if its data differs, so that a refresh leaves focus, scrolling and selected text alone.
-export function redraw(node, data, draw) {
-  const text = JSON.stringify(data);
-  if (drawnFrom.get(node) === text) return;
-  drawnFrom.set(node, text);
-  fill(node, draw(data));
-}
+import { badge, counted, el } from "./parts.js";
 
 export function heading(run) {
   const when = new Date(run.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

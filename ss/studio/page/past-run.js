@@ -1,7 +1,7 @@
 // One past run: how it ended, what it printed, its files and its calls.
-import { button, counted, el, get, table } from "./parts.js";
+import { button, counted, el, get, redraw, table } from "./parts.js";
 import { Calls } from "./past-calls.js";
-import { heading, redraw } from "./past-parts.js";
+import { heading } from "./past-parts.js";
 
 const MOST_ROWS = 200;
 // For each state of a file: what is said of it, and whether it is offered.
@@ -32,21 +32,21 @@ export class RunView {
 
   async refresh() {
     const { files, file_count, entries, ...run } = await get("summary", { run: this.id });
-    redraw(this.#head, run, describe);
-    redraw(this.#buttons, [run.resumable, run.undoable], (can) => this.#offer(...can));
-    redraw(this.#files, { files, count: file_count }, offerFiles);
+    redraw(this.#head, run, () => describe(run));
+    redraw(this.#buttons, [run.resumable, run.undoable], () => this.#offer(run));
+    redraw(this.#files, [files, file_count], () => offerFiles(files, file_count));
     const progress = JSON.stringify([run.status, run.ended, run.model_calls, entries]);
     if (progress === this.#read) return;
     const [printout, past] = await Promise.all(["printout", "past"].map((route) => get(route, { run: this.id })));
     this.#printed.hidden = !printout.lines.length;
     const scrolled = this.#output.scrollTop;
-    redraw(this.#output, printout, ({ lines, cut }) => [cut && el("pre.note", {}, `This is only the end. For all of it: strusky replay ${this.id}`), ...lines.map(line)]);
+    redraw(this.#output, printout, () => output(printout, this.id));
     this.#output.scrollTop = scrolled;
     await this.calls.show(past);
     this.#read = progress;
   }
 
-  #offer(resumable, undoable) {
+  #offer({ resumable, undoable }) {
     const { id, actions } = this;
     return [resumable && button("Resume", () => actions.resume(id), ".small.primary"), undoable && actions.undo && button("Undo", () => actions.undo(id), ".small")];
   }
@@ -56,7 +56,7 @@ function describe(run) {
   return [...heading(run), run.dry_run && el("small", {}, "It changed no file."), run.error && el("pre.card.error", {}, run.error)];
 }
 
-function offerFiles({ files, count }) {
+function offerFiles(files, count) {
   const item = ({ path, state }) => {
     const [remark, offered] = FILES[state];
     const name = offered ? el("a.download", { href: `api/download?${new URLSearchParams({ path })}`, download: "" }, path) : el("span.faint", {}, path);
@@ -64,6 +64,10 @@ function offerFiles({ files, count }) {
   };
   const more = count > files.length && el("p.faint", {}, `and ${counted(count - files.length, "more file")} in the folder`);
   return count ? [el("h3", {}, "Files written"), ...files.map(item), more] : [];
+}
+
+function output({ lines, cut }, id) {
+  return [cut && el("pre.note", {}, `This is only the end. For all of it: strusky replay ${id}`), ...lines.map(line)];
 }
 
 function line([kind, text]) {
