@@ -87,10 +87,10 @@ def test_a_server_without_odds_says_so(run, serve, answer):
 @pytest.mark.real_model
 def test_the_embedded_model_is_less_sure_of_an_open_question(run):
     source = """for each $text in ["The oven will not heat up.", "The oven and the lawn both need work."]:
-        %print (infer "Which room is meant? $text" as one of "kitchen", "garden", "bedroom" with confidence=true)
+        %print (infer "Which room is meant? $text" as one of "garden", "kitchen" with confidence=true)
     end"""
     clear, open_ = map(json.loads, run(source).out.splitlines())
-    assert clear["answer"] == "kitchen" and 1 >= clear["confidence"] > open_["confidence"] >= 1 / 3
+    assert clear["answer"] == "kitchen" and 1 >= clear["confidence"] > open_["confidence"] >= 1 / 2
 
 
 @pytest.mark.parametrize(
