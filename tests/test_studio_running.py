@@ -88,8 +88,16 @@ def test_inputs_belong_to_one_program_and_outlast_a_reload(visit, folder):
     expect(page.locator("[name=to]")).to_have_value("source.csv")
 
 
-def test_a_double_press_is_one_run_and_stop_never_starts_one(visit, studio):
-    page = visit('$a = %ask "Who?"')
+def test_a_double_press_is_one_run_and_stop_never_starts_one(visit):
+    page = visit("%print 1")
+    page.evaluate("() => { performance.now = () => 0; }")  # so the second press is at once, yet after the run's end
+    for _ in range(2):
+        with page.expect_response("**/api/start"):
+            page.keyboard.press("Control+Enter")
+        status(page, "done")
+        expect(page.locator("#run")).to_be_enabled()
+    assert len([*past_runs()]) == 1
+    page.keyboard.insert_text('$a = %ask "Who?"\n')
     for _ in range(2):
         page.keyboard.press("Control+Enter")
     expect(page.locator("#question")).to_contain_text("Who?")
@@ -99,7 +107,7 @@ def test_a_double_press_is_one_run_and_stop_never_starts_one(visit, studio):
     assert page.locator("#stop").bounding_box() == box
     page.mouse.click(box["x"] + 20, box["y"] + 10)
     expect(page.locator("#stop")).to_be_disabled()
-    assert len([*past_runs()]) == 1
+    assert len([*past_runs()]) == 2
 
 
 def test_the_server_does_a_request_once_and_only_for_what_it_names(studio, folder):

@@ -196,9 +196,11 @@ def _input(declared: op.Opcode, about: str, session: Session) -> dict[str, objec
     """One field of the form. Its default is what an empty field would really get."""
     assert isinstance(declared, op.Input)
     default = printer.value(declared.default) if declared.default else None
+    if isinstance(declared.default, op.Constant) and isinstance(declared.default.value, str):
+        default = declared.default.value or default  # as it would be typed in the form, with no quotes
     if configured := declared.name in session.config.inputs:
         default = session.secrets.hide(values.to_text(session.config.inputs[declared.name]))
-    names_file = declared.name.endswith(("file", "path")) or _FILE_NAME.fullmatch((default or "").strip('"'))
+    names_file = declared.name.endswith(("file", "path")) or _FILE_NAME.fullmatch(default or "")
     return {
         "name": declared.name,
         "type": declared.type,

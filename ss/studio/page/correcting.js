@@ -10,7 +10,7 @@ export async function accept({ draft, editor, readings }, row) {
 export async function correct({ draft, editor, readings }, row) {
   const exact = el("textarea", { ariaLabel: "Exact form", value: row.reading.join("\n"), rows: row.reading.length + 2, spellcheck: false });
   const body = [
-    el("code.card", {}, row.source),
+    el("p", {}, `Line ${row.line}: `, el("code", {}, row.source)),
     el("p", {}, "Reword the line in the editor, and it is read again. Or edit its exact form here:"),
     exact,
   ];

@@ -11,6 +11,13 @@ function keepIndent(view) {
   return true;
 }
 
+// Left to the browser, typing over a selection that has notes in it can leave a stray line behind.
+function typeOverSelection(event, view) {
+  if (event.inputType !== "insertText" || !event.data || view.composing || view.state.selection.main.empty) return false;
+  view.dispatch(view.state.replaceSelection(event.data), { scrollIntoView: true, userEvent: "input.type" });
+  return true;
+}
+
 function layer() {
   const set = cm.StateEffect.define();
   const field = cm.StateField.define({
@@ -35,6 +42,7 @@ export class Editor {
       cm.lineNumbers(), cm.history(), cm.drawSelection(), cm.EditorView.lineWrapping, highlighting,
       cm.autocompletion({ override: [(context) => this.#complete(context)], icons: false, selectOnOpen: false }), // or Enter after $n would type $name
       cm.keymap.of([...shortcuts, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       cm.EditorView.scrollMargins.of(() => ({ bottom: 80 })), // room for the note of the line being typed
       cm.placeholder('Type a line, such as: show "Hello"'),
       cm.EditorView.contentAttributes.of({ "aria-label": "Program" }),

@@ -54,6 +54,7 @@ export function look() {
   return (queue = queue.then(async () => {
     try {
       const { live, notice } = await get("watch", { number: page.run?.number ?? 0, since: page.run?.count ?? 0 });
+      if (page.run?.running && live?.status !== "running" && page.failure?.status) page.failure = null; // such as "still running"
       if (live && live.number !== page.run?.number) page.run = new Run(live.number);
       if (live) page.run.update({ ...live, mine: live.number === begunHere });
       else page.run?.lose(); // this is a later studio on the same port

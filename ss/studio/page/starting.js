@@ -71,7 +71,7 @@ export function run(program, { first = null, reuse = program.choices.reuse } = {
   };
   return begin(path, { text, typed, first, reuse }, async (start) => {
     await start.after(draft.save());
-    if (draft.trouble) throw new Error(`${path} is not saved, so nothing ran.`);
+    if (draft.trouble) return open(path); // its banner says why it is not saved
     let found = unedited(await start.after(readings.of(text)));
     if (found.untrusted.length) {
       await start.confirm({ title: "Use this folder's servers?", body: namedServers(found.untrusted), yes: "Yes, use them" });
