@@ -174,8 +174,8 @@ def test_a_moved_folder_keeps_its_runs_and_no_other_gets_them(run, strusky, fold
     for other in (folder, folder.with_name("copy")):
         monkeypatch.chdir(shutil.copytree(moved, other))
         assert history_list.RunList().page() == ([], False)
-        for command in ("resume", "undo"):
-            assert "Another folder has its name" in strusky(command, name).err
+    for command in ("resume", "undo"):
+        assert "Another folder has its name" in strusky(command, name).err
     monkeypatch.chdir(moved)
     assert [each["id"] for each in history_list.RunList().page()[0]] == [name]
     Path("wanted.txt").write_text("")
@@ -183,6 +183,14 @@ def test_a_moved_folder_keeps_its_runs_and_no_other_gets_them(run, strusky, fold
     assert (strusky("undo").status, Path("old.txt").read_text()) == (0, "old")
     assert sorted(each.name for each in moved.iterdir()) == ["main.ss", "old.txt", "wanted.txt"]
     assert (folder / "old.txt").read_text().strip() == "new"
+
+
+def test_a_run_goes_on_in_a_folder_that_was_restored_from_a_backup(run, strusky, folder, monkeypatch):
+    Path("old.txt").write_text("old")
+    assert run(STOPS).status == 1
+    monkeypatch.chdir(shutil.copytree(folder.rename(folder.with_name("backup")), folder))
+    Path("wanted.txt").write_text("")
+    assert (strusky("resume").status, Path("log.txt").read_text().split()) == (0, ["one", "two"])
 
 
 def test_a_moved_run_that_used_memory_says_why_it_cannot_go_on(run, strusky, folder):

@@ -65,8 +65,11 @@ class Run:
         return not self.stranded and self.folder == str(Path.cwd())
 
     def refuse_if_stranded(self) -> None:
-        """Raise Refused rather than let it change the files of a folder that is not its own."""
-        if self.stranded:
+        """Raise Refused rather than let it change the files of a folder that is not its own.
+
+        Someone who stands in a folder of that name means that one: it may have been restored from a backup.
+        """
+        if self.stranded and self.folder != str(Path.cwd()):
             now = "Another folder has its name now." if os.path.isdir(self.folder) else ""
             hint = "If it was renamed or moved, go into it and try again there. In a copy, run the program anew."
             raise Refused([Diagnostic(f"This run's folder, {self.folder}, is gone. {now}".strip(), hint)])
@@ -188,11 +191,11 @@ def find_run(name: str | None, unreadable_too: bool = False) -> Run:
     With no name, it is this folder's latest run, or else the latest of all.
     """
     if name is None:
-        found = next((run for run in past_runs() if run.is_here), None) or next(past_runs(), None)
+        found = next((run for run in past_runs() if run.folder == str(Path.cwd())), None) or next(past_runs(), None)
         title = "There are no runs yet."
     elif name.lower().endswith(".ss"):
         program = os.path.realpath(name)
-        found = next((run for run in past_runs() if run.path == program and not run.stranded), None)
+        found = next((run for run in past_runs() if run.path == program), None)
         title = f"{name} has no runs."
     else:
         paths = [path for path in database.runs_folder().glob("*.sqlite") if name and name in path.stem]

@@ -31,7 +31,7 @@ class Undone:
 
 def latest_here() -> Run:
     """This folder's latest real run. To undo another folder's by default would be a surprise."""
-    if run := next((run for run in past_runs() if run.is_here and not run.is_dry), None):
+    if run := next((run for run in past_runs() if run.folder == str(Path.cwd()) and not run.is_dry), None):
         return run
     raise Refused(
         [Diagnostic("This folder has no run to undo.", "`strusky runs` lists them all. Name the one to undo.")]
