@@ -28,6 +28,7 @@ def execute(args: argparse.Namespace) -> int:
     if run.status == "done":
         console.note(f"The run {run.id} has finished. `strusky replay {run.id}` shows its output again.")
         return DONE
+    run.refuse_if_stranded()
     args.config = args.config and args.config.absolute()
     args.allow_write = args.allow_write and [folder.absolute() for folder in args.allow_write]
     try:
