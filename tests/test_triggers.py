@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import socket
 import sqlite3
+import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,15 +17,16 @@ import pytest
 from ss import limits
 from ss import opcodes as op
 from ss.console import Console
-from ss.diagnostics import Fatal
+from ss.diagnostics import Fatal, Refused
 from ss.journal import database, holds, journal
 from ss.journal.runs import past_runs
+from ss.syntax.parser import parse
 from ss.watching import schedules
 from ss.watching.inbox import Inbox
 from ss.watching.running import EventRunner
 from ss.watching.status import trigger_status
 from ss.watching.store import Store, store_path
-from ss.watching.webhook import Hook
+from ss.watching.webhook import Hook, Listener
 
 MAIN = Path("main.ss")
 ALL = """input $file as text = "sample.csv"
@@ -69,9 +72,30 @@ def test_fmt_gives_the_exact_form(command):
     assert MAIN.read_text() == ALL
 
 
+def test_plain_patterns_and_schedules_need_no_quotes(command):
+    command("fmt", ALL.replace('"./inbox/*.csv"', "./inbox/*.csv").replace('"0 8 * * 1-5"', "0 8 * * 1-5"))
+    assert MAIN.read_text() == ALL
+    assert parse("trigger file inbox->$file") == op.Trigger(on="file", what="inbox", into="file")
+    assert parse("trigger every */5 * L * *  # often") == op.Trigger(on="every", what="*/5 * L * *")
+
+
+@pytest.mark.parametrize(
+    "rest", ["every", "every 2 hours", "every 8 30 am on monday", "file", "file cleanup", "file -> $f", "file a/b now"]
+)
+def test_english_stays_loose(rest):
+    assert parse(f"trigger {rest}") is None
+
+
+def test_the_repl_says_that_a_trigger_needs_a_file(spawn):
+    out, err = spawn("repl", stdin=subprocess.PIPE).communicate('trigger every "0 8 * * *"\n%print 1\n')
+    assert out == "1\n" and "<repl>:1" in err and "strusky watch FILE" in err
+
+
 @pytest.mark.parametrize(
     ("source", "said"),
     [
+        ('$in = "a"\ntrigger file "$in/*.csv"', "cannot use a register"),
+        (r'trigger file "C:\new\*.csv"', "Put / between folders"),
         ('trigger every "0 8 * *"', "five parts"),
         ('trigger every "61 8 * * *"', "bad minute"),
         ('trigger file " "', "names no files"),
@@ -97,6 +121,7 @@ def test_a_wrong_trigger_is_refused(run, source, said):
         ('trigger webhook\n%shell "ls"', [], "--allow-shell"),
         ("trigger webhook", ["gone.ss"], "gone.ss"),
         ("trigger webhook", ["--host", ""], "--host is empty"),
+        ("trigger webhook", ["--queue", "gpu"], "Add --temporal"),
     ],
 )
 def test_watch_refuses_what_could_never_run(command, folder, source, words, said):
@@ -316,7 +341,7 @@ def test_a_run_that_needs_a_person_is_left(store, capsys):
 
 
 class Program:
-    triggers = (WEBHOOK,)
+    path, triggers = MAIN, (WEBHOOK,)
 
     def __init__(self, store):
         self.store = store
@@ -332,6 +357,27 @@ def test_too_many_events_are_refused(store, monkeypatch, limit):
     replies = [hook.accept(b"%d" % number) for number in range(3)]
     assert [each.status_code for each in replies] == [202, 202, 429] and int(replies[2].headers["retry-after"]) > 0
     assert drain(store) == [0, 1]
+
+
+def test_a_removed_webhook_says_so(store):
+    (program := Program(store)).triggers = ()
+    assert Hook(program, False).accept(b"1").status_code == 410 and drain(store) == []
+
+
+def test_a_taken_port_is_left_and_a_slow_body_is_refused(store, monkeypatch, capsys):
+    monkeypatch.setattr(limits, "WEBHOOK_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        Hook(Program(store), False).save(taken_port := other.getsockname()[1])
+        hook = Hook(Program(store), False)
+        with pytest.raises(Refused, match="Choose another with --port"):
+            Listener([hook], "127.0.0.1", taken_port, Console())
+        listener = Listener([hook], "127.0.0.1", None, Console())
+    port = Hook(Program(store), False).port
+    assert f"from port {taken_port} to {port}" in capsys.readouterr().err
+    with listener.serving(), socket.create_connection(("127.0.0.1", port), 30) as sender:
+        sender.sendall(f"POST /hook/{hook.token} HTTP/1.1\r\nHost: here\r\nContent-Length: 2\r\n\r\n1".encode())
+        assert sender.recv(100).startswith(b"HTTP/1.1 408")
+    assert drain(store) == []
 
 
 def test_version_1_still_opens_and_a_newer_one_is_refused(folder):

@@ -151,3 +151,14 @@ def test_a_missed_schedule_runs_and_an_edit_counts(spawn, strusky):
     assert lines("log.txt") == ["old", "new"]
     triggers = [run["trigger"] for run in json.loads(strusky("runs", "--json").out)]
     assert triggers[0] == "file: later/deep/a.txt" and triggers[1].startswith("schedule: at 08:00")
+
+
+def test_it_stops_when_its_folder_is_renamed(spawn):
+    Path("office/inbox").mkdir(parents=True)
+    Path("office/main.ss").write_text('trigger file "inbox"\n%append_to_file inbox/log.txt "ran"')
+    Path("office/inbox/a.txt").write_text("a")
+    watcher = spawn("watch", MAIN, "--settle", "0.05", cwd="office")
+    assert any("is done" in line for line in watcher.stderr)
+    Path("office").rename("moved")
+    assert "has been moved or deleted" in watcher.stderr.read() and watcher.wait(30) == 1
+    assert lines("moved/inbox/log.txt") == ["ran"]

@@ -21,8 +21,9 @@ from pathlib import Path
 import pytest
 from model_server import ModelServer, completion
 
+from ss.diagnostics import Fatal
 from ss.journal.runs import find_run
-from ss.workers import limits
+from ss.workers import connection, limits
 
 pytest.importorskip("temporalio", reason='it needs the extra: pip install ".[temporal]"')
 pytestmark = [
@@ -286,6 +287,45 @@ def test_a_run_that_fails_withdraws_its_prefetches(staffed, run):
     got = run('for each $n in %range 1 5:\n%print (1 / (infer "ask $n" as number))\nend', *staffed.flags)
     assert got.status == 1
     until(lambda: (now := staffed.statuses())["TERMINATED"] == before + 4 and not now["RUNNING"])
+
+
+def test_a_prefetch_that_goes_stale_is_withdrawn(staffed, begin):
+    def reply(body):
+        if prompt(body) == "first":
+            until(lambda: staffed.asked["old"])
+            Path("note.txt").write_text("new")
+        return prompt(body) if prompt(body) in ("first", "new") else staffed.shout(body)
+
+    staffed.model.reply = reply
+    staffed.gate.clear()
+    before = staffed.statuses()["TERMINATED"]
+    Path("note.txt").write_text("old")
+    running = begin('$a = infer "first"\n$b = infer (%read note.txt)\n%print (infer "last $b")', *staffed.flags)
+    until(lambda: staffed.statuses()["TERMINATED"] > before)
+    staffed.gate.set()
+    assert running.communicate()[0] == "LAST NEW\n"
+    assert staffed.asked == {"first": 1, "old": 1, "new": 1, "last new": 1}
+
+
+def test_a_watcher_needs_its_server_and_events_wait_out_an_outage(staffed, strusky, monkeypatch):
+    Path("main.ss").write_text('trigger file "*.txt"\n%print (infer "ask")')
+    Path("a.txt").write_text("a")
+    connect, is_up = connection.connect, iter([False, True, False, False])
+
+    async def flaky(address, secrets):
+        if not next(is_up, True):
+            raise Fatal("No Temporal server answers.", "Start it.")
+        return await connect(address, secrets)
+
+    def end(*_):
+        raise Fatal("That is enough.", "")
+
+    monkeypatch.setattr(connection, "connect", flaky)
+    monkeypatch.setattr("ss.watching.watcher._RECONNECT", 0)
+    monkeypatch.setattr("ss.watching.store.Store.finish", end)
+    refused, watched = (strusky("watch", "main.ss", "--settle", "0.05", *staffed.flags) for _ in range(2))
+    assert refused.status == 2 and "No Temporal server" in refused.err
+    assert watched.out == "ASK\n" and watched.err.count("wait for it") == 1 and find_run(None).status == "done"
 
 
 def test_it_waits_for_workers_and_outlives_them(office, begin):

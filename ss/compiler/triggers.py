@@ -43,6 +43,9 @@ def _check(trigger: op.Trigger, inputs: dict[str, op.Input]) -> None:
         schedule_in_words(trigger.what)
     elif trigger.on == "file" and not trigger.what.strip():
         raise Problem("This trigger names no files.", 'Give a pattern, as in "./inbox/*.csv".')
+    elif {"\n", "\t", "\r"} & {*trigger.what}:  # as "C:\new" has
+        title = "This pattern holds a line break or a tab, which is what \\n, \\r and \\t mean inside double quotes."
+        raise Problem(title, 'Put / between folders, on Windows too, as in "C:/new/*.csv".')
     if trigger.into:
         wanted = f"input ${trigger.into} as {'text' if trigger.on == 'file' else 'json'}"
         if trigger.into not in inputs:

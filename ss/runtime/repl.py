@@ -78,6 +78,9 @@ class Repl:
         return await self.session.load(PATH, text, earlier)
 
     async def _run(self, lines: list[Line]) -> None:
+        for line in (line for line in lines if isinstance(line.opcode, op.Trigger)):
+            hint = "Put it in a program's file, and run: strusky watch FILE"
+            raise Refused([Diagnostic("A trigger starts a saved program, so it does nothing here.", hint, line.span)])
         program = (loaded := await self._load(lines)).runnable()
         await show_new(self.session, loaded.sources[:-1], program if self.ask else None)
         # The lines that stand for registers were only for the checks and the decoder.

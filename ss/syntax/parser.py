@@ -12,6 +12,7 @@ from ss.syntax.lexer import QUOTED
 from ss.syntax.servers import OWN_NAME, default_alias, entry_source, is_server_file
 
 _HEADERS = ("if", "elif", "else", "for", "update", "while", "try", "on", "def")
+_BARE_CRON = r"(?:[\d*][\d*/,-]* +){2}[\d*L][\w*/,-]*(?: +[\w*/,#-]+){2}"
 _INPUT_TYPES: dict[tuple[str, ...], op.InputType] = {
     ("text",): "text",
     ("string",): "text",
@@ -122,11 +123,6 @@ class _Parser(Expressions):
             raise NotExact
         return text.value
 
-    def _quoted_text(self) -> str:
-        if self.peek().kind not in QUOTED:
-            raise NotExact
-        return self._fixed_text()
-
     def _input(self) -> op.Input:
         name, kind = self.next("register").text, None
         if self.take("as") and not (
@@ -137,13 +133,42 @@ class _Parser(Expressions):
 
     def _trigger(self) -> op.Trigger:
         if self.take("every"):
-            return op.Trigger(on="every", what=self._quoted_text())
+            return op.Trigger(on="every", what=self._schedule())
         if self.take("file"):
-            trigger = op.Trigger(on="file", what=self._quoted_text())
+            trigger = op.Trigger(on="file", what=self._pattern())
         else:
             self.expect("webhook")
             trigger = op.Trigger(on="webhook")
         return trigger.but(into=self.next("register").text) if self.take("->") else trigger
+
+    def _schedule(self) -> str:
+        """Without quotes, only what is plainly cron: `trigger every 2 hours` is loose."""
+        if self.peek().kind in QUOTED:
+            return self._trigger_text()
+        text = self.source[self.peek().start : self.tokens[-1].end]
+        if not re.fullmatch(_BARE_CRON, text):
+            raise NotExact
+        self.at = len(self.tokens)
+        return " ".join(text.split())
+
+    def _pattern(self) -> str:
+        """Without quotes, only what is plainly a path: `trigger file cleanup` is loose."""
+        if self.peek().kind in QUOTED:
+            return self._trigger_text()
+        text, count = self.unspaced()
+        self.at += count
+        if not re.fullmatch(r"[\w~./\\:*?-]+", text) or not ({"/", "*"} & {*text} or self.at_words("->")):
+            raise NotExact
+        return text
+
+    def _trigger_text(self) -> str:
+        text = self.argument()
+        if isinstance(text, op.Constant) and isinstance(text.value, str):
+            return text.value
+        if not (self.done or self.at_words("->")):
+            raise NotExact
+        hint = "Write it out in full. If the $ is part of a name, use single quotes."
+        raise Problem("A trigger is read before the program runs, so it cannot use a register.", hint)
 
     def _output(self) -> op.Output:
         value = self.register()

@@ -14,7 +14,9 @@ from ss.runtime.entry import load_to_run, refuse_if_unfit
 from ss.runtime.inputs import Missing, declared, settle_one
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
+from ss.secrets import Secrets
 from ss.watching.store import reporting, store_path
+from ss.workers import connection
 
 _ADD_ONE = """Add one of these lines, or run it once with `strusky {file}`:
 trigger every "0 8 * * 1-5"
@@ -38,6 +40,18 @@ def sole_right(path: Path) -> sqlite3.Connection:
                 return lock
     hint = "That one takes every event. To watch it from here instead, stop the other `strusky watch` first."
     raise Refused([Diagnostic(f"{path} is being watched already.", hint)])
+
+
+async def workers_problem(settings: Settings) -> Diagnostic | None:
+    """Why no run could send its calls to the workers just now, if that is so."""
+    if not settings.temporal:
+        title = "--queue names a queue on a Temporal server."
+        return Diagnostic(title, "Add --temporal HOST:PORT.") if settings.queue else None
+    try:
+        await connection.connect(settings.temporal, Secrets())
+    except Problem as problem:
+        return problem.diagnostic
+    return None
 
 
 async def checked(path: Path, settings: Settings, inputs: Mapping[str, str], console: Console) -> DecodedProgram:

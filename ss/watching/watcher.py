@@ -15,7 +15,7 @@ import anyio
 from ss import opcodes as op
 from ss.analysis.english import occasion
 from ss.console import Console
-from ss.diagnostics import Diagnostic, Refused, StruskyError, harmless, nearest
+from ss.diagnostics import Diagnostic, Fatal, Refused, StruskyError, harmless, nearest
 from ss.frozen import frozen
 from ss.journal import holds
 from ss.runtime.entry import Interrupted, look_at
@@ -31,6 +31,7 @@ SETTLE_SECONDS = 2.0
 _TICK = 1  # the clock is read again this often, since it may be set, and a sleeping computer's timers stand still
 _RESCAN = 5  # a network drive gives no notice of a new file
 _SOON = 0.2
+_RECONNECT = 2
 
 
 @frozen
@@ -57,7 +58,7 @@ class Watched:
         self._inbox = Inbox(path, store, watch.settle, self._console)
         self._has_listener = self.has("webhook")
         self._loop, self._work, self._stirred = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
-        self._source = _stamp(path)
+        self._source, self._place = _stamp(path), _place(path)
 
     def has(self, kind: str) -> bool:
         return any(trigger.on == kind for trigger in self.triggers)
@@ -75,12 +76,30 @@ class Watched:
                 said = f"{self.path} has a webhook now. Start `strusky watch` again to get its address."
             self._console.note(harmless(said))
 
+    def _stop_if_moved(self) -> None:
+        """Files and runs are known by their full paths, so after a move even its own writes would seem new."""
+        if _place(self.path) != self._place:
+            title = f"The folder of {self.path}, or the one that it is watched from, has been moved or deleted."
+            hint = "Put it back and watch again. In a new place it starts afresh, and takes every file that is there."
+            raise Fatal(title, hint)
+
+    async def _wait_for_server(self) -> None:
+        """Else a short outage would fail every event that is waiting."""
+        if problem := await setup.workers_problem(self._settings):
+            self._console.note(harmless(f"{problem.title} The events of {self.path} wait for it."))
+            while await setup.workers_problem(self._settings):  # noqa: ASYNC110 (another computer)
+                await anyio.sleep(_RECONNECT)
+
     async def run_events(self) -> None:
         while not self.stopping:
             self._work.clear()
             if (event := self.store.oldest()) is None:
                 await self._work.wait()
                 continue
+            await self._wait_for_server()
+            if self.stopping:
+                return
+            self._stop_if_moved()
             try:
                 run = await self.runner.see_through(event)
             except Interrupted:
@@ -100,6 +119,7 @@ class Watched:
     async def keep_time(self) -> None:
         while True:
             await anyio.sleep(_TICK)
+            self._stop_if_moved()
             self.serve_schedules()
 
     async def follow_edits(self) -> None:
@@ -127,11 +147,11 @@ class Watched:
             self._stirred.clear()
             began = time.monotonic()
             if self.has("file"):
+                self._stop_if_moved()
                 await anyio.to_thread.run_sync(self._inbox.look, self.triggers, began, abandon_on_cancel=True)
                 self.wake()
-            await anyio.sleep(
-                max(_SOON, min(2 * (time.monotonic() - began), _RESCAN))
-            )  # a large folder is looked at less
+            rest = min(2 * (time.monotonic() - began), _RESCAN)  # a large folder is looked at less
+            await anyio.sleep(max(_SOON, rest))
             if not self._inbox.is_waiting:
                 with anyio.move_on_after(_RESCAN):
                     await self._stirred.wait()
@@ -219,6 +239,8 @@ class Watcher:
         for name in (name for name in watch.inputs if name not in names):
             hint = f"Did you mean {meant}?" if (meant := nearest(name, names)) else f"Add the line: input ${name}"
             raise Refused([Diagnostic(f"No watched program has an input called {name}.", hint)])
+        if problem := await setup.workers_problem(Settings(**watch.flags)):
+            raise Refused([problem])
 
     def _listen(self, stack: ExitStack) -> None:
         if called := [each for each in self._programs if each.has("webhook")]:
@@ -234,4 +256,10 @@ class Watcher:
 def _stamp(path: Path) -> tuple[int, int] | None:
     with suppress(OSError):
         return (about := path.stat()).st_size, about.st_mtime_ns
+    return None
+
+
+def _place(path: Path) -> tuple[str, str] | None:
+    with suppress(OSError):
+        return os.getcwd(), os.path.realpath(path.parent)
     return None
