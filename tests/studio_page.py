@@ -29,6 +29,15 @@ end
 """
 
 
+def installed(*names):
+    """The path of the first of these programs that is there. With none the test is skipped, except in CI."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found:
+        assert not os.environ.get("CI"), f"CI must test with a real {names[0]}"
+        pytest.skip(f"{names[0]} is not on the path")
+    return found
+
+
 @pytest.fixture
 def studio(folder, spawn):
     gate, asked = threading.Event(), []
@@ -54,10 +63,7 @@ def studio(folder, spawn):
 def browser(request):
     """One for the whole session, however many test files import this."""
     if _BROWSER not in request.config.stash:
-        found = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-        if not found:
-            assert not os.environ.get("CI"), "CI must test in a real browser"
-            pytest.skip("Chromium is not on the path")
+        found = installed("chromium", "chromium-browser", "google-chrome")
         expect.set_options(timeout=30_000)
         playwright = sync_playwright().start()
         request.config.add_cleanup(lambda: (asyncio._set_running_loop(playwright._loop), playwright.stop()))
