@@ -90,9 +90,9 @@ class Office:
     def asked(self):
         return Counter(map(prompt, self.model.requests))
 
-    def hire(self, jobs=3, count=1):
+    def hire(self, jobs=3, count=1, **options):
         command = [sys.executable, "-m", "ss", "worker", *self.flags, "--jobs", str(jobs), "--config", self.config]
-        workers = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for _ in range(count)]
+        workers = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) for _ in range(count)]
         for worker in workers:
             self.stack.enter_context(worker)
             self.stack.callback(worker.kill)
@@ -351,6 +351,12 @@ def test_a_worker_that_its_embedded_model_holds_up_keeps_its_call(office, begin)
     worker.send_signal(signal.SIGCONT)
     office.gate.set()
     assert running.stdout.read() == shouts(1) and office.asked.total() == 1
+
+
+def test_sigterm_ends_a_worker_in_the_background(office):
+    [worker] = office.hire(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
+    worker.terminate()
+    assert worker.wait(20) == 0
 
 
 def test_an_unclaimed_call_expires_and_a_living_run_sends_it_again(office, run, monkeypatch):

@@ -1,11 +1,10 @@
 """What `run` and `resume` share: the closing line, and saying how to go on after a stop."""
 
-import asyncio
 import sys
 import time
 
 from ss.cli import DONE, FAILED, INTERRUPTED, report, unexpected
-from ss.cli.stopping import patient_once
+from ss.cli.stopping import patient_once, run_main
 from ss.console import Console
 from ss.diagnostics import Problem, StruskyError, counted
 from ss.runtime.entry import Execution, Interrupted, Resume, Start
@@ -31,7 +30,7 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
             return (await execution.run()).usage
 
     try:
-        usage = asyncio.run(run())
+        usage = run_main(run)
     except (Interrupted, KeyboardInterrupt):
         made = execution.runner.usage.calls if execution.runner else 0
         console.note("Interrupted." + (f" It made {counted(made, 'model call')}." if made else ""))

@@ -3,16 +3,35 @@
 import asyncio
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _received: list[int] = []
+_main: list[asyncio.Task[Any]] = []
 
 
 def told_to_end() -> bool:
     """Whether SIGTERM or SIGHUP has arrived, so that a command that outlives Ctrl-C knows to exit."""
     return bool(_received)
+
+
+def run_main(work: Callable[[], Awaitable[T]]) -> T:
+    """Like asyncio.run, but in a background job too a signal cancels `work` alone, which then ends its own tasks."""
+
+    async def main() -> T:
+        _main.extend(filter(None, [asyncio.current_task()]))
+        return await work()
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
+    finally:
+        _main.clear()
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
@@ -24,6 +43,9 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
         loop = asyncio.get_running_loop()
     except RuntimeError:
         raise KeyboardInterrupt from None
+    if _main and not _received[1:]:
+        loop.call_soon_threadsafe(_main[0].cancel)
+        return
     # A background job has no such handler. Raised here, inside some task, the interruption would be wrapped or lost.
     loop.call_soon_threadsafe(signal.default_int_handler, signal.SIGINT, None)
 

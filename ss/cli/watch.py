@@ -1,13 +1,12 @@
 """Run programs whenever their triggers say so, until this command is stopped."""
 
 import argparse
-import asyncio
 import math
 import os
 from pathlib import Path
 
 from ss.cli import DONE, INTERRUPTED, options
-from ss.cli.stopping import patient_once, told_to_end
+from ss.cli.stopping import patient_once, run_main, told_to_end
 from ss.diagnostics import Diagnostic, Refused
 from ss.watching.watcher import SETTLE_SECONDS, Watch, Watcher
 
@@ -61,7 +60,7 @@ def execute(args: argparse.Namespace) -> int:
             await watcher.serve()
 
     try:
-        asyncio.run(serve())
+        run_main(serve)
     except KeyboardInterrupt:
         if told_to_end():  # which is how a service is stopped, and no failure
             return DONE

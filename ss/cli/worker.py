@@ -1,10 +1,10 @@
 """Answer model calls for runs on other computers, with this computer's config. Ctrl-C hands back those under way."""
 
 import argparse
-import asyncio
 from pathlib import Path
 
 from ss.cli import DONE, options
+from ss.cli.stopping import run_main
 from ss.runtime.sharing import be_a_worker
 
 
@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     console = options.console()
     try:
-        asyncio.run(be_a_worker(args.temporal, options.settings(args), console))
+        run_main(lambda: be_a_worker(args.temporal, options.settings(args), console))
     except KeyboardInterrupt:
         console.note("Stopped. Any call that was under way goes to another worker.")
     return DONE
