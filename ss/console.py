@@ -1,13 +1,27 @@
 """A run's output, progress and questions. This console is the plain one, for pipes and Python callers."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from typing import TypedDict
 
 from ss.diagnostics import Diagnostic, Span
-from ss.secrets import Secrets
+from ss.secrets import Secrets, with_texts
 
 _PATIENCE = 3  # seconds of decoding before a console with no spinner says that it is at work
+
+
+class RowToReview(TypedDict):
+    """One question of a %review, for a console that can show more than its text."""
+
+    number: int
+    total: int
+    cells: list[list[str]]  # the name and the text of each other field
+    field: str
+    value: str
+    choices: list[str]
+    numbered: bool  # whether a choice's number stands for it
+    again: bool  # the last answer did not fit
 
 
 class Console:
@@ -39,6 +53,10 @@ class Console:
     async def ask(self, question: str) -> str | None:
         """Ask a question, and return the answer, or None if nobody is there to give one."""
         return None
+
+    async def review(self, question: str, row: RowToReview) -> str | None:
+        """Like `ask`, for a question that puts this row into words."""
+        return await self.ask(question)
 
 
 class Discreet(Console):
@@ -77,8 +95,15 @@ class Discreet(Console):
         self._console.idle()
 
     async def ask(self, question: str) -> str | None:
+        return await self._earlier_or(lambda: self._console.ask(self._secrets.hide(question)))
+
+    async def review(self, question: str, row: RowToReview) -> str | None:
+        hide = self._secrets.hide
+        return await self._earlier_or(lambda: self._console.review(hide(question), with_texts(row, hide)))
+
+    async def _earlier_or(self, ask: Callable[[], Awaitable[str | None]]) -> str | None:
         if (answer := next(self._earlier, None)) is None:
-            answer = await self._console.ask(self._secrets.hide(question))
+            answer = await ask()
             if answer is not None and self._keep:
                 self._keep(answer)
         return answer

@@ -171,7 +171,7 @@ def test_run_close_the_tab_stop_resume_and_look_back(visit, studio):
     page = visit(LOOP)
     page.get_by_label("n", exact=True).fill("5")
     press(page, "Try on 3 items")
-    expect(page.locator("#ending tbody tr")).to_have_count(3)
+    expect(page.locator(".register tbody tr")).to_have_count(3)
     page.get_by_role("tab", name="Before you run").click()
     studio.asked.clear()
     press(page, "Run")
@@ -185,7 +185,7 @@ def test_run_close_the_tab_stop_resume_and_look_back(visit, studio):
     studio.gate.set()
     expect(page.locator("#progress")).to_contain_text("stopped")
     press(page, "Resume")
-    expect(page.locator("#ending tbody tr").last).to_have_text("5<b>q 5</b>")
+    expect(page.locator(".register tbody tr").last).to_have_text("5<b>q 5</b>")
     assert sorted(studio.asked) == ["q 1", "q 2", "q 3", "q 4", "q 5"]
     with page.expect_download() as download:
         page.get_by_role("link", name="out/rows.csv").click()

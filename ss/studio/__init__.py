@@ -4,21 +4,27 @@ The page's state is described at the top of page/model.js.
 
 routes         the JSON API that the page calls
 history        the routes for past runs
+results        the routes for a run's files and registers
 endpoint       turns a method into a route
 static         serves page/, with MIME types of our own
 guard          checks each request's token, host and origin
 folder         reads and saves the files of the folder that the studio was opened on
+examples       lists and copies the templates
 drafts         keeps the edits that could not be saved
 uploads        saves a file that was picked or dropped for an input
 corrections    checks and saves a reading that the user has edited
 revisiting     what resuming a run would ignore, and undoing one
 understanding  explains, checks and audits the text in the editor
 live           the current run, and the console that the page polls
+shown          turns values into the tables, pictures and scores that the page draws
+previews       does the same for a file, with word_preview for Word
+trial          keeps what a trial would have written
 advice         rewords command-line hints for the page
 
 Invariants:
 - Every request needs the token, in its address or in a cookie.
 - No file is served that is outside the folder, hidden, or a config that may hold keys.
+- A written web page is sent as data, never as a page, and is shown in a frame that runs and loads nothing.
 - A save is refused if the file has changed on disk since the page read it. Its text is then kept as a draft.
 - A start, resume, stop or answer may name what it is meant for, and is refused or done only once accordingly.
 - Typing an import never starts an MCP server: the user approves it first, or runs the program.

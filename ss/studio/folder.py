@@ -2,15 +2,11 @@
 
 import hashlib
 import os
-import re
-import shutil
 from itertools import islice
 from pathlib import Path
 
 from ss import atomic, disk, limits
 from ss.diagnostics import Problem
-from ss.loading.lock import lock_path
-from ss.prompts import SHIPPED
 
 _PRIVATE = ("config.toml", "mcp_servers.json")
 _MOST_FOLDERS = 2_000
@@ -95,32 +91,3 @@ class Folder:
         except (OSError, ValueError) as error:
             raise disk.file_problem("save", path, error) from None
         return hashlib.sha256(data).hexdigest()
-
-    def copy_example(self, name: str) -> str:
-        """Copy an example here with its lock and the sample files that it names, and return the copy's name."""
-        if name not in examples():
-            raise Forbidden(f"There is no example called {name}.", "Pick one from the list.")
-        source = SHIPPED / "examples" / name
-        names = (f"{source.stem}{f'-{number}' if number > 1 else ''}.ss" for number in range(1, 10_000))
-        copy = next(each for each in names if not os.path.lexists(each))
-        self.save(copy, text := source.read_text(encoding="utf-8"), None)
-        wanted = {lock_path(source): lock_path(Path(copy)).name} if lock_path(source).exists() else {}
-        # A sample's folder comes whole, since one of its files may name another.
-        for above, sample in re.findall(r"(examples/|\./)(data/[\w.-]+)", text):
-            found = SHIPPED / "examples" / sample
-            files = [each for each in (found, *found.rglob("*")) if each.is_file() and each.suffix != ".pyc"]
-            wanted |= {each: str(Path(above, sample, each.relative_to(found))) for each in files}
-        for original, place in wanted.items():
-            if not (target := self.file(place)).exists():
-                try:
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(original, target)
-                except OSError as error:
-                    raise disk.file_problem("copy the example's", target, error) from None
-        return copy
-
-
-def examples() -> dict[str, str]:
-    """The file name of each shipped example, with its opening comment."""
-    paths = sorted((SHIPPED / "examples").glob("*.ss"), key=lambda path: (path.stem != "hello", path.stem))
-    return {path.name: path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ") for path in paths}

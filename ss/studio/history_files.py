@@ -4,13 +4,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ss import limits
 from ss.journal.keeping import ABSENT, Change, digest, hashed
 from ss.journal.runs import Run
 from ss.journal.undo import changes_of
 from ss.masking import mask
 from ss.studio.folder import Folder, Forbidden
 
-_MOST_FILES = 100
 _CLOCK_SLACK = 2  # seconds; some disks keep times no more exactly
 
 
@@ -20,7 +20,7 @@ def written_files(run: Run, folder: Folder) -> dict[str, Any]:
     left: dict[Path, Change | None] = {change.file: change for change in changes if change.latest != ABSENT}
     if not changes or run.status == "undone":  # an older Strusky kept no such rows, and an undo deletes them
         left = dict.fromkeys(folder.root / name for name in run.written()) | left
-    shown = [_view(run, file, left[file], folder) for file in sorted(left)[:_MOST_FILES]]
+    shown = [_view(run, file, left[file], folder) for file in sorted(left)[: limits.SHOWN_FILES]]
     return {"files": shown, "file_count": len(left), "undoable": bool(changes) and run.status != "running"}
 
 
@@ -49,7 +49,7 @@ def _state(run: Run, file: Path, change: Change | None) -> str:
     return "same" if now == change.latest else "changed"
 
 
-@lru_cache(maxsize=10 * _MOST_FILES)
+@lru_cache(maxsize=10 * limits.SHOWN_FILES)
 def _digest(file: Path, *stamp: int) -> str:
     """The page keeps asking, so a file is read again only when its stamp differs."""
     return digest(hashed(file))

@@ -7,30 +7,20 @@ from typing import Any
 
 import anyio
 
-from ss import values
 from ss.analysis import check
-from ss.console import Console
-from ss.diagnostics import Diagnostic, Problem, Span, StruskyError
+from ss.console import Console, RowToReview
+from ss.diagnostics import Diagnostic, Span, StruskyError
 from ss.journal.runs import find_run
 from ss.journal.undo import changes_of
 from ss.journal.views import run_view
 from ss.runtime.entry import Execution, Interrupted, Plan
-from ss.secrets import with_texts
 from ss.studio.advice import for_the_page
 from ss.studio.folder import Changed
-from ss.values import Value
+from ss.studio.shown import Part, printed_part, register_parts
+from ss.studio.trial import TrialFiles
+from ss.tools.files.aside import FilesAside
 
 _KEPT_LINES = 2_000
-_SHOWN_ROWS = 200
-
-
-def table(value: Value) -> dict[str, Any] | None:
-    """A list of records as columns and rows of text."""
-    if not value or not isinstance(value, list) or not all(isinstance(row, dict) for row in value):
-        return None
-    columns = list(dict.fromkeys(name for row in value[:_SHOWN_ROWS] for name in row))
-    rows = [[values.to_text(row.get(name, "")) for name in columns] for row in value[:_SHOWN_ROWS]]
-    return {"columns": columns, "rows": rows, "total": len(value)}
 
 
 class Live(Console):
@@ -41,18 +31,25 @@ class Live(Console):
         self.number = number
         self.path = path
         self.status = "running"
+        self.registers: list[Part] = []  # once it has ended
+        self.trial_files: TrialFiles | None = None
         self._scope = anyio.CancelScope()
         self._began = self._ended = time.monotonic()
         self._lines: deque[tuple[str, str]] = deque(earlier, maxlen=_KEPT_LINES)
         self._count = len(earlier)
         self._now = (Span("", 0), 0, 0)
         self._question: str | None = None
+        self._row: RowToReview | None = None  # if the question is a %review's
         self._asking = 0  # the number of the latest question
         self._answered = anyio.Event()
         self._answer = ""
         self._execution = Execution(plan, self)
         self._ending: dict[str, Any] = {"problems": [], "files": [], "tables": {}}
         self._offers = {"resumable": False, "undoable": False}
+
+    @property
+    def run_id(self) -> str | None:
+        return runner.journal.run if (runner := self._execution.runner) else None
 
     def out(self, text: str) -> None:
         self._add("out", text)
@@ -69,6 +66,18 @@ class Live(Console):
 
     def working(self, span: Span, turn: int = 0, turns: int = 0) -> None:
         self._now = span, turn, turns
+
+    def idle(self) -> None:
+        """A session says this as it closes, just before it deletes a dry run's files."""
+        if (runner := self._execution.runner) and isinstance(files := runner.session.files, FilesAside):
+            self.trial_files = TrialFiles(files)
+
+    async def review(self, question: str, row: RowToReview) -> str | None:
+        self._row = row
+        try:
+            return await self.ask(question)
+        finally:
+            self._row = None
 
     async def ask(self, question: str) -> str | None:
         self._question, self._answered = question, anyio.Event()
@@ -109,10 +118,8 @@ class Live(Console):
             status, problems = "failed", [Diagnostic(f"Strusky could not go on: {type(error).__name__}.", hint)]
         if runner := self._execution.runner:
             with suppress(StruskyError):  # the run's own result matters more than these extras
-                tables = {name: table(value) for name, value in runner.machine.registers.items()}
-                self._ending["tables"] = with_texts(
-                    {name: shown for name, shown in tables.items() if shown}, runner.session.secrets.hide
-                )
+                self.registers = register_parts(runner.machine.registers, runner.session.secrets.hide)
+                self._ending["tables"] = {each["name"]: each for each in self.registers if each["kind"] == "table"}
         self.status, self._ended = status, time.monotonic()
         self.read_journal()
         resumable = self._offers["resumable"]
@@ -136,7 +143,7 @@ class Live(Console):
             "number": self.number,
             "path": self.path,
             "status": self.status,
-            "run": runner.journal.run if runner else None,
+            "run": self.run_id,
             "trial": runner.session.settings.first if runner else None,
             "dry": bool(runner and runner.session.settings.dry_run),
             "reusing": bool(runner and runner.reuse.runs),
@@ -145,15 +152,10 @@ class Live(Console):
             "tokens": runner.usage.tokens if runner else 0,
             "seconds": (time.monotonic() if self.status == "running" else self._ended) - self._began,
             "count": self._count,
-            "output": [{"kind": kind, "text": text, "table": _printed_table(text)} for kind, text in new],
+            "output": [{"kind": kind, "text": text, "table": printed_part(text)} for kind, text in new],
             "question": self._question,
+            "review": self._row,
             "asking": self._asking,
             **self._offers,
             **self._ending,
         }
-
-
-def _printed_table(text: str) -> dict[str, Any] | None:
-    with suppress(ValueError, Problem):
-        return table(values.from_json(text)) if text.startswith("[{") else None
-    return None

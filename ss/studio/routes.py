@@ -1,6 +1,9 @@
 """What the page can ask for. Each route hands over to the same functions that the commands use."""
 
+import os
 import secrets
+import shlex
+import subprocess
 from collections import deque
 from dataclasses import replace
 from pathlib import Path
@@ -20,12 +23,15 @@ from ss.runtime.settings import Settings
 from ss.studio import revisiting
 from ss.studio.drafts import Drafts
 from ss.studio.endpoint import raw_route, route
-from ss.studio.folder import Changed, Folder, examples
+from ss.studio.examples import JOBS, SET_UP, copy_example, examples
+from ss.studio.folder import Changed, Folder
 from ss.studio.history import History, printed
 from ss.studio.live import Live
+from ss.studio.results import Results
 from ss.studio.static import PageFiles
 from ss.studio.understanding import Understanding
 from ss.studio.uploads import save_upload
+from ss.watching.status import trigger_status
 
 _REMEMBERED_STARTS = 1_000
 
@@ -65,22 +71,33 @@ class Studio:
         self.history = History(settings, self.folder)
         self.unsaved = Drafts(self.folder.root)
         self.live: Live | None = None
+        self.results = Results(self.folder, self.history, lambda: self.live)
         self._number = secrets.randbelow(2**40)  # so that a tab left from an earlier studio names none of our runs
         self._begun: deque[tuple[str, int]] = deque(maxlen=_REMEMBERED_STARTS)  # each request, with its run's number
         self._undoing = anyio.Lock()
 
     def app(self) -> Starlette:
-        reads = (self.files, self.file, self.drafts, self.download, self.watch, self.changes, self.origin)
+        reads = (
+            self.files,
+            self.file,
+            self.drafts,
+            self.download,
+            self.watch,
+            self.changes,
+            self.origin,
+            self.triggers,
+        )
         editing = (self.save, self.discard, self.example, self.glance, self.understand, self.accept, self.correct)
         running = (self.start, self.differences, self.resume, self.undo, self.stop, self.answer)
         routes = [route(each, "GET", Asked) for each in reads]
         routes += [route(each, "POST", Asked) for each in (*editing, *running)]
-        return Starlette(routes=[*routes, raw_route(self.upload), *self.history.routes(), Mount("/", PageFiles())])
+        routes += [raw_route(self.upload), *self.history.routes(), *self.results.routes()]
+        return Starlette(routes=[*routes, Mount("/", PageFiles())])
 
     async def files(self, _: Asked) -> Any:
         def listing() -> dict[str, Any]:
             drafts = sorted({each.path for each in self.unsaved.of()})
-            return {"programs": self.folder.programs(), "drafts": drafts, "examples": examples()}
+            return {"programs": self.folder.programs(), "drafts": drafts, "examples": examples(), "jobs": JOBS}
 
         return {"folder": self.folder.root.name, "place": self.unsaved.place} | await anyio.to_thread.run_sync(listing)
 
@@ -116,7 +133,15 @@ class Studio:
         self.unsaved.discard(self.folder.program(asked.path), asked.draft, asked.text)
 
     async def example(self, asked: Asked) -> Any:
-        return {"path": self.folder.copy_example(asked.path)}
+        steps = {"set_up": SET_UP[asked.path]} if asked.path in SET_UP else {}
+        return {"path": copy_example(self.folder, asked.path), **steps}
+
+    async def triggers(self, asked: Asked) -> Any:
+        """Report the triggers of a program as it is saved, with the command that watches it. The page polls this."""
+        path = self.folder.program(asked.path)
+        status = await anyio.to_thread.run_sync(trigger_status, path, await self.understanding.triggers(path))
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        return status | {"command": join(["strusky", "watch", path.as_posix()])}
 
     async def glance(self, asked: Asked) -> Any:
         """Analyse the editor's text quickly, with no model or server."""
@@ -175,6 +200,8 @@ class Studio:
         self._refuse_if_busy()
         self._number += 1
         self._begun.append((asked.request, self._number))
+        if self.live and self.live.trial_files:
+            self.live.trial_files.close()
         self.live = Live(self._number, path.as_posix(), plan, earlier)
         self.tasks.start_soon(self.live.run)
         return self._number

@@ -24,6 +24,7 @@ from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.studio import corrections
 from ss.syntax import printer
+from ss.watching.setup import triggers_of
 
 _FILE_NAME = re.compile(r"[^:@\n]*\.[A-Za-z]\w{1,4}")
 
@@ -71,6 +72,10 @@ class Understanding:
 
     def _quick(self, path: Path) -> Session:
         return Session(path, replace(self.settings, decode="never", start_servers="never"), self.notices)
+
+    async def triggers(self, path: Path) -> list[op.Trigger]:
+        async with self._quick(path) as quick:
+            return triggers_of((await quick.load(path)).program)
 
     async def unfit_inputs(self, path: Path, given: dict[str, str]) -> dict[str, str]:
         """What is wrong with each field of the form that would stop a run."""
@@ -185,6 +190,7 @@ class Understanding:
             "inputs": [
                 _input(each.opcode, each.above, session) for each in loaded.program.lines() if each.opcode.op == "INPUT"
             ],
+            "triggered": bool(triggers_of(loaded.program)),
             "registers": sorted(registers | {each.name for skill in skills for each in skill.parameters}),
             "tools": [{"name": tool.name, "signature": str(tool), "about": tool.about} for tool in tools],
             "unstarted": sorted(line for line, servers in imports.items() if trust.not_agreed(servers)),

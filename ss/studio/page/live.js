@@ -1,13 +1,15 @@
 // The "This run" panel, and the mark on the line that runs.
 import { place } from "./before.js";
-import { $, badge, button, counted, downloads, duration, el, fill, redraw, table } from "./parts.js";
+import { $, badge, button, counted, duration, el, fill, redraw } from "./parts.js";
+import { reviewForm } from "./review.js";
+import { drawPart, drawRegisters, figure } from "./shown.js";
 import { resume, undo } from "./starting.js";
 import { revealTab, showTab } from "./tabs.js";
+import { drawFiles } from "./written.js";
 
 const logged = { number: null, count: 0 }; // what #output holds
 
 function progress({ status, running, path, at, calls, tokens, seconds, trial, dry, reusing }) {
-  const figure = (value, name) => el("div", {}, el("b", {}, value), el("small", {}, name));
   const tried = trial && el("span.badge.stopped", {}, `trial: first ${trial} items${dry ? ", no file changed" : ""}`);
   return [
     el("div.row", {}, badge(status), el("b", {}, path), tried, reusing && el("span.badge.done", {}, "reusing answers")),
@@ -23,18 +25,24 @@ function drawOutput({ number, count, lines, run }) {
   const following = log.scrollTop + log.clientHeight >= log.scrollHeight - 30;
   const fresh = logged.number === number ? Math.min(count - logged.count, lines.length) : lines.length;
   if (fresh === lines.length) fill(log);
-  log.append(...lines.slice(lines.length - fresh).map((each) => (each.table ? table(each.table) : el(`pre.${each.kind}`, {}, each.text))));
+  log.append(...lines.slice(lines.length - fresh).map((each) => (each.table ? drawPart(each.table) : el(`pre.${each.kind}`, {}, each.text))));
   while (log.children.length > lines.length) log.firstChild.remove();
   if (count > lines.length) log.prepend(el("pre.note", {}, `The end of ${counted(count, "line")}. For all of them: strusky replay ${run}`));
   if (following) log.scrollTop = log.scrollHeight;
   Object.assign(logged, { number, count });
 }
 
-function ending({ run, problems, files, tables, resumable, undoable }) {
+function ending({ run, problems, resumable, undoable }) {
   const problem = (each) => el("div.card.error", {}, each.line > 0 && place(each), el("b", {}, each.message), el("span", {}, each.fix));
-  const results = Object.entries(tables).reverse().map(([name, rows], at) => el("details", { open: at === 0 }, el("summary", {}, el("h3", {}, `$${name}`), el("span.count", {}, rows.total)), table(rows)));
   const goOn = resumable && el("div.row", {}, button("Resume this run", () => resume(run), ".small.primary"), el("small", {}, "No finished call is repeated."));
-  return [...problems.map(problem), goOn, ...downloads(files), undoable && el("div.row", {}, button("Undo this run", () => undo(run), ".small")), ...results];
+  return [...problems.map(problem), goOn, undoable && el("div.row", {}, button("Undo this run", () => undo(run), ".small"))];
+}
+
+function made({ results, dry, number }) {
+  if (results.trouble) return el("p.card.error", {}, results.trouble);
+  const registers = drawRegisters(results.registers, results.file_count > 0);
+  const leading = results.registers.filter((each) => each.kind === "score").length;
+  return [...registers.slice(0, leading), ...drawFiles(results, dry ? number : 0), ...registers.slice(leading)];
 }
 
 // It sits under the output, which it is often about. The form answers only the question that it was made for.
@@ -65,11 +73,13 @@ export function drawRun({ run, shown }) {
   drawOutput(run);
   const moved = redraw($("ending"), [run.number, run.status, run.undoable, run.mine], () => !run.running && ending(run));
   if (moved && run.mine && !typing && (isNew || !$("live").hidden)) revealTab("live");
+  redraw($("results"), [run.number, run.results?.status], () => run.results && made(run));
   const asks = run.question !== null;
-  if (redraw($("question"), asks && [run.number, run.asking], () => asks && questionForm(run)) && asks) {
-    (typing ? showTab : revealTab)("live");
+  const stays = typing && !$("question").contains(document.activeElement);
+  if (redraw($("question"), asks && [run.number, run.asking], () => asks && (run.review ? reviewForm : questionForm)(run)) && asks) {
+    (stays ? showTab : revealTab)("live");
     $("output").scrollTop = $("output").scrollHeight;
-    if (!typing) $("question").querySelector("input").focus();
+    if (!stays) $("question").querySelector("input").focus();
   }
   if (shown) point(shown, run);
 }

@@ -1,16 +1,18 @@
 // Starts the page: connects the views to the state in model.js, and keeps that in step with the server.
 import { drawBanner } from "./banner.js";
 import { drawAudit } from "./before.js";
+import { copyExample, drawExamples } from "./examples.js";
 import { connectHeader, drawHeader, runShown } from "./header.js";
 import { drawInputs } from "./inputs.js";
 import { drawRun } from "./live.js";
 import { changed, onChange, page } from "./model.js";
 import { $ } from "./parts.js";
 import { showRuns } from "./past.js";
-import { copyExample, create, drawPrograms, listed, open, refreshList } from "./programs.js";
+import { create, drawPrograms, listed, open, refreshList } from "./programs.js";
 import { watchForever } from "./run.js";
 import { resume, undo } from "./starting.js";
 import { connectTabs, showTab } from "./tabs.js";
+import { drawTriggers } from "./triggers.js";
 
 const REFRESH = 2000; // ms
 const drafts = () => [...page.programs.values()].map((each) => each.draft);
@@ -25,7 +27,8 @@ async function refresh() {
   const { shown } = page;
   const wanted = drafts().filter((draft) => draft.trouble || (draft === shown?.draft && !document.hidden));
   const unread = shown?.readings.trouble && !shown.readings.trouble.fromModel;
-  await Promise.allSettled([...wanted.map((draft) => draft.refresh()), unread && shown.readings.refresh(), !document.hidden && refreshList()]);
+  const triggered = shown?.readings.found?.triggered && !document.hidden && !$("before").hidden;
+  await Promise.allSettled([...wanted.map((draft) => draft.refresh()), triggered && shown.triggers.refresh(), unread && shown.readings.refresh(), !document.hidden && refreshList()]);
   setTimeout(refresh, REFRESH);
 }
 
@@ -52,11 +55,10 @@ showTab("before");
 $("new").onclick = create;
 $("hello").onclick = () => copyExample("hello.ss");
 $("inputs").onsubmit = (event) => event.preventDefault();
-$("examples-box").open = innerWidth > 900;
 $("editor").hidden = true;
 
 await refreshList();
-onChange(drawHeader, drawPrograms, drawBanner, drawInputs, drawAudit, drawRun);
+onChange(drawHeader, drawPrograms, drawExamples, drawBanner, drawInputs, drawTriggers, drawAudit, drawRun);
 changed();
 const paths = listed(page);
 if (paths.length) await open(paths.includes(wanted) ? wanted : paths[0]).catch(fail);

@@ -5,10 +5,11 @@
 //   │   ├─ editor     its text, undo history, cursor and scroll                      editor.js
 //   │   ├─ draft      how that text stands to the file, and edits not yet saved      draft.js
 //   │   ├─ readings   what the server made of that text                              readings.js
+//   │   ├─ triggers   their next and last runs, and whether a watcher is running     triggers.js
 //   │   └─ choices    its inputs and "Reuse answers", which outlast a reload         choices.js
 //   ├─ start      the Start that waits: one program, with its text and inputs as     starting.js
 //   │             they were when Run was pressed
-//   └─ run        the server's current Run: its status, output and question          run.js
+//   └─ run        the server's current Run: status, output, question and results     run.js
 //
 // Rules:
 // - An action is given its Program or Run when it begins. After an `await` it never asks which one is shown.
@@ -20,6 +21,7 @@ import { Choices } from "./choices.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { Readings } from "./readings.js";
+import { Triggers } from "./triggers.js";
 
 export const page = {
   listing: null, // what api/files last said
@@ -60,6 +62,7 @@ export class Program {
     });
     this.draft = new Draft(path, file, this.editor, changed);
     this.readings = new Readings(path, this.editor, changed);
+    this.triggers = new Triggers(path, changed);
   }
 
   edited() {

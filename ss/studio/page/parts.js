@@ -64,17 +64,14 @@ export const stored = {
 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
+export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const badge = (status) => el(`span.badge.${status}`, {}, status);
 
-export function table({ columns, rows, total }) {
+export function table({ columns, rows, total, width = 0 }) {
   const row = (cell, texts) => el("tr", {}, texts.map((text) => el(text.length > 32 ? `${cell}.long` : cell, {}, text)));
   const grid = el("table", {}, el("thead", {}, row("th", columns)), el("tbody", {}, rows.map((each) => row("td", each))));
   const more = total > rows.length && el("p.faint", {}, `The first ${rows.length} of ${counted(total, "row")}.`);
-  return el("div", {}, el("div.table", { tabIndex: 0 }, grid), more);
-}
-
-export function downloads(paths) {
-  const link = (path) => el("a.download", { href: `api/download?${new URLSearchParams({ path })}`, download: "" }, path);
-  const more = paths.length > 100 && el("p.faint", {}, `and ${counted(paths.length - 100, "more file")} in the folder`);
-  return paths.length ? [el("h3", {}, "Files written"), el("div.downloads", {}, paths.slice(0, 100).map(link)), more] : [];
+  const across = (rows[0] ?? columns).length;
+  const wider = width > across && el("p.faint", {}, `The first ${across} of ${counted(width, "column")}.`);
+  return el("div", {}, el("div.table", { tabIndex: 0 }, grid), more, wider);
 }

@@ -1,29 +1,24 @@
 // One past run: how it ended, what it printed, its files and its calls.
-import { button, counted, el, get, redraw, table } from "./parts.js";
+import { button, counted, el, fill, get, redraw, table } from "./parts.js";
 import { Calls } from "./past-calls.js";
 import { heading } from "./past-parts.js";
+import { drawRegisters } from "./shown.js";
+import { drawFiles } from "./written.js";
 
 const MOST_ROWS = 200;
-// For each state of a file: what is said of it, and whether it is offered.
-const FILES = {
-  same: ["", true],
-  changed: ["changed since this run", true],
-  gone: ["deleted or moved since this run", false],
-  undone: ["undone", false],
-  withheld: ["the studio does not open this file", false],
-};
 
 export class RunView {
   #head = el("div.stack");
   #buttons = el("div.row");
   #files = el("div.stack", { id: "past-files" });
+  #registers = el("div.stack", { id: "past-registers" });
   #output = el("div.card", { id: "past-output", tabIndex: 0 });
   #printed = el("div.stack", { hidden: true }, el("h3", {}, "Output"), this.#output);
   #read = "";
 
   constructor(id, actions, back) {
     Object.assign(this, { id, actions, calls: new Calls(id), back: button("← All runs", back, ".quiet") });
-    this.node = el("div.stack", {}, this.back, this.#head, this.#buttons, this.#printed, this.#files, this.calls.node);
+    this.node = el("div.stack", {}, this.back, this.#head, this.#buttons, this.#printed, this.#files, this.#registers, this.calls.node);
   }
 
   focus() {
@@ -34,7 +29,8 @@ export class RunView {
     const { files, file_count, entries, ...run } = await get("summary", { run: this.id });
     redraw(this.#head, run, () => describe(run));
     redraw(this.#buttons, [run.resumable, run.undoable], () => this.#offer(run));
-    redraw(this.#files, [files, file_count], () => offerFiles(files, file_count));
+    redraw(this.#files, [files, file_count], () => drawFiles({ files, file_count }));
+    redraw(this.#registers, run.status, () => run.status === "done" && button("Show its tables, scores and charts", () => this.#showRegisters(), ".quiet"));
     const progress = JSON.stringify([run.status, run.ended, run.model_calls, entries]);
     if (progress === this.#read) return;
     const [printout, past] = await Promise.all(["printout", "past"].map((route) => get(route, { run: this.id })));
@@ -46,6 +42,14 @@ export class RunView {
     this.#read = progress;
   }
 
+  // Only on request, since the server goes through the whole run again for them.
+  async #showRegisters() {
+    const say = (text) => el("p.faint", {}, text);
+    fill(this.#registers, say("Working them out from the run's journal…"));
+    const drawn = await get("registers", { run: this.id }).then(drawRegisters, (error) => [el("p.card.error", {}, error.message)]);
+    fill(this.#registers, drawn.length ? drawn : say("It ended with no table, score or chart in a register."));
+  }
+
   #offer({ resumable, undoable }) {
     const { id, actions } = this;
     return [resumable && button("Resume", () => actions.resume(id), ".small.primary"), undoable && actions.undo && button("Undo", () => actions.undo(id), ".small")];
@@ -54,16 +58,6 @@ export class RunView {
 
 function describe(run) {
   return [...heading(run), run.dry_run && el("small", {}, "It changed no file."), run.error && el("pre.card.error", {}, run.error)];
-}
-
-function offerFiles(files, count) {
-  const item = ({ path, state }) => {
-    const [remark, offered] = FILES[state];
-    const name = offered ? el("a.download", { href: `api/download?${new URLSearchParams({ path })}`, download: "" }, path) : el("span.faint", {}, path);
-    return el("div.row", {}, name, remark && el("span.badge", {}, remark));
-  };
-  const more = count > files.length && el("p.faint", {}, `and ${counted(count - files.length, "more file")} in the folder`);
-  return count ? [el("h3", {}, "Files written"), ...files.map(item), more] : [];
 }
 
 function output({ lines, cut }, id) {

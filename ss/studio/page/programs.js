@@ -67,11 +67,6 @@ export async function close(program) {
   if (next) await open(next);
 }
 
-export async function copyExample(name) {
-  const { path } = await post("example", { path: name });
-  await Promise.all([open(path), refreshList()]);
-}
-
 export async function create() {
   const title = "What is the new program called?";
   const name = el("input", { ariaLabel: title, autocomplete: "off", required: true, pattern: ".*\\S.*" });
@@ -84,8 +79,6 @@ export function drawPrograms({ listing, programs, shown }) {
   const rows = listed(page).map((path) => [path, path === shown?.path, unsaved(path)]);
   const item = ([path, ariaCurrent, marked]) => el("li", {}, el("button", { onclick: () => open(path), ariaCurrent, className: marked ? "unsaved" : "", title: marked ? "Not saved" : path }, path));
   redraw($("programs"), rows, () => rows.map(item));
-  const example = ([path, title]) => el("li", {}, el("button", { title, onclick: () => copyExample(path) }, path.slice(0, -3).replaceAll("_", " ")));
-  redraw($("examples"), listing.examples, () => Object.entries(listing.examples).map(example));
   $("folder").textContent = listing.folder;
   $("welcome").hidden = rows.length > 0;
 }

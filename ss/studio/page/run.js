@@ -13,6 +13,7 @@ class Run {
   count = 0;
   lines = []; // the end of its output; the last is line number `count`
   seenAt = performance.now();
+  results = null; // its files and registers once it has ended, with the `status` that they were read at
   mine = false; // whether this tab began it
 
   constructor(number) {
@@ -26,6 +27,16 @@ class Run {
   update({ output, ...state }) {
     const missedSome = state.count - this.count > output.length;
     Object.assign(this, state, { lines: [...(missedSome ? [] : this.lines), ...output].slice(-MOST_LINES) });
+  }
+
+  async readResults() {
+    const { number, status } = this;
+    if (this.running || this.results?.status === status) return;
+    const found = await get("results", { number }).catch((error) => {
+      if (error.unreached) throw error; // so that the next look asks again
+      return { trouble: error.message };
+    });
+    this.results = { ...found, status };
   }
 
   // Nothing more is known of it. It is shown again if the studio answers after all.
@@ -58,6 +69,7 @@ export function look() {
       if (live && live.number !== page.run?.number) page.run = new Run(live.number);
       if (live) page.run.update({ ...live, mine: live.number === begunHere });
       else page.run?.lose(); // this is a later studio on the same port
+      if (live) await page.run.readResults();
       page.notice = notice;
       if (page.failure?.unreached) page.failure = null;
     } catch (error) {

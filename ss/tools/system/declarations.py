@@ -6,6 +6,7 @@ from typing import Annotated
 import anyio
 
 from ss import access, limits, values
+from ss.console import RowToReview
 from ss.diagnostics import Fatal, Problem, counted, shorten
 from ss.effects import FieldOf
 from ss.tools.toolbox import Toolbox, tool
@@ -55,8 +56,8 @@ class SystemTools(Toolbox):
         """Have the person confirm or correct a field in each row."""
         from ss.tools.system.review import review
 
-        async def ask(question: str) -> str:
-            if (answer := await self.console.ask(question)) is None:
+        async def ask(question: str, row: RowToReview) -> str:
+            if (answer := await self.console.review(question, row)) is None:
                 title = f'Nobody is here to review "{field}" in {counted(len(rows), "row")}.'
                 raise Fatal(title, "Go on with the run on a terminal, or in the studio.")
             return answer
