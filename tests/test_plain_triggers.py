@@ -53,6 +53,7 @@ def test_schedules(read, line, code, exact):
         ("send the report every Monday at 9", "every time=9:00 days=MON", "both when to start and what to do"),
         ("when a csv is put in inbox", 'file "outbox/*.csv" -> $file', "does not hold"),
         ("when a file is put in ./a/*.csv", 'file "a/*" -> $file', "drops ./a/*.csv"),
+        ("when a new file arrives in inbox", 'file "inbox/*.txt" -> $file', "does not hold *.txt"),
         ("on a webhook", "webhook -> $order", "does not hold $order"),
     ],
 )

@@ -16,6 +16,7 @@ from ss.diagnostics import Problem, shorten
 
 _UNNAMED = {"file": "file", "webhook": "event"}  # the input that is filled if the line names none
 _FIELDS = frozenset(("time", "minutes", "hours", "days", "date"))
+_KINDS = {"docx": "docx word", "xlsx": "xlsx excel workbook", "eml": "eml mail email", "txt": "txt text"}
 _WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS = {name: {at} for at, name in enumerate(_WEEK)} | {"weekday": {0, 1, 2, 3, 4}, "weekend": {5, 6}}
 _WEEKLY = (*_DAYS, "working", "business")
@@ -83,8 +84,12 @@ def trigger_objections(line: LooseLine, reading: Reading) -> Iterator[str]:
     elif trigger.on == "file":
         *folders, name = trigger.what.split("/")
         invented = [each for each in folders if each not in (".", "**") and not within(bare(each), line.wording)]
-        if invented or not (within(bare(name), line.wording) or re.fullmatch(r"\*(\.\w+)?", name)):
-            yield f'the line does not hold "{shorten(trigger.what)}"'
+        kind = name.removeprefix("*.")
+        is_said = name == "*" or within(bare(name), line.wording) or stems(_KINDS.get(kind, kind)) & line.stems
+        if invented:
+            yield f'the line does not hold "{shorten(invented[0])}"'
+        if not is_said:
+            yield f"the line does not hold {shorten(name)}, and * is any file"
 
 
 def says_more(line: LooseLine, reading: Reading) -> bool:
