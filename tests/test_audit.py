@@ -67,6 +67,7 @@ def test_everything_is_listed_through_imports(command, reader, folder):
         "infers": ["lib.ss:2"],
         "models": ["lib.ss:2", "main.ss:7"],
         "inputs": [],
+        "triggers": [],
         "undecoded": [],
         "depends": ["main.ss:4"],
         "reads": ["main.ss:3"],

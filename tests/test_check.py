@@ -35,6 +35,7 @@ CASES = [
     ("bad-arguments", 1, "%print 1 2"),
     ("bad-import", 1, "import a from ./a.ss"),
     ("server-import", 1, "import a from servers.json"),
+    ("bad-trigger", 1, 'trigger every "0 25 * * *"'),
 ]
 
 
