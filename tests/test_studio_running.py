@@ -50,6 +50,19 @@ def test_a_waiting_run_belongs_to_the_program_that_was_asked_for(visit, folder):
     assert not (folder / "other.txt").exists()
 
 
+def test_a_run_that_ends_before_its_start_is_answered_is_shown(visit):
+    page = visit('%print "Hi there"')
+    held = []
+    page.route("**/api/start", lambda route: held.append((route, route.fetch())))
+    press(page, "Run")
+    status(page, "done")
+    while not held:
+        page.wait_for_timeout(20)
+    route, answer = held[0]
+    route.fulfill(response=answer)
+    expect(page.locator("#output")).to_be_visible()
+
+
 def test_an_edit_or_stop_while_run_waits_runs_nothing(visit):
     page = visit("")
     release = hold(page, "**/api/understand")

@@ -8,6 +8,7 @@ import { revealTab, showTab } from "./tabs.js";
 import { drawFiles } from "./written.js";
 
 const logged = { number: null, count: 0 }; // what #output holds
+let introduced = null; // the last run that opened this panel; a quick one may be drawn before it is known to be ours
 
 function progress({ status, running, path, at, calls, tokens, seconds, trial, dry, reusing }) {
   const tried = trial && el("span.badge.stopped", {}, `trial: first ${trial} items${dry ? ", no file changed" : ""}`);
@@ -67,12 +68,14 @@ function point({ path, editor, editedAt }, { status, running, problems, at, seen
 export function drawRun({ run, shown }) {
   if (!run) return;
   const typing = shown?.editedAt > run.seenAt; // then the keyboard and the view stay where they are
-  const isNew = logged.number !== run.number;
-  if (isNew && (run.running || run.mine)) showTab("live");
+  if (introduced !== run.number && (run.running || run.mine)) {
+    introduced = run.number;
+    showTab("live");
+  }
   redraw($("progress"), [run.number, run.status, run.seconds], () => progress(run));
   drawOutput(run);
   const moved = redraw($("ending"), [run.number, run.status, run.undoable, run.mine], () => !run.running && ending(run));
-  if (moved && run.mine && !typing && (isNew || !$("live").hidden)) revealTab("live");
+  if (moved && run.mine && !typing && !$("live").hidden) revealTab("live");
   redraw($("results"), [run.number, run.results?.status], () => run.results && made(run));
   const asks = run.question !== null;
   const stays = typing && !$("question").contains(document.activeElement);
