@@ -31,6 +31,26 @@ class Outcome:
     err: str
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Give the real models' tests to one worker, so that one model runs at a time."""
+    for item in items:
+        if item.get_closest_marker("real_model"):
+            item.add_marker(pytest.mark.xdist_group("real_model"))
+
+
+@pytest.fixture(autouse=True)
+def _spare_a_core(request, worker_id):
+    """Keep a real model off one core. Its threads wait for each other, so a shared core makes it 4 times slower."""
+    if worker_id == "master" or not request.node.get_closest_marker("real_model") or sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[1:] or cores)
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
