@@ -35,6 +35,7 @@ class Access:
     through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
     content: str = ""  # the parameter that holds what it writes there
     source: str = ""  # the parameter that names a file which it puts there, or into the folder there
+    names_only: bool = False  # it learns which files there are, and not what they hold
     takes_source: bool = False  # that file is gone afterwards
     costly: bool = False  # a pure tool that the scout leaves to the VM if its lists are long
     scout: Scouting = "pass"
@@ -54,6 +55,11 @@ class Access:
         """The parameters that name what it changes."""
         named = (self.through, self.source) if self.takes_source else (self.through,)
         return named if self.changes == "files" and self.through else ()
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether it replaces a file that is there already, without being told to."""
+        return self.changes == "files" and self.resume == "repeat"
 
     @property
     def only_reads(self) -> bool:
@@ -86,6 +92,7 @@ WAITS = Access("pause", scout="stop")
 ASKS_PERSON = Access("pause", scout="stop", audit="questions", asks_person=True)
 ASKS_PERSON_OFTEN = replace(ASKS_PERSON, resume="go on")
 READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
+FINDS_FILES = replace(READS_FILE, names_only=True)
 REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
 WRITES_REPORT = replace(REPLACES_FILE, content="parts")

@@ -41,6 +41,8 @@ def add_trust(parser: argparse.ArgumentParser) -> None:
 def add_models(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, metavar="PATH", help="the config.toml to use")
     add_trust(parser)
+    about = "let the program read this file or folder too"
+    parser.add_argument("--allow-read", type=Path, action="append", metavar="PATH", help=about)
     parser.add_argument("--jobs", type=positive, metavar="N", help="the most model and tool calls in flight")
 
 
@@ -80,7 +82,13 @@ def add_temporal(
 
 def add_running(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--allow-write", type=Path, action="append", metavar="DIR", help="let the program write in this folder too")
+    add(
+        "--allow-write",
+        type=Path,
+        action="append",
+        metavar="PATH",
+        help="let the program write this file or folder too",
+    )
     add("--allow-local", action="store_true", help="let %%fetch and %%post reach this machine and private networks")
     add("--allow-shell", action="store_true", help="let %%shell run other programs")
     add("--max-steps", type=positive, metavar="N", help="the most loop turns and skill calls")

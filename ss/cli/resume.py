@@ -30,6 +30,7 @@ def execute(args: argparse.Namespace) -> int:
         return DONE
     run.refuse_if_stranded()
     args.config = args.config and args.config.absolute()
+    args.allow_read = args.allow_read and [place.absolute() for place in args.allow_read]
     args.allow_write = args.allow_write and [folder.absolute() for folder in args.allow_write]
     try:
         os.chdir(run.folder)

@@ -9,6 +9,7 @@ from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import Signature, UseTool
 from ss.journal.entries import STANDARD
 from ss.journal.runs import PastCall, Run
+from ss.tools.files.bounds import OutOfBounds
 from ss.tools.files.folder import Files
 from ss.values import Value
 
@@ -81,5 +82,7 @@ def _touched(place: Path, call: PastCall) -> bool:
 def _differs(call: PastCall, again: UseTool, peek: Callable[[UseTool], Value]) -> bool:
     try:
         return peek(again) != call.result
+    except OutOfBounds:
+        return True
     except Problem:
         return call.state == "done"

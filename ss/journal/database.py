@@ -41,6 +41,8 @@ MIGRATIONS = {
         CREATE TABLE IF NOT EXISTS sent (digest TEXT PRIMARY KEY, json TEXT);
         CREATE TABLE IF NOT EXISTS tries (key TEXT, sent TEXT, reply TEXT, objection TEXT);
     """,
+    # What each file that was read may hold: its digests before and after the run's own last change to it.
+    "versions": "CREATE TABLE IF NOT EXISTS versions (path BLOB PRIMARY KEY, previous TEXT, latest TEXT);",
 }
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

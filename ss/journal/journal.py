@@ -95,6 +95,10 @@ class JournalReader(NoJournal):
         with database.reporting(self._path):
             return self._database.execute(statement, parameters).fetchone()
 
+    def rows(self, query: str) -> list[Any]:
+        with database.reporting(self._path):
+            return self._database.execute(query).fetchall()
+
     def recall(self, request: EffectRequest) -> Outcome | None:
         """A replay has seals in place of secrets, so its requests may differ. The call's address then decides."""
         address = request.key.partition(" ")[0]

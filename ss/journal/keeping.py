@@ -1,6 +1,5 @@
 """Records what each file was before a run changed it, and what the run left there, for `undo`."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -13,8 +12,7 @@ from ss import atomic, limits
 from ss.diagnostics import Diagnostic
 from ss.journal import copies, database
 from ss.journal.journal import JournalReader
-
-ABSENT = ""  # in place of a digest
+from ss.tools.files.versions import ABSENT, Versions, digest, extended, hash_of, hashed, stamp
 
 
 class Change(NamedTuple):
@@ -39,30 +37,9 @@ class Change(NamedTuple):
         return Path(os.fsdecode(self.path))
 
 
-def hashed(file: Path) -> Any:
-    """A running SHA-256 of the file, or None if there is none."""
-    try:
-        with file.open("rb") as opened:
-            return hashlib.file_digest(opened, "sha256")
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-
-
-def digest(running: Any) -> str:
-    return running.hexdigest() if running else ABSENT
-
-
 def is_special(file: Path) -> bool:
     """A pipe or a device holds nothing to put back."""
     return not os.path.isfile(file) and os.path.exists(file)
-
-
-def _stamp(file: Path) -> tuple[int, ...] | None:
-    try:
-        found = file.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 class JournalKeeper:
@@ -77,6 +54,17 @@ class JournalKeeper:
     @cached_property
     def _room(self) -> copies.Room:
         return copies.Room(self._run)
+
+    def keep_versions(self, versions: Versions) -> None:
+        """Journal what each file held when it was read, and give a resumed run what it knew of that."""
+        stored = self._journal.rows("SELECT * FROM versions")
+        for file, digests in versions.known.items():
+            self._save_version(file, *digests)
+        versions.known |= {Path(os.fsdecode(path)): (before, after) for path, before, after in stored}
+        versions.save = self._save_version
+
+    def _save_version(self, file: Path, before: str, after: str) -> None:
+        self._journal.execute("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)", os.fsencode(file), before, after)
 
     def making_folder(self, folder: Path) -> None:
         self._save(Change(os.fsencode(folder), "folder"))
@@ -96,8 +84,7 @@ class JournalKeeper:
         if change.kind == "appended":
             self._copy(change)
             change = change._replace(kind="replaced")
-        after = None if data is None else hashed(data) if isinstance(data, Path) else hashlib.sha256(data)
-        with self._changing(file, change, now, after):
+        with self._changing(file, change, now, hash_of(data)):
             yield
 
     @contextmanager
@@ -111,13 +98,12 @@ class JournalKeeper:
             self._shared.add(file)
             yield
             return
-        (after := now.copy() if now else hashlib.sha256()).update(data)
-        with self._changing(file, change, now, after):
+        with self._changing(file, change, now, extended(now, data)):
             yield
 
     def _state(self, file: Path) -> tuple[Change, Any]:
         """The file's row, and the running hash of what it holds now."""
-        if (left := self._left.get(file)) and left[0] == _stamp(file):
+        if (left := self._left.get(file)) and left[0] == stamp(file):
             return left[1:]
         now = hashed(file)
         if not (row := self._journal.execute("SELECT * FROM changes WHERE path = ?", os.fsencode(file))):
@@ -133,7 +119,7 @@ class JournalKeeper:
         except OSError:  # it was not made
             self._save(change._replace(latest=change.previous))
             raise
-        self._left[file] = _stamp(file), change, after
+        self._left[file] = stamp(file), change, after
 
     def _save(self, change: Change) -> None:
         self._journal.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *change)

@@ -42,10 +42,14 @@ def _rewrite(connection: sqlite3.Connection, run: str, new: Path) -> None:
             with suppress(FileNotFoundError):
                 source.replace(target)
         connection.execute("UPDATE OR IGNORE changes SET path = ? WHERE path = ?", (os.fsencode(after), stored))
+    for [stored] in connection.execute("SELECT path FROM versions").fetchall():
+        moved = os.fsencode(_moved(os.fsdecode(stored), old, new))
+        connection.execute("UPDATE OR IGNORE versions SET path = ? WHERE path = ?", (moved, stored))
     kept = json.loads(settings)
     kept.setdefault("began_in", old)
     kept["config"] = kept.get("config") and _moved(kept["config"], old, new)
-    kept["allow_write"] = [_moved(each, old, new) for each in kept.get("allow_write", [])]
+    for name in ("allow_read", "allow_write"):
+        kept[name] = [_moved(each, old, new) for each in kept.get(name, [])]
     kept["files"] = {_moved(name, old, new): digest for name, digest in kept.get("files", {}).items()}
     row = _moved(file, old, new), _moved(path, old, new), str(new), json.dumps(kept)
     connection.execute("UPDATE run SET file = ?, path = ?, folder = ?, settings = ?", row)

@@ -10,8 +10,9 @@ from ss.diagnostics import Diagnostic, Refused
 from ss.frozen import frozen
 from ss.journal import copies, database
 from ss.journal.entries import STANDARD
-from ss.journal.keeping import ABSENT, Change, digest, hashed, is_special
+from ss.journal.keeping import Change, is_special
 from ss.journal.runs import Run, past_runs
+from ss.tools.files.versions import ABSENT, digest, hashed
 
 _DONE = {
     "made": "Removed {}, which the run made.",

@@ -18,10 +18,13 @@ from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import ServerImport, Signature
 from ss.loading.entries import Entry, exact_entry
 from ss.masking import masked
+from ss.syntax.servers import split_source
 from ss.syntax.statements import split
 
 # Fills in the loose entries of one file, given the tools that come from outside it.
 Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
+# Raises Problem unless the program may read the file at this absolute path.
+MayRead = Callable[[str], Awaitable[None]]
 # Starts the server that an import names, given the importing file's folder.
 Connect = Callable[[op.Import, Path], Awaitable[ServerImport]]
 # Gets leave to start these servers, all at once. False: they are to stay unstarted.
@@ -60,10 +63,17 @@ class Loader:
     """Loads one program. Decoding and starting servers are left to the callbacks that it is given."""
 
     def __init__(
-        self, builtins: Mapping[str, Signature], decode: Decode, allow: Allow, connect: Connect, start: StartServers
+        self,
+        builtins: Mapping[str, Signature],
+        decode: Decode,
+        may_read: MayRead,
+        allow: Allow,
+        connect: Connect,
+        start: StartServers,
     ) -> None:
         self.builtins = builtins
         self.decode = decode
+        self.may_read = may_read
         self.allow = allow
         self.connect = connect
         self.start = start
@@ -107,6 +117,14 @@ class Loader:
             for opcode in entry.opcodes:
                 if isinstance(opcode, op.Import) and opcode.name not in {*module.imports, *module.servers, *failed}:
                     new.setdefault(opcode.name, (opcode, entry))
+        found = bool(new)
+        for name, (opcode, entry) in [*new.items()]:
+            try:
+                if file := imported_file(opcode.source, path.absolute().parent):
+                    await self.may_read(str(file))
+            except Problem as problem:
+                failed[name] = problem.diagnostic.at(entry.span).coded("bad-import")
+                del new[name]
         wanted = self.start == "always" or (self.start != "never" and any(entry.loose for entry in entries))
         servers, base = [each for each, _ in new.values() if wanted and is_server(each.source)], path.absolute().parent
         if servers and not await self.allow(servers, base):
@@ -128,7 +146,7 @@ class Loader:
             for task in starting.values():
                 task.cancel()
             await asyncio.gather(*starting.values(), return_exceptions=True)
-        return bool(new)
+        return found
 
     async def _import(self, importer: Path, opcode: op.Import) -> Module:
         if "://" in opcode.source or not opcode.source.lower().endswith(".ss"):
@@ -144,6 +162,16 @@ class Loader:
         if len(self.done) + len(self.open) >= limits.IMPORTED_FILES:
             raise Problem(f"This program has more than {limits.IMPORTED_FILES} files.", "Join some of them.")
         return await self._file(path, text)
+
+
+def imported_file(source: str, base: Path) -> Path | None:
+    """The program or list of servers that an import names, if it names a file."""
+    file = split_source(source)[1]
+    return (
+        None
+        if "://" in file
+        else Path(os.path.normpath(base / (os.path.expanduser(file) if is_server(file) else file)))
+    )
 
 
 def _keep_changes(entries: list[Entry], module: Module, tools: Mapping[str, Signature]) -> None:

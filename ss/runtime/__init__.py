@@ -5,10 +5,12 @@ session    the config, models and tools that loading and running share, under th
 readings   shows, confirms and saves new readings of loose lines
 trust      gets leave for the servers that a folder names, which `named` describes
 agreements remembers that leave, and for `seen`, which locked readings the user has been shown
+reading    asks before a read outside the program's places
 inputs     gives a program's inputs their values
 starting   builds the Runner for a new, resumed or replayed run
 runner     the loop that takes each effect from the VM and hands back its result
 recorder   journals each effect, and enforces the spending limits
+collisions refuses a second item's write to a file that another item named
 performer  the protocol for carrying out an effect, and its local implementation
 dry        the performer of a dry run
 sharing    the performer of a run on workers, and the life of a worker

@@ -114,6 +114,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
             if plan.attended:
                 refuse_if_unfit(session, program)  # before anyone types an answer in vain
                 given = await ask_for_missing(program, given, session.files, session.config, session.console)
+            await starting.ask_to_read_inputs(session, program, given)
             return starting.new_run(session, program, given)
         case Resume():
             if plan.say_edits and (edits := starting.changes_since(session, plan.run)):

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from ss import opcodes as op
 from ss import values
@@ -41,6 +42,7 @@ async def ask_for_missing(
             if (answer := await console.ask(question)) is None:
                 return answers
             try:
+                files.bounds.allow_named(paths_in({wanted.name: answer}))
                 convert(answer, wanted.type, files)
                 answers[wanted.name] = answer
             except Problem as problem:
@@ -82,6 +84,15 @@ def settle_one(wanted: op.Input, given: Mapping[str, Value], files: Files, confi
             raise
         title = f"{problem.diagnostic.title} It comes from [inputs] in {config.path or 'the config'}."
         raise Problem(title, problem.diagnostic.hint) from None
+
+
+def paths_in(given: Mapping[str, Value]) -> Iterator[Value]:
+    """The given values as `Bounds.allow_named` takes them. One that is typed may be a JSON list of paths."""
+    for value in given.values():
+        with suppress(Problem):  # `settle` reports it
+            yield (value := _as_value(value))
+            if isinstance(value, str) and value.startswith(("[", "{")):
+                yield values.as_input(value, "json", True)
 
 
 def input_files(program: DecodedProgram, given: Mapping[str, Value], config: Config) -> list[str]:

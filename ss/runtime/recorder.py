@@ -12,9 +12,11 @@ from ss.journal.journal import Journal
 from ss.journal.reuse import Reuse
 from ss.journal.tries import Tries
 from ss.models import base
+from ss.runtime.collisions import Collisions
 from ss.runtime.performer import Performer
 from ss.runtime.session import Session
 from ss.values import Value
+from ss.vm.machine import Machine
 
 UNFINISHED_HINT = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
 
@@ -30,13 +32,17 @@ class Interrupted(Stopped):
 class Recorder:
     """Stands between the runner and the Performer, adding the journal, `--reuse` and the spending limits."""
 
-    def __init__(self, session: Session, performer: Performer, journal: Journal, reuse: Reuse) -> None:
+    def __init__(
+        self, session: Session, performer: Performer, journal: Journal, reuse: Reuse, machine: Machine
+    ) -> None:
         self.session = session
         self.performer = performer
         self.journal = journal
         self.reuse = reuse
         self.calls = self.tokens = 0  # a call counts when it starts
         self.stopping = False
+        self.versions = session.versions
+        self._collisions = Collisions(machine, session.files)
 
     def calls_left(self) -> float:
         """How many more model calls the spending limits allow."""
@@ -68,6 +74,8 @@ class Recorder:
     def take_known(self, request: EffectRequest) -> Outcome | None:
         """Like `known`, for the VM's own call: a reused answer is used up, and copied into this run's journal."""
         known = self._settled(request)
+        if known and known.state == "done":
+            self._collisions.note(request)
         if self.reuse.runs:
             if known is None and (known := self._reused(request)):
                 self.journal.record(request, "done", known.value, Cost(known.model))
@@ -149,7 +157,21 @@ class Recorder:
             self.journal.record(request, "started", None, cost)
         elif resume == "go on":
             return await self._go_on(request, call, past.value if past and isinstance(past.value, list) else [], cost)
+        if "files" in (call.tool.access.reads, call.tool.access.changes):
+            return await self._use_files(request, call)
         return await self.performer.use(call)
+
+    async def _use_files(self, request: EffectRequest, call: UseTool) -> Value:
+        """Only the VM makes such a call, and the call never waits, so nothing else touches the files meanwhile."""
+
+        async def use() -> Value:
+            with self.session.files.following(self.versions):
+                return await self.performer.use(call)
+
+        self._collisions.check(request)
+        value = await self.session.reading.asking(use)
+        self._collisions.note(request)
+        return value
 
     async def _go_on(self, request: EffectRequest, call: UseTool, answers: list[str], cost: Cost) -> Value:
         def keep(answer: str) -> None:

@@ -53,7 +53,7 @@ class Runner:
         self.machine = Machine(link(program), dict(inputs), settings.max_steps, settings.first)
         self.machine.steps.outlive_failure = settings.shows_registers
         self.reuse = reuse or Reuse(None)
-        self._recorder = Recorder(session, performer, self.journal, self.reuse)
+        self._recorder = Recorder(session, performer, self.journal, self.reuse, self.machine)
         self._calls: CallPool | None = None
         self._lookahead: Lookahead | None = None
         self._driving: anyio.CancelScope | None = None

@@ -19,10 +19,13 @@ from ss.loading.loader import Loaded, Loader
 from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.runtime.performer import LocalPerformer
+from ss.runtime.reading import ReadPermission
 from ss.runtime.settings import Settings
 from ss.tools.catalog import BUILTINS
 from ss.tools.files.aside import FilesAside
+from ss.tools.files.bounds import Bounds, OutOfBounds
 from ss.tools.files.folder import Files
+from ss.tools.files.versions import Versions
 from ss.values import Value
 
 if TYPE_CHECKING:
@@ -44,6 +47,11 @@ class Usage:
         self.tokens += reply.prompt_tokens + reply.completion_tokens
 
 
+def _folder_of(program: Path | None) -> list[Path]:
+    """A program that is piped in, as /dev/stdin, has no folder."""
+    return [program.absolute().parent] if program and (program.is_file() or not program.exists()) else []
+
+
 class Session:
     """Owns the config, the models and the performer. Use it with `async with`, which closes what it opened."""
 
@@ -57,7 +65,11 @@ class Session:
         self.secrets = secrets_of(self.config)
         self.console = console = Discreet(console, self.secrets)
         self.models = Models(self.config, console.note, settings.local_model)
-        self.files = (FilesAside if settings.dry_run else Files)(settings.folder, settings.allow_write)
+        bounds = Bounds(settings.folder, settings.allow_write, [*settings.allow_read, *_folder_of(program)])
+        bounds.allow_named(() if self.config.from_folder else self.config.inputs.values())
+        self.files = (FilesAside if settings.dry_run else Files)(settings.folder, bounds)
+        self.reading = ReadPermission(program, settings, bounds, console)
+        self.versions = Versions()
         self.builtins = BUILTINS | {name: signature_of(f, EXTERNAL, name) for name, f in settings.functions.items()}
         self.usage = Usage()
         self._decoders: dict[Path, FileDecoder] = {}
@@ -77,7 +89,8 @@ class Session:
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders = {}
-        loader = Loader(self.builtins, self._decode, self._may_connect, self._connect, self.settings.start_servers)
+        start = self.settings.start_servers
+        loader = Loader(self.builtins, self._decode, self.reading.require, self._may_connect, self._connect, start)
         loaded = await loader.load(path, text, earlier)
         if locked := [entry for source in loaded.sources for entry in source.entries if entry.via == "lock"]:
             from ss.runtime.seen import find_unseen
@@ -137,9 +150,12 @@ class Session:
     def _glance(self, call: UseTool) -> Value:
         """Read a file now, so that the decoder can see what a table holds.
 
-        A pipe can be read only once: it gives None.
+        It gives None for a pipe, which can be read only once, and for a place that the program may not read.
         """
-        return self.performer.peek(call) if os.path.isfile(self.files.locate(call.path or "")) else None
+        try:
+            return self.performer.peek(call) if os.path.isfile(self.files.locate(call.path or "")) else None
+        except OutOfBounds:
+            return None
 
     def save_readings(self) -> None:
         """Write the lock files of the program that was loaded last."""

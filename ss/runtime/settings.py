@@ -22,6 +22,7 @@ class Settings:
     decode: DecodeMode = "auto"
     jobs: int | None = None
     max_steps: int = limits.STEPS
+    allow_read: Sequence[Path] = ()
     allow_write: Sequence[Path] = ()
     allow_local: bool = False
     allow_shell: bool = False

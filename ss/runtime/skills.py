@@ -13,6 +13,7 @@ from ss.diagnostics import Problem, Span
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.starting import new_run
+from ss.tools.files.versions import Versions
 from ss.values import Value
 
 _RESULT = "(result)"  # no program can spell a register with brackets, so these never clash with its own
@@ -51,6 +52,7 @@ class Skills:
         call = op.Call(tool=name, named=named, target=_register(_RESULT))
         program = _definitions_only(self.program)
         program.main.lines.append(Line(self._spans[name], call))
+        self.session.versions = Versions()  # what one call has read does not bind the next
         runner = Runner(self.session, self.session.performer, program, {})
         runner.preset([*self._top_levels[:-1], self._top_levels[-1] | given])
         await runner.run()

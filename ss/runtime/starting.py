@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ss import opcodes as op
@@ -15,14 +16,16 @@ from ss.journal.reuse import Reuse
 from ss.journal.runs import Run
 from ss.journal.stored import load_program
 from ss.journal.undo import changes_of
+from ss.loading.loader import imported_file
 from ss.runtime.dry import DryPerformer
-from ss.runtime.inputs import input_files, settle
+from ss.runtime.inputs import input_files, paths_in, settle
 from ss.runtime.performer import SHELL_IS_OFF, Performer
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.tools.catalog import BUILTINS
 from ss.tools.files.aside import FilesAside
+from ss.tools.files.versions import ABSENT
 from ss.values import Value, to_text
 
 
@@ -35,7 +38,11 @@ def refuse_if_unfit(session: Session, program: DecodedProgram) -> None:
 def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value], journaled: bool = True) -> Runner:
     """Build the runner for a new run, and begin its journal. Raises Refused if an input or the set-up is wrong."""
     refuse_if_unfit(session, program)
-    settings, inputs = session.settings, settle(program, given, session.files, session.config)
+    settings, files = session.settings, session.files
+    allow_given(session, given)
+    _protect(session, program)
+    with files.following(session.versions):
+        inputs = settle(program, given, files, session.config)
     reuse = Reuse(program.main.file if settings.reuse else None)
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
@@ -50,6 +57,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
         "config_from_folder": session.config.from_folder,
+        "allow_read": [str(each) for each in (*settings.allow_read, *filter(os.path.exists, files.bounds.named))],
         "allow_write": [str(folder) for folder in settings.allow_write],
         "reused": reuse.runs,
         "files": fingerprints(sources, session.files),
@@ -62,8 +70,34 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     begun = journal.begin(program, inputs, settings.folder, kept, session.secrets, settings.run_name)
     copies.expire()
     if not settings.dry_run:
-        session.files.keeper = JournalKeeper(begun, session.console.warn)
+        _keep_files(session, begun)
     return Runner(session, _performer(session, begun.run), program, inputs, begun, reuse)
+
+
+async def ask_to_read_inputs(session: Session, program: DecodedProgram, given: Mapping[str, Value]) -> None:
+    """Ask about each `file` input whose default lies in another place. `new_run` reports those that are refused."""
+    allow_given(session, given)
+    with suppress(Problem):
+        for name in input_files(program, given, session.config):
+            await session.reading.require(name)
+
+
+def allow_given(session: Session, given: Mapping[str, Value]) -> None:
+    """Let the program read the paths among its inputs, unless a trigger gave them: a webhook's sender is no user."""
+    if not session.settings.trigger:
+        session.files.bounds.allow_named(paths_in(given))
+
+
+def _protect(session: Session, program: DecodedProgram) -> None:
+    modules = program.modules
+    lists = (imported_file(each.source, Path(each.base)) for module in modules for each in module.servers.values())
+    sources = (f"{module.file}{ending}" for module in modules for ending in ("", ".lock"))
+    session.files.bounds.protect(filter(None, (session.config.path, *lists, *sources)))
+
+
+def _keep_files(session: Session, opened: journal.JournalReader) -> None:
+    session.files.keeper = keeper = JournalKeeper(opened, session.console.warn)
+    keeper.keep_versions(session.versions)
 
 
 def _performer(session: Session, run: str | None) -> Performer:
@@ -84,12 +118,14 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
     settings = Settings(
         config=Path(kept["config"]) if kept["config"] else None,
         config_from_folder=kept.get("config_from_folder", False) and "config" not in changes,
-        allow_write=[Path(folder) for folder in kept["allow_write"]],
+        allow_read=[*map(Path, kept.get("allow_read", []))],
+        allow_write=[*map(Path, kept["allow_write"])],
         folder=Path(run.folder),
         **{name: kept[name] for name in _KEPT if name in kept},
     )
     changed = dataclasses.replace(settings, **changes)  # type: ignore[arg-type]
-    return dataclasses.replace(changed, allow_write=list(dict.fromkeys([*settings.allow_write, *changed.allow_write])))
+    reads, writes = [*settings.allow_read, *changed.allow_read], [*settings.allow_write, *changed.allow_write]
+    return dataclasses.replace(changed, allow_read=reads, allow_write=writes)
 
 
 async def resumed_run(session: Session, run: Run) -> Runner:
@@ -113,7 +149,11 @@ async def resumed_run(session: Session, run: Run) -> Runner:
         raise Refused(problem.diagnostics) from None
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
     loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
-    session.files.keeper = JournalKeeper(reopened, session.console.warn)
+    _protect(session, loaded)
+    _keep_files(session, reopened)
+    if "allow_read" not in kept:  # a journal from before version 5 shows only by its results which files were edited
+        edited = map(session.files.bounds.resolve, changed_files(run, BUILTINS, session.performer.peek))
+        session.versions.known |= dict.fromkeys(edited, (ABSENT, ABSENT))
     session.files.changed |= {each.file: each.kind != "made" for each in changes_of(run) if each.kind != "folder"}
     return Runner(session, _performer(session, run.id), loaded, inputs, reopened, reuse)
 

@@ -48,7 +48,7 @@ class DocumentTools(Toolbox):
         """An .eml file as {from, to, subject, date, text, attachments}."""
         from ss.tools.documents.mail.reader import mail_record
 
-        return mail_record(self.files.locate(path))
+        return mail_record(self.files.source(path))
 
     @tool(
         access.READS_FILE,

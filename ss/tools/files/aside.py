@@ -6,9 +6,10 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+from ss.tools.files.bounds import Bounds
 from ss.tools.files.folder import Files
 
 
@@ -17,8 +18,8 @@ class FilesAside(Files):
 
     scratch: Path
 
-    def __init__(self, folder: Path, also_writable: Iterable[Path] = ()) -> None:
-        super().__init__(folder, also_writable)
+    def __init__(self, folder: Path, bounds: Bounds | None = None) -> None:
+        super().__init__(folder, bounds)
         self._scratch = tempfile.TemporaryDirectory(prefix="strusky-dry-")
         self.scratch = Path(os.path.realpath(self._scratch.name))
         self._moved: dict[Path, Path] = {}  # each file that would be gone, and where it would be, aside

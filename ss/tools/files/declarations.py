@@ -8,13 +8,13 @@ from ss.values import Value
 
 
 class FileTools(Toolbox):
-    @tool(access.READS_FILE, gives="whether {path} exists", example="%print (%exists absent.txt)  # prints: false")
+    @tool(access.FINDS_FILES, gives="whether {path} exists", example="%print (%exists absent.txt)  # prints: false")
     def exists(self, path: FilePath) -> bool:
         """Whether a file or folder exists."""
         return self.files.exists(path)
 
     @tool(
-        access.READS_FILE,
+        access.FINDS_FILES,
         gives="the list of files in the folder {dir}",
         example=(
             '%write letters/ada.txt "Dear Ada"\n%print (%list_files ./letters "*.txt")  # prints: ["letters/ada.txt"]'

@@ -1,10 +1,10 @@
-"""Reading, writing and listing files. Writes stay inside the folders that the user allowed."""
+"""Reading, writing and listing files. Both stay inside the places that the user allowed."""
 
 import errno
 import os
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
@@ -13,11 +13,10 @@ from typing import Protocol
 
 from ss import atomic, disk
 from ss.diagnostics import Problem
+from ss.tools.files.bounds import Bounds
 from ss.tools.files.contents import check_addable, contents_of, entry_after
+from ss.tools.files.versions import Versions, extended, hash_of
 from ss.values import Value
-
-# Making paths takes longer than adding a line to a file, so what needs no disk is remembered.
-_path, _is_inside = lru_cache(256)(Path), lru_cache(256)(Path.is_relative_to)
 
 
 @lru_cache(256)
@@ -41,9 +40,10 @@ class Keeper(Protocol):
 class Files:
     """The file system as a program sees it, with paths relative to the run's folder."""
 
-    def __init__(self, folder: Path, also_writable: Iterable[Path] = ()) -> None:
+    def __init__(self, folder: Path, bounds: Bounds | None = None) -> None:
         self.folder = folder
-        self.writable = [Path(os.path.realpath(folder / each)) for each in (Path(), *also_writable)]
+        self.bounds = bounds or Bounds(folder)
+        self._versions: Versions | None = None
         self.scratch: Path | None = None  # where a dry run keeps what it writes
         self.keeper: Keeper | None = None
         self.changed: dict[Path, bool] = {}  # each file that has been written, and whether it was there before
@@ -52,18 +52,39 @@ class Files:
         """Resolve a program's path against the run's folder, expanding `~`. It checks no permission."""
         return _from_here(self.folder, os.path.expanduser(path), os.getcwd())
 
+    def source(self, path: str, names_only: bool = False) -> Path:
+        """Locate a file or folder to read. Raises OutOfBounds."""
+        with suppress(ValueError):  # no file has such a name, as the read will say
+            real = self.bounds.to_read(path)
+            if self._versions and not names_only:
+                self._versions.read(real)
+        return self.locate(path)
+
+    @contextmanager
+    def following(self, versions: Versions) -> Iterator[None]:
+        """Inside the block, reads and writes are those of the run that owns `versions`, and not a look ahead."""
+        self._versions = None if self.scratch else versions
+        try:
+            yield
+        finally:
+            self._versions = None
+
+    def refuse_if_edited(self, real: Path) -> None:
+        if self._versions:
+            self._versions.refuse_if_edited(real, self.shown(real))
+
     def shown(self, real: Path) -> str:
         """A resolved path as a message should name it."""
-        return str(real.relative_to(self.writable[0]) if real.is_relative_to(self.writable[0]) else real)
+        return str(real.relative_to(self.bounds.folder) if real.is_relative_to(self.bounds.folder) else real)
 
     def read(self, path: str, encoding: str = "", attachments: bool = False) -> str:
         from ss.tools.documents.text import document_text
 
-        return document_text(self.locate(path), encoding, attachments)
+        return document_text(self.source(path), encoding, attachments)
 
     def exists(self, path: str) -> bool:
         try:
-            self.locate(path).stat()
+            self.source(path, names_only=True).stat()
         except (FileNotFoundError, NotADirectoryError):
             return False
         except (OSError, ValueError) as error:
@@ -88,15 +109,12 @@ class Files:
         return [(Path(folder) / name).as_posix() for name in sorted(names) if fnmatchcase(name.lower(), pattern)]
 
     def _names_in(self, folder: str) -> set[str]:
-        with os.scandir(self.locate(folder)) as entries:
+        with os.scandir(self.source(folder, names_only=True)) as entries:
             return {entry.name for entry in entries if entry.is_file()}
 
     def target(self, path: str) -> Path:
-        """Resolve `..` and symbolic links in a path to write. Raises Problem if it is outside the writable folders."""
-        real = _path(os.path.realpath(os.path.join(self.folder, os.path.expanduser(path))))
-        if not any(_is_inside(real, folder) for folder in self.writable):
-            title = f"Cannot write {path}: it is outside the folder that the program runs in."
-            raise Problem(title, f"Write inside this folder, or allow it with --allow-write {real.parent}")
+        """Resolve `..` and symbolic links in a path to write. Raises Problem if it may not be written."""
+        real = self.bounds.to_write(path)
         if path.endswith("/") or real.is_dir():
             raise IsADirectoryError
         return real
@@ -114,8 +132,12 @@ class Files:
         except (OSError, ValueError) as error:
             raise disk.file_problem("write", path, error) from None
 
-    def replacing(self, target: Path, data: bytes | Path | None) -> AbstractContextManager[None]:
-        return self.keeper.replacing(target, data) if self.keeper else nullcontext()
+    @contextmanager
+    def replacing(self, target: Path, data: bytes | Path | None) -> Iterator[None]:
+        self.refuse_if_edited(target)
+        followed = self._versions.changing(target, lambda _: hash_of(data)) if self._versions else nullcontext()
+        with followed, self.keeper.replacing(target, data) if self.keeper else nullcontext():
+            yield
 
     def take(self, source: Path, target: Path) -> None:
         """Move a file onto a target that has been prepared."""
@@ -154,8 +176,11 @@ class Files:
         except (OSError, ValueError) as error:
             raise disk.file_problem("add to", path, error) from None
 
-    def _appending(self, target: Path, data: bytes) -> AbstractContextManager[None]:
-        return self.keeper.appending(target, data) if self.keeper else nullcontext()
+    @contextmanager
+    def _appending(self, target: Path, data: bytes) -> Iterator[None]:
+        followed = self._versions.changing(target, lambda now: extended(now, data)) if self._versions else nullcontext()
+        with followed, self.keeper.appending(target, data) if self.keeper else nullcontext():
+            yield
 
     def prepared(self, target: Path, whole: bool) -> Path:
         """Make the folders for a write, and give the file that takes it. `whole` asks for what it holds now."""

@@ -27,8 +27,12 @@ class Transfer:
     def make(self, replace: bool) -> None:
         files = self._files
         try:
+            if self._moves:  # a person is not asked to allow the read of a file that cannot be moved anyway
+                files.bounds.to_write(self._source)
             source = self._checked_source()
             real = files.target(self._source) if self._moves else None
+            if real:
+                files.refuse_if_edited(real)
         except (OSError, ValueError) as error:
             raise disk.file_problem(self._verb, self._source, error) from None
         try:
@@ -44,7 +48,7 @@ class Transfer:
             raise disk.file_problem(f"{self._verb} {self._source} to", self.to, error) from None
 
     def _checked_source(self) -> Path:
-        source = self._files.locate(self._source)
+        source = self._files.source(self._source, names_only=True)
         if stat.S_ISDIR(mode := source.stat().st_mode):
             raise IsADirectoryError
         if not stat.S_ISREG(mode) or (self._moves and source.is_symlink()):

@@ -47,7 +47,7 @@ class ReportTools(Toolbox):
         does="write a report of {parts} to the file {path}, replacing what it held",
         example='%report sales.html ["# Sales", "Tea sold **best**.", [{"item": "tea", "price": 4}]]',
     )
-    def report(self, path: FilePath, parts: Value) -> None:
+    def report(self, path: FilePath, parts: Value, replace: bool = False) -> None:
         """Make a .docx or .html report from a list of texts, tables and pictures. Text is Markdown."""
         self.files.save(path, lambda: _report_bytes(Path(path), parts))
 

@@ -34,4 +34,4 @@ class TableTools(Toolbox):
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
         options = Options(sheet, values.to_whole(header), separator, decimal, dates, as_text, totals, merged, encoding)
-        return read_table(self.files.locate(path), options)
+        return read_table(self.files.source(path), options)

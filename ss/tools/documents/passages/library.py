@@ -120,7 +120,7 @@ class Library:
             index.remove(name)
         new = 0
         for name in names:
-            stamp = _stamp(name, place := self._files.locate(name))
+            stamp = _stamp(name, place := self._files.source(name))
             if name not in index.files or index.files[name].stamp != stamp:
                 index.add(name, place, stamp)
                 new += len(index.files[name].ids)

@@ -9,6 +9,7 @@ from ss import disk
 from ss.diagnostics import Problem
 from ss.tools.documents import office
 from ss.tools.documents.text import KINDS, MAIL, PDF, PICTURE, WORD, document_text
+from ss.tools.files.bounds import OutOfBounds
 from ss.tools.files.folder import Files
 
 FILES = 10_000
@@ -38,7 +39,7 @@ def files_under(files: Files, top: str) -> Iterator[str | Problem]:
             names = files.listing(folder)
             waiting += [(Path(folder) / name).as_posix() for name in _subfolders(files, folder, Path(real))]
         except Problem as problem:
-            if folder == top:
+            if folder == top or isinstance(problem, OutOfBounds):
                 raise
             yield problem
             continue
