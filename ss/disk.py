@@ -2,7 +2,7 @@
 
 import codecs
 import errno
-from contextlib import suppress
+import re
 from pathlib import Path
 
 from ss.diagnostics import Fatal, Problem
@@ -10,7 +10,17 @@ from ss.diagnostics import Fatal, Problem
 _MARKED = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
 }
+_BINARY = re.compile(rb"[\0-\x08]")
+_SAVE_AGAIN = (
+    "Open the file and save it again as UTF-8 (in Excel: CSV UTF-8).\n"
+    'In %read and %read_table you can name its encoding instead, as in encoding="{}". Then check the letters.'
+)
+_USUAL = (
+    'Usual ones are encoding="cp1252" (Western), "cp1250" (Central European), "cp1251" (Cyrillic), "mac_roman",\n'
+    '"gbk" (Chinese) and encoding="shift_jis" (Japanese).'
+)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -31,16 +41,35 @@ def read_text(path: Path, limit: int, encoding: str = "") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def as_text(path: Path, data: bytes) -> str:
-    """Decode a file's bytes, or raise Problem if they are not text. `path` is only for the message."""
-    text = _decode(data)
-    if text is None or "\0" in text:
-        hint = (
-            "If it is text, open it in your editor and save it again as UTF-8. %read also takes .pdf and .docx.\n"
-            'In %read and %read_table you can name its encoding instead, as in encoding="shift_jis".'
-        )
-        raise Problem(f"{path} is not a text file, or not one saved as UTF-8, UTF-16 or Windows-1252.", hint)
+def as_text(path: Path | str, data: bytes, fix: str = _SAVE_AGAIN) -> str:
+    """Decode bytes, or raise Problem if they are not text or cannot be told. `path` and `fix` are for the message."""
+    encoding = next((name for name, marks in _MARKED.items() if data.startswith(marks)), "utf-8")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        if encoding == "utf-8" and _BINARY.search(data):
+            raise _not_text(path, fix) from None
+        from ss import code_pages
+
+        if encoding != "utf-8" or code_pages.is_damaged_utf8(data):
+            title = f"Line {line} of {path} has a damaged letter, or one in another encoding than the rest."
+            raise Problem(title, f"Type that letter again. {fix.format('cp1252')}") from None
+        likely, sure = code_pages.guess(data)
+        if not sure:
+            title = f"Line {line} of {path} has letters that are not saved as UTF-8, and their encoding cannot be told."
+            raise Problem(title, f"{fix.format(likely)}\n{_USUAL}") from None
+        text = data.decode(likely)
+    if "\0" in text:
+        raise _not_text(path, fix)
     return text
+
+
+def _not_text(path: Path | str, fix: str) -> Problem:
+    return Problem(
+        f"{path} is not a text file: it holds bytes that no text has.",
+        f"If it is text after all: {fix.format('utf-16-le')}",
+    )
 
 
 def _decode_as(path: Path, data: bytes, encoding: str) -> str:
@@ -63,14 +92,6 @@ def _decode_as(path: Path, data: bytes, encoding: str) -> str:
 
 def needs_no_encoding(path: Path) -> Problem:
     return Problem(f"{path} is not a plain text file, so it has no encoding to name.", "Leave out encoding=.")
-
-
-def _decode(data: bytes) -> str | None:
-    """A byte order mark decides, then UTF-8, then Windows-1252. Anything else would be a guess."""
-    for encoding in [name for name, marks in _MARKED.items() if data.startswith(marks)][:1] or ["utf-8", "cp1252"]:
-        with suppress(UnicodeDecodeError):
-            return data.removeprefix(codecs.BOM_UTF8).decode(encoding)
-    return None
 
 
 def file_problem(verb: str, path: Path | str, error: OSError | ValueError) -> Problem:

@@ -36,6 +36,6 @@ def test_accents_sort_with_their_letters(run):
 
 
 def test_a_binary_file_gets_our_message_alone(run, folder, caplog):
-    (folder / "a.bin").write_bytes(b"\x81\x8d\xff")
+    (folder / "a.bin").write_bytes(b"\x81\x8d\xff\x01")
     assert run("%print (%read a.bin)").err.startswith("main.ss:1: error: a.bin is not a text file")
     assert not caplog.records

@@ -10,7 +10,7 @@ from pathlib import Path
 import anyio
 from anyio.abc import ByteReceiveStream, Process
 
-from ss import limits, values
+from ss import disk, limits, values
 from ss.diagnostics import Problem, shorten
 from ss.tools.system import windows
 from ss.values import Value
@@ -49,7 +49,15 @@ async def run_command(command: Value, folder: Path, seconds: float) -> str:
         raise Problem(
             f"{name} failed with status {process.returncode}{': ' + said if said else '.'}", "Try it by hand."
         )
-    return out.decode(errors="replace").replace("\r\n", "\n").removesuffix("\n")
+    # Some programs put a zero byte between names, as `find -print0` does, and that is text here.
+    with suppress(UnicodeDecodeError):
+        return _trimmed(out.decode("utf-8-sig"))
+    fix = 'Have it write to a file, and %read that with its encoding named, as in encoding="{}".'
+    return _trimmed(disk.as_text(f"what {name} printed", bytes(out), fix))
+
+
+def _trimmed(text: str) -> str:
+    return text.replace("\r\n", "\n").removesuffix("\n")
 
 
 async def _drain(process: Process, stream: ByteReceiveStream | None, kept: bytearray) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_body_declared_encoding
 
+from ss import disk
 from ss.diagnostics import Problem
 from ss.tools.documents.mail import message, words
 from ss.tools.documents.mail.message import Part
@@ -52,7 +53,8 @@ class Mail:
         if part.is_multipart():
             texts = [(child.kind, text) for child in part.children if (text := self._text(child)).strip()]
             return _best(texts) if part.kind == "multipart/alternative" else "\n\n".join(text for _, text in texts)
-        data, charset = message.contents(self._path, part), words.parameter(part, "charset") or self._charset
+        data, charset = message.contents(self._path, part), words.parameter(part, "charset")
+        charset = self._charset if words.is_unnamed(charset) else charset
         name = words.parameter(part, "filename", "content-disposition") or words.parameter(part, "name")
         if name or is_attached or part.kind not in (*_TEXT, *_MAILS):
             self._attach(name, part.kind, data, charset)
@@ -71,7 +73,10 @@ class Mail:
 
     def _body(self, part: Part, data: bytes, charset: str) -> str:
         is_html = part.kind == "text/html"
-        text, note = words.body(data, charset or (is_html and html_body_declared_encoding(data)) or "")
+        if not (charset := charset or (is_html and html_body_declared_encoding(data)) or ""):
+            fix = 'The mail names no encoding. Give it to %read with one, as in encoding="{}". Then check the letters.'
+            disk.as_text(f"the text of {self._path}", data.replace(b"\0", b" "), fix)
+        text, note = words.body(data, charset)
         if is_html:
             from ss.tools.documents.mail.markup import seen_text
 

@@ -20,9 +20,14 @@ _NAME = re.compile(rf'"((?:[^"\\]|\\.){{0,1000}})"(?!@)|{_ENCODED.pattern}')
 _LOST = "[Some characters of this mail could not be read, each shown as \ufffd.]"
 
 
+def is_unnamed(charset: str) -> bool:
+    """Mail that says ASCII often is not."""
+    return charset.lower() in ("", "us-ascii", "ascii", "unknown-8bit")
+
+
 def decoded(data: bytes, charset: str) -> str:
-    """Bytes as text, with \ufffd for those that do not fit. Mail that says ASCII often is not."""
-    if charset.lower() in ("", "us-ascii", "ascii", "unknown-8bit"):
+    """Bytes as text, with \ufffd for those that do not fit, or whose encoding cannot be told."""
+    if is_unnamed(charset):
         with suppress(Problem):
             return disk.as_text(Path(), data)
     with suppress(LookupError, ValueError):
