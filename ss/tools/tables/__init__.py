@@ -14,6 +14,7 @@ totals        finds the rows that add up other rows
 columns       infers each column's type
 writer        lays a value out as rows, and makes a whole CSV or TSV table, for %write
 book_writer   makes a workbook of one sheet or several, for %write
+losses        what replacing a workbook would destroy, for %write
 display       how numbers, lists and records are shown in a workbook or a report
 appender      makes further rows, for %append_to_file
 

@@ -5,6 +5,7 @@ import io
 import re
 from itertools import count, zip_longest
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
@@ -15,6 +16,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from ss import values
 from ss.diagnostics import Problem, shorten
 from ss.tools.tables import display
+from ss.tools.tables.losses import LONE_SHEET, seal_of
 from ss.tools.tables.writer import grid_of
 from ss.values import Value
 
@@ -48,12 +50,14 @@ def workbook_bytes(data: Value) -> bytes:
             raise Problem(title, "Put the rows in one list, with a field that says which group each is in.")
         sheets = dict(zip(_sheet_names(list(data)), (_field_columns(*each) for each in data.items()), strict=True))
     else:
-        sheets = {"Sheet": _columns(grid_of(data))}
+        sheets = {LONE_SHEET: _columns(grid_of(data))}
     book = Workbook(write_only=True)
     book.properties.creator = None
     for name, columns in sheets.items():
         _fill(book.create_sheet(name), columns)
     book.save(file := io.BytesIO())
+    with ZipFile(file, "a") as archive:
+        archive.comment = seal_of(archive)
     return file.getvalue()
 
 

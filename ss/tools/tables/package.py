@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, XMLPullParser
 from zipfile import ZipFile
@@ -25,6 +25,11 @@ class Package:
     def has(self, part: str) -> bool:
         return _key(part) in self._names
 
+    def open(self, part: str) -> IO[bytes]:
+        if not self.has(part):
+            raise ValueError(f"its part {part} is missing")
+        return self._archive.open(self._names[_key(part)])
+
     def related(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and the name of each part that this one points to, by id. The package itself is `""`."""
         folder, name = posixpath.split(part)
@@ -43,9 +48,7 @@ class Package:
 
         Names are taken in the namespace of the part's root, so Strict Open XML reads like the usual kind.
         """
-        if not self.has(part):
-            raise ValueError(f"its part {part} is missing")
-        with self._archive.open(self._names[_key(part)]) as file:
+        with self.open(part) as file:
             # Entities can only be declared before the root, so the faster parser is safe for the rest.
             _, root = next(iterparse(file, ("start",), forbid_dtd=True))
             wanted = {namespace(root) + name: name for name in names}
