@@ -73,7 +73,7 @@ def connect(path: Path) -> sqlite3.Connection:
             [version] = database.execute("PRAGMA user_version").fetchone()
             if version > len(MIGRATIONS):
                 raise Fatal(f"This folder's memory, {path}, is from a newer Strusky.", "Upgrade Strusky to use it.")
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
             if steps := "".join(list(MIGRATIONS.values())[version:]):
                 database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {len(MIGRATIONS)}; COMMIT")
         except BaseException:

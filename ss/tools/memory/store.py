@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import cached_property
@@ -24,6 +25,8 @@ _FILLER = re.compile(
     "a|about|an|and|are|as|at|be|by|can|did|do|does|for|from|has|have|how|i|in|is|it|me|my|of|on|or|our|s|that|the|"
     "this|to|was|we|were|what|when|where|which|who|why|with|you"
 )
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")  # Thai to Chinese
+_SCRUB = "INSERT INTO words (words) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)"
 _HAS_TAGS = "NOT EXISTS (SELECT value FROM json_each(:tags) EXCEPT SELECT value FROM json_each(entries.tags))"
 
 
@@ -33,6 +36,7 @@ class SqliteMemory:
     def __init__(self, project: Path, get_embedder: Callable[[], Embedder], notify: Callable[[str], None]) -> None:
         self.path = memory_path(project)
         self._get_embedder, self._notify = get_embedder, notify
+        self._forgot = False
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
@@ -53,7 +57,9 @@ class SqliteMemory:
 
     def close(self) -> None:
         if "_database" in vars(self):
-            self._database.close()
+            with reporting(self.path), closing(self._database):
+                if self._forgot:  # the word index and the log still hold its words. Once a run, as this rewrites both
+                    self._database.executescript(_SCRUB)
 
     async def remember(self, key: str, text: str, tags: list[str]) -> None:
         row = {"key": key, "text": text, "tags": json.dumps(tags)}
@@ -72,7 +78,7 @@ class SqliteMemory:
 
     async def forget(self, key: str) -> None:
         with reporting(self.path), self._database as database:
-            database.execute("DELETE FROM entries WHERE key = ?", [key])
+            self._forgot |= database.execute("DELETE FROM entries WHERE key = ?", [key]).rowcount > 0
 
     async def query(self, query: str, mode: str, limit: int, tags: list[str]) -> list[dict[str, Value]]:
         with reporting(self.path):
@@ -96,6 +102,21 @@ class SqliteMemory:
             return self._items(sorted(mixed.items(), key=lambda each: -each[1]), limit)
 
     def _by_words(self, query: str, limit: int, tags: list[str]) -> dict[int, float]:
+        scores = Counter(self._by_pairs(query, limit, tags))
+        scores.update(self._by_index(query, limit, tags))
+        return dict(scores.most_common(limit))
+
+    def _by_pairs(self, query: str, limit: int, tags: list[str]) -> dict[int, float]:
+        """The index cannot see words in a script without spaces. There, each shared pair of letters scores 1."""
+        pairs = {run[at : at + 2] for run in _UNSPACED.findall(query) for at in range(max(len(run) - 1, 1))}
+        sql = (
+            "SELECT id, (SELECT count(*) FROM json_each(:pairs) WHERE instr(text, value)) AS s FROM entries "
+            f"WHERE s AND {_HAS_TAGS} ORDER BY s DESC LIMIT :n"
+        )
+        asked = {"pairs": json.dumps([*pairs]), "tags": json.dumps(tags), "n": limit}
+        return dict(self._database.execute(sql, asked)) if pairs else {}
+
+    def _by_index(self, query: str, limit: int, tags: list[str]) -> dict[int, float]:
         """BM25 scores by id, for entries with any of the words. Each word is quoted, so none is read as FTS syntax."""
         words = list(dict.fromkeys(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", query).lower())))
         tagged = f"AND EXISTS (SELECT 1 FROM entries WHERE id = words.rowid AND {_HAS_TAGS})" if tags else ""
