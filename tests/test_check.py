@@ -11,6 +11,7 @@ CASES = [
     ("unshaped-comparison", 2, '$a = infer "Late?"\nif $a == "yes":\nend'),
     ("lone-value", 2, 'input $k\nif $k == "a" or "b":\nend'),
     ("lone-value", 2, 'input $k\nif "a" or "b" in $k:\nend'),
+    ("uncompared-reply", 2, '$a = %ask "Send?"\nif not $a:\nend'),
     ("lost-change", 2, "for each $r in [{}]:\n$r.a = 1\nend"),
     ("bad-update", 1, "update each $r in [1]:\nend"),
     ("swapped-arguments", 2, "input $t\n%write $t out.txt"),

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ss import opcodes as op
-from ss import values
 from ss.analysis.mutations import unconfirmed_mutations
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.checks import changed_by, is_fail, registers_set
+from ss.compiler.conditions import tested
 from ss.compiler.envelopes import envelopes
 from ss.compiler.program import DecodedProgram, Line, Module
 from ss.compiler.updates import lost_changes
@@ -85,14 +85,6 @@ def _in_line(line: Line) -> Iterator[Diagnostic]:
 def _slips(node: op.Node, line: Line) -> Iterator[Diagnostic]:
     """Warn of expressions that read well in English but mean something else here."""
     match node:
-        case op.Binary(operator="or" | "and", left=left, right=right) if isinstance(line.opcode, op.Conditional):
-            if (alone := _lone_value(left, right)) is None:
-                return
-            title = (
-                f"{values.to_json(alone)} stands alone beside `{node.operator}`, so it is not compared with anything."
-            )
-            hint = 'Write each comparison in full: $kind == "a" or $kind == "b". Or use a list: $kind in ["a", "b"]'
-            yield _warn("lone-value", line, title, hint)
         case op.Calling(
             tool="write" | "append_to_file", args=(op.Register() | op.InferExpr(), op.Constant(value=str(name)))
         ):
@@ -105,15 +97,6 @@ def _slips(node: op.Node, line: Line) -> Iterator[Diagnostic]:
                     title = f"This puts the whole of ${first.name} in the text, and then ${key.name} in brackets."
                     hint = f"To pick one part, put braces around it all, as in ${{{first.name}[${key.name}]}}"
                     yield _warn("part-in-text", line, title, hint)
-
-
-def _lone_value(left: op.Expr, right: op.Expr) -> values.Value:
-    """The constant that is compared with nothing: the "b" of `$x == "a" or "b"`, or of `"b" or "a" in $x`."""
-    for lone, test, operators in ((right, left, ("==", "!=", "in", "not in")), (left, right, ("in", "not in"))):
-        compares = any(isinstance(part, op.Binary) and part.operator in operators for part in _tested(test))
-        if compares and isinstance(lone, op.Constant) and not isinstance(lone.value, bool):
-            return lone.value
-    return None
 
 
 def _is_free_text(node: object, registers: set[str], skills: set[str]) -> bool:
@@ -140,19 +123,10 @@ def _returns_free_text(lines: list[Line]) -> bool:
     return bool(returns) and all(returns)
 
 
-def _tested(condition: op.Expr) -> list[op.Expr]:
-    """The parts of a condition that are taken as true or false."""
-    if isinstance(condition, op.Not):
-        return _tested(condition.value)
-    if isinstance(condition, op.Binary) and condition.operator in ("and", "or"):
-        return _tested(condition.left) + _tested(condition.right)
-    return [condition]
-
-
 def _conditions(lines: list[Line], skills: set[str]) -> Iterator[Diagnostic]:
     registers: set[str] = set()
     for line in lines:
-        for part in _tested(line.opcode.condition) if isinstance(line.opcode, op.Conditional) else []:
+        for part in tested(line.opcode.condition) if isinstance(line.opcode, op.Conditional) else []:
             if _is_free_text(part, registers, skills):
                 title = 'This tests an answer in free text, and any text counts as true, even "No."'
                 yield _warn("unshaped-condition", line, title, 'Give the infer a shape: infer "..." as yes/no')

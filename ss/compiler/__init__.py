@@ -3,6 +3,7 @@
 program       the input: modules of opcodes, and which tool each name means
 blocks        nests a file's lines into a tree of blocks
 checks        finds the errors that refuse a program, with `envelopes` for a loop over a tool's whole result
+conditions    finds the conditions that can only go one way
 updates       finds the loops that change their rows
 growth        finds the assignments that only add to their target
 arguments     binds a call's arguments to its tool's parameters

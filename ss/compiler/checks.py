@@ -8,6 +8,7 @@ from ss import opcodes as op
 from ss.compiler.arguments import bind
 from ss.compiler.blocks import LOOPS, Block, Body, flatten, nest
 from ss.compiler.commands import arguments_of
+from ss.compiler.conditions import condition_problems
 from ss.compiler.envelopes import envelopes
 from ss.compiler.program import MEMORY, MEMORY_TOOLS, Line, Module
 from ss.compiler.schemas import fit_arguments
@@ -35,6 +36,7 @@ def check(module: Module, builtins: Mapping[str, Signature], unread: str, unload
     checker.top_level = registers_set(tree)
     checker.body(tree, set(), set())
     checker.problems += (each for each in envelopes(module.lines, checker.tools) if each.severity == "error")
+    checker.problems += condition_problems(module.lines, checker.tools)
     return checker.problems
 
 

@@ -158,7 +158,8 @@ def slips(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[str]:
         if not (tool and tool.is_standard):
             continue
         given = bind(call, tool)
-        switches = (each.name for each in tool.params if each.kind == "yes/no" and each.name not in given)
+        params = () if tool.access.content else tool.params  # "replacing it" is what any write does
+        switches = (each.name for each in params if each.kind == "yes/no" and each.name not in given)
         movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)
         for name in (*switches, *(movers if tool.access.source else ())):
             yield from [f"it drops {name}"] * (stems(name) <= said)

@@ -79,9 +79,9 @@ def _word(path: Path) -> list[Part]:
 
 def _plain(path: Path) -> list[Part]:
     data = disk.read_bytes(path, limits.SHOWN_BYTES)
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data and not data.startswith(b"%PDF"):
-            return [shown.prose(data.decode("utf-8-sig")) if data else shown.note("It is empty.")]
+    with suppress(Problem):
+        if not data.startswith(b"%PDF"):
+            return [shown.prose(disk.as_text(path, data)) if data else shown.note("It is empty.")]
     return [shown.note("The studio cannot show this kind of file.")]
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import codecs
+import re
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,6 +11,7 @@ from ss.diagnostics import Problem
 from ss.values import Value
 
 _START = 65_536  # how much of a file an append looks at
+_STEP = 4_096
 _NOT_WRITTEN = {
     **dict.fromkeys((".pdf", ".docx", ".odt", ".pptx"), ".txt or .md, or use %report, which makes .docx and .html"),
     **dict.fromkeys((".xls", ".xlsm", ".ods"), ".xlsx or .csv"),
@@ -26,10 +28,21 @@ def check_addable(path: str, data: Value) -> None:
     if suffix in _NOT_WRITTEN or suffix in _MEDIA:
         raise Problem(f"Adding a line would damage {path}.", "Add to a file whose name ends with .txt or .csv.")
     if suffix == ".xlsx":
-        raise Problem(f"Adding a line would damage {path}.", "Collect the rows with %append, then %write them.")
-    if suffix == ".json" and not isinstance(data, str):
-        hint = "Collect the items with %append, then %write them. For one item a line, end the name with .jsonl."
+        hint = "Add to a .csv file, which Excel opens too. Or collect the rows, and %write them to a new workbook."
         raise Problem(f"Adding a line would damage {path}.", hint)
+    if suffix == ".json" and not isinstance(data, str):
+        hint = "For one item a line, end the name with .jsonl. Or read its items, %append to them, and %write them all."
+        raise Problem(f"Adding a line would damage {path}.", hint)
+
+
+def check_replaceable(path: str, existing: Path, contents: bytes, in_use: bool) -> None:
+    """Raise Problem if writing these contents would destroy more of a workbook than its table."""
+    if Path(path).suffix.lower() in (".xlsx", ".xlsm"):
+        from ss.tools.tables.losses import would_lose
+
+        if lost := would_lose(existing, contents, in_use):
+            hint = "Write to another name. Or, if that may be lost, use %write with replace=true."
+            raise Problem(f"Writing {path} would destroy {', '.join(lost)}.", hint)
 
 
 def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
@@ -42,11 +55,23 @@ def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
         entry = rows_after(path, start, data)
     else:
         entry = _encode(_as_lines(data if isinstance(data, list) else [data]))
-    if "\0" in start or ("\ufffd" in start and not entry.isascii()):
+    if "\0" in start or not (entry.isascii() or ("\ufffd" not in start and _ends_as_utf8(file, end))):
         hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
         raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
     file.seek(max(end - 1, 0))
     return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
+
+
+def _ends_as_utf8(file: BinaryIO, end: int) -> bool:
+    """Whether the last letters outside ASCII are UTF-8. From the end, so that no append searches what another has."""
+    for stop in range(end, 0, -_STEP):
+        file.seek(begin := max(stop - _STEP, 0))
+        if not (block := file.read(stop - begin)).isascii():
+            file.seek(begin := max(begin - 3, 0))  # the block may start inside a letter
+            block = file.read(stop - begin)
+            text = (re.sub(rb"\A[\x80-\xbf]{0,3}", b"", block) if begin else block).decode(errors="surrogateescape")
+            return not re.search("[\udc80-\udcff]", text)
+    return True
 
 
 def attached(data: Value) -> str | None:

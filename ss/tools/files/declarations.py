@@ -29,9 +29,9 @@ class FileTools(Toolbox):
         does="write {data} to the file {path}, replacing what it held",
         example='%write note.txt "Buy tea"',
     )
-    def write(self, path: FilePath, data: Value) -> None:
+    def write(self, path: FilePath, data: Value, replace: bool = False) -> None:
         """Save data to a file, replacing what it held."""
-        self.files.write(path, data)
+        self.files.write(path, data, replace)
 
     @tool(
         access.APPENDS_TO_FILE,

@@ -13,7 +13,7 @@ from typing import Protocol
 
 from ss import atomic, disk
 from ss.diagnostics import Problem
-from ss.tools.files.contents import check_addable, contents_of, entry_after
+from ss.tools.files.contents import check_addable, check_replaceable, contents_of, entry_after
 from ss.values import Value
 
 # Making paths takes longer than adding a line to a file, so what needs no disk is remembered.
@@ -101,8 +101,14 @@ class Files:
             raise IsADirectoryError
         return real
 
-    def write(self, path: str, data: Value) -> None:
-        self.save(path, lambda: contents_of(Path(path), data))
+    def write(self, path: str, data: Value, replace: bool = False) -> None:
+        def make() -> bytes:
+            contents = contents_of(Path(path), data)
+            if not replace:
+                check_replaceable(path, self.locate(path), contents, in_use=self.target(path) in self.changed)
+            return contents
+
+        self.save(path, make)
 
     def save(self, path: str, make: Callable[[], bytes]) -> None:
         """Replace a file all at once. Its contents are made only if it may be written."""

@@ -2,8 +2,9 @@
 
 import re
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
+from ss import code_pages
 from ss.diagnostics import Problem, shorten
 from ss.tools.web.download import Download
 from ss.tools.web.page_text import main_text
@@ -36,7 +37,8 @@ def is_text(page: Download) -> bool:
 
 def decoded(page: Download) -> str:
     """The body as text, decoded as a browser does: by its byte-order mark, the header's charset, or its own."""
-    return html_to_unicode(f"charset={page.charset or ''}", page.body)[1]
+    charset = page.charset or html_body_declared_encoding(page.body) or code_pages.encoding_of(page.body)
+    return html_to_unicode(f"charset={charset}", page.body)[1]
 
 
 def _main_text(page: Download) -> str:
