@@ -122,6 +122,8 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
 
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
     path, data = given.get(tool.access.through), given.get(tool.access.content or tool.access.source)
+    if tool.access.overwrites and "replace" in given and not stems("replace") <= line.stems:
+        yield "the line does not say that what the file holds may be lost"
     if isinstance(path, op.Constant):
         written = bare(to_text(path.value))
         times = sum(bare(piece.exact)[1:-1] in written for piece in line.pieces if piece.kind in ("path", "quoted"))

@@ -14,7 +14,7 @@ from typing import Protocol
 from ss import atomic, disk
 from ss.diagnostics import Problem
 from ss.tools.files.bounds import Bounds
-from ss.tools.files.contents import check_addable, contents_of, entry_after
+from ss.tools.files.contents import check_addable, check_replaceable, contents_of, entry_after
 from ss.tools.files.versions import Versions, extended, hash_of
 from ss.values import Value
 
@@ -63,14 +63,14 @@ class Files:
     @contextmanager
     def following(self, versions: Versions) -> Iterator[None]:
         """Inside the block, reads and writes are those of the run that owns `versions`, and not a look ahead."""
-        self._versions = None if self.scratch else versions
+        self._versions = versions
         try:
             yield
         finally:
             self._versions = None
 
     def refuse_if_edited(self, real: Path) -> None:
-        if self._versions:
+        if self._versions and not self.scratch:
             self._versions.refuse_if_edited(real, self.shown(real))
 
     def shown(self, real: Path) -> str:
@@ -119,8 +119,16 @@ class Files:
             raise IsADirectoryError
         return real
 
-    def write(self, path: str, data: Value) -> None:
-        self.save(path, lambda: contents_of(Path(path), data))
+    def write(self, path: str, data: Value, replace: bool = False) -> None:
+        def make() -> bytes:
+            contents = contents_of(Path(path), data)
+            if not replace:
+                real = self.target(path)
+                in_use = real in self.changed or bool(self._versions and real in self._versions.known)
+                check_replaceable(path, self.locate(path), contents, in_use)
+            return contents
+
+        self.save(path, make)
 
     def save(self, path: str, make: Callable[[], bytes]) -> None:
         """Replace a file all at once. Its contents are made only if it may be written."""
