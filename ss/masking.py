@@ -1,9 +1,10 @@
-"""Keys and passwords typed into a program: finding them, and keeping them out of messages."""
+"""Keys, passwords and webhook addresses typed into a program: finding them, and keeping them out of messages."""
 
 import re
 from dataclasses import replace
 
 from ss.diagnostics import Diagnostic
+from ss.webhooks import find_webhooks, secrets_of_address
 
 HIDDEN = "********"
 SEAL = re.compile("\ue000(?P<name>[\\w.-]*):(?P<digest>[0-9a-f]+)\ue001")  # a secret's place in a journal
@@ -20,12 +21,26 @@ _LABELS = ("key", "secret", "token", "password", "bearer ")
 
 
 def has_key(text: str) -> bool:
-    return _KEY.search(text) is not None
+    return _KEY.search(text) is not None or any(find_webhooks(text))
+
+
+def mask_webhooks(text: str) -> str:
+    """Replace all that follows the host in each webhook address."""
+    for start, end in reversed([*find_webhooks(text)]):
+        text = text[:start] + HIDDEN + text[end:]
+    return text
+
+
+def mask_address(text: str, address: str) -> str:
+    """Replace each token of a private address, also where a message has shortened it."""
+    for token in secrets_of_address(address):
+        text = re.sub(re.escape(token[:4]) + r"[^\s/…]*…", f"{HIDDEN}…", text.replace(token, HIDDEN))
+    return text
 
 
 def mask(text: str) -> str:
     """Replace whatever looks like a key or password with asterisks."""
-    text = SEAL.sub(HIDDEN, text)
+    text = mask_webhooks(SEAL.sub(HIDDEN, text))
     if not any(map(text.casefold().__contains__, _CLUES + _LABELS)):
         return text
     return _KEY.sub(lambda found: (found["label"] or "") + HIDDEN, text)

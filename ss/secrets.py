@@ -12,7 +12,8 @@ from hashlib import sha256
 from typing import Any
 
 from ss.diagnostics import Diagnostic, Fatal
-from ss.masking import HIDDEN, SEAL, has_key
+from ss.masking import HIDDEN, SEAL, has_key, mask_webhooks
+from ss.webhooks import find_webhooks, secrets_of_address
 
 SEAL_IN_JSON = "\\ue000"
 SHORTEST = 8  # anything shorter turns up in ordinary text
@@ -26,6 +27,8 @@ def names_a_secret(name: str) -> bool:
 
 def is_secret(name: str, value: str) -> bool:
     """Whether a setting or variable holds a secret, by its name or by the look of its value."""
+    if "hook" in name.lower() and "://" in value and secrets_of_address(value):
+        return True
     return (names_a_secret(name) and not _ORDINARY.fullmatch(value)) or (" " not in value and has_key(value))
 
 
@@ -63,8 +66,17 @@ class Secrets:
         for name, value in settings.items():
             if isinstance(value, dict):
                 self.add_among(value)
+            elif isinstance(value, list):
+                for item in value:
+                    self.add_among({name: item})
             elif isinstance(value, str) and len(value) >= SHORTEST and is_secret(name, value):
                 self.add(name, value)
+                self.add_webhooks(name, value)
+
+    def add_webhooks(self, name: str, text: str) -> None:
+        """Add the secret of each webhook address in a text."""
+        for start, end in find_webhooks(text):
+            self.add(name, text[start:end])
 
     def _seal(self, text: str) -> str:
         for secret, seal in self._seals.items():
@@ -75,7 +87,7 @@ class Secrets:
 
     def hide(self, text: str) -> str:
         text = self._seal(text)
-        return SEAL.sub(HIDDEN, text) if "\ue000" in text else text
+        return mask_webhooks(SEAL.sub(HIDDEN, text) if "\ue000" in text else text)
 
     def hidden(self, found: Diagnostic) -> Diagnostic:
         span = found.span and replace(found.span, source=self.hide(found.span.source))

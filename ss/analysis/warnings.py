@@ -71,7 +71,7 @@ def _read(lines: list[Line]) -> set[str]:
 
 def _in_line(line: Line) -> Iterator[Diagnostic]:
     if has_key(line.span.source):
-        hint = "Keep it in a file that you do not share, and take it with: input $key as file"
+        hint = 'Take it with `input $key`, and under [inputs] in config.toml name a variable for it: key = "${MY_KEY}"'
         yield _warn("typed-key", line, "This looks like a key. Anyone who sees the program can use it.", hint)
     for node in op.walk(line.opcode):
         yield from _slips(node, line)

@@ -3,6 +3,7 @@
     settings.py     the frozen dataclasses that the rest of Strusky reads
     environment.py  the data, cache and config folders, and ${NAME} in a text
     files.py        finds the file and parses its TOML
+    inputs.py       [inputs]: the variables in its texts, and the secrets that they bring
     pasted.py       names the cause when a fence or an unseen character was pasted in
     sites.py        [sites]: an origin's normal form, its headers, and the secrets in them
     tables.py       a pydantic schema for each table: the settings that exist, and the values that they take
@@ -12,7 +13,7 @@ Invariants:
 - Every run imports this package, so tables.py and reader.py are imported only once a file is found.
 - A message never quotes a value or a line of the file, because either may hold a key.
 - An api_key is inherited only by a model on the same server.
-- A site's headers are kept as written. Their variables need to be set only when the site is used.
+- A site's headers and the inputs are kept as written. Their variables need to be set only when they are used.
 """
 
 from ss.config.environment import cache_home, data_home, expand_variables, secrets_of, user_config

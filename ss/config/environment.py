@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ss.config.settings import Config
 from ss.diagnostics import Problem
-from ss.secrets import Secrets
+from ss.secrets import Secrets, with_texts
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
@@ -47,7 +47,12 @@ def secrets_of(config: Config) -> Secrets:
     """The keys and passwords that this config and the environment supply."""
     secrets = Secrets()
     secrets.add_among(os.environ)
-    secrets.add_among(config.inputs)
+    if config.inputs:
+        from ss.config import inputs
+
+        secrets.add_among(with_texts(config.inputs, lambda text: "" if VARIABLE.fullmatch(text) else text))
+        for name, secret in inputs.secrets_in(config.inputs):
+            secrets.add(name, secret)
     for model in config.all_models:
         secrets.add("api_key", model.api_key)
     if config.sites:

@@ -61,12 +61,11 @@ class _Reader:
             decoder=decoder,
             inference=inference,
             models=models,
-            web=WebConfig(web.given.get("searxng_url") or None),
+            web=WebConfig(web.given.get("searxng_url") or None, tuple(VARIABLE.findall(repr(data.get("web"))))),
             mcp=McpConfig(**mcp.given),
             path=self.path,
             sites=sites,
             inputs=_dates_as_text(inputs.given),
-            variables=tuple(dict.fromkeys(VARIABLE.findall(repr(data)))),  # not the text: TOML can spell $ as an escape
         )
 
     def check_version(self, version: object) -> None:
@@ -185,7 +184,12 @@ class _Reader:
                 )
                 title = f"[{name}] does not say which server has this model."
                 self.found.append(self.mistake(name, "model", title, hint))
-        return replace(base, **given)
+        made = replace(base, **given)
+        kept = [
+            (key, each) for key, each in base.variables if key not in data and getattr(made, key) == getattr(base, key)
+        ]
+        named = [(key, each) for key, value in data.items() for each in VARIABLE.findall(str(value))]
+        return replace(made, variables=(*kept, *named))
 
 
 def _dates_as_text(value: Any) -> Any:

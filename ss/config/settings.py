@@ -20,11 +20,14 @@ class ModelConfig:
     max_tokens: int | None = None
     temperature: float | None = None
     context: int = 8192  # of the embedded model; a server sets its own
+    # Each setting that names an environment variable, with that variable's name.
+    variables: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
 
 @frozen
 class WebConfig:
     searxng_url: str | None = None
+    variables: tuple[str, ...] = ()  # those of the environment that the address names
 
 
 @frozen
@@ -42,11 +45,11 @@ class Config:
     web: WebConfig = WebConfig()
     mcp: McpConfig = McpConfig()
     path: Path | None = None
-    inputs: dict[str, Any] = field(default_factory=dict, repr=False)
-    variables: tuple[str, ...] = ()  # those of the environment that the file names
+    inputs: dict[str, Any] = field(default_factory=dict, repr=False)  # as written
     from_folder: bool = False  # it was found beside the work, so someone else may have written it
     sites: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)  # by origin: its headers, as written
     withheld_sites: set[str] = field(default_factory=set, compare=False)  # a session adds those that it may not use
+    withheld_inputs: set[str] = field(default_factory=set, compare=False)  # likewise
 
     @property
     def all_models(self) -> list[ModelConfig]:

@@ -9,6 +9,7 @@ import anyio
 import httpx2
 
 from ss.diagnostics import Problem, shorten
+from ss.masking import mask_webhooks
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?![0-9])", re.IGNORECASE)  # a digit after the colon starts a port
 _NAT64 = IPv6Network("64:ff9b::/96")
@@ -35,7 +36,7 @@ def require_web(url: httpx2.URL) -> None:
 
 def shown(url: httpx2.URL) -> str:
     """An address without the parts that carry passwords and keys."""
-    return shorten(str(url.copy_with(userinfo=b"", query=None, fragment=None)), 200)
+    return shorten(mask_webhooks(str(url.copy_with(userinfo=b"", query=None, fragment=None))), 200)
 
 
 def without_logins(message: str) -> str:

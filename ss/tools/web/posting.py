@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -9,7 +10,7 @@ import httpx2
 
 from ss import values
 from ss.diagnostics import Diagnostic, Problem, harmless, shorten
-from ss.masking import mask
+from ss.masking import mask, mask_address
 from ss.tools.web import addresses, download, pages
 from ss.tools.web.addresses import shown
 from ss.tools.web.download import Download, Downloader
@@ -36,10 +37,22 @@ class Post:
 
     def __init__(self, downloader: Downloader, sites: Sites, warn: Callable[[Diagnostic], None]) -> None:
         self._downloader, self._sites, self._warn = downloader, sites, warn
+        self._address = ""
         self._left = False  # some of the request may have left this computer
         self._answer: httpx2.Response | None = None  # the last one, whose body may yet fail to come
 
     async def send(self, address: str, data: Value) -> Value:
+        """Whatever takes a post may be a webhook, so no message shows a token from the address's path."""
+        self._address = address
+        try:
+            return await self._send(address, data)
+        except Problem as problem:
+            found = problem.diagnostic
+            problem.diagnostics = [replace(found, title=mask_address(found.title, address))]
+            problem.args = (problem.diagnostic.title,)
+            raise
+
+    async def _send(self, address: str, data: Value) -> Value:
         page: Download | Problem
         try:
             page = await self._exchange(addresses.parse(address), data)
@@ -88,7 +101,8 @@ class Post:
     def _instead(self, text: str | None, name: str, problem: Problem) -> Value:
         title = f"{name} accepted the data, but its reply could not be read. {problem.diagnostic.title}"
         hint = f"Do not send it again. %post gives {'null' if text is None else 'the reply as plain text'} here."
-        self._warn(Diagnostic(self._sites.hide_in_message(title), hint, severity="warning"))
+        title = mask_address(self._sites.hide_in_message(title), self._address)
+        self._warn(Diagnostic(title, hint, severity="warning"))
         return text
 
     def _reason(self, page: Download) -> str:
@@ -96,7 +110,7 @@ class Post:
         if page.content_type in pages.HTML or not pages.is_text(page):
             return ""
         words = " ".join(self._sites.hide(pages.decoded(page))[:2_000].split())
-        return f" It says: {harmless(shorten(mask(words), 200))}" if words else ""
+        return f" It says: {harmless(shorten(mask(mask_address(words, self._address)), 200))}" if words else ""
 
     def _not_accepted(self, answer: httpx2.Response, reason: str) -> Problem:
         name, code, status = shown(answer.url), answer.status_code, status_of(answer)
