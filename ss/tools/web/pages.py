@@ -2,7 +2,7 @@
 
 import re
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode
 
 from ss.diagnostics import Problem, shorten
 from ss.tools.web.download import Download
@@ -36,6 +36,11 @@ def is_text(page: Download) -> bool:
 
 def decoded(page: Download) -> str:
     """The body as text, decoded as a browser does: by its byte-order mark, the header's charset, or its own."""
+    if not (page.charset or html_body_declared_encoding(page.body)):
+        text = page.body.decode("utf-8-sig", "replace")
+        others = len(text) - len(text.encode("ascii", "ignore"))
+        if 0 < 3 * text.count("\ufffd") <= others:  # UTF-8 with a stray byte: a guess would spoil every other letter
+            return text
     return html_to_unicode(f"charset={page.charset or ''}", page.body)[1]
 
 
