@@ -44,7 +44,8 @@ class Servers:
 
         One that failed to start is tried afresh, as when its import is typed into the repl again.
         """
-        return await self._connection(source, alias, base, retry=True).tools()
+        connection = self._connection(source, alias, base, retry=True)
+        return [tool for tool in await connection.tools() if connection.launch.offers(tool["name"])]
 
     async def call(self, call: UseTool) -> Value:
         server = call.tool.server
@@ -54,6 +55,10 @@ class Servers:
             connection = self._connection(server.source, server.alias, Path(server.base))
         except Problem as problem:  # no row could get past it
             raise Fatal(problem.diagnostic.title, problem.diagnostic.hint) from None
+        if not connection.launch.offers(call.tool.listed["name"]):  # since the run began
+            raise Fatal(
+                f"%{call.tool.name} is switched off in {server.source}.", "Switch it on there, or drop the call."
+            )
         return await connection.call(call.tool, arguments)
 
     async def aclose(self) -> None:

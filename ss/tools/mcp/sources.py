@@ -21,11 +21,14 @@ from ss.syntax import printer
 from ss.syntax.servers import OWN_NAME, default_alias, entry_source, split_source
 from ss.tools.mcp import oauth_settings
 from ss.tools.mcp.oauth_settings import OAuthSettings, read_oauth
+from ss.webhooks import secrets_of_address, tokens_in
 
 _TEXT = r'("(?:\\.|[^"\\])*")'
 _EXAMPLE = 'Write it as: {"time": {"command": "uvx", "args": ["mcp-server-time"]}}'
 _OURS = ("command", "args", "env", "cwd", "url", "headers", "type", "disabled", "enabled", "envFile")
 _SYNONYMS = {"environment": "env", "arguments": "args", "serverUrl": "url", "httpUrl": "url"}
+# Lists of tools, and whether those that they name are the ones to be used.
+_TOOL_LISTS = {"disabledTools": False, "excludeTools": False, "includeTools": True}
 # Other clients write these for their own screens, approvals and timers.
 _THEIRS = (
     "name", "title", "description", "comment", "note", "notes", "id", "icon", "version", "gallery", "source", "dev",
@@ -69,12 +72,14 @@ class Launch:
         logins = [
             (name, value.rpartition(" ")[2]) for name, value in self.headers.items() if name.lower() == "authorization"
         ]
-        return [(name, value) for name, value in settings if is_secret(name, value)] + logins
+        # Whatever it is called, a variable that goes into a header, a path or a query may hold a key.
+        sent = " ".join([*self.headers.values(), *secrets_of_address(self.url), self.oauth.client_secret])
+        unnamed = [(name, value) for name, value in self.variables.items() if value in sent and tokens_in(value)]
+        return [(name, value) for name, value in settings if is_secret(name, value)] + logins + unnamed
 
-    def is_key(self, name: str, value: str) -> bool:
-        """Whether a variable may hold a key. All do that go into a header or a query."""
-        sent = [*self.headers.values(), self.url.partition("?")[2], self.oauth.client_secret]
-        return is_secret(name, value) or any(value in each for each in sent)
+    def offers(self, tool: str) -> bool:
+        """Whether its entry leaves this tool switched on."""
+        return all((tool in self.written[key]) == on for key, on in _TOOL_LISTS.items() if key in self.written)
 
     def hide(self, text: str) -> str:
         """Mask this server's secrets, and anything like a key, in a text. A very short value is no key, and stays."""
@@ -160,11 +165,12 @@ def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
 
     Clients keep adding settings, so only one that looks like a typo for one of ours is refused.
     """
-    known = (*_OURS, *_SYNONYMS, *_THEIRS, "oauth")  # not among ours, or another client's "auth" would be a slip
+    # "oauth" is not among ours, or another client's "auth" would be a slip.
+    known = (*_OURS, *_SYNONYMS, *_THEIRS, *_TOOL_LISTS, "oauth")
     strange = [key for key in entry if key not in known and not key.startswith(("_", "$", "/", "#", "x-"))]
     for key in strange:
         meant = nearest(key, (each for each in known if abs(len(each) - len(key)) <= 2)) or ""
-        if (meant := _SYNONYMS.get(meant, meant)) in _OURS:
+        if (meant := _SYNONYMS.get(meant, meant)) in (*_OURS, *_TOOL_LISTS):
             raise Problem(
                 f'{where} has a setting "{shorten(key)}" that Strusky does not know.', f'Did you mean "{meant}"?'
             )
@@ -183,6 +189,8 @@ def _launch(given: Any, where: str, folder: Path) -> Launch:
     for key, off in (("disabled", True), ("enabled", False)):
         if entry.get(key) is off:
             raise Problem(f"{where} is switched off.", f'Remove its "{key}" setting.')
+    for key in (key for key in _TOOL_LISTS if not isinstance(entry.get(key, []), list)):
+        raise Problem(f'"{key}" of {where} must be a list.', f'Write it as: "{key}": ["delete_file"]')
     if "envFile" in entry:
         raise Problem(f'{where} has an "envFile", which Strusky does not read.', 'Use "env": {"KEY": "${KEY}"}')
     here = Path(os.path.abspath(folder))
@@ -204,6 +212,7 @@ def _launch(given: Any, where: str, folder: Path) -> Launch:
             hint = "Put the value in an environment variable, and write its name as ${NAME}."
             raise Problem(f"{where} uses ${{{name}}}, which only an editor can fill in.", hint)
         if has_default and not os.environ.get(name):
+            launch.variables[name] = ""  # the user is told of it, since it may be set one day
             return default
         launch.variables[name] = (value := expand_variables(f"${{{name}}}", where)).strip()
         launch.secrets.add(value.strip())
@@ -250,4 +259,5 @@ def _check_address(launch: Launch, where: str) -> None:
         sound = False
     if not sound:
         raise Problem(f"{where} does not have a web address.", "Write it in full, as in https://example.com/mcp")
+    launch.secrets.update(secrets_of_address(launch.url))
     launch.secrets.update([parts.password or "", *(pair.partition("=")[2] for pair in parts.query.split("&"))])
