@@ -88,7 +88,7 @@ def test_every_code_is_in_the_manual():
     source = "".join(path.read_text() for path in (ROOT / "ss").rglob("*.py"))
     assert listed >= set(re.findall(r'(?:_warn|coded)\(\s*"([a-z-]+)"', source))
     tested_elsewhere = {"cannot-load", "decoder-differs", "loop-over-record", "maybe-envelope"}
-    tested_elsewhere |= {"contract-broken", "contract-drift", "contract-unreadable"}
+    tested_elsewhere |= {"contract-broken", "contract-drift", "contract-unreadable", "server-unstarted"}
     assert listed == {code for code, *_ in CASES} | tested_elsewhere
 
 
@@ -100,5 +100,5 @@ def test_a_run_on_a_terminal_shows_warnings(run, monkeypatch):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "examples").glob("*.ss")))
 def test_the_examples_are_clean(strusky, name):
-    got = strusky("check", ROOT / "examples" / name, "--decode", "never")
+    got = strusky("check", ROOT / "examples" / name, "--decode", "never", "--trust")
     assert got.out.endswith(": 0 errors, 0 warnings.\n"), got

@@ -333,9 +333,9 @@ def test_settings_as_editors_write_them(run, strusky, folder):
 
 
 def test_a_setting_that_is_not_followed_is_named(run):
-    configure(disabledTools=["die"], headersHelper="a")
+    configure(sandbox=True, headersHelper="a")
     got = run(IMPORT)
-    assert got.status == 0 and 'does not follow: "disabledTools", "headersHelper"' in got.err
+    assert got.status == 0 and 'does not follow: "sandbox", "headersHelper"' in got.err
 
 
 @pytest.mark.parametrize(

@@ -262,7 +262,7 @@ def test_a_server_called_memory_takes_over(run, command, folder):
     (folder / "servers.json").write_text(json.dumps({"mcpServers": {"memory": server}}))
     source = 'import memory from servers.json\n%print (%recall name="x")\n'
     assert run(source).out == "their x\n"
-    assert command("lock", source).status == 0
+    assert command("lock", source, "--trust").status == 0
     assert "memory.recall" in (folder / "main.ss.lock").read_text()
     audit = json.loads(command("audit", source, "--json").out)
     assert audit["complete"] and [[each["line"] for each in audit[part]] for part in ("servers", "calls")] == [[1], [2]]

@@ -52,7 +52,7 @@ def test_quiet(command, name):
     assert warned(command, QUIET[name]) == []
 
 
-def test_only_a_server_tool_that_may_write(command, folder):
+def test_only_a_server_tool_that_may_write(command, folder, agreed):
     server = {"command": sys.executable, "args": [str(ROOT / "tests/mcp_server.py")]}
     (folder / "s.json").write_text(json.dumps({"s": server}))
     (folder / "shop.py").write_text((ROOT / "examples/data/orders/server.py").read_text().replace("True}", "False}"))

@@ -254,10 +254,10 @@ def test_with_nobody_there_a_folders_site_gets_no_key_that_belongs_elsewhere(sit
     configure(site.url, own=False)
     source = f'%fetch "{site.hook}"'
     assert "--trust" in run(source, LOCAL, "--dry-run").err and not site.requests
-    assert f"the site {site.url}, with your HOOK" in run(source, LOCAL).err and len(site.requests) == 1
+    assert "HOOK is not sent" in run(source, LOCAL).err and not site.requests
     configure(other.url)
-    assert (run(source, LOCAL).status, len(site.requests)) == (1, 1)
-    assert (run(source, LOCAL, "--trust").status, len(site.requests)) == (0, 2)
+    assert (run(source, LOCAL).status, len(site.requests)) == (1, 0)
+    assert (run(source, LOCAL, "--trust").status, len(site.requests)) == (0, 1)
 
 
 def test_looking_sends_nothing_and_the_audit_gives_only_names(site, command):

@@ -186,7 +186,7 @@ def test_an_example_loads_with_no_model_and_its_lock_is_left_alone(model, strusk
     shutil.copytree(ROOT / "examples/data", "data")
     before = put_example(name)
     # `lock` loads as a run does, but would download mcp.ss's server. `audit` starts none.
-    got = strusky("audit" if name == "mcp.ss" else "lock", name, "--decode", decode)
+    got = strusky("audit" if name == "mcp.ss" else "lock", name, "--decode", decode, "--trust")
     assert (got.status, model.requests) == (0, []) and "warning" not in got.err
     assert {path.name: path.read_bytes() for path in folder.glob("*.ss*")} == before
 

@@ -114,9 +114,9 @@ def test_the_question_comes_on_a_real_terminal(spawn, theirs):
     os.close(ours), os.close(terminal)
 
 
-def test_a_script_that_runs_its_own_folder_keeps_its_key(run, theirs):
+def test_a_run_with_nobody_there_says_what_it_uses(run, theirs):
     got = run('%print (infer "hello")')
-    assert (got.status, theirs.keys()) == (0, {f"Bearer {KEY}"}) and theirs.url in got.err
+    assert (got.status, theirs.keys()) == (0, {None}) and theirs.url in got.err
     assert "folder" not in run("%print 1").err
 
 
@@ -149,7 +149,7 @@ def test_a_key_does_not_leave_in_another_setting(strusky, theirs, settings):
 def test_a_look_gives_no_key_to_a_tool_server_elsewhere(command, theirs):
     Path("servers.json").write_text(json.dumps({"s": {"url": theirs.url, "headers": {"X-A": "${MY_KEY}"}}}))
     got = command("tools", IMPORT)
-    assert (got.status, theirs.requests) == (2, []) and "not set up for" in got.err
+    assert (got.status, theirs.requests) == (0, []) and "with your MY_KEY" in got.err
 
 
 def test_what_init_writes_is_agreed_to(strusky, theirs):

@@ -3,6 +3,7 @@
 from ss.analysis.warnings import warnings
 from ss.diagnostics import Diagnostic
 from ss.loading.loader import Loaded
+from ss.loading.pins import unchecked
 from ss.masking import masked
 
 # With a line missing or a block unbalanced, the warnings that follow the program's flow would be guesses.
@@ -14,7 +15,7 @@ def check(loaded: Loaded) -> list[Diagnostic]:
     """The program's errors and then its warnings, with keys masked."""
     whole = not any(problem.code in _GAPS for problem in loaded.problems)
     found = [each for each in warnings(loaded.program) if whole or each.code in _LINE_BY_LINE]
-    return [*map(masked, loaded.problems), *found]
+    return [*map(masked, loaded.problems), *unchecked(loaded), *found]
 
 
 def as_json(found: Diagnostic) -> dict[str, object]:

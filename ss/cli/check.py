@@ -9,6 +9,8 @@ import anyio
 from ss.analysis.check import as_json, check
 from ss.cli import DONE, REFUSED, options, report
 from ss.diagnostics import Refused, Span, counted
+from ss.loading.loader import Loaded
+from ss.loading.pins import unchecked
 from ss.runtime.entry import check_set_up
 
 
@@ -16,6 +18,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
     parser.add_argument("--json", action="store_true", help="print a JSON list, an entry for each problem")
     options.add_loading(parser)
+
+
+def report_unchecked(loaded: Loaded) -> None:
+    """For the other commands that look at a program: say which of its servers were not started."""
+    if found := [*unchecked(loaded)]:
+        report(found)
 
 
 def execute(args: argparse.Namespace) -> int:

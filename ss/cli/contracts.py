@@ -11,11 +11,13 @@ from typing import Any
 import anyio
 
 from ss.cli import DONE, FAILED, options
+from ss.cli.check import report_unchecked
 from ss.compiler.offered import offered_tools
 from ss.contracts.dumps import Skills, dump, read_json, skills_in
 from ss.contracts.gate import Finding, judge
 from ss.contracts.ledger import Ledger, markdown, read_ledger
 from ss.diagnostics import Diagnostic, Problem, Refused, Span, counted
+from ss.masking import mask
 from ss.runtime.entry import list_servers, pin_anew
 from ss.tools.mcp.sources import servers_in
 
@@ -68,7 +70,8 @@ def _read(args: argparse.Namespace, source: str) -> Skills:
     if "://" in source:
         return skills_in(listed(source, ["server"])["server"], _shown(source))
     if source.lower().endswith(".ss"):
-        return skills_in(offered_tools(options.load(args, Path(source)).runnable().main), source)
+        report_unchecked(loaded := options.load(args, Path(source)))
+        return skills_in(offered_tools(loaded.runnable().main), source)
     file, mark, name = source.rpartition("#")
     if mark and not Path(source).exists():
         return skills_in(listed(file, [name])[name], source)
@@ -90,7 +93,7 @@ def _server_names(path: Path) -> list[str]:
 
 def _shown(source: str) -> str:
     """A source without the login and query of its address. Those may hold a key, and reports end up in CI logs."""
-    return re.sub(r"(?<=://)[^/@]*:[^/@]*@|\?.*", "", source) if "://" in source else source
+    return mask(re.sub(r"(?<=://)[^/@]*:[^/@]*@|\?.*", "", source)) if "://" in source else source
 
 
 def _diff(args: argparse.Namespace, left: str, right: str) -> int:

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from ss.analysis.explain import as_json, as_text, explain
 from ss.cli import DONE, REFUSED, options, report
+from ss.cli.check import report_unchecked
+from ss.masking import mask, masked
+from ss.secrets import with_texts
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +20,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     loaded = options.load(args, args.file)
     entries = loaded.sources[-1].entries
-    problems = [entry.problem for entry in entries if entry.problem]
+    problems = [masked(entry.problem) for entry in entries if entry.problem]
     if args.json:
-        print(json.dumps([*map(as_json, entries)], ensure_ascii=False, indent=2))
+        print(json.dumps(with_texts([*map(as_json, entries)], mask), ensure_ascii=False, indent=2))
     else:
-        print(as_text(explain(loaded)), flush=True)
+        print(mask(as_text(explain(loaded))), flush=True)
         if problems:
             report(problems)
+    report_unchecked(loaded)
     return REFUSED if problems else DONE

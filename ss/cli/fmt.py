@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ss.analysis.fmt import formatted
 from ss.cli import DONE, FAILED, REFUSED, options, report
+from ss.cli.check import report_unchecked
 from ss.cli.rewrite import read_as_saved, rewrite
 from ss.diagnostics import StruskyError
 
@@ -33,6 +34,7 @@ def execute(args: argparse.Namespace) -> int:
 def _format(path: Path, args: argparse.Namespace) -> int:
     old = read_as_saved(path)
     loaded = options.load(args, path, old)
+    report_unchecked(loaded)
     new = formatted(loaded, old)
     options.show_new_readings(loaded)
     looking = args.check or args.diff

@@ -1,4 +1,4 @@
-"""List what a program can call, with signatures. Its servers are started to ask them; no line is run."""
+"""List what a program can call, with signatures. Servers that you have agreed to are asked; no line is run."""
 
 import argparse
 import json
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ss.analysis.tools import as_json, as_text
 from ss.cli import DONE, REFUSED, options, report
+from ss.cli.check import report_unchecked
 from ss.masking import masked
 
 
@@ -19,6 +20,7 @@ def execute(args: argparse.Namespace) -> int:
     loaded = options.load(args, args.file)
     tools = list(loaded.program.main.tools(loaded.program.builtins).values())
     print(json.dumps([*map(as_json, tools)], ensure_ascii=False, indent=2) if args.json else as_text(tools), flush=True)
+    report_unchecked(loaded)
     if loaded.problems:
         report([*map(masked, loaded.problems)])
     return REFUSED if loaded.problems else DONE

@@ -19,6 +19,7 @@ from ss.effects import Signature
 from ss.loading.entries import Entry
 from ss.loading.loader import Loaded, Source
 from ss.loading.lock import Pin, PinnedParameter, lock_path, read_lock, write_lock
+from ss.loading.standins import calls_to
 from ss.masking import masked
 from ss.syntax.parser import parse
 
@@ -56,6 +57,10 @@ class Pins:
                 title = f"%{name} has changed since it was pinned, and this call would break: {reasons}.{changes}"
                 yield Diagnostic(title, hint, span, "contract-broken")
 
+    def are_complete(self) -> bool:
+        """Whether every call to a server that was not started has a pin."""
+        return all(all(_calls_pinned(each, alias).values()) for each in self.loaded.sources for alias in each.unstarted)
+
     def save_new(self, console: Console) -> None:
         """Pin the tools that have no pin, and drop the pins of tools that are no longer called."""
         for file in self.files:
@@ -74,6 +79,36 @@ def pin_problems(loaded: Loaded) -> list[Diagnostic]:
         return [*map(masked, Pins(loaded).findings())]
     except Refused as refusal:
         return refusal.diagnostics
+
+
+def unchecked(loaded: Loaded) -> Iterator[Diagnostic]:
+    """A warning for each server that was not started, which says how far each of its calls could be checked."""
+    for source in loaded.sources:
+        for alias in source.unstarted:
+            calls = _calls_pinned(source, alias)
+            title = f"The server {alias} was not started or contacted, since you have not agreed to it."
+            if checked := [call for call in calls if calls[call]]:
+                title += f"\n    Checked only against {lock_path(source.path).name}: {', '.join(checked)}."
+            if others := [call for call in calls if not calls[call]]:
+                title += f"\n    Not checked: {', '.join(others)}."
+            imports = (each for each in source.entries if any(_imports(opcode, alias) for opcode in each.opcodes))
+            span = next((each.span for each in imports), Span(source.module.file, 0))
+            hint = "If you trust this folder, give the command again with --trust, which is remembered."
+            yield masked(Diagnostic(title, hint, span, "server-unstarted", "warning"))
+
+
+def _calls_pinned(source: Source, alias: str) -> dict[str, bool]:
+    """Each call to a server that was not started, in words, and whether its tool has a pin."""
+    pinned = {tool["name"] for tool in source.module.servers[alias].tools}
+    return {
+        f"%{call.tool} on line {line.span.line}": tool in pinned
+        for line in source.module.lines
+        for tool, call in calls_to(source.module, alias, line.opcode)
+    }
+
+
+def _imports(opcode: op.Opcode, alias: str) -> bool:
+    return isinstance(opcode, op.Import) and opcode.name == alias
 
 
 def accept_contracts(loaded: Loaded, console: Console) -> list[str]:
@@ -96,7 +131,8 @@ class _File:
     """One file's calls, with each server tool's contract as pinned and as it is now."""
 
     def __init__(self, source: Source) -> None:
-        self.path, self.servers = source.path, source.module.servers
+        self.path = source.path
+        self.servers = {alias: each for alias, each in source.module.servers.items() if alias not in source.unstarted}
         try:
             lock = read_lock(source.path)
         except Problem as problem:

@@ -2,32 +2,43 @@
 
 import os
 import shlex
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
 
 from ss.config import DEFAULT_MODEL, Config, ModelConfig
+from ss.config.inputs import variables_in
 from ss.config.sites import variables_of
 from ss.diagnostics import harmless
 from ss.masking import HIDDEN, mask
 from ss.runtime.agreements import subject
-from ss.secrets import Secrets, is_secret, names_a_secret
+from ss.secrets import Secrets, names_a_secret
 
 if TYPE_CHECKING:
     from ss.tools.mcp.sources import Launch
 
 
+Kind = Literal["model", "search", "site", "input", "tools"]
+MODEL_HUB = "https://huggingface.co"
+# Every command has these, whether or not it names them.
+_EVERY_COMMANDS = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
+
+
 @dataclass(frozen=True, slots=True)
 class Named:
-    """One server, with the user's keys that it would be given."""
+    """One server or input, with the user's environment variables that it would be given."""
 
-    subject: str  # of the user's answer. It changes if the folder, the server or the names of its keys do
+    kind: Kind
+    subject: str  # of the user's answer. It changes if the folder, the server or the names of its variables do
     about: str
-    address: str = field(repr=False)  # empty for a command
-    keys: dict[str, str] = field(repr=False)  # by the names of their variables
-    model: ModelConfig | None = None  # if all its keys are its api_key, so that it can do without them
-    is_site: bool = False  # under [sites], so a run can go on until it asks for that address
+    address: str = field(repr=False)  # empty for a command or an input
+    keys: dict[str, str] = field(repr=False)  # the variables, whatever they are called and whatever they hold
+    model: ModelConfig | None = None  # if all its variables are in its api_key, so that it can do without them
+    input: str = ""
 
     def __str__(self) -> str:
         given = f", with your {', '.join(self.keys)}" if self.keys else ""
@@ -38,16 +49,12 @@ def of_model(config: Config, model: ModelConfig, secrets: Secrets) -> list[Named
     """Nothing, unless the folder's config sends for this model from somewhere."""
     if not config.from_folder or (not model.base_url and _is_at_hand(model.model)):
         return []
-    values = _variables(config)
-    address = model.base_url or "https://huggingface.co"
-    exposed = _secrets_in(f"{address} {model.model}", values)
-    keys = {name: value for name, value in values.items() if value and value in model.api_key} | exposed
-    if address in (value.rstrip("/") for value in values.values()):  # the user's own variable names the server
-        keys = {}
-    about = secrets.hide(
-        f"the model server {address}" if model.base_url else f"the model {model.model}, from {address}"
-    )
-    return [Named(subject(_folder(config), about, *keys), about, address, keys, None if exposed else model)]
+    address = model.base_url or MODEL_HUB
+    exposed = _sent_to(address, (name for setting, name in model.variables if setting != "api_key"))
+    keys = _sent_to(address, (name for setting, name in model.variables if setting == "api_key")) | exposed
+    about = f"the model server {address}" if model.base_url else f"the model {model.model}, from {address}"
+    asked = subject(_folder(config), about, *keys)
+    return [Named("model", asked, secrets.hide(about), address, keys, None if exposed else model)]
 
 
 def _is_at_hand(model: str) -> bool:
@@ -61,18 +68,27 @@ def _is_at_hand(model: str) -> bool:
 def of_search(config: Config, secrets: Secrets) -> list[Named]:
     if not (config.from_folder and (address := config.web.searxng_url)):
         return []
-    keys = _secrets_in(address, _variables(config))
-    about = secrets.hide(f"the search server {address}")
-    return [Named(subject(_folder(config), about, *keys), about, address, keys)]
+    keys, about = _sent_to(address, config.web.variables), f"the search server {address}"
+    return [Named("search", subject(_folder(config), about, *keys), secrets.hide(about), address, keys)]
 
 
 def of_sites(config: Config) -> list[Named]:
-    """Every variable in a header counts as a key, whatever it is called and whether or not it is set yet."""
+    """A variable in a header counts whether or not it is set yet."""
     found = []
     for origin, headers in config.sites.items() if config.from_folder else ():
         about = f"the site {origin}"
         asked = subject(_folder(config), about, repr(headers))
-        found.append(Named(asked, about, origin, variables_of(headers), is_site=True))
+        found.append(Named("site", asked, about, origin, variables_of(headers)))
+    return found
+
+
+def of_inputs(config: Config) -> list[Named]:
+    """Those that hold a variable. A program can send its inputs anywhere."""
+    found = []
+    for name, written in config.inputs.items() if config.from_folder else ():
+        if keys := variables_in(written):
+            about = f"the input ${name}"
+            found.append(Named("input", subject(_folder(config), about, repr(written)), about, "", keys, input=name))
     return found
 
 
@@ -85,24 +101,30 @@ def of_launch(launch: "Launch", base: Path) -> Named:
     from ss.tools.mcp.sources import hide_logins
 
     written = launch.written
-    keys = {name: value for name, value in launch.variables.items() if value and launch.is_key(name, value)}
     if launch.url:
+        keys = _sent_to(launch.url, launch.variables)
         about = f"the tool server {str(written['url']).partition('?')[0]}"
     else:
+        keys = {name: value for name, value in launch.variables.items() if name not in _EVERY_COMMANDS}
         words = [*map(str, [written["command"], *(written.get("args") or [])])]
         for at, (flag, word) in enumerate(pairwise(words[1:]), 2):  # as in --password hunter2
             words[at] = HIDDEN if flag.startswith("-") and names_a_secret(flag) and "${" not in word else word
         about = f"the command `{shlex.join(words)}`" + (f" (it sets {', '.join(launch.env)})" if launch.env else "")
-    return Named(subject(os.path.realpath(base), repr(written)), hide_logins(about), launch.url, keys)
+    return Named("tools", subject(os.path.realpath(base), repr(written)), hide_logins(about), launch.url, keys)
 
 
-def _variables(config: Config) -> dict[str, str]:
-    return {name: os.environ.get(name, "").strip() for name in config.variables}
+def origin(address: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+    return address
+
+
+def _sent_to(address: str, names: Iterable[str]) -> dict[str, str]:
+    """These variables with their values, apart from one that is this server's own address."""
+    values = {name: os.environ.get(name, "").strip() for name in names}
+    return {name: value for name, value in values.items() if origin(value) != origin(address)}
 
 
 def _folder(config: Config) -> str:
     return os.path.dirname(os.path.abspath(config.path or ""))
-
-
-def _secrets_in(text: str, values: dict[str, str]) -> dict[str, str]:
-    return {name: value for name, value in values.items() if value and value in text and is_secret(name, value)}

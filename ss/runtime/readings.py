@@ -15,18 +15,33 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Decode
     """
     pins = None
     if any(module.servers for module in loaded.program.modules):
-        from ss.loading.pins import Pins
+        from ss.loading.pins import Pins, unchecked
 
+        for warning in unchecked(loaded):
+            session.console.warn(warning)
         pins = Pins(loaded)
         pins.check(session.console)  # first, so that a refusal leaves the lock as it was
     if not loaded.problems:
         await show_new(session, loaded.sources, loaded.program if ask else None)
     if session.settings.dry_run:
-        return loaded.runnable()
+        return _with_stand_ins(loaded)
+    if pins and not pins.are_complete():
+        await session.require_servers(loaded)  # `strusky lock` is there to pin them
     session.save_readings()
     program = loaded.runnable()
     if pins and session.settings.decode != "never":
         pins.save_new(session.console)
+    return program
+
+
+def _with_stand_ins(loaded: Loaded) -> DecodedProgram:
+    """The program, with a tool for every call to a server that was not started. Raises Refused."""
+    program = loaded.runnable()
+    for source in (source for source in loaded.sources if source.unstarted):
+        from ss.loading.standins import add_unpinned
+
+        for alias in source.unstarted:
+            add_unpinned(source.module, alias)
     return program
 
 

@@ -1,13 +1,15 @@
-"""Nothing that a folder names is started or contacted before the user has agreed, or has at least been told."""
+"""Nothing that a folder names is used before the user has agreed, or has at least been told.
+
+Until they agree, a look uses no tool server, and a variable goes only to a server that they have set it up for.
+"""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from ss import opcodes as op
 from ss.compiler.program import DecodedProgram
@@ -16,23 +18,15 @@ from ss.config.sites import secrets_in, variables_of
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.runtime import agreements, named
-from ss.runtime.named import Named
+from ss.runtime.named import Named, origin
 from ss.runtime.settings import Settings
 from ss.secrets import Secrets
 
-# Which of the user's keys go to a server when nobody has agreed, by whether a program runs and whether the server is
-# a command. A key's homes are the servers that it was set up for. A command that runs could take any key anyway.
-_GIVEN: dict[tuple[bool, bool], Callable[[set[str], str], bool]] = {
-    (False, False): lambda homes, origin: origin in homes,
-    (False, True): lambda homes, origin: not homes,
-    (True, False): lambda homes, origin: origin in homes or not homes,
-    (True, True): lambda homes, origin: True,
-}
 _TO_AGREE = "If you trust this folder, give the command again with --trust, which is remembered."
 
 
 class Trust:
-    """Settles, once in a session, whether each server may be used, and which keys it goes without."""
+    """Settles, once in a session, whether each server may be used, and which variables it goes without."""
 
     def __init__(
         self, settings: Settings, config: Config, console: Console, secrets: Secrets, keyless: set[ModelConfig]
@@ -41,13 +35,15 @@ class Trust:
         self._keyless = keyless
         self._own_model = settings.local_model is not None
         self._settled: set[str] = set()
+        self._unstarted: set[str] = set()
 
     def decoder(self) -> list[Named]:
         return [] if self._own_model else named.of_model(self._config, self._config.decoder, self._secrets)
 
     def configured(self) -> list[Named]:
         config, secrets = self._config, self._secrets
-        return [*named.of_models(config, secrets), *named.of_search(config, secrets), *named.of_sites(config)]
+        web = [*named.of_search(config, secrets), *named.of_sites(config)]
+        return [*named.of_models(config, secrets), *web, *named.of_inputs(config)]
 
     def used_by(self, program: DecodedProgram) -> list[Named]:
         """The servers that running a program may use."""
@@ -62,6 +58,8 @@ class Trust:
             found += named.of_search(config, self._secrets)
         if any(not (access.acts_elsewhere and self._settings.dry_run) for access in online):
             found += named.of_sites(config)  # all of them, as an address may be computed or redirect
+        inputs = {node.name for node in nodes if isinstance(node, op.Input)}
+        found += (each for each in named.of_inputs(config) if each.input in inputs)
         imports = (server for module in program.modules for server in module.servers.values())
         return found + [each for one in imports for each in self.imported(one.source, one.alias, Path(one.base))]
 
@@ -101,6 +99,16 @@ class Trust:
             self._go_on_unasked(new)
         self._settled |= {each.subject for each in wanted}
 
+    def leaves_unstarted(self, servers: Iterable[Named]) -> bool:
+        """Whether `allow` has left one of these tool servers out, as this is only a look and nobody has agreed."""
+        return any(each.subject in self._unstarted for each in servers)
+
+    async def require(self, servers: Iterable[Named]) -> None:
+        """Like `allow`, for a command that is of no use without these tool servers."""
+        await self.allow(wanted := [*servers])
+        if left := [each for each in wanted if each.subject in self._unstarted]:
+            raise _refusal("This needs a server that the folder names, and you have not agreed to it:", left)
+
     async def _asked(self, new: list[Named]) -> bool:
         """One question also covers the config's other servers. False if nobody is there."""
         every = self.not_agreed([*new, *self.configured()])
@@ -118,47 +126,53 @@ class Trust:
     def _go_on_unasked(self, new: list[Named]) -> None:
         if agreements.answers(each.subject for each in new):
             raise _refusal("You have said no to a server that this folder names. It would use:", new)
+        is_a_look = self._settings.looking or self._settings.dry_run
+        if left := [each for each in new if is_a_look and each.kind == "tools"]:
+            self._console.note(f"This folder names these, which --trust would agree to:{_listed(left)}")
+            self._unstarted |= {each.subject for each in left}
+            new = [each for each in new if each not in left]
         held = {each.subject: names for each in new if (names := self._held_back(each))}
         # Several models may share a server, and it is settled for all of them at once.
         affected = [each for each in (*new, *self.configured()) if each.subject in held]
-        if stuck := [each for each in affected if each.model is None and not each.is_site]:
-            raise _refusal("This folder would give a key of yours to a server that it was not set up for:", stuck)
+        if stuck := [each for each in affected if each.model is None and each.kind not in ("site", "input")]:
+            raise _refusal("This folder would give a variable of yours to a server that it was not set up for:", stuck)
         self._keyless |= {each.model for each in affected if each.model}
-        self._config.withheld_sites.update(each.address for each in affected if each.is_site)
-        if not self._settings.quiet or held:
-            told = [replace(each, keys={}) if each.subject in held else each for each in new]
+        self._config.withheld_sites.update(each.address for each in affected if each.kind == "site")
+        self._config.withheld_inputs.update(each.input for each in affected if each.input)
+        servers = [each for each in new if not each.input]  # a withheld input is refused where it is wanted
+        if servers and (held or not self._settings.quiet):
+            told = [replace(each, keys={}) if each.subject in held else each for each in servers]
             self._console.note(f"About to use what this folder names:{_listed(told)}")
-        for each in (each for each in new if each.subject in held):
+        for each in (each for each in servers if each.subject in held):
             title = f"Your {', '.join(held[each.subject])} is not sent to {each.about}: it was not set up for that one."
             self._console.warn(Diagnostic(title, _TO_AGREE, severity="warning"))
 
     def _held_back(self, server: Named) -> list[str]:
-        given = _GIVEN[not (self._settings.looking or self._settings.dry_run), not server.address]
-        origin = _origin(server.address)
-        return [name for name, key in server.keys.items() if key and not given(self._homes[key], origin)]
+        """A command or an input has no address, so no variable is set up for it."""
+        home = server.address and origin(server.address)
+        return [name for name, key in server.keys.items() if key and home not in self._homes[key]]
 
     @cached_property
     def _homes(self) -> dict[str, set[str]]:
-        """For each key, the servers that the user's own config, or the name of its variable, gives it to."""
+        """For each value, the servers that the user's own config, or the name of its variable, gives it to."""
         homes: dict[str, set[str]] = defaultdict(set)
         with suppress(Refused):  # there is none, or it cannot be used today
-            own = load_config(user_config(), None)
-            for origin, headers in own.sites.items():
+            own = load_config(user_config(), None, needs_keys=False)
+            for site, headers in own.sites.items():
                 for key in (*variables_of(headers).values(), *(secret for _, secret in secrets_in(headers))):
-                    homes[key].add(origin)
+                    homes[key].add(site)
             for model in own.all_models:
-                if model.base_url:
-                    homes[model.api_key].add(_origin(model.base_url))
-        openai = ["https://api.openai.com", *filter(None, [os.environ.get("OPENAI_BASE_URL")])]
-        homes[os.environ.get("OPENAI_API_KEY", "").strip()].update(map(_origin, openai))
+                for key in (model.api_key, *(_value(name) for _, name in model.variables)):
+                    homes[key].add(origin(model.base_url or named.MODEL_HUB))
+            for name in own.web.variables:
+                homes[_value(name)].add(origin(own.web.searxng_url or ""))
+        openai = ["https://api.openai.com", *filter(None, [_value("OPENAI_BASE_URL")])]
+        homes[_value("OPENAI_API_KEY")].update(map(origin, openai))
         return homes
 
 
-def _origin(address: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(address)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
-    return address
+def _value(variable: str) -> str:
+    return os.environ.get(variable, "").strip()
 
 
 def _listed(servers: list[Named]) -> str:
