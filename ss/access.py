@@ -35,6 +35,7 @@ class Access:
     through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
     content: str = ""  # the parameter that holds what it writes there
     source: str = ""  # the parameter that names a file which it puts there, or into the folder there
+    private: str = ""  # the parameter that holds an address whose path may be a password
     takes_source: bool = False  # that file is gone afterwards
     costly: bool = False  # a pure tool that the scout leaves to the VM if its lists are long
     scout: Scouting = "pass"
@@ -95,7 +96,7 @@ READS_MEMORY = Access("memory", reads="memory", audit="memory_reads", confirmed=
 CHANGES_MEMORY = Access("memory", changes="memory", audit="memory_writes", confirmed=True)
 READS_WEB = Access("network", reads="web", scout="prefetch", audit="network", confirmed=True, slow=True)
 READS_WEB_REUSABLY = replace(READS_WEB, reusable=True)
-POSTS = Access("network", changes="anything", resume="ask", audit="network", confirmed=True, slow=True)
+POSTS = Access("network", changes="anything", private="url", resume="ask", audit="network", confirmed=True, slow=True)
 RUNS_COMMAND = Access(
     "shell", changes="anything", scout="stop", resume="ask", audit="commands", confirmed=True, runs_command=True
 )

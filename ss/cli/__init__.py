@@ -102,7 +102,9 @@ def _tune_process() -> None:
 
 def report(diagnostics: list[Diagnostic]) -> None:
     """Print diagnostics on standard error, in colour on a terminal."""
-    text = "\n\n".join(map(str, diagnostics[:_MOST_SHOWN]))
+    from ss.masking import masked
+
+    text = "\n\n".join(str(masked(each)) for each in diagnostics[:_MOST_SHOWN])
     if len(diagnostics) > _MOST_SHOWN:
         text += f"\n\nThere are {len(diagnostics) - _MOST_SHOWN:,} more. Fix these first."
     if sys.stderr.isatty():

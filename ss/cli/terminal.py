@@ -13,6 +13,7 @@ from rich.text import Text
 
 from ss.console import Console
 from ss.diagnostics import Span
+from ss.masking import mask
 
 _QUIET_SECONDS = 0.3  # quicker than this, and nothing is drawn
 
@@ -72,7 +73,7 @@ class Terminal(Console):
         progress: list[rich.console.RenderableType] = []
         if turns > 1:
             progress = [ProgressBar(turns, turn - 1, width=20), Text(f"{turn:,}/{turns:,}")]
-        line = Text(f"{span}  {span.source.partition(chr(10))[0]}", "dim", no_wrap=True, overflow="ellipsis")
+        line = Text(f"{span}  {mask(span.source).partition(chr(10))[0]}", "dim", no_wrap=True, overflow="ellipsis")
         row = Table.grid(padding=(0, 1), expand=True)
         for _ in range(1 + len(progress)):
             row.add_column(no_wrap=True)

@@ -18,8 +18,9 @@ from ss.journal import database
 from ss.journal.entries import CallState, Cost, EffectRequest, Outcome, Try
 from ss.journal.runs import folder_mark
 from ss.journal.stored import dump_program
+from ss.masking import mask_address
 from ss.secrets import SEAL_IN_JSON, Secrets
-from ss.values import Value
+from ss.values import Value, to_text
 
 Status = Literal["running", "done", "failed", "stopped"]
 _LONGEST_ARGUMENTS = 10_000  # of a tool; its key holds their digest, and a prompt is kept whole
@@ -139,6 +140,9 @@ class JournalWriter(JournalReader):
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         text = self._secrets.seal(request.text)
+        if isinstance(request.effect, UseTool) and (private := request.effect.tool.access.private):
+            asked = json.loads(text)
+            text = json.dumps(asked | {private: mask_address(address := to_text(asked[private]), address)})
         if isinstance(request.effect, UseTool) and len(text) > _LONGEST_ARGUMENTS:
             through = request.effect.tool.access.through or "path"
             small = {name: each for name, each in json.loads(text).items() if name == through}

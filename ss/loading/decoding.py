@@ -47,6 +47,10 @@ class FileDecoder:
         self._last = {id(entry) for entry, below in pairwise(entries) if below.opcodes == (op.Keyword(op="END"),)}
         self._started = time.monotonic()
 
+    def bar(self, why: str) -> None:
+        """From now on, take readings only from the lock, and save none."""
+        self.mode, self._barred = "never", why
+
     async def decode(
         self,
         outside: Mapping[str, Signature],

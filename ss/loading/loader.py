@@ -22,8 +22,8 @@ from ss.syntax.statements import split
 
 # Fills in the loose entries of one file, given the tools that come from outside it.
 Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
-# Starts the server that an import names, given the importing file's folder.
-Connect = Callable[[op.Import, Path], Awaitable[ServerImport]]
+# Starts the server that an import names, given the importing file's folder. None: its pins are to stand in for it.
+Connect = Callable[[op.Import, Path], Awaitable[ServerImport | None]]
 # Gets leave to start these servers, all at once. False: they are to stay unstarted.
 Allow = Callable[[list[op.Import], Path], Awaitable[bool]]
 # A program whose servers were not started can be analysed, but not run.
@@ -40,6 +40,11 @@ class Source:
     module: Module
     failed: dict[str, Diagnostic | None]  # the imports that gave nothing. None: a server that was not started
 
+    @property
+    def unstarted(self) -> list[str]:
+        """The servers that nobody has agreed to, of which the module has only the pinned tools."""
+        return [alias for alias in self.module.servers if alias in self.failed]
+
 
 @dataclass(slots=True)
 class Loaded:
@@ -52,7 +57,7 @@ class Loaded:
     def runnable(self) -> DecodedProgram:
         """Return the program, or raise Refused with its problems."""
         if self.problems:
-            raise Refused(self.problems)
+            raise Refused([*map(masked, self.problems)])
         return self.program
 
 
@@ -115,8 +120,12 @@ class Loader:
         try:
             for name, (opcode, entry) in sorted(new.items(), key=lambda each: each[0] in starting):
                 try:
-                    if name in starting:
-                        module.servers[name] = await starting[name]
+                    if name in starting and (server := await starting[name]):
+                        module.servers[name] = server
+                    elif name in starting:
+                        from ss.loading.standins import pinned_server
+
+                        module.servers[name], failed[name] = pinned_server(path, opcode), None
                     elif is_server(opcode.source):
                         failed[name] = None
                     else:

@@ -26,6 +26,12 @@ class DryPerformer:
         return self._performer.model(name)
 
     async def use(self, call: UseTool) -> Value:
+        if call.tool.server:
+            from ss.loading.standins import is_stand_in
+
+            if is_stand_in(call.tool):
+                title = f"The dry run stops here: %{call.tool.name} needs a server that you have not agreed to."
+                raise Stopped(title, "If you trust this folder, give the command again with --trust.")
         if call.tool.access.acts_elsewhere:
             title = (
                 f"The dry run stops here: %{call.tool.name} would act outside Strusky, where nothing can be kept aside."

@@ -193,6 +193,7 @@ async def pin_anew(path: Path, settings: Settings, console: Console) -> tuple[Lo
 
     async with _looking(path, settings, console) as session:
         loaded = await session.load(path)
+        await session.require_servers(loaded)
         said = accept_contracts(loaded, console)
         session.save_readings()
         return loaded, said
@@ -202,10 +203,10 @@ async def list_servers(
     source: str, names: list[str], settings: Settings, console: Console
 ) -> dict[str, list[dict[str, Any]]]:
     """The tools of these servers, as wire JSON. An address that the user typed needs no further leave."""
-    async with Session(None, settings, console) as session:
+    async with Session(None, replace(settings, looking=True), console) as session:
         if "://" not in source:
             trust = session.trust
-            await trust.allow(each for name in names for each in trust.imported(source, name, Path.cwd()))
+            await trust.require(each for name in names for each in trust.imported(source, name, Path.cwd()))
         return {name: await session.performer.list_tools(source, name, Path.cwd()) for name in names}
 
 

@@ -8,6 +8,7 @@ from ss import opcodes as op
 from ss import values
 from ss.compiler.program import DecodedProgram
 from ss.config import Config
+from ss.config.inputs import configured_input
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
 from ss.tools.files.folder import Files
@@ -74,8 +75,8 @@ def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, co
 
 def settle_one(wanted: op.Input, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
     """One input's value under its name, or nothing if its default is computed when its line runs. Raises Problem."""
-    source = _source(wanted, given, config)
     try:
+        source = _source(wanted, given, config)
         return {wanted.name: convert(source[0], wanted.type, files, typed=source[1])} if source else {}
     except Problem as problem:
         if wanted.name in given or wanted.name not in config.inputs:
@@ -95,9 +96,10 @@ def _source(wanted: op.Input, given: Mapping[str, Value], config: Config) -> tup
 
     None means that its default is computed when its line runs. Raises Missing if it has no value and no default.
     """
-    for typed in (given, config.inputs):
-        if wanted.name in typed:
-            return _as_value(typed[wanted.name]), True
+    if wanted.name in given:
+        return _as_value(given[wanted.name]), True
+    if wanted.name in config.inputs:
+        return _as_value(configured_input(config, wanted.name)), True
     if wanted.default is None:
         raise Missing("It was not given, and has no default.")
     if isinstance(wanted.default, op.Constant) and wanted.default.value is not None:

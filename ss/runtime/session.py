@@ -20,6 +20,7 @@ from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.runtime.performer import LocalPerformer
 from ss.runtime.settings import Settings
+from ss.runtime.typed import add_typed_webhooks
 from ss.tools.catalog import BUILTINS
 from ss.tools.files.aside import FilesAside
 from ss.tools.files.folder import Files
@@ -55,12 +56,14 @@ class Session:
         if settings.config_from_folder:
             self.config = replace(self.config, from_folder=True)
         self.secrets = secrets_of(self.config)
+        add_typed_webhooks(self.secrets, [program] if program else [])
         self.console = console = Discreet(console, self.secrets)
         self.models = Models(self.config, console.note, settings.local_model)
         self.files = (FilesAside if settings.dry_run else Files)(settings.folder, settings.allow_write)
         self.builtins = BUILTINS | {name: signature_of(f, EXTERNAL, name) for name, f in settings.functions.items()}
         self.usage = Usage()
         self._decoders: dict[Path, FileDecoder] = {}
+        self._unstarted: list[op.Import] = []
         self.performer = LocalPerformer(settings, self.config, console, self.files, self.models)
         self.workers: Dispatcher | None = None  # once a run with --temporal has reached its server
 
@@ -76,7 +79,7 @@ class Session:
         self.files.close()
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
-        self._decoders = {}
+        self._decoders, self._unstarted = {}, []
         loader = Loader(self.builtins, self._decode, self._may_connect, self._connect, self.settings.start_servers)
         loaded = await loader.load(path, text, earlier)
         if locked := [entry for source in loaded.sources for entry in source.entries if entry.via == "lock"]:
@@ -93,8 +96,14 @@ class Session:
 
     async def allow_running(self, program: DecodedProgram) -> None:
         """Get leave for the servers that running this program may use. Raises Refused."""
+        add_typed_webhooks(self.secrets, [self.settings.folder / module.file for module in program.modules[:-1]])
         if self.config.from_folder or any(module.servers for module in program.modules):
             await self.trust.allow(self.trust.used_by(program))
+
+    async def require_servers(self, loaded: Loaded) -> None:
+        """Raise Refused if one of the program's servers was left unstarted."""
+        for each in (source.module.servers[alias] for source in loaded.sources for alias in source.unstarted):
+            await self.trust.require(self.trust.imported(each.source, each.alias, Path(each.base)))
 
     async def _may_connect(self, imports: list[op.Import], base: Path) -> bool:
         servers = [each for wanted in imports for each in self.trust.imported(wanted.source, wanted.name, base)]
@@ -103,7 +112,10 @@ class Session:
         await self.trust.allow(servers)
         return True
 
-    async def _connect(self, wanted: op.Import, base: Path) -> ServerImport:
+    async def _connect(self, wanted: op.Import, base: Path) -> ServerImport | None:
+        if self.trust.leaves_unstarted(self.trust.imported(wanted.source, wanted.name, base)):
+            self._unstarted.append(wanted)
+            return None
         tools = await self.performer.list_tools(wanted.source, wanted.name, base)
         return ServerImport(wanted.name, wanted.source, str(base), tools, self.config.mcp.read_only)
 
@@ -113,6 +125,8 @@ class Session:
 
             if path not in self._decoders:
                 self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console, self._barred())
+            if left := [each.name for each in self._unstarted if any(each in entry.opcodes for entry in entries)]:
+                self._decoders[path].bar(f"Reading it takes the tools of the server {left[0]}, which needs --trust.")
             await self._decoders[path].decode(tools, self._allowed_reader, self._glance)
 
     def _barred(self) -> str:
