@@ -18,7 +18,7 @@ from ss.journal.stored import load_program
 from ss.journal.undo import changes_of
 from ss.loading.loader import imported_file
 from ss.runtime.dry import DryPerformer
-from ss.runtime.inputs import input_files, paths_in, settle
+from ss.runtime.inputs import input_files, settle
 from ss.runtime.performer import SHELL_IS_OFF, Performer
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
@@ -39,7 +39,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     """Build the runner for a new run, and begin its journal. Raises Refused if an input or the set-up is wrong."""
     refuse_if_unfit(session, program)
     settings, files = session.settings, session.files
-    allow_given(session, given)
+    session.allow_inputs(given)
     _protect(session, program)
     with files.following(session.versions):
         inputs = settle(program, given, files, session.config)
@@ -76,16 +76,10 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
 
 async def ask_to_read_inputs(session: Session, program: DecodedProgram, given: Mapping[str, Value]) -> None:
     """Ask about each `file` input whose default lies in another place. `new_run` reports those that are refused."""
-    allow_given(session, given)
+    session.allow_inputs(given)
     with suppress(Problem):
         for name in input_files(program, given, session.config):
             await session.reading.require(name)
-
-
-def allow_given(session: Session, given: Mapping[str, Value]) -> None:
-    """Let the program read the paths among its inputs, unless a trigger gave them: a webhook's sender is no user."""
-    if not session.settings.trigger:
-        session.files.bounds.allow_named(paths_in(given))
 
 
 def _protect(session: Session, program: DecodedProgram) -> None:
