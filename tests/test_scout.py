@@ -92,7 +92,12 @@ def outcome(run, folder, source, jobs, *flags):
     (folder / "state.txt").write_text("0")
     got = run(source, "--jobs", jobs, *flags)
     files = {str(path): path.read_text() for path in folder.rglob("*") if path.is_file()}
-    return got.status, got.out, re.sub(r"To go on.*|If you edit.*", "", got.err).strip(), files
+    return (
+        got.status,
+        got.out,
+        re.sub(r"To go on.*|If you edit.*|.*sent ahead and not used.*", "", got.err).strip(),
+        files,
+    )
 
 
 @pytest.mark.parametrize("name", PARALLEL)

@@ -18,6 +18,16 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
     """Carry out the plan, report how it ended, and return the exit status."""
     began, execution = time.monotonic(), Execution(plan, console)
 
+    def unused() -> str:
+        count = execution.runner.unused_calls if execution.runner else 0
+        return f" {counted(count, 'call')} {'was' if count == 1 else 'were'} sent ahead and not used." if count else ""
+
+    def failed(problem: Problem) -> int:
+        report(problem.diagnostics)
+        if execution.runner and unused():
+            console.note(f"It made {counted(execution.runner.usage.calls, 'model call')}.{unused()}")
+        return stopped(FAILED)
+
     def stopped(status: int) -> int:
         if (runner := execution.runner) and runner.journal.run and runner.session.settings.can_resume:
             console.note(f"To go on from here: strusky resume {runner.journal.run}")
@@ -33,20 +43,18 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
         usage = run_main(run)
     except (Interrupted, KeyboardInterrupt):
         made = execution.runner.usage.calls if execution.runner else 0
-        console.note("Interrupted." + (f" It made {counted(made, 'model call')}." if made else ""))
+        console.note("Interrupted." + (f" It made {counted(made, 'model call')}." if made else "") + unused())
         return stopped(INTERRUPTED)
     except Problem as problem:
-        report(problem.diagnostics)
-        return stopped(FAILED)
+        return failed(problem)
     except (StruskyError, BrokenPipeError):
         raise
     except Exception as error:
         fault = unexpected(error)
         if execution.runner and not execution.runner.machine.finished:
             fault.locate(execution.runner.machine.span)
-        report(fault.diagnostics)
-        return stopped(FAILED)
-    if sys.stderr.isatty():
+        return failed(fault)
+    if sys.stderr.isatty() or unused():
         spent = f"{counted(usage.calls, 'model call')}, {counted(usage.tokens, 'token')}"
-        console.note(f"Done: {spent}, {time.monotonic() - began:.1f} s.")
+        console.note(f"Done: {spent}, {time.monotonic() - began:.1f} s.{unused()}")
     return DONE

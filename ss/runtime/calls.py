@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from ss.journal.entries import EffectRequest
+from ss.runtime.recorder import Stopped
 from ss.values import Value
 
 if TYPE_CHECKING:
@@ -23,6 +24,11 @@ class PendingCall:
     done: bool = False
     value: Value = None
     error: Exception | None = None
+
+    @property
+    def was_sent(self) -> bool:
+        """False if a spending limit or Ctrl-C stopped it first."""
+        return not isinstance(self.error, Stopped)
 
     def result(self) -> Value:
         if self.error:
@@ -41,9 +47,17 @@ class CallPool:
         self._perform = perform
         self.flying = 0
         self._landed = anyio.Event()
+        self._wanted = ""  # the key of the VM's latest call
+        self._dropped = 0
+
+    @property
+    def unused(self) -> int:
+        """How many calls were started early, and never reached by the VM."""
+        return self._dropped + sum(call.was_sent for key, call in self.started.items() if key != self._wanted)
 
     async def take(self, request: EffectRequest, look_ahead: Callable[[], None] | None) -> Value:
         """Wait for the result of the VM's own call. Meanwhile, free slots prefetch what `look_ahead` finds."""
+        self._wanted = request.key
         if self.foreseen and self.foreseen[0].key == request.key:
             self.foreseen.popleft()
         elif request.key not in self.started:  # it was not foreseen, so what was may be wrong
@@ -66,7 +80,9 @@ class CallPool:
 
     def drop(self, key: str) -> None:
         """Cancel a started call, and discard its result."""
-        self.started.pop(key).scope.cancel()
+        call = self.started.pop(key)
+        call.scope.cancel()
+        self._dropped += call.was_sent
 
     async def _wait(self) -> None:
         await self._landed.wait()

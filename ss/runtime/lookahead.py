@@ -4,6 +4,7 @@ import math
 import os
 from collections import Counter
 from contextlib import suppress
+from functools import lru_cache
 
 from ss.diagnostics import Fatal, Problem, Span
 from ss.effects import AskModel, Effect, Signature, UseTool
@@ -11,14 +12,16 @@ from ss.journal.entries import EffectRequest
 from ss.runtime.calls import CallPool
 from ss.runtime.hazards import Places, Writes
 from ss.runtime.recorder import Recorder
-from ss.values import Value
+from ss.values import Value, to_text
 from ss.vm.addresses import Address
+from ss.vm.foreseen import Enough, Unknown
 from ss.vm.machine import Machine
-from ss.vm.scout import Enough, Scout, Unknown
+from ss.vm.scout import Scout
 
 _CALLS_AHEAD = 4  # for each job
 _STEPS, _STEPS_A_CALL = 2_000, 100
 _LARGEST_PEEK = 20_000_000
+_TAKE_ANY_VALUE = ("", ".txt", ".md", ".log")  # files of other kinds may need rows, or refuse a text
 
 
 class Lookahead:
@@ -31,6 +34,7 @@ class Lookahead:
         self._recorder = recorder
         self._places = Places(recorder.session.settings.folder)
         self._peeked: dict[str, Value] = {}
+        self._may_write = lru_cache(1024)(self._is_writable)
 
     def scan(self) -> None:
         """Run the scout once to queue prefetches, and cancel those that the run has passed or that have changed."""
@@ -49,7 +53,7 @@ class Lookahead:
                 if isinstance(call.request.effect, UseTool):  # nothing would notice it going stale
                     self._recorder.journal.forget(call.request)
 
-    def meet(self, address: Address, effect: Effect, span: Span) -> Value:
+    def meet(self, address: Address, effect: Effect, span: Span, held_back: bool) -> Value:
         if isinstance(effect, UseTool) and not effect.tool.access.slow:
             return self._local(address, effect, span)
         request = EffectRequest.of(address, effect, span)
@@ -67,9 +71,23 @@ class Lookahead:
                 return call.value
         elif known := self._recorder.known(request, repeat):
             return known.result()
-        elif self._may_start(effect):
+        elif self._may_start(effect) and not held_back:
             self._calls.foreseen.append(request)
         raise Unknown
+
+    def accepts(self, tool: Signature, known: dict[str, Value]) -> bool:
+        access = tool.access
+        if access.content != "data" or access.through not in known:
+            return access.shown
+        path = to_text(known[access.through])
+        return os.path.splitext(path)[1].lower() in _TAKE_ANY_VALUE and self._may_write(path)
+
+    def _is_writable(self, path: str) -> bool:
+        try:
+            self._recorder.session.files.target(path)
+        except (Problem, OSError, ValueError):
+            return False
+        return True
 
     def expect(self, tool: Signature | None, paths: list[list[str | None]], certain: bool) -> None:
         if tool is None:
@@ -104,6 +122,8 @@ class Lookahead:
         if call.tool.access.shown:
             return None
         if call.tool.access.scout != "peek":
+            if call.tool.access.content and call.path and not self._may_write(call.path):
+                raise Enough
             self._writes.add_call(call)
             raise Unknown
         if call.tool.access.reads != "files":

@@ -8,7 +8,7 @@ import anyio
 
 from ss.compiler.link import link
 from ss.compiler.program import DecodedProgram
-from ss.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted, listed
+from ss.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted
 from ss.effects import Effect, UseTool
 from ss.journal.entries import EffectRequest
 from ss.journal.journal import Journal, NoJournal, Status
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 JOBS = 8
 JOBS_WITH_WORKERS = 64
-_NO_UNDO = "With --no-journal, that cannot be undone."
 TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
 
 
@@ -62,6 +61,11 @@ class Runner:
     def can_wind_down(self) -> bool:
         """Whether stopping at once would lose answers that are on their way."""
         return bool(self._calls and self._calls.flying and self.journal.run and not self._recorder.stopping)
+
+    @property
+    def unused_calls(self) -> int:
+        """How many calls the scout sent that the run did not use."""
+        return self._calls.unused if self._calls else 0
 
     def wind_down(self, again: str) -> None:
         """Start no new call, and raise Interrupted from `run` once those in flight are journaled."""
@@ -159,13 +163,6 @@ class Runner:
         for span, total in self.machine.state.trimmed.items():
             title = f"TRIAL RUN: only the first {self.machine.state.first:,} of {total:,} items were tried here."
             self.session.console.warn(Diagnostic(title, TRIAL_HINT, span, severity="warning"))
-        files, settings = self.session.files, self.session.settings
-        lost = [files.shown(file) for file, existed in files.changed.items() if existed]
-        if lost and settings.first and not settings.dry_run:
-            title = f"TRIAL RUN: its partial results have replaced, or been added to, {listed(lost)}."
-            back = f"To put that back: strusky undo {self.journal.run}" if self.journal.run else _NO_UNDO
-            hint = f"{back}\nTo try a program and change no file, add --dry-run."
-            self.session.console.warn(Diagnostic(title, hint, severity="warning"))
 
     def preset(self, top_levels: list[dict[str, Value]]) -> None:
         """Before the run, fill each module's top-level registers."""

@@ -2,10 +2,12 @@
 
 It runs the VM's own steps and can change nothing. An answer that has not arrived is unknown, and so is whatever is
 made from it. It never guesses a branch: it skips the block and forgets all that the block may set. It stops where
-a `halt` or `%fail` may come, so every call that it finds is one that the VM will make, unless an error ends the run.
+a `halt` or `%fail` may come. After a line that may refuse an unknown value it holds back every call, until a loop
+around that line begins another turn. So a call that it starts is one that the VM will make, unless another call
+fails, or an earlier turn of its loop does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -14,34 +16,33 @@ from typing import Protocol
 from ss import opcodes as op
 from ss.compiler import instructions as ins
 from ss.diagnostics import Problem, Span
-from ss.effects import Effect, Signature
+from ss.effects import AskModel, Effect, Signature
 from ss.values import Value, to_text
 from ss.vm.addresses import Address
+from ss.vm.foreseen import Enough, Foreseen, Unknown, forget, sketch_of
 from ss.vm.frames import Frame, Loop, State
-from ss.vm.indexes import Indexes
 from ss.vm.machine import Machine
 from ss.vm.paths import Piece, written_paths
-from ss.vm.registers import Registers, V
+from ss.vm.refusals import Sketcher
+from ss.vm.registers import Registers
+from ss.vm.sketches import ANY, UNSET, Sketch, grown, of_answer, of_result
 from ss.vm.skips import Skip, may_fail, register_set, rest_of_skill, rest_of_try, skip_at
-from ss.vm.source import Evaluate, evaluator
 from ss.vm.steps import FINISHED, WAITING
-
-_LONGEST_COPIED = 500
-
-
-class Unknown(Exception):
-    """This value depends on an answer that has not arrived."""
-
-
-class Enough(Exception):
-    """The scout is to go no further."""
+from ss.vm.survey import RETURNED, Survey
 
 
 class Guide(Protocol):
     """The callbacks through which the scout reports each call that it reaches, and gets known results."""
 
-    def meet(self, address: Address, effect: Effect, span: Span) -> Value:
-        """Return an effect's result. Raises Unknown, Enough, or the Problem that it is known to end in."""
+    def meet(self, address: Address, effect: Effect, span: Span, held_back: bool) -> Value:
+        """Return an effect's result. Raises Unknown, Enough, or the Problem that it is known to end in.
+
+        A call that is `held_back` must not be started.
+        """
+        ...
+
+    def accepts(self, tool: Signature, known: dict[str, Value]) -> bool:
+        """Whether a tool with these arguments takes whatever the others turn out to be."""
         ...
 
     def expect(self, tool: Signature | None, paths: list[list[str | None]], certain: bool) -> None:
@@ -51,42 +52,13 @@ class Guide(Protocol):
         """
 
 
-class _Foreseen(Registers):
-    """The scout's registers. An unknown one is absent and raises Unknown, so the VM's steps need no test for it."""
-
-    __slots__ = ("unknown",)
-
-    def __init__(self, outer: Registers | None, indexes: Indexes) -> None:
-        super().__init__(outer, indexes)
-        self.unknown: set[str] = set()
-
-    def __missing__(self, name: str) -> Value:
-        if name in self.unknown:
-            raise Unknown
-        return super().__missing__(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.unknown or super().__contains__(name)
-
-    def afford(self, value: V) -> V:
-        if isinstance(value, (list, dict)) and len(value) > _LONGEST_COPIED:
-            raise Unknown
-        return value
-
-
-def _forget(registers: Registers, name: str) -> None:
-    assert isinstance(registers, _Foreseen)
-    registers.pop(name, None)
-    registers.unknown.add(name)
-
-
 def _copy(state: State) -> State:
     """Copy the VM's state for the scout. It shares every value, so it copies one before it changes it."""
     copies: dict[int, Registers] = {}
     for registers in [*state.modules, *(frame.registers for frame in state.frames)]:
         if id(registers) not in copies:
             outer = None if registers.outer is None else copies[id(registers.outer)]
-            copies[id(registers)] = _Foreseen(outer, registers.indexes)
+            copies[id(registers)] = Foreseen(outer, registers.indexes)
             copies[id(registers)].update(registers)
     frames = [
         Frame(f.routine, copies[id(f.registers)], f.at, [Loop(o.items, o.span, o.start, o.turns) for o in f.loops])
@@ -95,13 +67,27 @@ def _copy(state: State) -> State:
     return replace(state, frames=frames, modules=[copies[id(each)] for each in state.modules], outputs=[], trimmed={})
 
 
+def _result_of(effect: Effect) -> Sketch:
+    return of_answer(effect.shape, effect.confidence) if isinstance(effect, AskModel) else of_result(effect.tool)
+
+
+def _append_unknown(registers: Registers, name: str) -> None:
+    forget(registers, name, grown(sketch_of(registers, name)))
+
+
+def _open_loops(state: State) -> list[Loop]:
+    return [loop for frame in state.frames for loop in frame.loops]
+
+
 class Scout:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._steps = machine.steps
         self._summary: Callable[..., Skip] = cache(lambda summarize, *place: summarize(machine.steps, *place))
         self._may_fail = cache(may_fail)
-        self._closures: dict[int, Evaluate] = {}
+        self._sketcher = Sketcher()
+        self._steps_left = 0
+        self._doubted: list[tuple[Loop, int]] = []  # the loops around the last line that may fail, and their turns
 
     @cached_property
     def _paths(self) -> dict[ins.Use, list[list[Piece]]]:
@@ -109,16 +95,39 @@ class Scout:
 
     def scan(self, guide: Guide, budget: int) -> None:
         """Start at the effect that the VM is waiting for, and take at most `budget` steps."""
-        state = _copy(self._machine.state)
+        state, self._steps_left = _copy(self._machine.state), budget
         with suppress(Enough, Problem):
-            for _ in range(budget):
-                frame = state.frames[-1]
-                if frame.routine is None and frame.at >= self._steps.linked.finish:
-                    return
+            while (frame := state.frames[-1]).routine or frame.at < self._steps.linked.finish:
+                self._count_step()
                 try:
                     self._step(state, frame, guide)
                 except Problem as problem:
                     self._machine.catch(state, problem)
+        self._doubted = []
+
+    def _count_step(self) -> None:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise Enough
+
+    def _survey(self, guide: Guide, appended: Collection[str] = ()) -> Survey:
+        return Survey(self._steps, self._sketcher, guide.accepts, self._count_step, appended)
+
+    def _heed(self, survey: Survey, state: State) -> None:
+        """If the code just surveyed may fail, hold back what follows it. An earlier doubt that stands covers this."""
+        if survey.may_fail and not self._holds_back(state):
+            self._doubted = [(loop, loop.turns) for loop in _open_loops(state)]
+            if not self._doubted:
+                raise Enough
+
+    def _holds_back(self, state: State) -> bool:
+        """Whether a line that may fail lies behind, with no new turn since of a loop that is around both places."""
+        if not self._doubted:
+            return False
+        around = [then for then, now in zip(self._doubted, _open_loops(state), strict=False) if then[0] is now]
+        if not around:
+            raise Enough
+        return all(loop.turns == turns for loop, turns in around)
 
     def _step(self, state: State, frame: Frame, guide: Guide) -> None:
         try:
@@ -129,13 +138,13 @@ class Scout:
             return
         if after >= 0:
             frame.at = after
-        elif after == WAITING and state.waiting:
+        elif after == WAITING and (effect := state.waiting):
             address, span = self._machine.addresses.of(state), self._machine.span_of(state)
             try:
-                self._steps.receive(state, guide.meet(address, state.waiting, span))
+                self._steps.receive(state, guide.meet(address, effect, span, self._holds_back(state)))
             except Unknown:
                 if not self._leave_try(state, guide, begun=True):
-                    self._lose_result(frame)
+                    self._lose_result(frame, _result_of(effect))
         elif after == FINISHED:
             raise Enough
 
@@ -150,83 +159,88 @@ class Scout:
         depth = next((at for at, frame in enumerate(state.frames) if self._instruction(frame).handler), None)
         if depth is None:
             return False
-        for at in reversed(range(depth, len(state.frames))):
-            frame = state.frames[at]
-            if name := register_set(self._instruction(frame)):
-                _forget(frame.registers, name)
-            skip = self._summary(
-                rest_of_skill if at > depth else rest_of_try, frame.routine, frame.at, frame.at + begun
-            )
-            self._assume(skip, state, frame, guide)
+        while len(state.frames) > depth + 1:  # the `try` catches whatever fails in these skills
+            frame = state.frames[-1]
+            skip = self._summary(rest_of_skill, frame.routine, frame.at, frame.at + begun)
+            self._grow(skip, state, frame)
+            self._assume(skip, frame, guide, {})
+            state.frames.pop()
             begun = True  # each frame below is in the middle of a call
-        del state.frames[depth + 1 :]
-        self._go_past(skip, state, frame)
+        frame = state.frames[-1]
+        self._skip(self._summary(rest_of_try, frame.routine, frame.at, frame.at + begun), state, frame, guide)
         return True
 
-    def _lose_result(self, frame: Frame) -> None:
+    def _lose_result(self, frame: Frame, result: Sketch) -> None:
         if name := register_set(self._instruction(frame)):
-            _forget(frame.registers, name)
+            forget(frame.registers, name, result)
         frame.at += 1
 
     def _pass(self, state: State, frame: Frame, guide: Guide) -> None:
         """Get past an instruction that needs an unknown value."""
         if self._may_fail(instruction := self._instruction(frame)):
             raise Enough
+        if isinstance(instruction, (ins.Branch, ins.LoopStart)):
+            self._skip(self._summary(skip_at, frame.routine, frame.at), state, frame, guide)
+            return
+        survey = self._survey(guide)
+        result = survey.line(instruction, frame.registers)
         match instruction:
-            case ins.Branch() | ins.LoopStart():
-                self._assume(skip := self._summary(skip_at, frame.routine, frame.at), state, frame, guide)
-                self._go_past(skip, state, frame)
             case ins.Invoke():
-                registers = _Foreseen(state.modules[instruction.routine[0]], frame.registers.indexes)
+                registers = Foreseen(state.modules[instruction.routine[0]], frame.registers.indexes)
                 for name, node in instruction.arguments.items():
-                    try:
-                        registers[name] = self._value(node, frame)
-                    except Unknown:
-                        _forget(registers, name)
+                    if (given := survey.argument(node, frame.registers)).kind == "known":
+                        registers[name] = given.value
+                    else:
+                        forget(registers, name, given)
                 state.frames.append(Frame(instruction.routine, registers))
             case ins.Return():
                 state.frames.pop()
-                self._lose_result(state.frames[-1])
+                self._lose_result(state.frames[-1], result)
             case _:
                 if isinstance(instruction, ins.Append):
-                    _forget(frame.registers.home(instruction.target.name), instruction.target.name)
+                    _append_unknown(frame.registers.home(instruction.target.name), instruction.target.name)
                 elif isinstance(instruction, (ins.Use, ins.Ask)):
                     self._expect(instruction, frame, guide, certain=True)
-                self._lose_result(frame)
+                self._lose_result(frame, result)
+        self._heed(survey, state)
 
-    def _assume(self, skip: Skip, state: State, frame: Frame, guide: Guide) -> None:
-        """Allow for all that the skipped code may do."""
+    def _skip(self, skip: Skip, state: State, frame: Frame, guide: Guide) -> None:
+        """Go past code that may or may not run, from the current instruction on."""
+        self._grow(skip, state, frame)
+        survey = self._survey(guide, {name for _, name in skip.appends})
+        left = survey.block(frame.routine, frame.at, skip.resume, frame.registers, state.modules)
+        self._assume(skip, frame, guide, left)
+        if skip.resume is None:
+            state.frames.pop()
+            self._lose_result(state.frames[-1], left.get(RETURNED, ANY))
+        else:
+            frame.at, frame.loops = skip.resume, frame.loops[: skip.loops]
+        self._heed(survey, state)
+
+    def _grow(self, skip: Skip, state: State, frame: Frame) -> None:
+        """Allow for the skipped code's appends, or stop if it may end the run."""
         if skip.halts:
             raise Enough
         for module, name in skip.appends:
-            _forget(frame.registers.home(name) if module is None else state.modules[module], name)
-        for name in skip.sets:
-            _forget(frame.registers, name)
-        for call, own in skip.calls:
-            self._expect(call, frame if own else None, guide, certain=call is self._instruction(frame))
+            _append_unknown(frame.registers.home(name) if module is None else state.modules[module], name)
 
-    def _go_past(self, skip: Skip, state: State, frame: Frame) -> None:
-        if skip.resume is None:
-            state.frames.pop()
-            self._lose_result(state.frames[-1])
-        else:
-            frame.at, frame.loops = skip.resume, frame.loops[: skip.loops]
+    def _assume(self, skip: Skip, frame: Frame, guide: Guide, left: dict[str, Sketch]) -> None:
+        """Allow for all that the skipped code may set and call. `left` has the sketches of what it sets."""
+        here = self._instruction(frame)
+        for name in filter(None, {*skip.sets, register_set(here), here.handler and here.handler.name}):
+            forget(frame.registers, name, left.get(name, UNSET))
+        for call, own in skip.calls:
+            self._expect(call, frame if own else None, guide, certain=call is here)
 
     def _expect(self, call: ins.Use | ins.Ask, frame: Frame | None, guide: Guide, certain: bool) -> None:
         def piece(part: Piece) -> str | None:
             if isinstance(part, (str, op.Constant)):
                 return to_text(part if isinstance(part, str) else part.value)
             with suppress(Unknown, Problem):
-                return None if frame is None else to_text(self._value(part, frame))
+                return None if frame is None else to_text(self._sketcher.value(part, frame.registers))
             return None
 
         if isinstance(call, ins.Ask):
             guide.expect(None, [], certain)
             return
         guide.expect(call.tool, [[*map(piece, path)] for path in self._paths.get(call, [])], certain)
-
-    def _value(self, node: op.Expr | op.Mention, frame: Frame) -> Value:
-        if id(node) not in self._closures:
-            whole = op.Template(parts=(node,)) if isinstance(node, op.Mention) else node
-            self._closures[id(node)] = evaluator(whole)
-        return self._closures[id(node)](frame.registers)
