@@ -197,14 +197,6 @@ def test_a_run_of_an_older_release_says_that_it_has_no_copies(strusky, folder):
     assert got.status == 2 and "older Strusky" in got.err and "out.txt" in got.err
 
 
-def test_a_trial_says_what_it_replaced_and_how_to_get_it_back(run, strusky, before):
-    source = "$l = []\nfor each $i in %range 1 60:\n%append $l $i\nend\n%write old.txt $l\n%write new.txt $l"
-    said = run(source, "--first", 3).err
-    assert "added to, old.txt." in said and "--dry-run" in said
-    assert strusky("undo", said.partition("strusky undo ")[2].split()[0]).status == 0 and snapshot() == before
-    assert "cannot be undone" in run(source, "--first", 3, "--no-journal").err
-
-
 def test_a_dry_run_lists_what_would_change(run, strusky, before):
     got = run(CHANGES + '%remember "x" key="k"\n%print (%recall "k")', "--dry-run")
     assert (got.status, got.out, snapshot()) == (0, "x\n", before)

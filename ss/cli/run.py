@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_spending(parser)
     options.add_temporal(parser)
     add = parser.add_argument
-    add("--first", type=options.positive, metavar="N", help="try outermost loops on their first N items only")
+    add("--first", type=options.positive, metavar="N", help="a dry run of outermost loops on their first N items")
     add("--dry-run", action="store_true", help="keep every write aside, then list what would have changed")
     add("--reuse", action="store_true", help="take the last run's answers wherever the request is unchanged")
     add("--no-journal", action="store_true", help="keep no record of this run, so that it cannot be resumed or undone")

@@ -35,7 +35,7 @@ class Settings:
     config_from_folder: bool = False  # `config` was not named by the user, but found by the run that is resumed
     max_calls: int | None = None
     max_tokens: int | None = None
-    first: int | None = None
+    first: int | None = None  # makes it a dry run
     reuse: bool = False
     dry_run: bool = False
     no_journal: bool = False
@@ -48,6 +48,10 @@ class Settings:
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     local_model: LocalModel | None = None
     memory_store: MemoryStore | None = None
+
+    def __post_init__(self) -> None:
+        if self.first:  # a trial's partial results must never take the place of whole ones
+            object.__setattr__(self, "dry_run", True)
 
     @property
     def can_resume(self) -> bool:

@@ -112,11 +112,12 @@ class Steps:
 
         def step(state: State, frame: Frame) -> int:
             taken = values.to_list(given := items(frame.registers), name) if items else None
-            if isinstance(place, op.Register) and taken is not given:  # it was JSON text
-                keys = [evaluator(key)(frame.registers) for key in place.path]
-                frame.registers.put(place.name, keys, taken)
             if state.first and taken and len(taken) > state.first and state.outermost_loop() is None:
                 state.trimmed[start.span], taken = len(taken), taken[: state.first]
+            # It was JSON text, or a trial has cut it short: later lines must meet no row that was not updated.
+            if isinstance(place, op.Register) and taken is not given:
+                keys = [evaluator(key)(frame.registers) for key in place.path]
+                frame.registers.put(place.name, keys, taken)
             frame.loops.append(Loop(taken, start.span, after - 1))
             return after
 
