@@ -73,7 +73,10 @@ def test_confidence_from_a_server_is_journaled(run, strusky, serve):
 )
 def test_only_the_tokens_of_the_choice_count(tokens, chosen, others, wanted):
     steps = [[*each.items()] if isinstance(each, dict) else [(each, 0.5)] for each in tokens]
-    reply = Reply("", tokens=tuple(Token(*step[0], tuple(step)) for step in steps))
+    reply = Reply(
+        "".join(step[0][0] for step in steps).rpartition(">")[2],
+        tokens=tuple(Token(*step[0], tuple(step)) for step in steps),
+    )
     assert confidence_in("m", reply, chosen, others) == pytest.approx(wanted)
 
 

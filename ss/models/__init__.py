@@ -7,6 +7,7 @@ remote     a model behind an OpenAI-compatible server: `dialect` builds a reques
            `connection` sends it, `replies` and `tokens` read its answer, and `faults` and `waits` its error
 embedded   the model on this computer, with `quiz` for choices, `engine` for llama.cpp, `slots` for batches and
            `prefixes` for its KV cache
+reasoning  takes a model's reasoning off its answer
 confidence the odds of a choice, from its tokens
 given      adapts a Python caller's own model
 sentences  the sentence model, which shares the llama.cpp settings in `llama` with the embedded one

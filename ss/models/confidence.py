@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +10,14 @@ from ss.diagnostics import Fatal
 from ss.models.base import Reply, Token
 
 ASKING_FOR_ODDS = {"logprobs": True, "top_logprobs": 5}  # some servers allow no more
+_ENDING = re.compile(r"(?:\s|<[^<>]*>|\[\S*?[][])*+")  # what may follow an answer: tokens such as <|im_end|>
+_FIELD = '"answer"'
+_LAST_FIELD = re.compile(r'"answer"[^"}]*(?:"(?:[^"\\]|\\.)*"[^"}]*)?}(?:\s*```)?')
 
 
-def no_odds(name: str) -> Fatal:
+def no_odds(name: str, for_what: str = "") -> Fatal:
     hint = "Use the embedded model or a server that gives `logprobs`, or leave out `with confidence=true`."
-    return Fatal(f"{name} gives no token odds (logprobs), so there is no confidence to report.", hint)
+    return Fatal(f"{name} gives no token odds (logprobs){for_what}, so there is no confidence to report.", hint)
 
 
 def tokens_of(choice: dict[str, Any]) -> tuple[Token, ...]:
@@ -33,19 +37,19 @@ def tokens_of(choice: dict[str, Any]) -> tuple[Token, ...]:
 
 def confidence_in(name: str, reply: Reply, chosen: Sequence[str], others: Sequence[str]) -> float:
     """`chosen` are the spellings of the answer that was given, and `others` those of the other choices."""
-    if (found := reply.confidence) is None and (found := _from_tokens(reply.tokens, chosen, others)) is None:
-        raise no_odds(name)
+    if (found := reply.confidence) is None and (found := _from_tokens(reply, chosen, others)) is None:
+        raise no_odds(name, " for its answer" if reply.tokens else "")
     return round(found, 6)
 
 
-def _from_tokens(tokens: Sequence[Token], chosen: Sequence[str], others: Sequence[str]) -> float | None:
+def _from_tokens(reply: Reply, chosen: Sequence[str], others: Sequence[str]) -> float | None:
     """Only a token at which the choices part counts, and odds that went to no choice at all are left out."""
     ours, theirs = _spelled(chosen), _spelled(others)
-    texts = [token.text.lower() for token in tokens]
-    if (start := _start("".join(texts), ours)) is None:
+    texts = [token.text.lower() for token in reply.tokens]
+    if (start := _start("".join(texts), reply.text.lower(), ours)) is None:
         return None
     odds, before = 1.0, ""
-    for token, text in zip(tokens, texts, strict=True):
+    for token, text in zip(reply.tokens, texts, strict=True):
         said = before[start:]
         if len(before) + len(text) > start:
             if not any(each.startswith(said) for each in theirs):
@@ -72,11 +76,19 @@ def _leads_to(start: str, option: str) -> bool:
     return bool(start) and (option.startswith(start) or ends_there)
 
 
-def _start(text: str, spellings: set[str]) -> int | None:
-    """Where the answer begins: after any reasoning and the name of its field."""
-    after = max(text.rfind("</think>"), 0)
-    after = found + len('"answer"') if (found := text.find('"answer"', after)) >= 0 else after
+def _start(text: str, answer: str, spellings: set[str]) -> int | None:
+    """Where the choice begins in the text of all the tokens.
+
+    Reasoning may come first, with nothing to mark its end, and may hold drafts. So the answer is found from the end.
+    """
+    after = text.rfind(answer)
+    if after < 0 or not _ENDING.fullmatch(text, after + len(answer)):  # the tokens may spell it in another way
+        last = _LAST_FIELD.match(text, after := max(text.rfind(_FIELD), 0))
+        if not (last and _FIELD in answer and _ENDING.fullmatch(text, last.end())):
+            return None
+    after = found + len(_FIELD) if (found := text.find(_FIELD, after)) >= 0 else after
     if places := [at for each in spellings if (at := text.find(each, after)) >= 0]:
         return min(places)
-    # A server may show the bytes of a letter in pieces. The answer still starts after the quote.
-    return text.find('"', after) + 1 if found >= 0 and '"' in text[after:] else None
+    # A server may show a space as a sign, or the bytes of a letter in pieces. The answer still starts after the quote.
+    respelled = not all(each.isascii() and " " not in each for each in spellings)
+    return text.find('"', after) + 1 if respelled and found >= 0 and '"' in text[after:] else None

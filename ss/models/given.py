@@ -3,7 +3,8 @@
 from typing import Any, Protocol
 
 from ss.diagnostics import Fatal, Problem, StruskyError
-from ss.models.base import ChatRequest, Reply
+from ss.models.base import ChatRequest, Reply, Unusable
+from ss.models.reasoning import without_reasoning
 
 
 class LocalModel(Protocol):
@@ -38,7 +39,10 @@ class GivenModel:
             raise Problem(f"The model {self.name} failed: {type(error).__name__}: {error}", hint) from error
         if not isinstance(text, str):
             raise Fatal(f"The model {self.name} gave {type(text).__name__}, not text.", hint)
-        return Reply(text)
+        if not (answer := without_reasoning(text, request)).strip():
+            gave = "its reasoning, but no answer" if text.strip() else "an empty answer"
+            raise Unusable(f"The model {self.name} gave {gave}.", "Reword the prompt, or raise max_tokens.", Reply(""))
+        return Reply(answer)
 
     async def aclose(self) -> None:
         """Do nothing: the caller owns the model."""

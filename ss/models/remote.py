@@ -9,15 +9,19 @@ from typing import Any
 import anyio
 
 from ss.config import ModelConfig
+from ss.diagnostics import Fatal, Problem
 from ss.models.base import ChatRequest, Reply
 from ss.models.connection import Connection
 from ss.models.dialect import Dialect, Refusals
 from ss.models.faults import Fault, hide
 from ss.models.pacing import Pacer
-from ss.models.replies import read_reply
+from ss.models.replies import cut_short, read_reply
+from ss.models.tokens import count, is_context_size, tokens_read
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120
+_LEAST_PROBED = 2_000  # tokens: no server's context is smaller
+_PADDING, _LEAST_GROWTH = " 1 2" * 50, 50  # it is at least 100 tokens
 
 
 class RemoteModel:
@@ -34,6 +38,32 @@ class RemoteModel:
 
     async def complete(self, request: ChatRequest) -> Reply:
         self._connection.open()
+        body, result = await self._send(request)
+        reply = read_reply(self.name, request, result, partial(hide, key=self._settings.api_key))
+        if (read := tokens_read(result)) > _LEAST_PROBED and is_context_size(read):
+            reply = await self._unless_cut(request, reply, read)
+        if body["messages"] != request.messages:  # the schema went in the text
+            return replace(reply, sent=replace(request, messages=body["messages"], schema=None))
+        return reply
+
+    async def _unless_cut(self, request: ChatRequest, reply: Reply, read: int) -> Reply:
+        """A count at a context's size may be chance. It was a cut if a longer prompt gets no higher count."""
+        *earlier, last = request.messages
+        longer = [*earlier, {**last, "content": last["content"] + _PADDING}]
+        try:
+            _, result = await self._send(replace(request, messages=longer, max_tokens=16, wants_odds=False))
+        except Fatal:
+            raise
+        except Problem:  # a server that refuses the longer prompt is not one that cuts prompts
+            return reply
+        asked = reply.prompt_tokens + count(result.get("usage"), "prompt_tokens")
+        given = reply.completion_tokens + count(result.get("usage"), "completion_tokens")
+        if 0 < tokens_read(result) < read + _LEAST_GROWTH:
+            raise cut_short(self.name, f"{read:,} tokens, which is all that it takes", Reply("", asked, given))
+        return replace(reply, prompt_tokens=asked, completion_tokens=given)
+
+    async def _send(self, request: ChatRequest) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The body that the server took at last, and its reply."""
         failures = 0
         refusals: Refusals = {}
         while True:
@@ -41,10 +71,7 @@ class RemoteModel:
             body, result = await self._attempt(request, refusals)
             if not isinstance(result, Fault):
                 self._dialect.learn(request, refusals)
-                reply = read_reply(self.name, request, result, partial(hide, key=self._settings.api_key))
-                if body["messages"] != request.messages:  # the schema went in the text
-                    return replace(reply, sent=replace(request, messages=body["messages"], schema=None))
-                return reply
+                return body, result
             if self._dialect.adapt(body, result, refusals):
                 continue
             if not result.passing or (result.retry_after or 0) > LONGEST_WAIT:

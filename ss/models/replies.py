@@ -7,8 +7,8 @@ from typing import Any
 from ss.diagnostics import Problem, shorten
 from ss.models.base import ChatRequest, Reply, Unusable
 from ss.models.confidence import tokens_of
+from ss.models.reasoning import without_reasoning
 from ss.models.tokens import count, shortfall
-from ss.values import from_json, unfenced
 
 SPLIT_HINT = "Split the text with %chunks and ask about each piece, or use a model with a larger context."
 _MORE_HINT = "Raise max_tokens (`with max_tokens=4000` on the infer, or in config.toml), or ask for a shorter answer."
@@ -27,6 +27,11 @@ def too_long(name: str, detail: str) -> Problem:
     return Problem(f"The prompt is too long for {name}: {detail.rstrip('.')}.", SPLIT_HINT)
 
 
+def cut_short(name: str, read: str, cost: Reply) -> Unusable:
+    hint = f"{SPLIT_HINT}\nFor Ollama, set OLLAMA_CONTEXT_LENGTH higher and restart it."
+    return Unusable(f"{name} did not see the whole prompt: the server read {read}.", hint, cost)
+
+
 def read_reply(name: str, request: ChatRequest, body: dict[str, Any], hide: Callable[[str], str] = str) -> Reply:
     """Extract the answer and its token counts, or raise Unusable.
 
@@ -39,13 +44,12 @@ def read_reply(name: str, request: ChatRequest, body: dict[str, Any], hide: Call
     if trouble := _bad_ending(name, choice, message.get("refusal"), hide):
         raise Unusable(*trouble, cost)
     content = _text(message.get("content"))
-    if not (text := _without_reasoning(content).strip()):
+    if not (text := without_reasoning(content, request).strip()):
         if content.strip() or message.get("reasoning") or message.get("reasoning_content"):
             raise Unusable(f"{name} spent its max_tokens on thinking and gave no answer.", _MORE_HINT, cost)
         raise Unusable(f"{name} gave an empty answer.", "Reword the prompt, or raise max_tokens.", cost)
     if cut := shortfall([each["content"] for each in request.messages], body):
-        title = f"{name} did not see the whole prompt: the server read {cut[0]:,} tokens of at least {cut[1]:,}."
-        raise Unusable(title, f"{SPLIT_HINT}\nFor Ollama, set OLLAMA_CONTEXT_LENGTH higher and restart it.", cost)
+        raise cut_short(name, f"{cut[0]:,} tokens of at least {cut[1]:,}", cost)
     return Reply(text, cost.prompt_tokens, cost.completion_tokens, tokens_of(choice) if request.wants_odds else ())
 
 
@@ -83,18 +87,3 @@ def _text(content: Any) -> str:
         content = "".join(_text(part.get("text")) for part in parts)
     # JSON can spell half of a character, which no file can hold.
     return content.encode(errors="replace").decode() if isinstance(content, str) else ""
-
-
-def _without_reasoning(text: str) -> str:
-    before, closed, after = text.partition("</think>")
-    if before.lstrip().startswith("<think>"):
-        return after
-    if not closed or "<think>" in before:
-        return text
-    # The chat template may have opened the tag. Or the answer mentions it: in JSON, in quotes, or mid-sentence.
-    try:
-        from_json(unfenced(text))
-    except ValueError:
-        mentioned = before.endswith(("`", '"', "'", " ")) and not after.startswith(("\n", "{", "["))
-        return text if mentioned else after
-    return text

@@ -24,18 +24,26 @@ def count(usage: Any, key: str) -> int:
     return found if isinstance(usage, dict) and type(found := usage.get(key)) is int and found > 0 else 0
 
 
-def shortfall(texts: list[str], body: dict[str, Any]) -> tuple[int, int] | None:
-    """If this reply's server cut the prompt, the tokens that it read and the fewest that the prompt can have."""
+def tokens_read(body: dict[str, Any]) -> int:
+    """How much of the prompt a reply's server read, or 0. Some leave the part that they cache out of their count."""
     usage = body.get("usage")
     if not isinstance(usage, dict) or not (counted := count(usage, "prompt_tokens")):
-        return None
-    # Some servers leave the part of a prompt that they cache out of the count.
+        return 0
     places = (usage, usage.get("prompt_tokens_details"), body.get("timings"))
     cached = (max(count(place, key) for place in places for key in keys) for keys in (_CACHE_READS, _CACHE_WRITES))
-    seen = counted + sum(cached)
-    if seen < _SMALLEST_CONTEXT or sum(map(len, texts)) <= 2 * seen:
+    return counted + sum(cached)
+
+
+def is_context_size(tokens: int) -> bool:
+    """Whether a count is where a server that cuts prompts would stop."""
+    return (tokens + 8) % 1024 <= 16
+
+
+def shortfall(texts: list[str], body: dict[str, Any]) -> tuple[int, int] | None:
+    """If this reply's server cut the prompt, the tokens that it read and the fewest that the prompt can have."""
+    if (seen := tokens_read(body)) < _SMALLEST_CONTEXT or sum(map(len, texts)) <= 2 * seen:
         return None
-    at_a_context_size = (counted + 8) % 1024 <= 16  # that is evidence itself, so less slack is needed
+    at_a_context_size = is_context_size(count(body["usage"], "prompt_tokens"))  # evidence itself, so less slack
     least = int(0.9 * sum(_fewest(text, 1 if at_a_context_size else 2) for text in texts))
     return (seen, least) if seen < least else None
 
