@@ -196,7 +196,7 @@ def _signature(name: str, tool: Schema, server: ServerImport) -> Signature:
     access = of_server_tool(
         read_only=hints.get("readOnlyHint") is True or any(fnmatchcase(name, each) for each in server.read_only),
         idempotent=hints.get("idempotentHint") is True,
-        closed_world=hints.get("openWorldHint") is False,
+        closed_world=hints.get("openWorldHint") is not True,
     )
     return Signature(
         name,

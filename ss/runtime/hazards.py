@@ -5,8 +5,10 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from glob import escape
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ss.effects import Signature, UseTool
+from ss.loopback import is_loopback
 from ss.values import to_text
 
 _LONGEST_PATH = 4096
@@ -75,19 +77,30 @@ class Writes:
     def may_change(self, read: UseTool) -> bool:
         """Whether these writes may change the result of a web or server read.
 
-        A written file counts against a read that is given its name, and against an external tool that has a closed
-        world or takes no arguments.
+        A written file counts against whatever may see this computer's files: a site here, and a server's tool that
+        does not claim to read the outside world, or has no arguments. Any other read must be given the file's name.
         """
         if self._anything or not self:
             return self._anything
         texts = [to_text(value) for value in read.arguments.values()]
+        if any(map(_is_site_here, texts)):
+            return True
         if read.tool.is_external:
-            if read.tool.access.closed_world or not texts:
+            source = read.tool.server.source if read.tool.server else ""
+            elsewhere = source.startswith("https://") and not _is_site_here(source)
+            if not elsewhere and (read.tool.access.closed_world or not texts):
                 return True
             if any(self.may_change_file(self._places.of(text)) for text in texts if len(text) < _LONGEST_PATH):
                 return True
         names = {os.path.basename(text.partition("?")[0]).lower() for text in texts}
         return any(_matches(name, os.path.basename(pattern)) for pattern in self._patterns for name in names)
+
+
+def _is_site_here(address: str) -> bool:
+    try:
+        return address[:8].lower().startswith(("http://", "https://")) and is_loopback(urlsplit(address).hostname or "")
+    except ValueError:  # it is no address
+        return False
 
 
 def _matches(text: str, pattern: str) -> bool:
