@@ -47,7 +47,7 @@ class Access:
     asks_person: bool = False
     runs_command: bool = False  # it needs --allow-shell, and its `command` is cut into arguments before the run
     claims_read_only: bool = False  # claimed by the server or the config. The audit does not rely on it
-    closed_world: bool = False  # the server claims that it reaches only its own data, which may be local files
+    closed_world: bool = False  # the server does not claim that it reads the outside world, so it may read files
 
     @property
     def changed(self) -> tuple[str, ...]:

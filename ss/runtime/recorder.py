@@ -37,11 +37,12 @@ class Recorder:
         self.reuse = reuse
         self.calls = self.tokens = 0  # a call counts when it starts
         self.stopping = False
+        self._uncounted = ""  # a model that has answered with no count of its tokens
 
     def calls_left(self) -> float:
         """How many more model calls the spending limits allow."""
         settings = self.session.settings
-        if settings.max_tokens is not None and self.tokens >= settings.max_tokens:
+        if settings.max_tokens is not None and (self._uncounted or self.tokens >= settings.max_tokens):
             return 0
         return math.inf if settings.max_calls is None else settings.max_calls - self.calls
 
@@ -106,6 +107,8 @@ class Recorder:
             nonlocal waiting
             waiting = False
             self.session.usage.count(reply)
+            if reply.text and not reply.prompt_tokens + reply.completion_tokens:
+                self._uncounted = model.name
             cost.tries += 1
             cost.tokens += reply.prompt_tokens + reply.completion_tokens
             self.tokens += reply.prompt_tokens + reply.completion_tokens
@@ -123,6 +126,9 @@ class Recorder:
     def _start_call(self) -> None:
         if self.stopping:
             raise Interrupted("The run was stopped.")
+        if self._uncounted and self.session.settings.max_tokens is not None:
+            title = f"Stopped before this infer: {self._uncounted} gives no token counts, which --max-tokens needs."
+            raise Stopped(title, "Limit the run with --max-calls instead.")
         if self.calls_left() <= 0:
             if self.calls == self.session.settings.max_calls:
                 flag, spent = "--max-calls", counted(self.calls, "model call")

@@ -40,10 +40,8 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
     if settings.first:
-        writes = "" if settings.dry_run else " Files are really written, unless you add --dry-run."
-        session.console.note(
-            f"TRIAL RUN: each outermost `for each` stops after {settings.first:,} of its items.{writes}"
-        )
+        stops = f"each outermost `for each` stops after {settings.first:,} of its items"
+        session.console.note(f"TRIAL RUN: {stops}, and no file is changed.")
     if not journaled or settings.no_journal:
         return Runner(session, _performer(session, None), program, inputs, reuse=reuse)
     sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
@@ -99,6 +97,10 @@ async def resumed_run(session: Session, run: Run) -> Runner:
         why = "has been undone" if run.status == "undone" else "was a dry run, whose writes are gone"
         title = f"The run {run.id} {why}, so it cannot go on."
         raise Refused([Diagnostic(title, f"Run {run.file} anew with --reuse, which keeps the answers.")])
+    if kept.get("first"):  # begun when a trial's writes were real
+        title = f"The run {run.id} was a trial with --first, so going on would write partial results to your files."
+        hint = f"Put back what it wrote with `strusky undo {run.id}`. Then run {run.file} anew with --reuse."
+        raise Refused([Diagnostic(title, hint)])
     refuse_if_out_of_place(run)
     if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
         title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
@@ -131,7 +133,7 @@ def replayed_run(session: Session, run: Run) -> Runner:
     replayer = Replayer(
         session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, None)
     )
-    replayer.can_go_on = run.status != "undone" and not run.is_dry
+    replayer.can_go_on = run.status != "undone" and not (run.is_dry or session.settings.first)
     return replayer
 
 
