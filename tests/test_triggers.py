@@ -23,6 +23,7 @@ from ss.journal.runs import past_runs
 from ss.syntax.parser import parse
 from ss.watching import schedules
 from ss.watching.inbox import Inbox
+from ss.watching.oversight import Oversight
 from ss.watching.running import EventRunner
 from ss.watching.status import trigger_status
 from ss.watching.store import Store, store_path
@@ -291,7 +292,8 @@ def test_another_programs_writes_are_taken(store, strusky):
 
 
 def see_through(store):
-    return anyio.run(EventRunner(MAIN, store, {}, {}).see_through, store.oldest())
+    oversight = Oversight(Inbox(MAIN, store, 2, Console()), list)
+    return anyio.run(EventRunner(MAIN, store, {}, {}, oversight).see_through, store.oldest())
 
 
 @pytest.mark.parametrize("half_made", [False, True])

@@ -6,56 +6,21 @@ import signal
 import stat
 import threading
 import time
-import urllib.error
-import urllib.request
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from model_server import ModelServer
+from watched import lines, post, statuses, stop, until
 
 from ss import limits
 from ss import opcodes as op
 from ss.journal import database
-from ss.journal.runs import past_runs
 from ss.watching.status import trigger_status
 from ss.watching.store import Store, store_path
 
 MAIN = Path("main.ss")
 HOOKED = "input $event as json\ntrigger webhook -> $event\n"
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.02)
-
-
-def post(address, body, method="POST"):
-    request = urllib.request.Request(address, body if isinstance(body, bytes) else json.dumps(body).encode())
-    request.method = method
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as reply:
-            return reply.status
-    except urllib.error.HTTPError as error:
-        with error:
-            return error.code
-
-
-def lines(name):
-    return Path(name).read_text().splitlines() if Path(name).exists() else []
-
-
-def statuses():
-    return [run.status for run in past_runs()][::-1]
-
-
-def stop(watcher):
-    watcher.terminate()
-    out, err = watcher.communicate(timeout=30)
-    assert watcher.returncode == 0 and "Traceback" not in err, err
-    return out, err
 
 
 def test_webhooks(spawn, strusky):

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +24,25 @@ from ss.runtime.inputs import declared
 from ss.runtime.settings import Settings
 from ss.values import Value
 from ss.watching import unstarted
+from ss.watching.inbox import MOST_ECHOES
+from ss.watching.oversight import Oversight, was_replaced
 from ss.watching.store import Event, Store
+
+_ECHO = (
+    "{file} is not taken, since this program seems to be starting itself: "
+    "one run after another, a watched file has changed just while its command or tool was at work.",
+    "If the program made this file, have the command save its files outside the watched folder.\n"
+    "If the file is yours, move it out of the folder and back in, and it is taken.",
+)
 
 
 class EventRunner:
     """Runs one program's events. `flags` are the settings that the command line gave."""
 
-    def __init__(self, path: Path, store: Store, flags: Mapping[str, Any], inputs: Mapping[str, str]) -> None:
+    def __init__(
+        self, path: Path, store: Store, flags: Mapping[str, Any], inputs: Mapping[str, str], oversight: Oversight
+    ) -> None:
+        self._oversight = oversight
         self._path, self._store, self._flags, self._inputs = path, store, flags, inputs
         self._console = Console()  # which asks nothing: one question would hold up every later event
         self.execution: Execution | None = None
@@ -39,28 +52,32 @@ class EventRunner:
         if (name := event.run) is None:
             holds.hold(name := journal.new_name())
             self._store.claim(event, name)
+        event = event._replace(run=name)
+        flags = {**self._flags, "around_tool": partial(self._oversight.around, event)}
         while (run := run_named(name)) and run.status == "running":  # noqa: ASYNC110 (resumed by another process)
             await anyio.sleep(0.5)
         if run is None and holds.was_deleted(name):
             self._say(name, "was deleted, so it does not go on.")
         elif run is None:
-            await self._start(event._replace(run=name), name)
+            await self._start(event, name, flags)
         elif run.status == "killed" and event.kills >= limits.WATCH_KILLS:
             self._say(name, f"has been killed over {event.kills} times, and is left. To go on: strusky resume {name}")
         elif run.status == "killed" or (run.status == "stopped" and not run.error):
             if run.status == "killed":
                 self._store.count_kill(event)
             self._say(name, f"was cut short, and goes on ({event.words}).")
-            self._report(name, await self._carry_out(Resume(run, self._flags, say_edits=True)))
+            await self._report(event, name, await self._carry_out(Resume(run, flags, say_edits=True)))
         else:
-            self._report(name, run.error)
+            await self._report(event, name, run.error)
         return name
 
-    async def _start(self, event: Event, name: str) -> None:
+    async def _start(self, event: Event, name: str, flags: Mapping[str, Any]) -> None:
         clear_half_made(name)
         self._say(name, f"starts ({event.words}).")
-        settings = replace(Settings(**self._flags), run_name=name, trigger=event.words)
+        settings = replace(Settings(**flags), run_name=name, trigger=event.words)
         try:
+            if event.echo > MOST_ECHOES:
+                raise Refused([Diagnostic(_ECHO[0].format(file=json.loads(event.value)), _ECHO[1])])
             program = await prepare(self._path, settings, self._console)
             plan = Start(self._path, settings, self._inputs_for(program, event), program=program)
         except Exception as fault:
@@ -70,7 +87,7 @@ class EventRunner:
         if error and run_named(name) is None and not holds.was_deleted(name):
             clear_half_made(name)
             error = unstarted.record(self._path, event, settings, error)
-        self._report(name, error)
+        await self._report(event, name, error)
 
     async def _carry_out(self, plan: Plan) -> str:
         """Gives the error that ended it, if one did."""
@@ -100,10 +117,14 @@ class EventRunner:
             value = event.value  # such an input parses a text, so a body that is one must still have its quotes
         return inputs | {event.input: value}
 
-    def _report(self, name: str, error: str) -> None:
+    async def _report(self, event: Event, name: str, error: str) -> None:
         if error:
             self._console.note(harmless(mask(error)))
-        self._say(name, _ending(run_named(name), error))
+        replaced = await anyio.to_thread.run_sync(was_replaced, event) if error else False
+        if replaced:
+            self._say(name, "did not finish, and its file has changed. Do not resume it: the new file is taken anew.")
+        else:
+            self._say(name, _ending(run_named(name), error))
 
     def _say(self, run: str, what: str) -> None:
         self._console.note(harmless(mask(f"{time.strftime('%Y-%m-%d %H:%M:%S')}  {self._path}: run {run} {what}")))

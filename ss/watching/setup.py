@@ -1,7 +1,9 @@
 """What is settled before watching begins, so that a mistake is found now and not at three in the morning."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,9 +32,9 @@ def triggers_of(program: DecodedProgram) -> list[op.Trigger]:
     return [line.opcode for line in program.main.lines if isinstance(line.opcode, op.Trigger)]
 
 
-def sole_right(path: Path) -> sqlite3.Connection:
+def sole_right(path: Path, store: Path | None = None) -> sqlite3.Connection:
     """The lock of a program's one watcher, held until it is closed. Raises Refused if another has it."""
-    with reporting(store := store_path(path)):
+    with reporting(store := store or store_path(path)):
         for folder in (store.parent.parent, store.parent):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for _ in range(_TRIES):
@@ -40,6 +42,29 @@ def sole_right(path: Path) -> sqlite3.Connection:
                 return lock
     hint = "That one takes every event. To watch it from here instead, stop the other `strusky watch` first."
     raise Refused([Diagnostic(f"{path} is being watched already.", hint)])
+
+
+@contextmanager
+def sole_user(path: Path) -> Iterator[None]:
+    """Hold a lock beside the program, for other users and computers, whose stores are elsewhere. Raises Refused."""
+    real = Path(os.path.realpath(path))
+    sign = real.with_name(f".{real.name}.watching")
+    with ExitStack() as stack:
+        try:
+            with suppress(FileExistsError):
+                sign.touch(exist_ok=False)
+                sign.chmod(0o666)  # after a kill, another user must be able to lock it
+            lock = stack.enter_context(closing(sqlite3.connect(sign, isolation_level=None, timeout=1)))
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except (OSError, sqlite3.Error) as error:  # a folder that is read-only, or has no locks, can still be watched
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                title = f"{path} is being watched already, by another user or computer."
+                raise Refused([Diagnostic(title, "Both would take every file. Stop that watcher first.")]) from None
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                sign.unlink()
 
 
 async def workers_problem(settings: Settings) -> Diagnostic | None:

@@ -32,6 +32,14 @@ MIGRATIONS = (
     CREATE TABLE read_runs (run TEXT PRIMARY KEY);
     CREATE TABLE webhook (token TEXT, port INTEGER);
     """,
+    """
+    ALTER TABLE events ADD COLUMN digest TEXT DEFAULT '';
+    ALTER TABLE events ADD COLUMN echo INTEGER DEFAULT 0;
+    CREATE INDEX stamps ON files (stamp);
+    CREATE TABLE echoes (path BLOB PRIMARY KEY, stamp TEXT, echo INTEGER);
+    CREATE TABLE identity (path BLOB, home_mark TEXT, folder BLOB, folder_mark TEXT, lines TEXT);
+    CREATE TABLE former_paths (path BLOB PRIMARY KEY, until REAL);
+    """,
 )
 
 
@@ -45,6 +53,12 @@ class Event(NamedTuple):
     folder: bytes  # where the watcher was
     run: str | None
     kills: int
+    digest: str  # of its file, when that was taken
+    echo: int  # how many runs in a row led to it, each through a file that came while a command ran
+
+    @property
+    def file(self) -> Path | None:
+        return Path(os.fsdecode(self.folder), json.loads(self.value)) if self.kind == "file" else None
 
 
 def store_path(program: Path) -> Path:
@@ -69,14 +83,15 @@ def reporting(path: Path) -> Iterator[None]:
 class Store:
     """One program's store. Any thread may use it."""
 
-    def __init__(self, program: Path, read_only: bool = False) -> None:
-        self.path, self._turn = store_path(program), threading.RLock()
+    def __init__(self, program: Path, read_only: bool = False, path: Path | None = None) -> None:
+        self.path, self._turn = path or store_path(program), threading.RLock()
         with reporting(self.path):
             if not read_only and not self.path.exists():
                 for folder in (self.path.parent.parent, self.path.parent):
                     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self.path.touch(0o600)
-            self._database = sqlite3.connect(self.path, isolation_level=None, timeout=10, check_same_thread=False)
+            there = f"{self.path.as_uri()}?mode=rw"  # if it has just been moved, no empty one is left in its place
+            self._database = sqlite3.connect(there, uri=True, isolation_level=None, timeout=10, check_same_thread=False)
         try:
             self.version: int = self.execute("PRAGMA user_version")[0][0]
             if self.version > len(MIGRATIONS):
@@ -109,15 +124,17 @@ class Store:
             self._database.execute("BEGIN IMMEDIATE")
             yield
 
-    def add(self, trigger: op.Trigger, value: Value, words: str) -> None:
-        row = trigger.on, trigger.what, trigger.into, json.dumps(value), storable(words), os.getcwdb()
-        self.execute("INSERT INTO events (kind, what, input, value, words, folder) VALUES (?, ?, ?, ?, ?, ?)", *row)
+    def add(self, trigger: op.Trigger, value: Value, words: str, digest: str = "", echo: int = 0) -> None:
+        row = trigger.on, trigger.what, trigger.into, json.dumps(value), storable(words), os.getcwdb(), digest, echo
+        columns = "kind, what, input, value, words, folder, digest, echo"
+        self.execute(f"INSERT INTO events ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
 
-    def add_once(self, trigger: op.Trigger, value: Value, words: str) -> None:
+    def add_once(self, trigger: op.Trigger, value: Value, words: str, digest: str = "", echo: int = 0) -> None:
         """Add an event, unless one just like it has yet to start, and so will do for both."""
         query = "SELECT 1 FROM events WHERE run IS NULL AND kind = ? AND what = ? AND words = ? AND value = ?"
-        if not self.execute(query, trigger.on, trigger.what, storable(words), json.dumps(value)):
-            self.add(trigger, value, words)
+        same = trigger.on, trigger.what, storable(words), json.dumps(value), digest
+        if not self.execute(f"{query} AND digest IN (?, '') AND echo <= ?", *same, echo):
+            self.add(trigger, value, words, digest, echo)
 
     def waiting(self, kind: str, what: str = "") -> int:
         query = "SELECT count(*) FROM events WHERE run IS NULL AND kind = ? AND what = ?"

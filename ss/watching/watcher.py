@@ -12,8 +12,8 @@ from typing import Any
 
 import anyio
 
-from ss import opcodes as op
 from ss.analysis.english import occasion
+from ss.compiler.program import DecodedProgram
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Fatal, Refused, StruskyError, harmless, nearest
 from ss.frozen import frozen
@@ -21,8 +21,9 @@ from ss.journal import holds
 from ss.runtime.entry import Interrupted, look_at
 from ss.runtime.inputs import declared
 from ss.runtime.settings import Settings
-from ss.watching import schedules, setup
+from ss.watching import identity, schedules, setup
 from ss.watching.inbox import Inbox
+from ss.watching.oversight import Oversight
 from ss.watching.patterns import Pattern
 from ss.watching.running import EventRunner
 from ss.watching.store import Store
@@ -32,6 +33,7 @@ _TICK = 1  # the clock is read again this often, since it may be set, and a slee
 _RESCAN = 5  # a network drive gives no notice of a new file
 _SOON = 0.2
 _RECONNECT = 2
+_SAVING = 3  # an editor may take the file away for a moment as it saves
 
 
 @frozen
@@ -50,12 +52,14 @@ class Watch:
 class Watched:
     """One program under watch."""
 
-    def __init__(self, path: Path, triggers: list[op.Trigger], store: Store, watch: Watch) -> None:
-        self.path, self.triggers, self.store = path, triggers, store
-        self.runner = EventRunner(path, store, watch.flags, watch.inputs)
+    def __init__(self, path: Path, program: DecodedProgram, store: Store, watch: Watch) -> None:
+        self.path, self.triggers, self.store = path, setup.triggers_of(program), store
+        self._has_servers = _has_servers(program)
         self.stopping = False
         self._settings, self._console = Settings(**watch.flags), Console()
         self._inbox = Inbox(path, store, watch.settle, self._console)
+        self._oversight = Oversight(self._inbox, lambda: self.triggers)
+        self.runner = EventRunner(path, store, watch.flags, watch.inputs, self._oversight)
         self._has_listener = self.has("webhook")
         self._loop, self._work, self._stirred = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
         self._source, self._place = _stamp(path), _place(path)
@@ -80,8 +84,18 @@ class Watched:
         """Files and runs are known by their full paths, so after a move even its own writes would seem new."""
         if _place(self.path) != self._place:
             title = f"The folder of {self.path}, or the one that it is watched from, has been moved or deleted."
-            hint = "Put it back and watch again. In a new place it starts afresh, and takes every file that is there."
+            hint = "Watch it again from its new place. It goes on where it left off."
             raise Fatal(title, hint)
+
+    async def _stop_if_renamed(self) -> None:
+        """Else every event would be used up on a run that cannot begin."""
+        with anyio.move_on_after(_SAVING):
+            while _stamp(self.path) is None:
+                self._stop_if_moved()
+                await anyio.sleep(_SOON)
+        if _stamp(self.path) is None:
+            hint = "Watch it again under its new name. It goes on where it left off."
+            raise Fatal(f"{self.path} has been renamed, moved or deleted.", hint)
 
     async def _wait_for_server(self) -> None:
         """Else a short outage would fail every event that is waiting."""
@@ -97,11 +111,16 @@ class Watched:
                 await self._work.wait()
                 continue
             await self._wait_for_server()
+            await self._stop_if_renamed()
+            self._stop_if_moved()
+            if await anyio.to_thread.run_sync(self._inbox.is_stale, event):
+                self._stirred.set()
+                continue
             if self.stopping:
                 return
-            self._stop_if_moved()
             try:
-                run = await self.runner.see_through(event)
+                async with self._oversight.around_run(event, self._has_servers):
+                    run = await self.runner.see_through(event)
             except Interrupted:
                 return
             if self.has("file"):
@@ -125,18 +144,22 @@ class Watched:
     async def follow_edits(self) -> None:
         while True:
             await anyio.sleep(_TICK)
+            await self._stop_if_renamed()
             if self._source != (now := _stamp(self.path)):
                 self._source = now
+                self._stop_if_moved()
+                identity.record(self.path, self.store)
                 await self._read_triggers()
 
     async def _read_triggers(self) -> None:
         try:
-            triggers = setup.triggers_of((await look_at(self.path, self._settings, self._console)).runnable())
+            program = (await look_at(self.path, self._settings, self._console)).runnable()
         except StruskyError as error:
             after = f"{self.path} has changed, and its runs will fail until that is fixed. Its triggers are as before."
             self._console.note(harmless(f"{error}\n{after}"))
             return
-        if triggers != self.triggers:
+        self._has_servers = _has_servers(program)
+        if (triggers := setup.triggers_of(program)) != self.triggers:
             self.triggers = triggers
             self._console.note(f"The triggers of {self.path} have changed." + " It has none now." * (not triggers))
             self.announce()
@@ -232,10 +255,14 @@ class Watcher:
         for path in {os.path.realpath(path): path for path in watch.paths}.values():
             if os.path.isfile(path):  # else loading says what is wrong
                 stack.enter_context(closing(setup.sole_right(path)))
+                stack.enter_context(setup.sole_user(path))
             program = await setup.checked(path, Settings(**watch.flags), watch.inputs, self._console)
             names += [wanted.name for wanted, _ in declared(program)]
+            identity.bring_store(path)
             store = stack.enter_context(closing(Store(path)))
-            self._programs.append(Watched(path, setup.triggers_of(program), store, watch))
+            if earlier := identity.record(path, store):
+                self._console.note(harmless(f"{path} was watched as {earlier}, and goes on where that left off."))
+            self._programs.append(Watched(path, program, store, watch))
         for name in (name for name in watch.inputs if name not in names):
             hint = f"Did you mean {meant}?" if (meant := nearest(name, names)) else f"Add the line: input ${name}"
             raise Refused([Diagnostic(f"No watched program has an input called {name}.", hint)])
@@ -249,8 +276,11 @@ class Watcher:
             hooks = [Hook(each, self._watch.new_token) for each in called]
             listener = Listener(hooks, self._watch.host, self._watch.port, self._console)
             stack.enter_context(listener.serving())
-            self._console.idle()
-            print(*listener.addresses, sep="\n", flush=True)
+            listener.print_addresses()
+
+
+def _has_servers(program: DecodedProgram) -> bool:
+    return any(module.servers for module in program.modules)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -1,8 +1,11 @@
 """The webhooks of all watched programs, on one port. They have a thread, so a busy run delays no reply."""
 
 import asyncio
+import os
 import secrets
 import socket
+import stat
+import sys
 import threading
 import time
 from collections import deque
@@ -92,6 +95,15 @@ class Listener:
         origin = f"http://[{name}]:{port_now}" if ":" in name else f"http://{name}:{port_now}"
         self.addresses = [f"{origin}{_PATH}{hook.token}" for hook in hooks]
 
+    def print_addresses(self) -> None:
+        """On standard output, but never into a log that others can read."""
+        shown = self.addresses
+        if not _make_output_private():
+            shown = [f"{address.rpartition('/')[0]}/{HIDDEN}" for address in shown]
+            self._console.note("Others may read this log, so the token is hidden. To see it, watch once on a terminal.")
+        self._console.idle()
+        print(*shown, sep="\n", flush=True)
+
     @contextmanager
     def serving(self) -> Iterator[None]:
         # Its log is off, since a request's path holds the token.
@@ -138,6 +150,21 @@ class Listener:
         except Problem as problem:
             self._console.warn(problem.diagnostic)
             return _refusal(503, "The event could not be stored. Send it again later.", 60)
+
+
+def _make_output_private() -> bool:
+    """Close a file that takes standard output to other users. False if it is the system's log, or stays open."""
+    try:
+        about = os.fstat(output := sys.stdout.fileno())
+    except (OSError, ValueError):  # the caller keeps it in memory
+        return True
+    if os.environ.get("JOURNAL_STREAM") == f"{about.st_dev}:{about.st_ino}":  # set by systemd
+        return False
+    if stat.S_ISREG(about.st_mode) and sys.platform != "win32":
+        with suppress(OSError):
+            os.fchmod(output, about.st_mode & stat.S_IRWXU)
+        return not os.fstat(output).st_mode & (stat.S_IRGRP | stat.S_IROTH)
+    return True
 
 
 async def _body(request: Request) -> bytes | None:

@@ -19,6 +19,7 @@ class OwnWrites:
     def __init__(self, program: Path, store: Store) -> None:
         self._program, self._store = os.path.realpath(program), store
         self._over = {run for [run] in store.execute("SELECT run FROM read_runs")}  # these need never be read again
+        self._former = {os.fsdecode(path): until for path, until in store.execute("SELECT * FROM former_paths")}
         self._paused: dict[str, object] = {}  # runs that someone could resume, as they were when last read
 
     def holds(self, path: bytes, digest: str) -> bool:
@@ -55,7 +56,7 @@ class OwnWrites:
             self._learn(left)
 
     def _read(self, run: Run) -> set[bytes]:
-        if run.path != self._program:
+        if run.path != self._program and run.started >= self._former.get(run.path, 0):
             if run.status != "unreadable":
                 self._over.add(run.id)
             return set()

@@ -2,12 +2,15 @@
 
 import logging
 import os
+import re
+from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import anyio
 
 from ss.diagnostics import Fatal, needs_extra, shorten
+from ss.loopback import is_loopback
 from ss.secrets import Secrets
 from ss.workers import limits
 
@@ -30,6 +33,11 @@ _NO_ANSWER = (
 _CERTIFICATE = (
     "No secure connection could be made to the Temporal server at {address}.",
     "Check the certificates. An API key turns TLS on: for a server without it, set TEMPORAL_TLS=false. " + _SETTINGS,
+)
+_OPEN = (
+    "Nothing was sent to {address}: it is another computer, and others on the network could read your prompts there.",
+    "Reach it through an SSH tunnel, or set TEMPORAL_API_KEY or a client certificate for a server that asks for one.\n"
+    "If you trust everyone on this network, set TEMPORAL_TLS=false. " + _SETTINGS,
 )
 _REFUSALS = {  # by gRPC status
     "UNAUTHENTICATED": _KEY,
@@ -68,6 +76,8 @@ async def connect(address: str, secrets: Secrets) -> "Client":
     except (RuntimeError, ValueError, OSError):  # its words may quote a line that holds a key
         hint = f"Check the TEMPORAL_ variables, the files that they name, and temporal.toml. {_SETTINGS}"
         raise Fatal("Temporal's settings on this computer cannot be read.", hint) from None
+    if not is_loopback(_host(address)) and not _is_private_or_waived(settings):
+        raise Fatal(_OPEN[0].format(address=address), _OPEN[1])
     settings["target_host"] = address
     secrets.add("TEMPORAL_API_KEY", settings.get("api_key") or "")
     secrets.add_among(settings.get("rpc_metadata") or {})
@@ -86,6 +96,17 @@ async def connect(address: str, secrets: Secrets) -> "Client":
     if not about.namespace_info.capabilities.standalone_activities:
         raise Fatal(_TOO_OLD[0].format(address=address), _TOO_OLD[1])
     return client
+
+
+def _host(address: str) -> str:
+    return re.sub(r":\d*$", "", address.rpartition("://")[2]).strip("[]")
+
+
+def _is_private_or_waived(settings: Mapping[str, Any]) -> bool:
+    """Whether it has TLS and a way to sign in, or the user has turned TLS off. A key turns TLS on by itself."""
+    tls = settings.get("tls")
+    signs_in = getattr(tls, "client_cert", None) or (tls and settings.get("rpc_metadata"))
+    return tls is False or bool(settings.get("api_key") or signs_in)
 
 
 def is_passing(error: "RPCError") -> bool:
