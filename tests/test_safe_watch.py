@@ -354,7 +354,7 @@ def test_files_that_come_during_commands_all_run(spawn):
         os.remove(f"wait-{number}.txt")
     said(watcher, "inbox/4.txt is not taken")
     put("inbox/5.txt")  # its run shows that the command makes no file
-    until(lambda: "inbox/4.txt" in lines("log.txt"))
+    until(lambda: statuses().count("done") == 6)
     assert sorted(finish(watcher)) == [f"inbox/{number}.txt" for number in range(6)]
 
 

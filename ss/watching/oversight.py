@@ -14,7 +14,7 @@ from ss.effects import UseTool
 from ss.journal.keeping import ABSENT, digest, hashed
 from ss.journal.runs import run_named
 from ss.journal.undo import changes_of
-from ss.runtime.recorder import Stopped
+from ss.runtime.entry import Stopped
 from ss.values import Value, to_text
 from ss.watching.inbox import Inbox
 from ss.watching.store import Event
