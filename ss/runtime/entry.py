@@ -26,6 +26,7 @@ from ss.runtime import starting
 from ss.runtime.inputs import ask_for_missing
 from ss.runtime.readings import accept_readings
 from ss.runtime.recorder import Interrupted as Interrupted
+from ss.runtime.recorder import Stopped as Stopped
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings

@@ -80,6 +80,9 @@ class Recorder:
         try:
             if isinstance(request.effect, AskModel):
                 value = await self._ask(request, request.effect, cost)
+            elif around := self.session.settings.around_tool:
+                async with around(request.effect):
+                    value = await self._use(request, request.effect, cost)
             else:
                 value = await self._use(request, request.effect, cost)
         except Problem as problem:

@@ -1,11 +1,13 @@
 """What the user chose for one use of Strusky: a command's flags, or the arguments of `ss.load`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import field
 from pathlib import Path
 from typing import Literal
 
 from ss import limits
+from ss.effects import UseTool
 from ss.frozen import frozen
 from ss.loading.entries import DecodeMode
 from ss.loading.loader import StartServers
@@ -41,6 +43,7 @@ class Settings:
     no_journal: bool = False
     run_name: str | None = None  # chosen beforehand, by a watcher
     trigger: str = ""  # what started the run, in words
+    around_tool: Callable[[UseTool], AbstractAsyncContextManager[object]] | None = None  # a watcher's oversight
     temporal: str | None = None  # HOST:PORT of the server whose workers answer this run's infers
     queue: str | None = None  # on that server
     unfinished: str | None = None  # "repeat" or "skip"
