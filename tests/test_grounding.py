@@ -94,6 +94,7 @@ def verdict(source, code):
         ("keep reply in a.txt", "%write ../a.txt $reply", "does not hold"),
         ("keep reply in a.txt", '%write a.txt "Thanks"', "does not hold"),
         ("keep reply in a.txt", "%print $reply", "drops a.txt"),
+        ("save reply to a.xlsx", "%write a.xlsx $reply replace=true", "may be lost"),
         ("read notes.txt", '%write notes.txt ""', "empty that file"),
         ("read notes.txt", "%write notes.txt $secret", "what to write"),
         ("load a.csv as rows", "$rows = %read_table a.csv\n%write a.csv $rows", "does not say to write"),

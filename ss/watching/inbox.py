@@ -14,7 +14,7 @@ from ss import opcodes as op
 from ss.config import data_home
 from ss.console import Console
 from ss.diagnostics import harmless
-from ss.journal.keeping import ABSENT, digest, hashed
+from ss.tools.files.versions import ABSENT, digest, hashed
 from ss.watching import readiness
 from ss.watching.patterns import Pattern
 from ss.watching.store import Event, Store

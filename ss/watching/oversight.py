@@ -11,10 +11,10 @@ import anyio
 
 from ss import opcodes as op
 from ss.effects import UseTool
-from ss.journal.keeping import ABSENT, digest, hashed
 from ss.journal.runs import run_named
 from ss.journal.undo import changes_of
 from ss.runtime.entry import Stopped
+from ss.tools.files.versions import ABSENT, digest, hashed
 from ss.values import Value, to_text
 from ss.watching.inbox import Inbox
 from ss.watching.store import Event

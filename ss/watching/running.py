@@ -13,6 +13,7 @@ import anyio
 
 from ss import limits
 from ss.compiler.program import DecodedProgram
+from ss.config import Config
 from ss.console import Console
 from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError, harmless
 from ss.journal import holds, journal
@@ -20,8 +21,9 @@ from ss.journal.pruning import clear_half_made
 from ss.journal.runs import Run, run_named
 from ss.masking import mask
 from ss.runtime.entry import Execution, Interrupted, Plan, Resume, Start, prepare
-from ss.runtime.inputs import declared
+from ss.runtime.inputs import declared, paths_in
 from ss.runtime.settings import Settings
+from ss.tools.files.bounds import Bounds
 from ss.values import Value
 from ss.watching import unstarted
 from ss.watching.inbox import MOST_ECHOES
@@ -54,6 +56,7 @@ class EventRunner:
             self._store.claim(event, name)
         event = event._replace(run=name)
         flags = {**self._flags, "around_tool": partial(self._oversight.around, event)}
+        flags["allow_read"] = [*flags.get("allow_read", ()), *self._given_places(event)]
         while (run := run_named(name)) and run.status == "running":  # noqa: ASYNC110 (resumed by another process)
             await anyio.sleep(0.5)
         if run is None and holds.was_deleted(name):
@@ -70,6 +73,15 @@ class EventRunner:
         else:
             await self._report(event, name, run.error)
         return name
+
+    def _given_places(self, event: Event) -> list[Path]:
+        """The paths among the command line's inputs, and the folder that was watched from when a file came."""
+        bounds = Bounds(Path.cwd())
+        bounds.allow_named(paths_in(self._inputs, Config()))
+        return [
+            *filter(os.path.exists, bounds.named),
+            *([Path(os.fsdecode(event.folder))] if event.kind == "file" else []),
+        ]
 
     async def _start(self, event: Event, name: str, flags: Mapping[str, Any]) -> None:
         clear_half_made(name)

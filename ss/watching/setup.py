@@ -17,6 +17,7 @@ from ss.runtime.inputs import Missing, declared, settle_one
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.secrets import Secrets
+from ss.watching.patterns import Pattern
 from ss.watching.store import reporting, store_path
 from ss.workers import connection
 
@@ -91,11 +92,30 @@ async def checked(path: Path, settings: Settings, inputs: Mapping[str, str], con
         if not triggers_of(program):
             title = "This program has no trigger, so there is nothing to watch for."
             raise Refused([Diagnostic(title, _ADD_ONE.format(file=path), Span(program.main.file, 0))])
+        await _require_folders(program, session)
         await session.allow_running(program)
+        session.allow_inputs(inputs)
         refuse_if_unfit(session, program)
         if problems := [*_unfilled(program, inputs, session)]:
             raise Refused(problems)
         return program
+
+
+async def edited(path: Path, settings: Settings, console: Console) -> DecodedProgram:
+    """Load a watched program again, saving nothing. Raises Refused."""
+    async with Session(path, replace(settings, looking=True), console) as session:
+        await _require_folders(program := (await session.load(path)).runnable(), session)
+        return program
+
+
+async def _require_folders(program: DecodedProgram, session: Session) -> None:
+    """A trigger is the program's own text, so it may watch only where the program may read."""
+    for line in program.main.lines:
+        if isinstance(line.opcode, op.Trigger) and line.opcode.on == "file":
+            try:
+                await session.reading.require(str(Pattern(line.opcode.what).base))
+            except Problem as problem:
+                raise Refused([problem.diagnostic.at(line.span)]) from None
 
 
 def _unfilled(program: DecodedProgram, given: Mapping[str, str], session: Session) -> Iterator[Diagnostic]:

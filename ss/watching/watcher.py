@@ -18,7 +18,7 @@ from ss.console import Console
 from ss.diagnostics import Diagnostic, Fatal, Refused, StruskyError, harmless, nearest
 from ss.frozen import frozen
 from ss.journal import holds
-from ss.runtime.entry import Interrupted, look_at
+from ss.runtime.entry import Interrupted
 from ss.runtime.inputs import declared
 from ss.runtime.settings import Settings
 from ss.watching import identity, schedules, setup
@@ -153,7 +153,7 @@ class Watched:
 
     async def _read_triggers(self) -> None:
         try:
-            program = (await look_at(self.path, self._settings, self._console)).runnable()
+            program = await setup.edited(self.path, self._settings, self._console)
         except StruskyError as error:
             after = f"{self.path} has changed, and its runs will fail until that is fixed. Its triggers are as before."
             self._console.note(harmless(f"{error}\n{after}"))

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from ss.diagnostics import Problem
 from ss.journal import database, holds
-from ss.journal.keeping import ABSENT, Change
+from ss.journal.keeping import Change
 from ss.journal.runs import Run, run_named
 from ss.journal.undo import changes_of
+from ss.tools.files.versions import ABSENT
 from ss.watching.store import Store
 
 _OVER = ("done", "undone")
