@@ -98,6 +98,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def ready(page):
+    """Wait until a question takes a key press."""
+    expect(page.locator("#question form")).to_be_visible()
+    expect(page.locator("#question [aria-disabled]")).to_have_count(0)
+
+
 def ended(client):
     while (live := client.get("/api/watch").json()["live"])["status"] == "running":
         time.sleep(0.02)

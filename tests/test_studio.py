@@ -218,8 +218,9 @@ def test_no_edit_is_lost_and_no_file_overwritten(visit, folder):
     assert (folder / "main.ss").read_text() == "# theirs"
 
     page = visit()
-    expect(page.locator(".cm-content")).to_have_text("# one mine")
-    press(page, "Keep mine")
+    expect(page.locator("#conflict pre")).to_have_text(["# one mine", "# theirs"])
+    press(page, "Use this edit")
+    expect(page.locator("#banner")).to_contain_text("kept as")
     expect(page.locator("#saved")).to_have_text("Saved")
     assert (folder / "main.ss").read_text() == "# one mine"
 

@@ -46,14 +46,13 @@ def test_the_edits_of_two_closed_tabs_come_back_on_another_port(visit, studio, f
     studio.process.kill()
     studio.address = spawn("studio", "--no-browser").stdout.readline().strip()
     page = visit()
-    expect(page.locator(".cm-content")).to_have_text("# two")
+    expect(page.locator("#conflict pre")).to_have_text(["# two", "# theirs"])
     press(page, "Use the one on disk")
-    press(page, "Show it")
-    expect(page.locator(".cm-content")).to_have_text("# one")
+    expect(page.locator("#conflict pre")).to_have_text(["# one", "# theirs"])
     assert (folder / "main.ss").read_text() == "# theirs"
-    press(page, "Keep mine")
-    saved(page)
-    expect(page.locator("#banner")).to_be_hidden()
+    press(page, "Use this edit")
+    expect(page.locator("#banner")).to_contain_text("kept as main-set-aside-2.ss")
+    assert [file.read_text() for file in sorted(folder.glob("main-set-aside-*"))] == ["# two", "# theirs"]
     assert ((folder / "main.ss").read_text(), Drafts(folder).of()) == ("# one", [])
 
 

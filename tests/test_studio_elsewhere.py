@@ -99,7 +99,8 @@ class Firefox:
         assert wanted in once(lambda: "".join(self.texts(selector)), lambda seen: wanted in seen)
 
     def click(self, selector, text=None):
-        first = "return found.find((each) => !each.disabled && [null, each.textContent].includes(arguments[1]))"
+        first = "return found.find((each) => !each.disabled && !each.ariaDisabled"
+        first += " && [null, each.textContent].includes(arguments[1]))"
 
         def attempt():
             if not (found := self.script(FIND + first, selector, text)):
@@ -206,6 +207,7 @@ def test_firefox_runs_with_an_input_by_the_keys_and_answers_a_question(in_firefo
     tab.control(ENTER)
     tab.shows("#question h3", "How many?")
     tab.shows("#output", "<i>Look</i>")
+    tab.shows("#question [aria-disabled]")
     tab.type("3", ENTER)  # the question has taken the keyboard
     tab.shows("#output pre", "<i>Look</i>", "2")
     tab.shows("#progress .badge", "done")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from model_server import ModelServer
 from playwright.sync_api import expect
-from studio_page import LOOP, ended, press
+from studio_page import LOOP, ended, press, ready
 from studio_page import browser as browser
 from studio_page import studio as studio
 from studio_page import visit as visit
@@ -47,6 +47,7 @@ def test_labels_are_reviewed_by_keyboard_across_a_reload_and_a_stop_and_scored(v
         review = page.get_by_role("form", name="Review")
         expect(review).to_contain_text("Row 1 of 3")
         expect(review).to_contain_text("The box came crushed")
+        ready(page)
         page.keyboard.type("zzz\n")
         expect(review.get_by_role("alert")).to_be_visible()
         review.get_by_role("textbox").fill("deli")
@@ -59,11 +60,13 @@ def test_labels_are_reviewed_by_keyboard_across_a_reload_and_a_stop_and_scored(v
         page.reload()
         expect(review).to_contain_text("Row 2 of 3")
         expect(review.get_by_role("textbox")).to_be_focused()
+        ready(page)
         page.keyboard.type("4\n")
         expect(review).to_contain_text("Row 3 of 3")
         press(page, "Stop for now")
         press(page, "Resume this run")
         expect(review.get_by_role("progressbar")).to_have_attribute("value", "2")
+        ready(page)
         page.keyboard.press("Enter")
         expect(page.locator("#results .score .figures")).to_contain_text("83.3%accuracy5 of 6")
         assert len(server.requests) == 8

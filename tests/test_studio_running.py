@@ -125,7 +125,7 @@ def test_a_double_press_is_one_run_and_stop_never_starts_one(visit):
 
 def test_the_server_does_a_request_once_and_only_for_what_it_names(studio, folder):
     client = studio.client
-    for route in ("upload", "discard", "correct", "differences", "undo"):
+    for route in ("upload", "discard", "correct", "differences", "undo", "set_aside", "was_saved"):
         assert client.post(f"/api/{route}").status_code == 403
     assert [client.get(f"/api/{route}").status_code for route in ("drafts", "origin")] == [403, 403]
     client.get(studio.address)
@@ -140,13 +140,16 @@ def test_the_server_does_a_request_once_and_only_for_what_it_names(studio, folde
 
     (folder / "main.ss").write_text('%print (%ask "Who?")')
     client.post("/api/start", json={"path": "main.ss"})
-    while not client.get("/api/watch").json()["live"]["question"]:
+    while not (live := client.get("/api/watch").json()["live"])["question"]:
         pass
     for route in ("stop", "answer"):
         assert client.post(f"/api/{route}", json={"number": first, "text": "stale"}).status_code == 409
     assert "still running" in client.post("/api/undo", json={"run": "main.ss"}).json()["message"]
-    client.post("/api/answer", json={"text": "as released"})
-    assert [each["text"] for each in ended(client)["output"]] == ["as released"]
+    named = {"number": live["number"], "asking": live["asking"]}
+    for partly in ({}, {"number": live["number"]}, {"asking": live["asking"]}):
+        assert client.post("/api/answer", json={**partly, "text": "unnamed"}).status_code == 409
+    client.post("/api/answer", json={**named, "text": "named"})
+    assert [each["text"] for each in ended(client)["output"]] == ["named"]
 
 
 def test_a_stale_tab_cannot_answer_a_later_question_and_the_output_stays_in_view(visit):

@@ -14,6 +14,8 @@ drafts         keeps the edits that could not be saved
 uploads        saves a file that was picked or dropped for an input
 corrections    checks and saves a reading that the user has edited
 revisiting     what resuming a run would ignore, and undoing one
+replacing      the inputs of a run that takes a stopped run's place, and taking back that one's writes
+reviewed       the rows that a person has reviewed in the runs that were replaced
 understanding  explains, checks and audits the text in the editor
 live           the current run, and the console that the page polls
 shown          turns values into the tables, pictures and scores that the page draws
@@ -26,7 +28,9 @@ Invariants:
 - No file is served that is outside the folder, hidden, or a config that may hold keys.
 - A written web page is sent as data, never as a page, and is shown in a frame that runs and loads nothing.
 - A save is refused if the file has changed on disk since the page read it. Its text is then kept as a draft.
-- A start, resume, stop or answer may name what it is meant for, and is refused or done only once accordingly.
+- Opening a program never writes it. Of two texts in conflict, the one that is not chosen is set aside as a file.
+- An answer names its run and its question, or is refused.
+- A start, resume or stop may name what it is meant for, and is refused or done only once accordingly.
 - Typing an import never starts an MCP server: the user approves it first, or runs the program.
 - There is one run at a time, and it outlives the browser tab.
 """

@@ -54,11 +54,28 @@ class Drafts:
             raise Problem(title, "Open the programs marked with a dot, and keep or discard their edits.")
         draft = Draft(version=VERSION, id=name, path=path.as_posix(), text=text, base=base, time=time.time())
         try:
-            for folder in (data_home(), self._folder.parent, self._folder):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._make_folder()
             atomic.replace_file(file, draft.model_dump_json().encode(), 0o600)
         except OSError as error:
             raise disk.file_problem("save this edit, or keep it aside in", self._folder, error) from None
+
+    def _make_folder(self) -> None:
+        for folder in (data_home(), self._folder.parent, self._folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _receipt(self, path: Path, name: str, text: str) -> Path:
+        return self._file(path, name).with_suffix(f".{hashlib.sha256(text.encode()).hexdigest()[:24]}.saved")
+
+    def note_saved(self, path: Path, name: str, text: str) -> None:
+        """Remember that a closing tab's text was saved. That tab never learns it, and leaves a copy in the browser."""
+        with suppress(OSError):  # its copy is then offered, beside the file's text
+            self._make_folder()
+            self._receipt(path, name, text).touch(0o600)
+            for old in sorted(self._folder.glob("*.saved"), key=os.path.getmtime)[: -limits.DRAFTS]:
+                old.unlink()
+
+    def was_saved(self, path: Path, name: str, text: str) -> bool:
+        return self._receipt(path, name, text).exists()
 
     def discard(self, path: Path, name: str, text: str | None = None) -> None:
         """With `text`, only if that is still what it holds: its tab may have typed on."""

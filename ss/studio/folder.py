@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 from ss import atomic, disk, limits
@@ -27,6 +27,10 @@ class Gone(Problem):
 
     def __init__(self, name: str) -> None:
         super().__init__(f"{name} was deleted or moved outside the studio.")
+
+
+def _holds(file: Path, data: bytes) -> bool:
+    return file.is_file() and not file.is_symlink() and file.stat().st_size == len(data) and file.read_bytes() == data
 
 
 class Folder:
@@ -70,6 +74,21 @@ class Folder:
         if version is None:
             raise Gone(name)
         return {"text": disk.read_text(path, limits.SOURCE_BYTES), "version": version}
+
+    def set_aside(self, name: str, text: str) -> str:
+        """Keep a text of a program as a new program beside it, and return that one's name."""
+        path, data = self.program(name), text.encode()
+        copies = (path.with_stem(f"{path.stem}-set-aside-{number}") for number in count(1))
+        copy = path
+        try:
+            copy = next(each for each in copies if not os.path.lexists(each) or _holds(each, data))
+            if not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                mode = path.stat().st_mode & 0o777 if path.exists() else 0o600  # no more open than the program
+                atomic.replace_file(copy, data, mode)
+        except OSError as error:
+            raise disk.file_problem("keep the other text in", copy, error) from None
+        return copy.as_posix()
 
     def save(self, name: str, text: str, seen: str | None) -> str | None:
         """Save a program, unless it has changed on disk, and return its new version.

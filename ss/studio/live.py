@@ -16,6 +16,7 @@ from ss.journal.views import run_view
 from ss.runtime.entry import Execution, Interrupted, Plan
 from ss.studio.advice import for_the_page
 from ss.studio.folder import Changed
+from ss.studio.reviewed import Reviewed
 from ss.studio.shown import Part, printed_part, register_parts
 from ss.studio.trial import TrialFiles
 from ss.tools.files.aside import FilesAside
@@ -43,6 +44,7 @@ class Live(Console):
         self._asking = 0  # the number of the latest question
         self._answered = anyio.Event()
         self._answer = ""
+        self._reviewed: Reviewed | None = None
         self._execution = Execution(plan, self)
         self._ending: dict[str, Any] = {"problems": [], "files": [], "tables": {}}
         self._offers = {"resumable": False, "undoable": False}
@@ -73,6 +75,11 @@ class Live(Console):
             self.trial_files = TrialFiles(files)
 
     async def review(self, question: str, row: RowToReview) -> str | None:
+        if self._reviewed is None and (runner := self._execution.runner):
+            self._reviewed = Reviewed()
+            await self._reviewed.read(runner.session.settings.replaces)
+        if self._reviewed and (earlier := self._reviewed.take(row)) is not None:
+            return earlier
         self._row = row
         try:
             return await self.ask(question)
@@ -89,11 +96,9 @@ class Live(Console):
         return self._answer
 
     def answer(self, text: str, asking: int) -> None:
-        """Answer the question with this number. 0 is whichever is open."""
-        if asking and (asking != self._asking or self._question is None):
+        """Answer the question with this number, if it is the one that is open."""
+        if asking != self._asking or self._question is None:
             raise Changed("That question is no longer open, so this answer was not used.")
-        if self._question is None:
-            return
         self._answer, self._question = text, None
         self._answered.set()
 

@@ -1,21 +1,14 @@
 """Going back to a run: what resuming it would ignore, and undoing it."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ss import limits
 from ss.config import Config, secrets_of
-from ss.console import Console
-from ss.diagnostics import Problem, listed
 from ss.journal.runs import Run
-from ss.journal.stored import load_program
 from ss.journal.undo import beyond_undoing, undo
-from ss.runtime.inputs import declared, settle_one
-from ss.runtime.session import Session
 from ss.runtime.settings import Settings
-from ss.tools.catalog import BUILTINS
 from ss.tools.files.folder import Files
 
 _PASSED_ON = ("allow_write", "allow_local", "allow_shell", "jobs")
@@ -40,23 +33,6 @@ def passed_on(studio: Settings, own_config: bool) -> dict[str, object]:
 def other_config(run: Run, studio: Settings) -> str | None:
     """The studio's --config, if the run had another."""
     return str(studio.config) if studio.config and os.path.abspath(studio.config) != run.stored()[2]["config"] else None
-
-
-async def changed_inputs(run: Run, given: dict[str, str]) -> str:
-    """Which inputs would have other values in a new run, in words. Empty if none would."""
-    program, inputs, kept = run.stored()
-    settings, names = Settings(config=Path(kept["config"]) if kept["config"] else None), []
-    async with Session(Path(run.path), settings, Console()) as session:
-        with suppress(Problem):  # a secret has changed, which resuming reports
-            [inputs] = session.secrets.unseal([inputs])
-        for wanted, _span in declared(load_program(program, BUILTINS)):
-            try:
-                now = settle_one(wanted, given, session.files, session.config)
-                same = now.get(wanted.name) == inputs.get(wanted.name)
-            except Problem:
-                same = wanted.name not in given
-            names += [] if same else [wanted.name]
-    return f"A resumed run keeps the inputs that it began with. These are now different: {listed(names)}." * bool(names)
 
 
 def undone(run: Run) -> dict[str, Any]:

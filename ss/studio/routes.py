@@ -18,9 +18,11 @@ from starlette.responses import FileResponse
 from starlette.routing import Mount
 
 from ss.diagnostics import Problem
+from ss.journal.runs import Run
+from ss.journal.views import run_view
 from ss.runtime.entry import Plan, Resume, Start, edits_since
 from ss.runtime.settings import Settings
-from ss.studio import revisiting
+from ss.studio import replacing, revisiting
 from ss.studio.drafts import Drafts
 from ss.studio.endpoint import raw_route, route
 from ss.studio.examples import JOBS, SET_UP, copy_example, examples
@@ -52,7 +54,10 @@ class Asked(BaseModel):
     since: int = 0
     line: int = 0
     own_config: bool = True
-    # These name what a request is meant for. Without them it is for whatever is current.
+    same_inputs: list[str] = []  # those that a start takes from the `run` that it replaces
+    act_again: bool = False
+    leaving: bool = False  # the tab is closing, and will not see the answer
+    # These name what a request is meant for. An answer needs both. Others are otherwise for whatever is current.
     number: int = 0  # a live run
     asking: int = 0  # one of its questions
     request: str = ""  # a start or resume, which is carried out once however often it comes
@@ -87,10 +92,11 @@ class Studio:
             self.origin,
             self.triggers,
         )
-        editing = (self.save, self.discard, self.example, self.glance, self.understand, self.accept, self.correct)
+        editing = (self.example, self.glance, self.understand, self.accept, self.correct)
+        saving = (self.save, self.was_saved, self.set_aside, self.discard)
         running = (self.start, self.differences, self.resume, self.undo, self.stop, self.answer)
         routes = [route(each, "GET", Asked) for each in reads]
-        routes += [route(each, "POST", Asked) for each in (*editing, *running)]
+        routes += [route(each, "POST", Asked) for each in (*saving, *editing, *running)]
         routes += [raw_route(self.upload), *self.history.routes(), *self.results.routes()]
         return Starlette(routes=[*routes, Mount("/", PageFiles())])
 
@@ -123,7 +129,15 @@ class Studio:
                 self.unsaved.keep(path, asked.draft, asked.text, asked.version)
             raise
         self.unsaved.discard(path, asked.draft)
+        if asked.leaving:
+            self.unsaved.note_saved(path, asked.draft, asked.text)
         return {"version": version}
+
+    async def was_saved(self, asked: Asked) -> Any:
+        return self.unsaved.was_saved(self.folder.program(asked.path), asked.draft, asked.text)
+
+    async def set_aside(self, asked: Asked) -> Any:
+        return {"path": self.folder.set_aside(asked.path, asked.text)}
 
     async def drafts(self, asked: Asked) -> Any:
         kept = self.unsaved.of(self.folder.program(asked.path))
@@ -161,28 +175,56 @@ class Studio:
         await self.understanding.correct(self.folder.program(asked.path), asked.text, asked.line, asked.readings)
 
     async def start(self, asked: Asked) -> Any:
-        """Run a program, if it is still the version that the page names. A trial is a dry run."""
+        """Run a program, if it is still the version that the page names. A trial is a dry run.
+
+        If the request names a stopped run, the new one takes its place.
+        """
         path = self.folder.program(asked.path)
-        if unfit := await self.understanding.unfit_inputs(path, asked.inputs):
+        if number := self._number_for(asked):
+            return {"unfit": {}, "number": number}
+        old = self.history.own(asked.run) if asked.run else None
+        inputs = {**(await replacing.same_inputs(old, asked.same_inputs) if old else {}), **asked.inputs}
+        if unfit := await self.understanding.unfit_inputs(path, inputs):
             return {"unfit": unfit}
         if asked.version not in (None, self.folder.version(path)):
             title = f"{asked.path} has changed since you pressed Run, so nothing ran."
             raise Changed(title, "Look it over, and press Run again.")
         trial = asked.first is not None
         settings = replace(self.settings, first=asked.first, dry_run=trial, reuse=asked.reuse, shows_registers=True)
-        return {"unfit": {}, "number": self._launch(asked, path, Start(path, settings, asked.inputs, confirm=True), [])}
+        if old:
+            settings = await self._in_place_of(old, path, settings, asked)
+        return {"unfit": {}, "number": self._launch(asked, path, Start(path, settings, inputs, confirm=True), [])}
+
+    async def _in_place_of(self, old: Run, path: Path, settings: Settings, asked: Asked) -> Settings:
+        """Take back what a stopped run wrote, and give the settings for the run that replaces it."""
+        if settings.dry_run or revisiting.program_of(old) != path or not run_view(old)["resumable"]:
+            raise Changed("That run can no longer go on, so nothing ran.", 'It is under "Past runs".')
+        settings = replace(settings, reuse=True, replaces=old.id, act_again=asked.act_again)
+        if asked.own_config and (kept := old.stored()[2])["config"]:
+            from_folder = kept.get("config_from_folder", False)
+            settings = replace(settings, config=Path(kept["config"]), config_from_folder=from_folder)
+        self._refuse_if_busy()
+        async with self._undoing:
+            await replacing.refuse_if_broken(path, settings)
+            await anyio.to_thread.run_sync(replacing.take_back, old)
+        return settings
 
     async def changes(self, asked: Asked) -> Any:
         """Say which files have changed since a run began."""
         return await edits_since(self.history.own(asked.run))
 
     async def origin(self, asked: Asked) -> Any:
-        return {"path": revisiting.program_of(self.history.own(asked.run)).as_posix()}
+        run = self.history.own(asked.run)
+        return {
+            "path": revisiting.program_of(run).as_posix(),
+            "started": run.started,
+            "actions": replacing.actions_of(run),
+        }
 
     async def differences(self, asked: Asked) -> Any:
-        """Say all that resuming a run would ignore: changed files, the form's inputs and the studio's config."""
-        run, given = self.history.own(asked.run), {name: value for name, value in asked.inputs.items() if value}
-        changes = [await edits_since(run), await revisiting.changed_inputs(run, given)]
+        """Say all that resuming a run would ignore: changed files, edited inputs and the studio's config."""
+        run = self.history.own(asked.run)
+        changes = [await edits_since(run), await replacing.changed_inputs(run, asked.inputs)]
         return {"changes": [*filter(None, changes)], "config": revisiting.other_config(run, self.settings)}
 
     async def resume(self, asked: Asked) -> Any:
@@ -193,9 +235,13 @@ class Studio:
         earlier = await anyio.to_thread.run_sync(printed, run)
         return {"number": self._launch(asked, revisiting.program_of(run), plan, earlier)}
 
+    def _number_for(self, asked: Asked) -> int | None:
+        """The run that this request has begun already."""
+        return dict(self._begun).get(asked.request) if asked.request else None
+
     def _launch(self, asked: Asked, path: Path, plan: Plan, earlier: list[tuple[str, str]]) -> int:
         """Begin a run, unless this request has already, and return its number."""
-        if asked.request and (number := dict(self._begun).get(asked.request)):
+        if number := self._number_for(asked):
             return number
         self._refuse_if_busy()
         self._number += 1
@@ -231,8 +277,11 @@ class Studio:
             live.stop()
 
     async def answer(self, asked: Asked) -> Any:
-        if live := self._meant(asked):
-            live.answer(asked.text, asked.asking)
+        if not (asked.number and asked.asking and (live := self._meant(asked))):
+            raise Changed(
+                "That answer does not say which question it is for, so it was not used.", "Load the page again."
+            )
+        live.answer(asked.text, asked.asking)
 
     async def watch(self, asked: Asked) -> Any:
         """Report the current run's state and new output. The page polls this."""

@@ -1,6 +1,7 @@
 """What the page shows about a program as it is typed: explain, check and audit, as JSON."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -77,7 +78,7 @@ class Understanding:
         async with self._quick(path) as quick:
             return triggers_of((await quick.load(path)).program)
 
-    async def unfit_inputs(self, path: Path, given: dict[str, str]) -> dict[str, str]:
+    async def unfit_inputs(self, path: Path, given: Mapping[str, values.Value]) -> dict[str, str]:
         """What is wrong with each field of the form that would stop a run."""
         unfit = {}
         async with self._quick(path) as quick:

@@ -19,14 +19,15 @@ function cause({ shown, failure }) {
   const { path, draft, readings } = shown ?? {};
   const trouble = draft?.trouble;
   if (trouble?.status === CHANGED && draft.dirty) {
-    return [`${path} was changed outside the studio, or in another tab, so your edit is not saved.`, { "Keep mine": () => draft.keepMine(), "Use the one on disk": () => draft.useTheirs() }];
+    const also = failure ? ` ${failure.message}` : "";
+    return [`${path} was changed outside the studio, or in another tab, so your edit is not saved.${also}`, also ? { "Download my text": () => download(shown) } : {}];
   }
-  if (trouble?.status === GONE) return [trouble.message, { "Save it again": () => draft.keepMine(), "Close it": () => close(shown) }];
+  if (trouble?.status === GONE) return [failure?.message ?? trouble.message, { "Save it again": () => draft.keepMine(), "Close it": () => close(shown) }];
   if (trouble) return [trouble.message, draft.dirty ? { "Try again": () => draft.save(), "Download my text": () => download(shown) } : {}];
   if (failure) return [failure.message, { Dismiss: dismiss }];
   if (readings?.trouble) return [readings.trouble.message, { "Try again": () => readings.refresh() }];
-  const [other] = draft?.others ?? [];
-  if (other) return [`Another tab left a different edit of ${path} unsaved.`, { "Show it": () => draft.save().then(() => draft.adopt(draft.others[0])), "Discard it": () => draft.dismiss(draft.others[0].text) }];
+  if (draft?.others.length) return [`An edit of ${path} was left unsaved, and the file has another text.`, {}];
+  if (draft?.setAside) return [`The other text is kept as ${draft.setAside}.`, { Dismiss: () => Object.assign(draft, { setAside: null }).changed() }];
   return ["", {}];
 }
 

@@ -1,5 +1,6 @@
 // A question that the page itself asks. Each has its own element, so none can take another's answer.
 import { button, el } from "./parts.js";
+import { settling } from "./presses.js";
 
 // Resolves to "yes", to "other", or to null if it was declined.
 // `check` is awaited on "yes". If it rejects, its message is shown and the dialog stays.
@@ -19,7 +20,7 @@ export function dialog({ title, body = [], yes = "OK", no = "Cancel", other, che
     }
   };
   const box = el("dialog", { id: "dialog", ariaLabel: title }, el("form", { onsubmit }, el("h2", {}, title), body, refusal, buttons));
-  document.body.append(box);
+  document.body.append(settling(box));
   box.showModal();
   (box.querySelector("textarea, input:not([type=checkbox])") ?? agree).focus();
   return new Promise((resolve) => {

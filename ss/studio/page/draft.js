@@ -10,6 +10,8 @@ export class Draft {
   trouble = null; // the Error that keeps text and file apart
   refused = null; // the text that the server may be keeping for this draft
   others = []; // leftovers that are still to be offered
+  theirs = null; // the file, as it was read after it refused a save
+  setAside = null; // the copy that holds the text which was last not chosen
   #queue = Promise.resolve();
   #timer;
 
@@ -36,20 +38,36 @@ export class Draft {
     return (this.#queue = this.#queue.catch(() => {}).then(work).finally(this.changed));
   }
 
-  // Goes on from the latest edit that another tab, or an earlier studio, left unsaved.
+  // Finds the edits that another tab, or an earlier studio, left unsaved. They are only offered: the file may be newer.
   async recover(leftovers) {
     this.leftovers = leftovers;
     this.others = await leftovers.all();
     await this.dismiss(this.onDisk);
-    if (this.others.length) await this.adopt(this.others[0]);
-  }
-
-  async adopt({ text, version }) {
-    this.version = version;
+    if (this.onDisk !== null || !this.others.length) return;
+    this.version = "gone"; // no file has it, so only "Save it again" makes one
+    const [{ text }] = this.others;
     this.editor.replaceAll(text);
     await this.save();
+    if (this.#kept) await this.dismiss(text);
+  }
+
+  async putAside(text) {
+    this.setAside = (await post("set_aside", { path: this.path, text })).path;
+    return this.setAside;
+  }
+
+  async adopt({ text }) {
+    await this.#inTurn(async () => {
+      await this.putAside(this.editor.text);
+      this.editor.replaceAll(text);
+    });
+    await this.save();
     if (!this.dirty || this.#kept) await this.dismiss(text);
-    else this.others = this.others.filter((each) => each.text !== text);
+  }
+
+  async decline({ text }) {
+    await this.putAside(text);
+    await this.dismiss(text);
   }
 
   async dismiss(text) {
@@ -65,12 +83,12 @@ export class Draft {
     this.changed();
   }
 
-  #send(text, options) {
-    return post("save", { path: this.path, text, version: this.version, draft: this.id }, options);
+  #send(text, leaving = false) {
+    return post("save", { path: this.path, text, version: this.version, draft: this.id, leaving }, { keepalive: leaving });
   }
 
   leave() {
-    if (this.dirty) this.#send(this.editor.text, { keepalive: true }).catch(() => {}); // the browser still has its copy
+    if (this.dirty) this.#send(this.editor.text, true).catch(() => {}); // the browser still has its copy
   }
 
   // Never rejects for a refusal: that becomes `trouble`.
@@ -80,10 +98,12 @@ export class Draft {
       try {
         if (this.dirty) Object.assign(this, await this.#send(text), { onDisk: text, trouble: null, refused: null });
       } catch (trouble) {
-        Object.assign(this, { trouble, refused: text });
+        const theirs = trouble.status === CHANGED ? await get("file", { path: this.path }).catch(() => null) : null;
+        Object.assign(this, { trouble, refused: text, theirs });
+        if (theirs?.text === this.editor.text) this.#take(theirs);
       }
       if (this.dirty) this.leftovers.keepHere(this.id, this.editor.text, this.version);
-      else await this.forget();
+      else await Promise.all([this.forget(), this.dismiss(this.onDisk)]);
     });
   }
 
@@ -112,15 +132,22 @@ export class Draft {
     this.editor.replaceAll(text);
   }
 
-  // The edit stays in the editor's undo history.
   async useTheirs() {
-    await this.#inTurn(async () => this.#take(await get("file", { path: this.path })));
+    await this.#inTurn(async () => {
+      const file = await get("file", { path: this.path });
+      const mine = this.editor.text;
+      await this.putAside(mine);
+      if (this.editor.text !== mine) return; // typed on meanwhile, so the choice is offered again
+      this.#take(file);
+      await this.dismiss(mine);
+    });
     await this.save();
   }
 
-  async keepMine() {
+  // Saves over just the file that was shown, or where there was none. If another is there by now, that is a new conflict.
+  async keepMine({ text, version } = { text: null, version: null }) {
     await this.#inTurn(async () => {
-      const { text, version } = await readOrGone(this.path);
+      if (text !== null) await this.putAside(text);
       Object.assign(this, { onDisk: text, version, trouble: null });
     });
     await this.save();

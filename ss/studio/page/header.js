@@ -14,8 +14,7 @@ export function connectHeader() {
   $("try").onclick = () => runShown({ first: 3 });
   $("resume").onclick = () => resume(page.run.run);
   $("reuse").onchange = () => page.shown.choices.set({ reuse: $("reuse").checked });
-  $("stop").onclick = ({ detail }) => {
-    if (detail > 1) return; // a double click is one Stop: a second would give up the calls in flight
+  $("stop").onclick = () => {
     page.start?.withdraw();
     return page.run?.running && page.run.stop();
   };

@@ -10,22 +10,18 @@ function control({ type, default: fallback }) {
 
 // Lets a field take a file that is picked or dropped. The file is copied into the folder, and the field names the copy.
 function acceptFiles(field, name, { choices }) {
-  const status = el("small", {}, "or drop one here");
-  const take = async ([file, ...more]) => {
+  const take = ([file, ...more]) => {
     if (!file) return;
-    try {
-      if (more.length) throw new Error("This input takes one file. Drop just one.");
-      status.textContent = `Copying ${file.name}…`;
-      choices.setInput(name, (await upload(file)).path);
-      status.textContent = "Copied into this folder";
-    } catch (error) {
-      choices.unfit[name] = error.message;
-      status.textContent = "";
-    }
+    const copying = more.length ? Promise.reject(new Error("This input takes one file. Drop just one.")) : upload(file);
+    choices.pick(name, file.name, copying).then(changed);
     changed();
   };
-  const picker = el("input", { type: "file", hidden: true, onchange: () => take(picker.files).then(() => (picker.value = "")) });
-  field.append(el("div.row", {}, button("Choose a file…", () => picker.click(), ".small"), status, picker));
+  const onchange = () => {
+    take(picker.files);
+    picker.value = "";
+  };
+  const picker = el("input", { type: "file", hidden: true, onchange });
+  field.append(el("div.row", {}, button("Choose a file…", () => picker.click(), ".small"), el("small.copy"), picker));
   field.ondragover = field.ondragleave = ({ type }) => void field.classList.toggle("dropping", type === "dragover");
   field.ondrop = ({ dataTransfer }) => {
     field.classList.remove("dropping");
@@ -45,12 +41,24 @@ function fieldFor(input, program) {
   return field;
 }
 
+function copyStatus(choices, name, value) {
+  const copy = choices.copies.get(name);
+  const giveUp = () => {
+    choices.copies.delete(name);
+    changed();
+  };
+  if (copy) return copy.failure ? button(`Do without ${copy.file}`, giveUp, ".small") : `Copying ${copy.file}…`;
+  return value.startsWith("uploads/") ? "Runs use this copy. If you edit your file, choose it again." : "or drop one here";
+}
+
 export function drawInputs({ shown }) {
   const inputs = shown?.readings.found?.inputs ?? [];
   redraw($("inputs"), [shown?.draft.id, inputs], () => (inputs.length ? [el("h3", {}, "Inputs"), ...inputs.map((each) => fieldFor(each, shown))] : []));
   for (const each of $("inputs").querySelectorAll("[name]")) {
     const own = (record) => (Object.hasOwn(record, each.name) ? record[each.name] : "");
-    const [value, unfit] = [own(shown.choices.inputs), own(shown.choices.unfit)];
+    const [copy, status] = [shown.choices.copies.get(each.name), each.closest(".field").querySelector(".copy")];
+    const [value, unfit] = [own(shown.choices.inputs), copy?.failure ?? own(shown.choices.unfit)];
+    if (status) redraw(status, [copy, value], () => copyStatus(shown.choices, each.name, value));
     if (each.value !== value) each.value = value;
     each.ariaInvalid = unfit ? "true" : null;
     redraw(each.closest(".field").querySelector(".complaint"), unfit, () => unfit && el("small.unfit", { role: "alert" }, unfit));

@@ -8,11 +8,13 @@ export class Leftovers {
     this.oldKey = `draft ${folder} ${path}`; // where earlier releases kept one
   }
 
-  // The latest first.
+  // The latest first. A copy of what a closing tab did save is deleted: the file may have moved on since.
   async all() {
     const keys = stored.keys().filter((key) => key.startsWith(this.prefix) || key === this.oldKey);
     const here = keys.map((key) => ({ time: 0, ...stored.get(key), key })).filter((each) => typeof each.text === "string");
-    return [...here, ...(await get("drafts", { path: this.path }))].sort((one, other) => other.time - one.time);
+    const saved = await Promise.all(here.map(({ key, text }) => post("was_saved", { path: this.path, draft: key.startsWith(this.prefix) ? key.slice(this.prefix.length) : "", text })));
+    await Promise.all(here.filter((_, at) => saved[at]).map((each) => this.drop(each)));
+    return [...here.filter((_, at) => !saved[at]), ...(await get("drafts", { path: this.path }))].sort((one, other) => other.time - one.time);
   }
 
   keepHere(id, text, version) {

@@ -1,7 +1,7 @@
 // The "This run" panel, and the mark on the line that runs.
 import { place } from "./before.js";
 import { $, badge, button, counted, duration, el, fill, redraw } from "./parts.js";
-import { reviewForm } from "./review.js";
+import { questionForm } from "./question.js";
 import { drawPart, drawRegisters, figure } from "./shown.js";
 import { resume, undo } from "./starting.js";
 import { revealTab, showTab } from "./tabs.js";
@@ -46,19 +46,6 @@ function made({ results, dry, number }) {
   return [...registers.slice(0, leading), ...drawFiles(results, dry ? number : 0), ...registers.slice(leading)];
 }
 
-// It sits under the output, which it is often about. The form answers only the question that it was made for.
-function questionForm(run) {
-  const { question, asking } = run;
-  const answer = el("input", { ariaLabel: question, autocomplete: "off" });
-  const send = el("button.primary", {}, "Answer");
-  const onsubmit = (event) => {
-    event.preventDefault();
-    send.disabled = true;
-    run.answer(asking, answer.value).finally(() => (send.disabled = false));
-  };
-  return el("form", { onsubmit, ariaLabel: "The program's question" }, el("h3", {}, question), answer, el("div.buttons", {}, button("Stop the run", () => run.stop()), send));
-}
-
 function point({ path, editor, editedAt }, { status, running, problems, at, seenAt }) {
   const where = problems[0] ?? at;
   const holds = (running || ["failed", "stopped"].includes(status)) && where.file === path && editedAt < seenAt;
@@ -78,11 +65,13 @@ export function drawRun({ run, shown }) {
   if (moved && run.mine && !typing && !$("live").hidden) revealTab("live");
   redraw($("results"), [run.number, run.results?.status], () => run.results && made(run));
   const asks = run.question !== null;
-  const stays = typing && !$("question").contains(document.activeElement);
-  if (redraw($("question"), asks && [run.number, run.asking], () => asks && (run.review ? reviewForm : questionForm)(run)) && asks) {
+  const focused = document.activeElement;
+  const inField = focused.matches("input:not([type=checkbox]), textarea") && focused.offsetParent; // or its next keys would answer
+  const stays = (typing || inField) && !$("question").contains(focused);
+  if (redraw($("question"), asks && [run.number, run.asking], () => asks && questionForm(run)) && asks) {
     (stays ? showTab : revealTab)("live");
     $("output").scrollTop = $("output").scrollHeight;
-    if (!stays) $("question").querySelector("input").focus();
+    if (!stays) $("question").querySelector("input, .first-focus").focus();
   }
   if (shown) point(shown, run);
 }

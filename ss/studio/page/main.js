@@ -1,6 +1,7 @@
 // Starts the page: connects the views to the state in model.js, and keeps that in step with the server.
 import { drawBanner } from "./banner.js";
 import { drawAudit } from "./before.js";
+import { drawConflict } from "./conflict.js";
 import { copyExample, drawExamples } from "./examples.js";
 import { connectHeader, drawHeader, runShown } from "./header.js";
 import { drawInputs } from "./inputs.js";
@@ -37,7 +38,7 @@ addEventListener("unhandledrejection", (event) => {
   fail(event.reason);
 });
 addEventListener("pagehide", () => drafts().forEach((draft) => draft.leave()));
-addEventListener("beforeunload", (event) => drafts().every((draft) => draft.safe) || event.preventDefault());
+addEventListener("beforeunload", (event) => [...page.programs.values()].every(({ draft, choices }) => draft.safe && !choices.copying) || event.preventDefault());
 addEventListener("keydown", (event) => {
   const action = (event.ctrlKey || event.metaKey) && !$("dialog") && { Enter: runShown, s: () => page.shown?.draft.save() }[event.key];
   if (!action) return;
@@ -58,7 +59,7 @@ $("inputs").onsubmit = (event) => event.preventDefault();
 $("editor").hidden = true;
 
 await refreshList();
-onChange(drawHeader, drawPrograms, drawExamples, drawBanner, drawInputs, drawTriggers, drawAudit, drawRun);
+onChange(drawHeader, drawPrograms, drawExamples, drawBanner, drawConflict, drawInputs, drawTriggers, drawAudit, drawRun);
 changed();
 const paths = listed(page);
 if (paths.length) await open(paths.includes(wanted) ? wanted : paths[0]).catch(fail);

@@ -55,12 +55,14 @@ function ifPossible(work, otherwise = null) {
   }
 }
 
-export const stored = {
-  keys: () => ifPossible(() => Object.keys(localStorage), []),
-  get: (key) => ifPossible(() => JSON.parse(localStorage.getItem(key))),
-  set: (key, value) => ifPossible(() => localStorage.setItem(key, JSON.stringify(value))),
-  remove: (key) => ifPossible(() => localStorage.removeItem(key)),
-};
+const store = (name) => ({
+  keys: () => ifPossible(() => Object.keys(window[name]), []),
+  get: (key) => ifPossible(() => JSON.parse(window[name].getItem(key))),
+  set: (key, value) => ifPossible(() => window[name].setItem(key, JSON.stringify(value))),
+  remove: (key) => ifPossible(() => window[name].removeItem(key)),
+});
+
+export const [stored, storedForTab] = ["localStorage", "sessionStorage"].map(store);
 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);

@@ -57,13 +57,15 @@ export async function goTo({ file, line }) {
   (await open(file.replaceAll("\\", "/"))).editor.goTo(line);
 }
 
-// Gives up a program whose file is gone, with its unsaved text.
+// Gives up a program whose file is gone. Its unsaved text is set aside, and that copy is opened.
 export async function close(program) {
+  const copy = program.draft.dirty && (await program.draft.putAside(program.editor.text));
   page.programs.delete(program.path);
   show(null);
   await program.draft.forget();
+  await program.draft.dismiss(program.editor.text);
   await refreshList();
-  const [next] = listed(page);
+  const next = copy || listed(page)[0];
   if (next) await open(next);
 }
 
@@ -75,7 +77,7 @@ export async function create() {
 }
 
 export function drawPrograms({ listing, programs, shown }) {
-  const unsaved = (path) => (programs.has(path) ? Boolean(programs.get(path).draft.trouble) : listing.drafts.includes(path));
+  const unsaved = (path) => (programs.has(path) ? Boolean(programs.get(path).draft.trouble || programs.get(path).draft.others.length) : listing.drafts.includes(path));
   const rows = listed(page).map((path) => [path, path === shown?.path, unsaved(path)]);
   const item = ([path, ariaCurrent, marked]) => el("li", {}, el("button", { onclick: () => open(path), ariaCurrent, className: marked ? "unsaved" : "", title: marked ? "Not saved" : path }, path));
   redraw($("programs"), rows, () => rows.map(item));

@@ -48,7 +48,6 @@ export function reviewForm(run) {
     pick();
   };
   input.onkeydown = (event) => {
-    if (event.key === "Enter" && event.repeat) event.preventDefault(); // a held key must not pass rows unseen
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step || !choices.length) return;
     event.preventDefault();

@@ -62,15 +62,31 @@ async function begin(path, wish, steps) {
   }
 }
 
-export function run(program, { first = null, reuse = program.choices.reuse } = {}) {
+const saveAll = () => Promise.all([...page.programs.values()].map((each) => each.draft.save()));
+
+// A field keeps its old file until the picked one is copied, so a start waits for that, and ends if it failed.
+async function awaitPickedFiles(start, path, choices, names) {
+  const failed = (await start.after(choices.copied())).filter((name) => !names || names.includes(name));
+  if (!failed.length) return;
+  await open(path).then(pointOutUnfit);
+  throw new Error(`The file for ${failed.join(", ")} was not copied, so nothing ran. Choose it again.`);
+}
+
+const inputNames = (program) => program?.readings.found?.inputs.map((each) => each.name);
+
+// `replacing` is given for a run in a stopped run's place: its request's own fields, and when that run `started`.
+export function run(program, { first = null, replacing = null } = {}) {
   const { path, editor, draft, readings, choices } = program;
-  const [text, typed] = [editor.text, choices.inputs];
+  const [text, { inputs: pressedWith, reuse }, picked] = [editor.text, choices, [...choices.copies.keys()]];
   const unedited = (found) => {
     if (!found || editor.text !== text) throw new Error(`${path} was edited after you pressed Run, so nothing ran. Press Run again.`);
     return found;
   };
-  return begin(path, { text, typed, first, reuse }, async (start) => {
-    await start.after(draft.save());
+  return begin(path, { text, pressedWith, first, reuse, replacing }, async (start) => {
+    await awaitPickedFiles(start, path, choices, inputNames(program));
+    const { started, ...instead } = replacing ?? {};
+    const typed = replacing ? choices.editedSince(started) : picked.length ? choices.inputs : pressedWith;
+    await start.after(saveAll()); // it may import any of them
     if (draft.trouble) return open(path); // its banner says why it is not saved
     let found = unedited(await start.after(readings.of(text)));
     if (found.untrusted.length) {
@@ -84,7 +100,8 @@ export function run(program, { first = null, reuse = program.choices.reuse } = {
       await start.after(readings.accept(text, fresh));
     }
     unedited(found);
-    const { unfit } = await start.send("start", { path, version: draft.version, inputs: filledIn(typed, found), first, reuse });
+    const same_inputs = found.inputs.map((each) => each.name).filter((name) => !Object.hasOwn(typed, name));
+    const { unfit } = await start.send("start", { path, version: draft.version, inputs: filledIn(typed, found), first, reuse, ...instead, same_inputs });
     choices.unfit = unfit;
     if (Object.keys(unfit).length) await open(path).then(pointOutUnfit);
   });
@@ -97,21 +114,29 @@ function filledIn(typed, { inputs }) {
 
 export async function resume(id) {
   const anew = await begin(page.run?.run === id ? page.run.path : "a past run", { id }, async (start) => {
-    await start.after(Promise.all([...page.programs.values()].map((each) => each.draft.save())));
-    const { path } = await start.after(get("origin", { run: id }));
-    const { inputs } = page.programs.get(path)?.choices ?? new Choices(page.listing.place, path);
-    const { changes, config } = await start.after(post("differences", { run: id, inputs }));
-    const ours = el("input", { type: "checkbox" });
+    await start.after(saveAll());
+    const { path, started, actions } = await start.after(get("origin", { run: id }));
+    const choices = page.programs.get(path)?.choices ?? new Choices(page.listing.place, path);
+    await awaitPickedFiles(start, path, choices, inputNames(page.programs.get(path)));
+    const { changes, config } = await start.after(post("differences", { run: id, inputs: choices.editedSince(started) }));
+    const [ours, again] = [el("input", { type: "checkbox" }), el("input", { type: "checkbox" })];
     if (changes.length || config) {
       const body = [...changes.map((each) => el("p", {}, each)), config && el("label", {}, ours, `Use the studio's settings, ${config}, in place of the run's own`)];
       const other = changes.length > 0 && "Run with my changes";
-      if (other) body.push(el("p.faint", {}, "Running with your changes starts from the top, and reuses the answers so far."));
+      if (other) body.push(...aboutReplacing(actions, again));
       const choice = await start.after(dialog({ title: other ? "Resume without your changes?" : "Resume with which settings?", body, yes: other ? "Resume as it was" : "Resume", other }));
-      if (choice !== "yes") return choice && path;
+      if (choice !== "yes") return choice && { path, replacing: { run: id, started, own_config: !ours.checked, act_again: again.checked } };
     }
     await start.send("resume", { run: id, own_config: !ours.checked });
   });
-  if (anew) await run(await open(anew), { reuse: true });
+  if (anew) await run(await open(anew.path), anew);
+}
+
+function aboutReplacing(actions, again) {
+  const files = el("p.faint", {}, "Running with your changes puts back the files that this run wrote, and starts from the top. It keeps the run's other inputs, the model's answers and yours.");
+  if (!actions.length) return [files];
+  const done = el("p.faint", {}, `What ${actions.join(", ")} did cannot be put back. A call that is just the same is not made twice; one that now differs is made.`);
+  return [files, done, el("label", {}, again, "Make the same calls again too")];
 }
 
 export async function undo(id) {
