@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT
 from playwright.sync_api import expect
 from scripted_decoder import decoder_server
-from studio_page import LOOP, SCRIPT, ended, press
+from studio_page import LOOP, SCRIPT, ended, press, ready
 from studio_page import browser as browser
 from studio_page import studio as studio
 from studio_page import visit as visit
@@ -201,6 +201,7 @@ def test_a_question_is_answered_and_an_error_points_at_its_line(visit):
     press(page, "Run")
     for question, answer in (("How many?", "3"), ("Sure?", "0")):
         page.get_by_role("textbox", name=question).fill(answer)
+        ready(page)
         page.keyboard.press("Enter")
     expect(page.locator("#output")).to_have_text("2")
     expect(page.locator("#ending")).to_contain_text("Cannot divide by zero")
