@@ -8,7 +8,9 @@ from pathlib import Path
 from ss.diagnostics import Diagnostic, Problem, Refused
 from ss.effects import Signature, UseTool
 from ss.journal.entries import STANDARD
+from ss.journal.keeping import digest, hashed
 from ss.journal.runs import PastCall, Run
+from ss.journal.undo import changes_of
 from ss.tools.files.folder import Files
 from ss.values import Value
 
@@ -23,7 +25,9 @@ def fingerprints(names: Iterable[str], files: Files) -> dict[str, Value]:
 def changed_files(run: Run, tools: Mapping[str, Signature], peek: Callable[[UseTool], Value]) -> list[str]:
     """The names of the run's sources, inputs and files read that are different now."""
     files, before = Files(Path(run.folder)), run.stored()[2].get("files", {})
-    changed = [name for name, now in fingerprints(before, files).items() if now != before[name]]
+    own = {each.file for each in changes_of(run) if each.kind != "folder" and digest(hashed(each.file)) == each.latest}
+    differing = (name for name, now in fingerprints(before, files).items() if now != before[name])
+    changed = [name for name in differing if files.locate(name).resolve() not in own]
     return list(dict.fromkeys([*changed, *_changed_reads(run, files, tools, peek)]))
 
 

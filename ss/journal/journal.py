@@ -139,7 +139,11 @@ class JournalWriter(JournalReader):
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         text = self._secrets.seal(request.text)
-        if isinstance(request.effect, UseTool) and len(text) > _LONGEST_ARGUMENTS:
+        if (
+            isinstance(request.effect, UseTool)
+            and len(text) > _LONGEST_ARGUMENTS
+            and not request.effect.tool.access.asks_person
+        ):
             through = request.effect.tool.access.through or "path"
             small = {name: each for name, each in json.loads(text).items() if name == through}
             text = json.dumps({**small, "shortened": text[:_LONGEST_ARGUMENTS]})

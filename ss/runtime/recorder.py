@@ -65,12 +65,20 @@ class Recorder:
                 return Outcome(found.state, self.session.secrets.unseal(found.value), found.model)
         return None
 
+    def _left_unfinished(self, request: EffectRequest) -> Outcome | None:
+        past = self.reuse.unfinished(request)
+        return past and Outcome(past.state, self.session.secrets.unseal(past.value))
+
     def take_known(self, request: EffectRequest) -> Outcome | None:
         """Like `known`, for the VM's own call: a reused answer is used up, and copied into this run's journal."""
         known = self._settled(request)
         if self.reuse.runs:
             if known is None and (known := self._reused(request)):
                 self.journal.record(request, "done", known.value, Cost(known.model))
+                if isinstance(request.effect, UseTool) and request.effect.tool.access.resume == "ask":
+                    self.session.console.note(
+                        f"{request.span}: {request.tool} is not repeated: the stopped run did it."
+                    )
             self.reuse.taken[request.digest] += 1
         return known
 
@@ -138,7 +146,7 @@ class Recorder:
 
         One that is not idempotent is journaled first, so that a resumed run does not blindly repeat it.
         """
-        past, resume = self.journal.recall(request), call.tool.access.resume
+        past, resume = self.journal.recall(request) or self._left_unfinished(request), call.tool.access.resume
         if resume == "check" and self.journal.run:
             if past and isinstance(past.value, int) and self.performer.was_made(call, past.value):
                 return None

@@ -37,6 +37,8 @@ class Settings:
     max_tokens: int | None = None
     first: int | None = None
     reuse: bool = False
+    replaces: str | None = None  # a stopped run, whose person's answers and outside actions this one takes over
+    act_again: bool = False  # repeat those actions instead
     dry_run: bool = False
     no_journal: bool = False
     run_name: str | None = None  # chosen beforehand, by a watcher

@@ -36,7 +36,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     """Build the runner for a new run, and begin its journal. Raises Refused if an input or the set-up is wrong."""
     refuse_if_unfit(session, program)
     settings, inputs = session.settings, settle(program, given, session.files, session.config)
-    reuse = Reuse(program.main.file if settings.reuse else None)
+    reuse = Reuse(program.main.file if settings.reuse else None, None, settings.replaces, settings.act_again)
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
     if settings.first:
@@ -52,6 +52,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         "config_from_folder": session.config.from_folder,
         "allow_write": [str(folder) for folder in settings.allow_write],
         "reused": reuse.runs,
+        "given": [*given],
         "files": fingerprints(sources, session.files),
         "from_python": settings.local_model is not None or settings.memory_store is not None,
         "undoable": True,
@@ -75,7 +76,7 @@ def _performer(session: Session, run: str | None) -> Performer:
     return DryPerformer(performer, session.files) if isinstance(session.files, FilesAside) else performer
 
 
-_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first", "temporal", "queue")
+_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first", "temporal", "queue", "replaces", "act_again")
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
@@ -111,7 +112,8 @@ async def resumed_run(session: Session, run: Run) -> Runner:
         program, inputs = session.secrets.unseal([program, inputs])
     except Problem as problem:
         raise Refused(problem.diagnostics) from None
-    reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
+    settings = session.settings
+    reuse = Reuse(run.path if kept["reused"] else None, kept["reused"], settings.replaces, settings.act_again)
     loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
     session.files.keeper = JournalKeeper(reopened, session.console.warn)
     session.files.changed |= {each.file: each.kind != "made" for each in changes_of(run) if each.kind != "folder"}
