@@ -178,6 +178,7 @@ def test_a_job_runs_again_until_someone_changes_its_result(run, folder):
     january, march = '%write a.xlsx {"Jan": [1], "Feb": [2]}', '%write a.xlsx {"Mar": [3]}'
     assert [run(source).status for source in (january, january, march, january)] == [0] * 4
     assert 'the sheet "Feb"' in run('%write a.xlsx (%read_table a.xlsx "Jan")').err
+    assert 'the sheet "Feb"' in run('%write a.xlsx {"Jan": (%read_table a.xlsx "Jan")}').err
     assert 'the sheet "Jan"' in run(f"{january}\n{march}").err
     book = openpyxl.load_workbook(folder / "a.xlsx")
     book["Feb"]["B2"] = "checked"

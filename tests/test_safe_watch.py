@@ -401,3 +401,24 @@ def test_an_open_server_on_another_computer_is_refused(strusky, monkeypatch, wor
                 outcome = strusky(*words)
             is_refused = setting in ({}, {"TEMPORAL_TLS": "true"})
             assert outcome.status == 2 and ("Nothing was sent" in outcome.err) == is_refused, setting
+
+
+def test_a_trigger_watches_only_where_the_program_may_read(spawn, folder):
+    put("../private/a.txt", "kept")
+    MAIN.write_text('input $it as file\ntrigger file "../private" -> $it\n%append_to_file log.txt $it\n')
+    refused = spawn("watch", MAIN, *QUICK)
+    assert "--allow-read" in refused.communicate(timeout=60)[1] and refused.returncode == 2
+    watcher = spawn("watch", MAIN, *QUICK, "--allow-read", "../private")
+    until(lambda: lines("log.txt") == ["kept"])
+    stop(watcher)
+
+
+def test_a_link_in_the_inbox_leads_nowhere_but_a_given_path_does(spawn, folder):
+    put("../private/a.txt", "secret")
+    put("../given.txt", "given")
+    put("inbox/b.txt", "own")
+    Path("inbox/a.txt").symlink_to(folder.parent / "private" / "a.txt")
+    MAIN.write_text(f'input $more as file\n{HEAD}$text = %read $file\n%append_to_file log.txt "$text $more"\n')
+    watcher = spawn("watch", MAIN, "more=../given.txt", *QUICK)
+    until(lambda: sorted(statuses()) == ["done", "failed"])
+    assert "--allow-read" in stop(watcher)[1] and lines("log.txt") == ["own given"]

@@ -33,6 +33,8 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
             console.note(f"To go on from here: strusky resume {runner.journal.run}")
             if status == FAILED and (isinstance(plan, Resume) or runner.usage.calls or runner.reuse.runs):
                 console.note(_AFTER_AN_EDIT)
+            if status == FAILED and runner.session.files.changed:
+                console.note(f"Before you run it anew, take back what it wrote: strusky undo {runner.journal.run}")
         return status
 
     async def run() -> Usage:

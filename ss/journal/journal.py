@@ -144,11 +144,14 @@ class JournalWriter(JournalReader):
 
     def record(self, request: EffectRequest, state: CallState, value: Value, cost: Cost) -> None:
         text = self._secrets.seal(request.text)
-        if isinstance(request.effect, UseTool) and (private := request.effect.tool.access.private):
+        access = request.effect.tool.access if isinstance(request.effect, UseTool) else None
+        if access and access.private:
             asked = json.loads(text)
-            text = json.dumps(asked | {private: mask_address(address := to_text(asked[private]), address)})
-        if isinstance(request.effect, UseTool) and len(text) > _LONGEST_ARGUMENTS:
-            through = request.effect.tool.access.through or "path"
+            text = json.dumps(
+                asked | {access.private: mask_address(address := to_text(asked[access.private]), address)}
+            )
+        if access and len(text) > _LONGEST_ARGUMENTS and not access.asks_person:
+            through = access.through or "path"
             small = {name: each for name, each in json.loads(text).items() if name == through}
             text = json.dumps({**small, "shortened": text[:_LONGEST_ARGUMENTS]})
         # Not even a power cut may lose the fact that an outside tool was called.

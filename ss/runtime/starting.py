@@ -43,7 +43,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     _protect(session, program)
     with files.following(session.versions):
         inputs = settle(program, given, files, session.config)
-    reuse = Reuse(program.main.file if settings.reuse else None)
+    reuse = Reuse(program.main.file if settings.reuse else None, None, settings.replaces, settings.act_again)
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
     if settings.first:
@@ -58,6 +58,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         "allow_read": [str(each) for each in (*settings.allow_read, *filter(os.path.exists, files.bounds.named))],
         "allow_write": [str(folder) for folder in settings.allow_write],
         "reused": reuse.runs,
+        "given": [*given],
         "files": fingerprints(sources, session.files),
         "from_python": settings.local_model is not None or settings.memory_store is not None,
         "undoable": True,
@@ -101,7 +102,7 @@ def _performer(session: Session, run: str | None) -> Performer:
     return DryPerformer(performer, session.files) if isinstance(session.files, FilesAside) else performer
 
 
-_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first", "temporal", "queue")
+_KEPT = ("jobs", "max_steps", "allow_local", "allow_shell", "first", "temporal", "queue", "replaces", "act_again")
 
 
 def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
@@ -143,7 +144,8 @@ async def resumed_run(session: Session, run: Run) -> Runner:
         program, inputs = session.secrets.unseal([program, inputs])
     except Problem as problem:
         raise Refused(problem.diagnostics) from None
-    reuse = Reuse(run.path if kept["reused"] else None, kept["reused"])
+    settings = session.settings
+    reuse = Reuse(run.path if kept["reused"] else None, kept["reused"], settings.replaces, settings.act_again)
     loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
     _protect(session, loaded)
     _keep_files(session, reopened)

@@ -17,6 +17,10 @@ _HEADERS = {
 }
 
 
+def _matches(given: str | None, key: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), key.encode())
+
+
 class Guard:
     """ASGI middleware that checks each request's token, host and origin, and adds security headers."""
 
@@ -24,17 +28,23 @@ class Guard:
         self.app = app
         self.hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
         self.token = token
-        self.cookie = f"strusky-{port}"  # cookies know no ports
+        self.cookie = f"strusky-{port}"
+        # A browser sends a cookie to every port of this computer. So its cookie opens only the page's own files, and
+        # the page sends the token in a header.
+        self.page_key = secrets.token_urlsafe(24)
 
-    def _matches(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self.token.encode())
+    def _has_key(self, request: Request) -> bool:
+        cookie = request.cookies.get(self.cookie)
+        if _matches(request.headers.get("x-token"), self.token) or _matches(cookie, self.token):
+            return True
+        return _matches(cookie, self.page_key) and not request.scope["path"].startswith("/api/")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        host, in_address = request.headers.get("host"), self._matches(request.query_params.get("token"))
+        host, in_address = request.headers.get("host"), _matches(request.query_params.get("token"), self.token)
         ours = host in self.hosts and request.headers.get("origin", f"http://{host}") == f"http://{host}"
         from_page = request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-        if not ours or not (in_address or (from_page and self._matches(request.cookies.get(self.cookie)))):
+        if not ours or not (in_address or (from_page and self._has_key(request))):
             refusal = "Refused. Open the address that `strusky studio` printed, with its ?token=."
             await PlainTextResponse(refusal, 403, _HEADERS)(scope, receive, send)
             return
@@ -44,7 +54,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if in_address:
-                    headers.append("set-cookie", f"{self.cookie}={self.token}; Path=/; HttpOnly; SameSite=Strict")
+                    key = self.page_key if "sec-fetch-site" in request.headers else self.token
+                    headers.append("set-cookie", f"{self.cookie}={key}; Path=/; HttpOnly; SameSite=Strict")
             await send(message)
 
         await self.app(scope, receive, send_guarded)

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ss import limits
-from ss.journal.keeping import ABSENT, Change, digest, hashed
+from ss.journal.keeping import Change
 from ss.journal.runs import Run
 from ss.journal.undo import changes_of
 from ss.masking import mask
 from ss.studio.folder import Folder, Forbidden
+from ss.tools.files.versions import ABSENT, digest, hashed
 
 _CLOCK_SLACK = 2  # seconds; some disks keep times no more exactly
 

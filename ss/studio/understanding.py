@@ -1,6 +1,7 @@
 """What the page shows about a program as it is typed: explain, check and audit, as JSON."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.studio import corrections
 from ss.syntax import printer
+from ss.tools.files.bounds import OutOfBounds
 from ss.watching.setup import triggers_of
 
 _FILE_NAME = re.compile(r"[^:@\n]*\.[A-Za-z]\w{1,4}")
@@ -77,13 +79,16 @@ class Understanding:
         async with self._quick(path) as quick:
             return triggers_of((await quick.load(path)).program)
 
-    async def unfit_inputs(self, path: Path, given: dict[str, str]) -> dict[str, str]:
+    async def unfit_inputs(self, path: Path, given: Mapping[str, values.Value]) -> dict[str, str]:
         """What is wrong with each field of the form that would stop a run."""
         unfit = {}
         async with self._quick(path) as quick:
+            quick.allow_inputs(given)
             for wanted, _ in declared((await quick.load(path)).program):
                 try:
                     settle_one(wanted, given, quick.files, quick.config)
+                except OutOfBounds:
+                    pass  # the run asks about it
                 except Missing:
                     unfit[wanted.name] = "The program needs this. Fill it in, then press Run."
                 except Problem as problem:

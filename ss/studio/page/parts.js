@@ -33,7 +33,7 @@ export const [CHANGED, GONE] = [409, 410];
 async function send(url, options) {
   let response;
   try {
-    response = await fetch(url, options);
+    response = await fetch(url, { ...options, headers: { "x-token": token } });
   } catch {
     throw Object.assign(new Error("The studio is not running. Start it again with: strusky studio"), { unreached: true });
   }
@@ -55,12 +55,14 @@ function ifPossible(work, otherwise = null) {
   }
 }
 
-export const stored = {
-  keys: () => ifPossible(() => Object.keys(localStorage), []),
-  get: (key) => ifPossible(() => JSON.parse(localStorage.getItem(key))),
-  set: (key, value) => ifPossible(() => localStorage.setItem(key, JSON.stringify(value))),
-  remove: (key) => ifPossible(() => localStorage.removeItem(key)),
-};
+const store = (name) => ({
+  keys: () => ifPossible(() => Object.keys(window[name]), []),
+  get: (key) => ifPossible(() => JSON.parse(window[name].getItem(key))),
+  set: (key, value) => ifPossible(() => window[name].setItem(key, JSON.stringify(value))),
+  remove: (key) => ifPossible(() => window[name].removeItem(key)),
+});
+
+export const [stored, storedForTab] = ["localStorage", "sessionStorage"].map(store);
 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
@@ -75,3 +77,7 @@ export function table({ columns, rows, total, width = 0 }) {
   const wider = width > across && el("p.faint", {}, `The first ${across} of ${counted(width, "column")}.`);
   return el("div", {}, el("div.table", { tabIndex: 0 }, grid), more, wider);
 }
+
+// Unlike a cookie, what is stored here is shown to no other port.
+export const token = new URLSearchParams(location.search).get("token") ?? ifPossible(() => localStorage.getItem("token")) ?? "";
+ifPossible(() => localStorage.setItem("token", token));

@@ -1,5 +1,5 @@
 // The files that a run wrote, live or past, each with what is in it.
-import { button, counted, el, fill, get } from "./parts.js";
+import { button, counted, el, fill, get, token } from "./parts.js";
 import { drawPart, enlarge } from "./shown.js";
 
 const OPEN_AT_FIRST = 3;
@@ -35,7 +35,7 @@ function contents(which) {
 function file({ path, state }, number, open) {
   const { remark, offered, shown } = STATES[state];
   const which = state === "trial" ? { path, number } : { path };
-  const name = offered ? el("a.download", { href: `api/download?${new URLSearchParams({ path })}`, download: "" }, path) : el("span", {}, path);
+  const name = offered ? el("a.download", { href: `api/download?${new URLSearchParams({ path, token })}`, download: "" }, path) : el("span", {}, path);
   const body = el("div");
   const show = (on) => {
     Object.assign(toggle, { textContent: on ? "Hide" : "Show", ariaExpanded: on });
