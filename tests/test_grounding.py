@@ -76,7 +76,7 @@ def verdict(source, code):
         ("if $totl is more than 3", "if $total > 3:", "Did you mean $total?"),
         ("if total is 3 show reply", "if $total == 3:\nend", "does nothing"),
         ("if total is 3 show reply", "%print $reply", "drops 3"),
-        ("if the reply is Yes or No", 'if $reply == "Yes" or "No":', "comparison of its own"),
+        ("if the reply is Yes or No", 'if $reply == "Yes" or "No":', "not compared with anything"),
         ("set a to -1", "$a = 1", "sign"),
         ("raise total by 10 percent", "$total = $total + 10", "percent"),
         ("set total to 5 million", "$total = 5", "drops 5 million"),

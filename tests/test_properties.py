@@ -100,7 +100,9 @@ def load(source):
                 entry.problem = Diagnostic("Loose.", "Make it exact.", entry.span)
 
     return anyio.run(
-        Loader(BUILTINS, refuse, allow=None, connect=None, start="never").load, Path("nowhere/a.ss"), source
+        Loader(BUILTINS, refuse, may_read=None, allow=None, connect=None, start="never").load,
+        Path("nowhere/a.ss"),
+        source,
     )
 
 

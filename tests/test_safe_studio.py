@@ -330,7 +330,7 @@ def test_a_run_is_not_given_up_for_one_that_cannot_take_its_place(visit, folder,
     status(page, "failed")
     if trouble == "the file":
         log.write_text("row\nmine\n")
-    edit(page, folder, "(1 / 0)", "1" if trouble == "the file" else "(%nothing 1)")
+    edit(page, folder, "(1 / 0)", "777" if trouble == "the file" else "(%nothing 1)")
     before = log.read_text()
     with_changes(page)
     expect(page.locator("#banner")).to_contain_text("log.txt has changed" if trouble == "the file" else "nothing")
@@ -363,10 +363,12 @@ def test_the_cookie_that_other_local_servers_get_opens_nothing(visit, studio):
     expect(page.locator("#name")).to_have_text("main.ss")
 
 
-def test_the_studio_asks_before_a_read_elsewhere(visit, folder):
+@pytest.mark.parametrize("first", ['input $a as file = "../other/a.txt"', "import b from ../other/b.ss"])
+def test_the_studio_asks_before_a_read_elsewhere(visit, folder, first):
     (folder.parent / "other").mkdir()
     (folder.parent / "other" / "a.txt").write_text("from elsewhere")
-    page = visit('input $a as file = "../other/a.txt"\n%print (%read ../other/a.txt)\n')
+    (folder.parent / "other" / "b.ss").write_text("$b = 1")
+    page = visit(f"{first}\n%print (%read ../other/a.txt)\n")
     press(page, "Run")
     ready(page)
     expect(page.locator("#question")).to_contain_text("outside its folder")

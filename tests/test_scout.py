@@ -65,8 +65,8 @@ PARALLEL = {
     "read, infer, if, write": LOOP.format(
         '$t = %read "in/$i.txt"\n$a = infer "q $t" as yes/no\nif $a:\n%write "out/$i.txt" $t\nelse:\n%print $i\nend'
     ),
-    "a name from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "out/$a.txt" $t'),
-    "a path made earlier": LOOP.format('$a = infer (%read "in/$i.txt")\n$p = "out/$a.txt"\n%write $p $i'),
+    "a name from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "out/$a.txt" $t replace=true'),
+    "a path made earlier": LOOP.format('$a = infer (%read "in/$i.txt")\n$p = "out/$a.txt"\n%write $p $i replace=true'),
     "a folder from the answer": LOOP.format('$t = %read "in/$i.txt"\n$a = infer $t\n%write "$a/$i.txt" $t'),
     "a skill in a try": LOOP.format("try:\n%print $i\n%f $i\non error:\n$n = $n + 1\nend")
     + 'def f $x:\n$t = %read "in/$x.txt"\n$a = infer "risky $t"\n%write "out/$x.txt" (infer "b $x")\nend',

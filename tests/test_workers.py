@@ -385,7 +385,7 @@ def test_temporals_settings_are_used_and_its_key_is_kept_secret(staffed, run, mo
     got = run("%print 1", *staffed.flags)  # a key turns TLS on, which this server does not speak
     assert got.status == 2 and "TLS" in got.err and secret not in got.err
     monkeypatch.setenv("TEMPORAL_TLS", "false")
-    got = run('%print (%read ../temporal.toml)\n%print (infer "ask 1")', *staffed.flags)
+    got = run('%print (%read ../temporal.toml)\n%print (infer "ask 1")', *staffed.flags, "--allow-read", "..")
     assert got.out.endswith(shouts(1)) and secret not in got.out
     assert not any(secret.encode() in file.read_bytes() for file in (tmp_path / "home").rglob("*") if file.is_file())
     monkeypatch.setenv("TEMPORAL_NAMESPACE", "absent")

@@ -34,7 +34,7 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
             if status == FAILED and (isinstance(plan, Resume) or runner.usage.calls or runner.reuse.runs):
                 console.note(_AFTER_AN_EDIT)
             if status == FAILED and runner.session.files.changed:
-                console.note(f"Before you run it anew, take back what it wrote: strusky undo {runner.journal.run}")
+                console.note("If you run it anew instead, first take back what it wrote with `strusky undo`.")
         return status
 
     async def run() -> Usage:
