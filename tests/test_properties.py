@@ -100,7 +100,7 @@ def load(source):
                 entry.problem = Diagnostic("Loose.", "Make it exact.", entry.span)
 
     return anyio.run(
-        Loader(BUILTINS, refuse, may_read=None, allow=None, connect=None, start="never").load,
+        Loader(BUILTINS, refuse, may_read=lambda path: anyio.sleep(0), allow=None, connect=None, start="never").load,
         Path("nowhere/a.ss"),
         source,
     )

@@ -95,7 +95,7 @@ def outcome(run, folder, source, jobs, *flags):
     return (
         got.status,
         got.out,
-        re.sub(r"To go on.*|If you edit.*|.*sent ahead and not used.*", "", got.err).strip(),
+        re.sub(r"To go on.*|If you (edit|run).*|.*sent ahead and not used.*", "", got.err).strip(),
         files,
     )
 
