@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from ss.syntax.parser import parse
+from ss.lang.syntax.parser import parse
 
 tally = Counter()
 for program in sorted((Path(__file__).parent.parent / "examples").glob("*.ss")):

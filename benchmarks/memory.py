@@ -21,9 +21,9 @@ from pathlib import Path
 import anyio
 import numpy as np
 
-from ss.models.sentences import SentenceModel
-from ss.tools.memory.database import connect
-from ss.tools.memory.store import SqliteMemory
+from ss.models.embedded.sentences import SentenceModel
+from ss.stdlib.memory.database import connect
+from ss.stdlib.memory.store import SqliteMemory
 
 SIZES, REAL, TOP = (10_000, 100_000), 2_000, 10
 QUESTIONS = [

@@ -12,10 +12,10 @@ import pdfplumber
 import pypdf
 import pypdfium2
 
-from ss.tools.documents.pdf.reader import pdf_text
+from ss.formats.pdf.reader import pdf_text
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from pdf_files import SCAN, build, grid, justified, text, width
+from support.pdf_files import SCAN, build, grid, justified, text, width
 
 LEFT = [
     "the committee considered all of the",

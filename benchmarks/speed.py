@@ -14,7 +14,7 @@ import tables
 from timing import Contender, Timing, measure, model_server
 
 import ss
-from ss.config import cache_home
+from ss.host.config import cache_home
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 STRUSKY = Path(sys.executable).with_name("strusky")

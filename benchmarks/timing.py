@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ss.config import cache_home
+from ss.host.config import cache_home
 
 # Each process gets only these and PATH, so no key, proxy or tracing setting of yours reaches it.
 _QUIET = {

@@ -16,11 +16,11 @@ from typing import Any
 import openpyxl
 from python_calamine import CalamineWorkbook
 
-from ss.diagnostics import Problem
-from ss.tools.tables.sheets import read_sheet
+from ss.formats.tables.sheets import read_sheet
+from ss.lang.diagnostics import Problem
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from workbook_files import STRICT, parts_of, save
+from support.workbook_files import STRICT, parts_of, save
 
 DAY, DATE, SHARED = "2024-02-13", '<c s="1"><v>45335</v></c>', '<c t="s"><v>0</v></c>'
 UNCALCULATED = "a formula with no saved value"

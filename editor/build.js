@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const page = "../ss/studio/page";
+const page = "../ss/apps/studio/page";
 const { metafile } = await build({
   entryPoints: ["index.js"],
   outfile: `${page}/codemirror.js`,

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from ss.diagnostics import Diagnostic, Problem, Refused, StruskyError
-from ss.version import VERSION
+from ss.host.version import VERSION
+from ss.lang.diagnostics import Diagnostic, Problem, Refused, StruskyError
 
 if TYPE_CHECKING:
     from ss.api import Program, Result, load, run
-    from ss.models.given import LocalModel
-    from ss.tools.memory.base import MemoryStore
+    from ss.models.custom_model import LocalModel
+    from ss.stdlib.memory.base import MemoryStore
 
 __version__ = VERSION
 __all__ = [

@@ -1,5 +1,5 @@
 import sys
 
-from ss.cli import main
+from ss.apps.cli import main
 
 sys.exit(main())

@@ -10,16 +10,16 @@ from typing import TypeAlias, TypeVar
 
 import anyio
 
-from ss import limits
-from ss.compiler.program import DecodedProgram
-from ss.console import Console
-from ss.diagnostics import Diagnostic, Refused
-from ss.loading.entries import DecodeMode
-from ss.models.given import LocalModel
+from ss.host.console import Console
+from ss.lang import limits
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.diagnostics import Diagnostic, Refused
+from ss.lang.values import Value
+from ss.models.custom_model import LocalModel
 from ss.runtime.entry import Execution, Start, prepare
+from ss.runtime.loading.entries import DecodeMode
 from ss.runtime.settings import Settings
-from ss.tools.memory.base import MemoryStore
-from ss.values import Value
+from ss.stdlib.memory.base import MemoryStore
 
 T = TypeVar("T")
 PathLike: TypeAlias = str | os.PathLike[str]

@@ -3,17 +3,13 @@ import signal
 import subprocess
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from scripted_decoder import decoder_server
+from support.scripted_decoder import decoder_server
 
-from ss.cli import main
-
-ROOT = Path(__file__).parent.parent
-SHARED = ROOT.parent / "shared"
+from ss.apps.cli import main
 
 # A suite started in the background inherits these as ignored, and would pass that on to the processes that it signals.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -147,11 +143,11 @@ def person(monkeypatch):
         someone.asked.append(question)
         return someone.says.pop(0) if someone.says else None
 
-    monkeypatch.setattr("ss.console.Console.ask", ask)
+    monkeypatch.setattr("ss.host.console.Console.ask", ask)
     return someone
 
 
 @pytest.fixture
 def agreed(monkeypatch):
     """In this process, the user has agreed to every server and seen every locked reading."""
-    monkeypatch.setattr("ss.runtime.agreements.answers", lambda subjects: dict.fromkeys(subjects, True))
+    monkeypatch.setattr("ss.runtime.trust.agreements.answers", lambda subjects: dict.fromkeys(subjects, True))

@@ -5,42 +5,19 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT
-from model_server import ModelServer
-from scripted_decoder import asked_line, is_decoding
-from web_server import Site
+from support.fitting_model import ANSWER, reply
+from support.model_server import ModelServer
+from support.paths import ROOT
+from support.web_server import Site
 
 import ss
-from ss.loading.lock import read_lock
 
-ANSWER = "A plain answer."
 BLOCK = re.compile(r"(?ms)^```(ss|python run)\n(.*?)^```\n(?:\s*^```output\n(.*?)^```$)?")
 BLOCKS = [
     pytest.param(*found.groups(), id=f"{page.name}:{found.string.count(chr(10), 0, found.start()) + 1}")
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
     for found in BLOCK.finditer(page.read_text(encoding="utf-8"))
 ]
-
-
-def fitting(schema):
-    if "anyOf" in schema:
-        return fitting(schema["anyOf"][0])
-    if "enum" in schema:
-        return schema["enum"][0]
-    if "properties" in schema:
-        return {name: fitting(field) for name, field in schema["properties"].items()}
-    if "items" in schema:
-        return [fitting(schema["items"])]
-    text = "2026-01-31" if "pattern" in schema else ANSWER
-    return {"boolean": True, "number": schema.get("minimum", 1), "string": text}[schema["type"]]
-
-
-def reply(body):
-    if is_decoding(body):  # the manual's plain lines are those of the examples
-        saved = (each for path in ROOT.glob("examples/*.ss") for each in read_lock(path).reading)
-        return json.dumps({"code": next("\n".join(each.exact) for each in saved if each.line == asked_line(body))})
-    form = body.get("response_format")
-    return json.dumps(fitting(form["json_schema"]["schema"])) if form else ANSWER
 
 
 @pytest.fixture

@@ -8,9 +8,8 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
-from conftest import ROOT
-from model_server import ModelServer
-from test_judging import with_odds
+from support.model_server import ModelServer, with_odds
+from support.paths import ROOT
 
 
 @pytest.fixture

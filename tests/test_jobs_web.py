@@ -5,9 +5,9 @@ import json
 import shutil
 
 import pytest
-from conftest import ROOT
-from model_server import ModelServer
-from web_server import Site
+from support.model_server import ModelServer
+from support.paths import ROOT
+from support.web_server import Site
 
 
 def reply(body):

@@ -17,15 +17,15 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
-from model_server import ModelServer
+from support.model_server import ModelServer
+from support.paths import ROOT
 
 import ss
-from ss.cli import COMMANDS, options
-from ss.config import DEFAULT_MODEL
-from ss.journal import database
+from ss.apps.cli import COMMANDS, options
+from ss.apps.studio.routes import Asked, Studio
+from ss.host.config import DEFAULT_MODEL
 from ss.models.pool import Models
-from ss.studio.routes import Asked, Studio
+from ss.runtime.journal import database
 
 RELEASE = ROOT / "tests/fixtures/9c4ad50"
 OLD_DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -81,7 +81,7 @@ def export_parts():
 def command_parts():
     for name in COMMANDS:
         parser = argparse.ArgumentParser(add_help=False)
-        import_module(f"ss.cli.{name}").configure(parser)
+        import_module(f"ss.apps.cli.{name}").configure(parser)
         offers, needs, place = [], [], 0
         for action in parser._actions:
             place += not action.option_strings
@@ -198,7 +198,7 @@ def put_run(name, folder):
     for file in (RELEASE / name).iterdir():
         if file.name != "journal.sql":
             (folder / file.name).write_bytes(file.read_text(encoding="utf-8").encode())
-    server = {"command": sys.executable, "args": [str(ROOT / "tests/ledger_server.py")]}
+    server = {"command": sys.executable, "args": [str(ROOT / "tests/support/ledger_server.py")]}
     (folder / "servers.json").write_text(json.dumps({"mcpServers": {"s": server}}))
     database.runs_folder().mkdir(parents=True)
     with closing(sqlite3.connect(database.journal_path("20260101-000000-abcdef"))) as connection:

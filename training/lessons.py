@@ -11,21 +11,21 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ss.access import PURE, SKILL
-from ss.compiler.program import Line
-from ss.decoder import prompt
-from ss.decoder.fitting import check_fit
 from ss.decoder.known import ANY, Known
-from ss.decoder.layouts import OVER, Taught
 from ss.decoder.line import LooseLine
+from ss.decoder.proofs.fitting import check_fit
 from ss.decoder.reader import check_reading
 from ss.decoder.refusals import Objection, Unclear
-from ss.decoder.reply import opcodes_of
 from ss.decoder.scope import Scope
-from ss.diagnostics import Span
-from ss.effects import Param, Signature
-from ss.syntax.parser import parse
-from ss.tools.catalog import BUILTINS
+from ss.decoder.small_model.layouts import OVER, Taught
+from ss.decoder.translate import prompt
+from ss.decoder.translate.reply import opcodes_of
+from ss.lang.access import PURE, SKILL
+from ss.lang.compiler.program import Line
+from ss.lang.diagnostics import Span
+from ss.lang.effects import Param, Signature
+from ss.lang.syntax.parser import parse
+from ss.stdlib.catalog import BUILTINS
 
 HEADERS = {"skill": "def work:", "inside a loop": "while true:", "inside a try": "try:", "after an if": "if true:"}
 NEEDS = {

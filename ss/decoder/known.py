@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
 
-from ss import opcodes as op
-from ss.effects import Kind
-from ss.values import Value, as_amount
+from ss.lang import opcodes as op
+from ss.lang.effects import Kind
+from ss.lang.values import Value, as_amount
 
 _SAMPLED_ITEMS = 20
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 
-from ss import opcodes as op
-from ss.compiler.blocks import ARMS, OPENERS
 from ss.decoder.numerals import Numeral, numerals
 from ss.decoder.pieces import Piece, bare, cut, key, stems
 from ss.decoder.scope import Scope
+from ss.lang import opcodes as op
+from ss.lang.compiler.blocks import ARMS, OPENERS
 
 RESULT = "it"  # the register for a result that the line does not name
 

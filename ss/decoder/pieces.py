@@ -3,11 +3,11 @@
 import re
 from typing import Literal, NamedTuple, cast
 
-from ss import opcodes as op
-from ss.syntax import printer
-from ss.syntax.expressions import quoted, template
-from ss.syntax.lexer import QUOTED, tokenize
-from ss.values import as_number, to_text
+from ss.lang import opcodes as op
+from ss.lang.syntax import printer
+from ss.lang.syntax.expressions import quoted, template
+from ss.lang.syntax.lexer import QUOTED, tokenize
+from ss.lang.values import as_number, to_text
 
 PieceKind = Literal["quoted", "path", "register", "tool", "code", "number", "word", "sign"]
 

@@ -9,21 +9,22 @@ from itertools import chain
 
 import anyio
 
-from ss import opcodes as op
-from ss.compiler.checks import unknown_tool
-from ss.decoder import prompt, refusals
-from ss.decoder.fitting import check_fit
-from ss.decoder.inventions import inventions, unasked_actions
-from ss.decoder.layouts import Tries
+from ss.decoder import refusals
 from ss.decoder.line import LooseLine
-from ss.decoder.omissions import lost_words, negates, omissions, slips
+from ss.decoder.proofs.fitting import check_fit
+from ss.decoder.proofs.inventions import inventions, unasked_actions
+from ss.decoder.proofs.omissions import lost_words, negates, omissions, slips
+from ss.decoder.proofs.uses import Uses
 from ss.decoder.refusals import Objection, Reading, Slip, Unclear, Vague
-from ss.decoder.reply import opcodes_of
 from ss.decoder.shortlist import is_outdone
-from ss.decoder.triggers import has_trigger, may_be_trigger, says_more, trigger_objections
-from ss.decoder.uses import Uses
+from ss.decoder.small_model.layouts import Tries
+from ss.decoder.translate import prompt
+from ss.decoder.translate.reply import opcodes_of
+from ss.decoder.translate.triggers import has_trigger, may_be_trigger, says_more, trigger_objections
 from ss.decoder.writers import Draft, Fork, Writer
-from ss.diagnostics import Problem
+from ss.lang import opcodes as op
+from ss.lang.compiler.checks import unknown_tool
+from ss.lang.diagnostics import Problem
 
 MOST_PIECES = 100
 FORKS = 3  # other drafts to follow up for one line

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ss import opcodes as op
 from ss.decoder.line import LooseLine
-from ss.diagnostics import Problem, nearest, shorten
-from ss.effects import Signature
-from ss.syntax import printer
+from ss.lang import opcodes as op
+from ss.lang.diagnostics import Problem, nearest, shorten
+from ss.lang.effects import Signature
+from ss.lang.syntax import printer
 
 Reading = tuple[op.Opcode, ...]
 

@@ -4,17 +4,17 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ss import opcodes as op
-from ss.compiler.arguments import bind
-from ss.compiler.blocks import ARMS, OPENERS, Arm, Block
-from ss.compiler.checks import is_append
-from ss.compiler.program import Line
-from ss.compiler.schemas import fields, kind_of, result_schema
 from ss.decoder.known import ANY, Known, either, list_of, of_kind, of_shape, of_value
-from ss.diagnostics import Problem, Span
-from ss.effects import Signature, UseTool, by_keyword
-from ss.values import Value
-from ss.vm.pure import PURE
+from ss.lang import opcodes as op
+from ss.lang.compiler.arguments import bind
+from ss.lang.compiler.blocks import ARMS, OPENERS, Arm, Block
+from ss.lang.compiler.checks import is_append
+from ss.lang.compiler.program import Line
+from ss.lang.compiler.schemas import fields, kind_of, result_schema
+from ss.lang.diagnostics import Problem, Span
+from ss.lang.effects import Signature, UseTool, by_keyword
+from ss.lang.values import Value
+from ss.stdlib.pure import PURE
 
 Peek = Callable[[UseTool], Known]  # what a tool that only reads this computer's files would give today
 

@@ -8,7 +8,7 @@ from math import log
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
-from ss.effects import Signature
+from ss.lang.effects import Signature
 
 _STEM = 5  # letters: "translation" is near enough to "translate"
 

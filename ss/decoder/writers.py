@@ -8,12 +8,12 @@ from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel, ValidationError
 
-from ss.decoder import prompt
-from ss.decoder.layouts import OVER, Shown, Taught, Tries
+from ss.decoder.small_model.layouts import OVER, Shown, Taught, Tries
+from ss.decoder.translate import prompt
+from ss.lang.values import unfenced
 from ss.models.base import ChatRequest, Model, Reply, Unusable
-from ss.models.embedded import EmbeddedModel
+from ss.models.embedded.model import EmbeddedModel
 from ss.prompts import read_prompt
-from ss.values import unfenced
 
 _SCHEMA = {
     "type": "object",

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple, Protocol
 
-from ss.diagnostics import Problem
-from ss.frozen import frozen
+from ss.lang.diagnostics import Problem
+from ss.lang.frozen import frozen
 
 YES_NO = ("yes", "no")
 

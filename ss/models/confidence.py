@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ss.diagnostics import Fatal
+from ss.lang.diagnostics import Fatal
 from ss.models.base import Reply, Token
 
 ASKING_FOR_ODDS = {"logprobs": True, "top_logprobs": 5}  # some servers allow no more

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ss.config import Config, ModelConfig
-from ss.diagnostics import Fatal, nearest, shorten
+from ss.host.config import Config, ModelConfig
+from ss.lang.diagnostics import Fatal, nearest, shorten
 from ss.models.base import Model
-from ss.models.given import GivenModel, LocalModel
+from ss.models.custom_model import GivenModel, LocalModel
 
 if TYPE_CHECKING:
-    from ss.models.engine import Engine
-    from ss.models.pacing import Pacer
+    from ss.models.embedded.engine import Engine
+    from ss.models.remote.pacing import Pacer
 
 
 class Models:
@@ -58,12 +58,12 @@ class Models:
 
     def _build(self, settings: ModelConfig) -> Model:
         if settings.base_url:
-            from ss.models.pacing import Pacer
-            from ss.models.remote import RemoteModel
+            from ss.models.remote.model import RemoteModel
+            from ss.models.remote.pacing import Pacer
 
             return RemoteModel(settings, self._notify, self._pacers.setdefault(settings.base_url, Pacer()))
-        from ss.models.embedded import EmbeddedModel
-        from ss.models.engine import Engine
+        from ss.models.embedded.engine import Engine
+        from ss.models.embedded.model import EmbeddedModel
 
         engine = self._engines.setdefault((settings.model, settings.context), Engine(settings, self._notify))
         return EmbeddedModel(settings, self._notify, engine)

@@ -1,7 +1,7 @@
 """Takes a model's reasoning off the front of its answer."""
 
+from ss.lang.values import from_json, unfenced
 from ss.models.base import ChatRequest
-from ss.values import from_json, unfenced
 
 # What opens a model's reasoning, and what closes it.
 _MARKS = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ss.diagnostics import Problem, shorten
+from ss.lang.diagnostics import Problem, shorten
 from ss.models.base import ChatRequest, Reply, Unusable
 from ss.models.confidence import tokens_of
 from ss.models.reasoning import without_reasoning

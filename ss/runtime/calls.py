@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from ss.journal.entries import EffectRequest
+from ss.lang.values import Value
+from ss.runtime.journal.entries import EffectRequest
 from ss.runtime.recorder import Stopped
-from ss.values import Value
 
 if TYPE_CHECKING:
     from anyio.abc import TaskGroup

@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from ss import values
-from ss.diagnostics import Problem, shorten
-from ss.effects import UseTool
-from ss.journal.entries import EffectRequest
-from ss.tools.files.folder import Files
-from ss.values import Value
+from ss.lang import values
+from ss.lang.diagnostics import Problem, shorten
+from ss.lang.effects import UseTool
+from ss.lang.values import Value
+from ss.runtime.journal.entries import EffectRequest
+from ss.stdlib.files.folder import Files
 from ss.vm.frames import Loop
 from ss.vm.machine import Machine
 from ss.vm.variation import Variation

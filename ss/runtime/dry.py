@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ss.console import Console
-from ss.diagnostics import Problem, counted
-from ss.effects import UseTool
+from ss.host.console import Console
+from ss.lang.diagnostics import Problem, counted
+from ss.lang.effects import UseTool
+from ss.lang.values import Value
 from ss.models.base import Model
 from ss.runtime.performer import Performer
 from ss.runtime.recorder import Stopped
-from ss.tools.files.aside import FilesAside
-from ss.values import Value
+from ss.stdlib.files.overlay import FilesAside
 
 _MOST_LISTED = 200
 
@@ -27,7 +27,7 @@ class DryPerformer:
 
     async def use(self, call: UseTool) -> Value:
         if call.tool.server:
-            from ss.loading.standins import is_stand_in
+            from ss.runtime.loading.pinned_servers import is_stand_in
 
             if is_stand_in(call.tool):
                 title = f"The dry run stops here: %{call.tool.name} needs a server that you have not agreed to."

@@ -12,18 +12,19 @@ from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
 import anyio
 
-from ss.compiler.blocks import nest
-from ss.compiler.program import DecodedProgram
-from ss.compiler.updates import lost_changes
-from ss.config import Config, ModelConfig
-from ss.console import Console
-from ss.diagnostics import Diagnostic, Refused
-from ss.frozen import frozen
-from ss.journal.runs import Run
-from ss.loading.loader import Loaded
-from ss.masking import masked
+from ss.host.config import Config, ModelConfig
+from ss.host.console import Console
+from ss.lang.compiler.blocks import nest
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.compiler.updates import lost_changes
+from ss.lang.diagnostics import Diagnostic, Refused
+from ss.lang.frozen import frozen
+from ss.lang.masking import masked
+from ss.lang.values import Value
 from ss.runtime import starting
 from ss.runtime.inputs import ask_for_missing
+from ss.runtime.journal.runs import Run
+from ss.runtime.loading.loader import Loaded
 from ss.runtime.readings import accept_readings
 from ss.runtime.recorder import Interrupted as Interrupted
 from ss.runtime.recorder import Stopped as Stopped
@@ -31,10 +32,9 @@ from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.runtime.starting import refuse_if_unfit as refuse_if_unfit
-from ss.values import Value
 
 if TYPE_CHECKING:
-    from ss.analysis.audit import Audit
+    from ss.runtime.inspection.audit import Audit
 
 
 @frozen
@@ -131,7 +131,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
 
 async def _reach_workers(session: Session) -> None:
     if address := session.settings.temporal:
-        from ss.runtime.sharing import reach_workers
+        from ss.runtime.distributed import reach_workers
 
         session.workers = await reach_workers(session, address)
     elif session.settings.queue:
@@ -142,7 +142,7 @@ async def load_to_run(session: Session, path: Path, confirm: bool = False, warn:
     """Load, check the pins, show and save new readings. Raises Refused."""
     loaded = await session.load(path)
     if warn and not loaded.problems:
-        from ss.analysis.warnings import warnings
+        from ss.lang.analysis.warnings import warnings
 
         for warning in warnings(loaded.program):
             session.console.warn(warning)
@@ -167,7 +167,7 @@ async def look_at(path: Path, settings: Settings, console: Console, text: str | 
 
 async def audit_of(path: Path, settings: Settings, console: Console) -> "Audit":
     """Audit a program, with no server or command that its folder names."""
-    from ss.analysis.audit import audit
+    from ss.runtime.inspection.audit import audit
 
     async with _looking(path, replace(settings, start_servers="never", consent="never"), console) as session:
         return audit(await session.load(path), session.config)
@@ -179,7 +179,7 @@ def _looking(path: Path, settings: Settings, console: Console) -> Session:
 
 async def check_set_up(path: Path, settings: Settings, console: Console) -> tuple[Loaded, list[Diagnostic]]:
     """Load a program, and list the problems with its pins and named models. New readings are saved, unconfirmed."""
-    from ss.loading.pins import pin_problems
+    from ss.runtime.loading.pins import pin_problems
 
     async with _looking(path, settings, console) as session:
         loaded = await session.load(path)
@@ -191,7 +191,7 @@ async def check_set_up(path: Path, settings: Settings, console: Console) -> tupl
 
 async def pin_anew(path: Path, settings: Settings, console: Console) -> tuple[Loaded, list[str]]:
     """Pin a program's MCP tools as they are now, and say what that changed."""
-    from ss.loading.pins import accept_contracts
+    from ss.runtime.loading.pins import accept_contracts
 
     async with _looking(path, settings, console) as session:
         loaded = await session.load(path)

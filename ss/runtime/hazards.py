@@ -7,9 +7,9 @@ from glob import escape
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ss.effects import Signature, UseTool
-from ss.loopback import is_loopback
-from ss.values import to_text
+from ss.host.loopback import is_loopback
+from ss.lang.effects import Signature, UseTool
+from ss.lang.values import to_text
 
 _LONGEST_PATH = 4096
 

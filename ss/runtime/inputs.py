@@ -5,15 +5,15 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from ss import opcodes as op
-from ss import values
-from ss.compiler.program import DecodedProgram
-from ss.config import Config
-from ss.config.inputs import configured_input
-from ss.console import Console
-from ss.diagnostics import Diagnostic, Problem, Refused, Span, nearest
-from ss.tools.files.folder import Files
-from ss.values import Value
+from ss.host.config import Config
+from ss.host.config.inputs import configured_input
+from ss.host.console import Console
+from ss.lang import opcodes as op
+from ss.lang import values
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.diagnostics import Diagnostic, Problem, Refused, Span, nearest
+from ss.lang.values import Value
+from ss.stdlib.files.folder import Files
 
 
 class Missing(Problem):

@@ -6,18 +6,18 @@ from collections import Counter
 from contextlib import suppress
 from functools import lru_cache
 
-from ss.diagnostics import Fatal, Problem, Span
-from ss.effects import AskModel, Effect, Signature, UseTool
-from ss.journal.entries import EffectRequest
+from ss.lang.diagnostics import Fatal, Problem, Span
+from ss.lang.effects import AskModel, Effect, Signature, UseTool
+from ss.lang.values import Value, to_text
 from ss.runtime.calls import CallPool
 from ss.runtime.hazards import Places, Writes
+from ss.runtime.journal.entries import EffectRequest
 from ss.runtime.recorder import Recorder
-from ss.tools.files.bounds import OutOfBounds
-from ss.values import Value, to_text
+from ss.stdlib.files.bounds import OutOfBounds
 from ss.vm.addresses import Address
-from ss.vm.foreseen import Enough, Unknown
 from ss.vm.machine import Machine
-from ss.vm.scout import Scout
+from ss.vm.scout.registers import Enough, Unknown
+from ss.vm.scout.scout import Scout
 
 _CALLS_AHEAD = 4  # for each job
 _STEPS, _STEPS_A_CALL = 2_000, 100

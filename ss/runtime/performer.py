@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import anyio
 
-from ss.config import Config
-from ss.console import Console
-from ss.diagnostics import Fatal
-from ss.effects import UseTool, by_keyword
+from ss.host.config import Config
+from ss.host.console import Console
+from ss.lang.diagnostics import Fatal
+from ss.lang.effects import UseTool, by_keyword
+from ss.lang.values import Value, to_text
 from ss.models.base import Model
 from ss.models.pool import Models
 from ss.runtime.settings import Settings
-from ss.tools.catalog import TOOLBOXES
-from ss.tools.files.folder import Files
-from ss.tools.files.transfer import Transfer
-from ss.tools.memory.given import GivenStore
-from ss.tools.python import call_function
-from ss.values import Value, to_text
+from ss.stdlib.catalog import TOOLBOXES
+from ss.stdlib.files.folder import Files
+from ss.stdlib.files.transfer import Transfer
+from ss.stdlib.memory.custom_store import GivenStore
+from ss.stdlib.python import call_function
 
 if TYPE_CHECKING:
-    from ss.models.sentences import SentenceModel
-    from ss.tools.mcp.servers import Servers
+    from ss.mcp.client.servers import Servers
+    from ss.models.embedded.sentences import SentenceModel
 
 SHELL_IS_OFF = "%shell is off, since it can do anything that you can.", "If you trust this program, add --allow-shell."
 
@@ -64,13 +64,13 @@ class LocalPerformer:
 
     @cached_property
     def _embedder(self) -> "SentenceModel":
-        from ss.models.sentences import SentenceModel
+        from ss.models.embedded.sentences import SentenceModel
 
         return SentenceModel(self._console.note)
 
     @cached_property
     def _servers(self) -> "Servers":
-        from ss.tools.mcp.servers import Servers
+        from ss.mcp.client.servers import Servers
 
         return Servers(self._config.mcp, self._settings.folder, self._console)
 

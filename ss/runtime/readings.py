@@ -1,11 +1,11 @@
 """New readings of loose lines are shown, confirmed if the program could do harm, and saved; pins are checked."""
 
-from ss import opcodes as op
-from ss.compiler.program import DecodedProgram
-from ss.diagnostics import Diagnostic, Refused, Span, harmless
-from ss.loading.loader import Loaded, Source
+from ss.lang import opcodes as op
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.diagnostics import Diagnostic, Refused, Span, harmless
+from ss.lang.syntax import printer
+from ss.runtime.loading.loader import Loaded, Source
 from ss.runtime.session import Session
-from ss.syntax import printer
 
 
 async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> DecodedProgram:
@@ -15,7 +15,7 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Decode
     """
     pins = None
     if any(module.servers for module in loaded.program.modules):
-        from ss.loading.pins import Pins, unchecked
+        from ss.runtime.loading.pins import Pins, unchecked
 
         for warning in unchecked(loaded):
             session.console.warn(warning)
@@ -38,7 +38,7 @@ def _with_stand_ins(loaded: Loaded) -> DecodedProgram:
     """The program, with a tool for every call to a server that was not started. Raises Refused."""
     program = loaded.runnable()
     for source in (source for source in loaded.sources if source.unstarted):
-        from ss.loading.standins import add_unpinned
+        from ss.runtime.loading.pinned_servers import add_unpinned
 
         for alias in source.unstarted:
             add_unpinned(source.module, alias)
@@ -49,7 +49,7 @@ async def show_new(session: Session, sources: list[Source], to_run: DecodedProgr
     """Show the readings that this user has not seen, and confirm them. It asks first if `to_run` could do harm."""
     if not (new := [entry for source in sources for entry in source.entries if entry.is_new]):
         return
-    from ss.runtime.seen import confirm
+    from ss.runtime.trust.shown_readings import confirm
 
     for entry in new:
         exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)

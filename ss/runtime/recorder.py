@@ -5,17 +5,17 @@ from contextlib import suppress
 
 import anyio
 
-from ss.diagnostics import Fatal, Problem, counted
-from ss.effects import AskModel, UseTool
-from ss.journal.entries import Cost, EffectRequest, Outcome, failure
-from ss.journal.journal import Journal
-from ss.journal.reuse import Reuse
-from ss.journal.tries import Tries
+from ss.lang.diagnostics import Fatal, Problem, counted
+from ss.lang.effects import AskModel, UseTool
+from ss.lang.values import Value
 from ss.models import base
 from ss.runtime.collisions import Collisions
+from ss.runtime.journal.entries import Cost, EffectRequest, Outcome, failure
+from ss.runtime.journal.journal import Journal
+from ss.runtime.journal.reuse import Reuse
+from ss.runtime.journal.tries import Tries
 from ss.runtime.performer import Performer
 from ss.runtime.session import Session
-from ss.values import Value
 from ss.vm.machine import Machine
 
 UNFINISHED_HINT = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
@@ -113,7 +113,7 @@ class Recorder:
         return value
 
     async def _ask(self, request: EffectRequest, effect: AskModel, cost: Cost) -> Value:
-        from ss.models.answers import ask
+        from ss.models.answers.infer import ask
 
         waiting = False
 

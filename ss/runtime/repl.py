@@ -3,18 +3,18 @@
 import os
 from pathlib import Path
 
-from ss import opcodes as op
-from ss.compiler.blocks import depth_of, depths
-from ss.compiler.program import DecodedProgram, Line, Module
-from ss.diagnostics import Diagnostic, Refused, Span
-from ss.loading.entries import Entry
-from ss.loading.loader import Loaded
+from ss.lang import opcodes as op
+from ss.lang.compiler.blocks import depth_of, depths
+from ss.lang.compiler.program import DecodedProgram, Line, Module
+from ss.lang.diagnostics import Diagnostic, Refused, Span
+from ss.lang.syntax import printer
+from ss.lang.syntax.statements import Statement, split
+from ss.lang.values import Value
+from ss.runtime.loading.entries import Entry
+from ss.runtime.loading.loader import Loaded
 from ss.runtime.readings import acts_outside, show_new
 from ss.runtime.session import Session
 from ss.runtime.starting import new_run
-from ss.syntax import printer
-from ss.syntax.statements import Statement, split
-from ss.values import Value
 
 PATH = Path("<repl>")
 

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from ss.compiler.link import link
-from ss.compiler.program import DecodedProgram
-from ss.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted
-from ss.effects import Effect, UseTool
-from ss.journal.entries import EffectRequest
-from ss.journal.journal import Journal, NoJournal, Status
-from ss.journal.reuse import Reuse
+from ss.lang.compiler.link import link
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted
+from ss.lang.effects import Effect, UseTool
+from ss.lang.values import Value
 from ss.runtime.calls import CallPool
 from ss.runtime.dry import DryPerformer
+from ss.runtime.journal.entries import EffectRequest
+from ss.runtime.journal.journal import Journal, NoJournal, Status
+from ss.runtime.journal.reuse import Reuse
 from ss.runtime.performer import Performer
 from ss.runtime.recorder import Interrupted, Recorder, Stopped
 from ss.runtime.session import Session
-from ss.values import Value
 from ss.vm.machine import Machine
 
 if TYPE_CHECKING:

@@ -8,33 +8,33 @@ from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from ss import opcodes as op
-from ss.access import EXTERNAL
-from ss.compiler.program import DecodedProgram
-from ss.config import Config, load_config, secrets_of
-from ss.console import Console, Discreet
-from ss.effects import ServerImport, Signature, UseTool, signature_of
-from ss.loading.entries import Entry
-from ss.loading.loader import Loaded, Loader
+from ss.host.config import Config, load_config, secrets_of
+from ss.host.console import Console, Discreet
+from ss.lang import opcodes as op
+from ss.lang.access import EXTERNAL
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.effects import ServerImport, Signature, UseTool, signature_of
+from ss.lang.values import Value
 from ss.models.base import Reply
 from ss.models.pool import Models
 from ss.runtime.inputs import paths_in
+from ss.runtime.loading.entries import Entry
+from ss.runtime.loading.loader import Loaded, Loader
 from ss.runtime.performer import LocalPerformer
-from ss.runtime.reading import ReadPermission
 from ss.runtime.settings import Settings
-from ss.runtime.typed import add_typed_webhooks
-from ss.tools.catalog import BUILTINS
-from ss.tools.files.aside import FilesAside
-from ss.tools.files.bounds import Bounds, OutOfBounds
-from ss.tools.files.folder import Files
-from ss.tools.files.versions import Versions
-from ss.values import Value
+from ss.runtime.trust.read_permission import ReadPermission
+from ss.runtime.trust.typed_webhooks import add_typed_webhooks
+from ss.stdlib.catalog import BUILTINS
+from ss.stdlib.files.bounds import Bounds, OutOfBounds
+from ss.stdlib.files.folder import Files
+from ss.stdlib.files.overlay import FilesAside
+from ss.stdlib.files.versions import Versions
 
 if TYPE_CHECKING:
     from ss.decoder.reader import Reader
-    from ss.loading.decoding import FileDecoder
-    from ss.runtime.trust import Trust
-    from ss.workers.dispatcher import Dispatcher
+    from ss.runtime.loading.decoding import FileDecoder
+    from ss.runtime.trust.servers import Trust
+    from ss.runtime.workers.dispatcher import Dispatcher
 
 
 @dataclass(slots=True)
@@ -95,14 +95,14 @@ class Session:
         loader = Loader(self.builtins, self._decode, self.reading.require, self._may_connect, self._connect, start)
         loaded = await loader.load(path, text, earlier)
         if locked := [entry for source in loaded.sources for entry in source.entries if entry.via == "lock"]:
-            from ss.runtime.seen import find_unseen
+            from ss.runtime.trust.shown_readings import find_unseen
 
             find_unseen(locked)
         return loaded
 
     @cached_property
     def trust(self) -> "Trust":
-        from ss.runtime.trust import Trust
+        from ss.runtime.trust.servers import Trust
 
         return Trust(self.settings, self.config, self.console, self.secrets, self.models.keyless)
 
@@ -137,7 +137,7 @@ class Session:
 
     async def _decode(self, path: Path, entries: list[Entry], tools: Mapping[str, Signature]) -> None:
         if self.settings.decode == "always" or any(entry.loose for entry in entries):
-            from ss.loading.decoding import FileDecoder
+            from ss.runtime.loading.decoding import FileDecoder
 
             if path not in self._decoders:
                 self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console, self._barred())
@@ -157,8 +157,8 @@ class Session:
 
     @cached_property
     def _reader(self) -> "Reader":
-        from ss.decoder.prompt import instructions
         from ss.decoder.reader import Reader
+        from ss.decoder.translate.prompt import instructions
         from ss.decoder.writers import writer_for
 
         told = instructions(BUILTINS.values())

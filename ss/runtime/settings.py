@@ -6,13 +6,13 @@ from dataclasses import field
 from pathlib import Path
 from typing import Literal
 
-from ss import limits
-from ss.effects import UseTool
-from ss.frozen import frozen
-from ss.loading.entries import DecodeMode
-from ss.loading.loader import StartServers
-from ss.models.given import LocalModel
-from ss.tools.memory.base import MemoryStore
+from ss.lang import limits
+from ss.lang.effects import UseTool
+from ss.lang.frozen import frozen
+from ss.models.custom_model import LocalModel
+from ss.runtime.loading.entries import DecodeMode
+from ss.runtime.loading.loader import StartServers
+from ss.stdlib.memory.base import MemoryStore
 
 # For the servers that a folder names: ask about them, use those that were agreed to earlier, or use none.
 Consent = Literal["ask", "earlier", "never"]

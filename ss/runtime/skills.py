@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ss import opcodes as op
-from ss import values
-from ss.compiler.blocks import depths
-from ss.compiler.link import HALTED
-from ss.compiler.program import DecodedProgram, Line, Module
-from ss.diagnostics import Problem, Span
+from ss.lang import opcodes as op
+from ss.lang import values
+from ss.lang.compiler.blocks import depths
+from ss.lang.compiler.link import HALTED
+from ss.lang.compiler.program import DecodedProgram, Line, Module
+from ss.lang.diagnostics import Problem, Span
+from ss.lang.values import Value
 from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.starting import new_run
-from ss.tools.files.versions import Versions
-from ss.values import Value
+from ss.stdlib.files.versions import Versions
 
 _RESULT = "(result)"  # no program can spell a register with brackets, so these never clash with its own
 

@@ -6,27 +6,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ss import opcodes as op
-from ss.compiler.program import DecodedProgram
-from ss.diagnostics import Diagnostic, Problem, Refused, listed
-from ss.journal import copies, journal
-from ss.journal.changes import changed_files, fingerprints, refuse_if_out_of_place
-from ss.journal.keeping import JournalKeeper
-from ss.journal.reuse import Reuse
-from ss.journal.runs import Run
-from ss.journal.stored import load_program
-from ss.journal.undo import changes_of
-from ss.loading.loader import imported_file
+from ss.lang import opcodes as op
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.diagnostics import Diagnostic, Problem, Refused, listed
+from ss.lang.values import Value, to_text
 from ss.runtime.dry import DryPerformer
 from ss.runtime.inputs import input_files, settle
+from ss.runtime.journal import copies, journal
+from ss.runtime.journal.changes import changed_files, fingerprints, refuse_if_out_of_place
+from ss.runtime.journal.reuse import Reuse
+from ss.runtime.journal.runs import Run
+from ss.runtime.journal.stored import load_program
+from ss.runtime.journal.undo import changes_of
+from ss.runtime.journal.undo_log import JournalKeeper
+from ss.runtime.loading.loader import imported_file
 from ss.runtime.performer import SHELL_IS_OFF, Performer
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
-from ss.tools.catalog import BUILTINS
-from ss.tools.files.aside import FilesAside
-from ss.tools.files.versions import ABSENT
-from ss.values import Value, to_text
+from ss.stdlib.catalog import BUILTINS
+from ss.stdlib.files.overlay import FilesAside
+from ss.stdlib.files.versions import ABSENT
 
 
 def refuse_if_unfit(session: Session, program: DecodedProgram) -> None:
@@ -96,7 +96,7 @@ def _keep_files(session: Session, opened: journal.JournalReader) -> None:
 def _performer(session: Session, run: str | None) -> Performer:
     performer: Performer = session.performer
     if session.workers:
-        from ss.runtime.sharing import WorkersPerformer
+        from ss.runtime.distributed import WorkersPerformer
 
         performer = WorkersPerformer(performer, session.workers, run, session.settings.jobs)
     return DryPerformer(performer, session.files) if isinstance(session.files, FilesAside) else performer

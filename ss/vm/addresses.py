@@ -7,7 +7,7 @@ source lines, not instruction numbers, because journals store them and must outl
 from collections import Counter
 from typing import TypeAlias
 
-from ss.compiler import instructions as ins
+from ss.lang.compiler import instructions as ins
 from ss.vm.frames import State
 from ss.vm.steps import Steps
 

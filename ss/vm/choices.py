@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from ss import limits, values
-from ss import opcodes as op
-from ss.diagnostics import Problem
-from ss.syntax import printer
-from ss.values import Value
+from ss.lang import limits, values
+from ss.lang import opcodes as op
+from ss.lang.diagnostics import Problem
+from ss.lang.syntax import printer
+from ss.lang.values import Value
 
 
 def settled(shape: op.Shape, value_of: Callable[[op.Register], Value]) -> op.Shape:

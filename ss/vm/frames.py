@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ss.diagnostics import Span
-from ss.effects import Effect, UseTool
-from ss.values import Value
+from ss.lang.diagnostics import Span
+from ss.lang.effects import Effect, UseTool
+from ss.lang.values import Value
 from ss.vm.registers import Registers
 
 

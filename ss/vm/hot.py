@@ -7,9 +7,9 @@ returns. It never raises a Problem: it stops before the line that fails, and tha
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ss import opcodes as op
-from ss.compiler import instructions as ins
-from ss.compiler.growth import added_to
+from ss.lang import opcodes as op
+from ss.lang.compiler import instructions as ins
+from ss.lang.compiler.growth import added_to
 from ss.vm.frames import Loop, State
 from ss.vm.registers import Registers
 from ss.vm.source import Source

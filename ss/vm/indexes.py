@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Hashable
 from sys import getrefcount
 
-from ss import values
-from ss.diagnostics import Problem
-from ss.values import Value
+from ss.lang import values
+from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
 
 _SHORTEST, _SEARCHES = 32, 3
 

@@ -4,11 +4,11 @@ It does no I/O: `run` goes on until it needs the outside world and returns that 
 answers with `give` or `fail`. Given the same answers, it always does the same. Skill calls use no Python recursion.
 """
 
-from ss import limits
-from ss.compiler.instructions import Deliver, Instruction, Linked
-from ss.diagnostics import Fatal, Problem, Span
-from ss.effects import Effect
-from ss.values import Value
+from ss.lang import limits
+from ss.lang.compiler.instructions import Deliver, Instruction, Linked
+from ss.lang.diagnostics import Fatal, Problem, Span
+from ss.lang.effects import Effect
+from ss.lang.values import Value
 from ss.vm.addresses import Address, Addresses
 from ss.vm.frames import Frame, State
 from ss.vm.indexes import Indexes

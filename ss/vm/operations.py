@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from ss import limits, values
-from ss import opcodes as op
-from ss.diagnostics import Problem
-from ss.effects import Kind, Signature
-from ss.syntax import printer
-from ss.values import Value
-from ss.vm.amounts import in_row
+from ss.lang import limits, values
+from ss.lang import opcodes as op
+from ss.lang.amounts import in_row
+from ss.lang.diagnostics import Problem
+from ss.lang.effects import Kind, Signature
+from ss.lang.syntax import printer
+from ss.lang.values import Value
 from ss.vm.registers import Registers
 
 

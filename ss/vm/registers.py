@@ -7,9 +7,9 @@ references, and is copied first otherwise. A stray reference can so cost a copy,
 from sys import getrefcount
 from typing import Any, TypeVar
 
-from ss import limits, values
-from ss.diagnostics import Problem
-from ss.values import Value
+from ss.lang import limits, values
+from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
 from ss.vm.indexes import Indexes
 
 V = TypeVar("V", bound=Value)

@@ -8,15 +8,15 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from typing import Any, TypeAlias, assert_never
 
-from ss import opcodes as op
-from ss import values
-from ss.compiler import instructions as ins
-from ss.compiler.growth import added_to
-from ss.diagnostics import Problem
-from ss.effects import Signature
-from ss.values import Value
+from ss.lang import opcodes as op
+from ss.lang import values
+from ss.lang.compiler import instructions as ins
+from ss.lang.compiler.growth import added_to
+from ss.lang.diagnostics import Problem
+from ss.lang.effects import Signature
+from ss.lang.values import Value
+from ss.stdlib.pure import PURE
 from ss.vm import operations
-from ss.vm.pure import PURE
 from ss.vm.registers import Registers
 
 Evaluate: TypeAlias = Callable[[Registers], Value]

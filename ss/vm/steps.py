@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias, assert_never, cast
 
-from ss import limits, values
-from ss import opcodes as op
-from ss.compiler import instructions as ins
-from ss.compiler.link import DISCARD, HALTED
-from ss.diagnostics import Fatal, Problem
-from ss.effects import AskModel, UseTool
+from ss.lang import limits, values
+from ss.lang import opcodes as op
+from ss.lang.compiler import instructions as ins
+from ss.lang.compiler.link import DISCARD, HALTED
+from ss.lang.diagnostics import Fatal, Problem
+from ss.lang.effects import AskModel, UseTool
 from ss.vm import hot
 from ss.vm.choices import settled
 from ss.vm.frames import Frame, Loop, State

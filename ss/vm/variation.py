@@ -7,8 +7,8 @@ value in the turn before. Choosing between fixed values with `if` does not make 
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from ss import opcodes as op
-from ss.compiler import instructions as ins
+from ss.lang import opcodes as op
+from ss.lang.compiler import instructions as ins
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.steps import Steps
 

@@ -1,0 +1,232 @@
+"""What the page shows about a program as it is typed: explain, check and audit, as JSON."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import anyio
+
+from ss.apps.studio import corrections
+from ss.apps.watch.setup import triggers_of
+from ss.host.console import Console
+from ss.lang import opcodes as op
+from ss.lang import values
+from ss.lang.compiler.program import is_server
+from ss.lang.diagnostics import Diagnostic, Problem
+from ss.lang.syntax import printer
+from ss.runtime.inputs import Missing, declared, settle_one
+from ss.runtime.inspection import audit, check
+from ss.runtime.inspection.explain import explain
+from ss.runtime.loading.entries import Entry
+from ss.runtime.loading.loader import Loaded
+from ss.runtime.loading.pins import pin_problems
+from ss.runtime.session import Session
+from ss.runtime.settings import Settings
+from ss.runtime.trust.folder_servers import Named
+from ss.runtime.trust.shown_readings import confirm
+from ss.stdlib.files.bounds import OutOfBounds
+
+_FILE_NAME = re.compile(r"[^:@\n]*\.[A-Za-z]\w{1,4}")
+
+
+class _Notices(Console):
+    def __init__(self) -> None:
+        self.latest = ""
+        self.warnings: list[Diagnostic] = []  # of the last full load
+
+    def warn(self, warning: Diagnostic) -> None:
+        self.warnings.append(warning)
+        super().warn(warning)
+
+    def note(self, text: str) -> None:
+        self.latest = text
+
+
+class Understanding:
+    """Analyses the editor's text. One session stays open, so the model loads once and its readings are cached."""
+
+    def __init__(self, settings: Settings) -> None:
+        # Starting a server installs and runs code, so a half-typed name never does.
+        self.settings = replace(settings, consent="earlier", looking=True)
+        self.notices = _Notices()
+        self._loose_imports: dict[Path, dict[str, list[Named]]] = {}  # as the model read them: no quick look does
+        self._session: Session | None = None
+        self._turn = anyio.Lock()
+        self._reading: dict[tuple[str, Path], anyio.CancelScope] = {}  # by tab and program
+
+    async def at_once(self, path: Path, text: str) -> dict[str, Any]:
+        """Analyse with the grammar and the lock file alone. Other loose lines are marked as pending."""
+        async with self._quick(path) as quick:
+            loaded = await quick.load(path, text)
+        view = self._view(quick, loaded, pending=self.settings.decode != "never")
+        startable = _imports(quick, loaded).keys() - view["unstarted"]
+        return view | {"more": any(line["pending"] for line in view["lines"]) or bool(startable)}
+
+    async def agree(self, path: Path, text: str, shown: list[str]) -> None:
+        """Remember the user's leave for the servers that the page has shown, by their words or their imports."""
+        async with self._quick(path) as quick:
+            imports = _imports(quick, await quick.load(path, text)) | self._loose_imports.get(path, {})
+            every = [*quick.trust.configured(), *(each for servers in imports.values() for each in servers)]
+            quick.trust.agree(each for each in every if str(each) in shown)
+            quick.trust.agree(each for line, servers in imports.items() if line in shown for each in servers)
+
+    def _quick(self, path: Path) -> Session:
+        return Session(path, replace(self.settings, decode="never", start_servers="never"), self.notices)
+
+    async def triggers(self, path: Path) -> list[op.Trigger]:
+        async with self._quick(path) as quick:
+            return triggers_of((await quick.load(path)).program)
+
+    async def unfit_inputs(self, path: Path, given: Mapping[str, values.Value]) -> dict[str, str]:
+        """What is wrong with each field of the form that would stop a run."""
+        unfit = {}
+        async with self._quick(path) as quick:
+            quick.allow_inputs(given)
+            for wanted, _ in declared((await quick.load(path)).program):
+                try:
+                    settle_one(wanted, given, quick.files, quick.config)
+                except OutOfBounds:
+                    pass  # the run asks about it
+                except Missing:
+                    unfit[wanted.name] = "The program needs this. Fill it in, then press Run."
+                except Problem as problem:
+                    bare = wanted.type == "json"  # a form needs none of a terminal's quotes
+                    hint = 'Write it as in ["a", "b"]' if bare else problem.diagnostic.hint
+                    unfit[wanted.name] = f"{problem.diagnostic.title} {hint}"
+        return unfit
+
+    async def fully(self, path: Path, text: str, tab: str) -> dict[str, Any] | None:
+        """Analyse with the model and the servers, if they are agreed to. None if this tab sent newer text meanwhile."""
+        if older := self._reading.get((tab, path)):
+            older.cancel()
+        with anyio.CancelScope() as scope:
+            self._reading[tab, path] = scope
+            try:
+                async with self._turn:
+                    session, loaded = await self._load(path, text)
+                    self._loose_imports[path] = _imports(session, loaded)
+                    return self._view(session, loaded)
+            finally:
+                if self._reading.get((tab, path)) is scope:
+                    del self._reading[tab, path]
+        return None
+
+    async def accept(self, path: Path, text: str, shown: dict[str, list[str]]) -> None:
+        """Save readings as confirmed, if they are still the ones that were shown for these lines."""
+        async with self._turn:
+            session, loaded = await self._load(path, text)
+            entries = (entry for entry in loaded.sources[-1].entries if entry.is_new)
+            same = [each for each in entries if shown.get(each.span.source) == [*map(printer.line, each.opcodes)]]
+            self._confirm(session, same)
+
+    async def correct(self, path: Path, text: str, line: int, edited: dict[str, list[str]]) -> None:
+        """Check the edited reading of one line, and save it as confirmed."""
+
+        async def reload() -> tuple[Loaded, list[Diagnostic]]:
+            self.notices.warnings = []
+            try:
+                return await session.load(path, text), self.notices.warnings
+            finally:
+                self.notices.latest = ""
+
+        async with self._turn:
+            session, loaded = await self._load(path, text)
+            self._confirm(session, [await corrections.correct(path, loaded, line, edited, reload)])
+
+    def _confirm(self, session: Session, entries: list[Entry]) -> None:
+        confirm(entries, session.console)
+        session.save_readings()
+        if trouble := self.notices.latest:
+            self.notices.latest = ""
+            raise Problem(trouble)
+
+    async def _load(self, path: Path, text: str) -> tuple[Session, Loaded]:
+        fresh = Session(path, self.settings, self.notices)
+        if self._session is None or self._session.config != fresh.config:
+            await self.aclose()
+            self._session = fresh
+        session, self.notices.warnings = self._session, []
+        try:
+            return session, await session.load(path, text)
+        finally:
+            self.notices.latest = ""
+
+    async def aclose(self) -> None:
+        if session := self._session:
+            self._session = None
+            await session.__aexit__(None, None, None)
+
+    def _view(self, session: Session, loaded: Loaded, pending: bool = False) -> dict[str, Any]:
+        lines, module = [], loaded.program.main
+        for row in explain(loaded):
+            entry = row.entry
+            waiting = pending and entry.loose and not entry.opcodes
+            lines.append(
+                {
+                    "line": entry.span.line,
+                    "last": entry.statement.last_line,
+                    "source": entry.span.source,
+                    "loose": entry.loose,
+                    "pending": waiting,
+                    "infers": row.infers,
+                    "says": row.sentences,
+                    "exact": [*map(printer.line, entry.opcodes)],
+                    "reading": [*map(printer.line, entry.reading)],
+                    "accepted": not entry.is_new,
+                    "suggestions": entry.suggestions,
+                }
+            )
+        found = [each for each in check.check(loaded) if not (pending and each.code == "unclear-line")]
+        found += pin_problems(loaded)
+        registers = {name for line in module.lines if (name := op.register_set(line.opcode))}
+        skills = (line.opcode for line in module.lines if isinstance(line.opcode, op.Def))
+        tools = module.tools(loaded.program.builtins).values()
+        trust, imports = session.trust, _imports(session, loaded)
+        used = [*trust.used_by(loaded.program), *(each for servers in imports.values() for each in servers)]
+        used += trust.decoder() if any(line["loose"] and not line["exact"] for line in lines) else []
+        untrusted = trust.not_agreed([*used, *trust.configured()]) if trust.not_agreed(used) else []
+        return {
+            "lines": lines,
+            "problems": [*map(check.as_json, found)],
+            "audit": audit.as_json(audit.audit(loaded, session.config)),
+            "sections": audit.SECTIONS,
+            "inputs": [
+                _input(each.opcode, each.above, session) for each in loaded.program.lines() if each.opcode.op == "INPUT"
+            ],
+            "triggered": bool(triggers_of(loaded.program)),
+            "registers": sorted(registers | {each.name for skill in skills for each in skill.parameters}),
+            "tools": [{"name": tool.name, "signature": str(tool), "about": tool.about} for tool in tools],
+            "unstarted": sorted(line for line, servers in imports.items() if trust.not_agreed(servers)),
+            "untrusted": [*map(str, untrusted)],
+        }
+
+
+def _input(declared: op.Opcode, about: str, session: Session) -> dict[str, object]:
+    """One field of the form. Its default is what an empty field would really get."""
+    assert isinstance(declared, op.Input)
+    default = printer.value(declared.default) if declared.default else None
+    if isinstance(declared.default, op.Constant) and isinstance(declared.default.value, str):
+        default = declared.default.value or default  # as it would be typed in the form, with no quotes
+    if configured := declared.name in session.config.inputs:
+        default = session.secrets.hide(values.to_text(session.config.inputs[declared.name]))
+    names_file = declared.name.endswith(("file", "path")) or _FILE_NAME.fullmatch(default or "")
+    return {
+        "name": declared.name,
+        "type": declared.type,
+        "default": default,
+        "configured": configured,
+        "takes_file": declared.type == "file" or bool(declared.type in (None, "text") and names_file),
+        "about": about,
+    }
+
+
+def _imports(session: Session, loaded: Loaded) -> dict[str, list[Named]]:
+    """The server that each import names, by its exact line."""
+    return {
+        printer.line(each): session.trust.imported(each.source, each.name, source.path.absolute().parent)
+        for source in loaded.sources
+        for each in (line.opcode for line in source.module.lines)
+        if isinstance(each, op.Import) and is_server(each.source)
+    }

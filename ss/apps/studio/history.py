@@ -1,0 +1,99 @@
+"""The routes that read this folder's past runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+from pydantic import BaseModel
+from starlette.routing import Route
+
+from ss.apps.studio.endpoint import route
+from ss.apps.studio.folder import Folder, Forbidden
+from ss.apps.studio.history_files import written_files
+from ss.apps.studio.history_list import RunList
+from ss.runtime.journal import database, output
+from ss.runtime.journal.runs import Run, find_run
+from ss.runtime.journal.searching import calls_with
+from ss.runtime.journal.views import call_view, run_view, timeline, try_views
+from ss.runtime.settings import Settings
+
+_MOST_LINES = 2_000
+
+
+class Sought(BaseModel):
+    """The fields of a request about the past."""
+
+    run: str = ""
+    key: str = ""
+    text: str = ""
+    before: str = ""
+
+
+def printed(run: Run) -> list[tuple[str, str]]:
+    """The last lines that a run printed, in order, each after its kind: "out" for %print, "note" for %log."""
+    return output.last_lines(run, _MOST_LINES)
+
+
+class History:
+    """A journal may be large, so each is read in a thread."""
+
+    def __init__(self, settings: Settings, folder: Folder) -> None:
+        self._folder = folder
+        self._list = RunList()
+
+    def routes(self) -> list[Route]:
+        reads = (self.runs, self.history, self.summary, self.past, self.printout, self.find, self.call)
+        return [route(each, "GET", Sought) for each in reads]
+
+    def own(self, name: str) -> Run:
+        """Find a run. Raises Forbidden unless it is this folder's."""
+        if not (run := find_run(name)).is_here:
+            raise Forbidden("That run belongs to another folder.", "Open the studio there.")
+        return run
+
+    async def _read(self, asked: Sought, view: Callable[[Run], Any]) -> Any:
+        def read() -> Any:
+            run = self.own(asked.run)
+            with database.reporting(database.journal_path(run.id)):
+                return view(run)
+
+        return await anyio.to_thread.run_sync(read)
+
+    async def runs(self, asked: Sought) -> Any:
+        return (await self.history(asked))["runs"]
+
+    async def history(self, asked: Sought) -> Any:
+        """List a page of runs, and say whether there are older ones."""
+        runs, more = await anyio.to_thread.run_sync(self._list.page, asked.before)
+        return {"runs": runs, "more": more}
+
+    async def summary(self, asked: Sought) -> Any:
+        """Report a run and the state of its files. The page polls this, and reads the rest when `entries` differs."""
+
+        def view(run: Run) -> Any:
+            [[entries]] = run.rows("SELECT count(*) FROM calls")
+            return run_view(run) | written_files(run, self._folder) | {"entries": entries}
+
+        return await self._read(asked, view)
+
+    async def past(self, asked: Sought) -> Any:
+        """Report one past run, with its timeline and the files that it wrote."""
+        return await self._read(asked, lambda run: run_view(run) | {"calls": timeline(run), "files": run.written()})
+
+    async def printout(self, asked: Sought) -> Any:
+        def view(run: Run) -> Any:
+            return {"lines": printed(run), "cut": output.count_lines(run) > _MOST_LINES}
+
+        return await self._read(asked, view)
+
+    async def find(self, asked: Sought) -> Any:
+        """List the keys of a run's calls that hold a text."""
+        return await self._read(asked, lambda run: calls_with(run, asked.text))
+
+    async def call(self, asked: Sought) -> Any:
+        """Report one call of a past run in full."""
+
+        def view(run: Run) -> Any:
+            return next((call_view(call) | {"sent": try_views(run, call)} for call in run.calls(asked.key)), None)
+
+        return await self._read(asked, view)

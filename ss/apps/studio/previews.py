@@ -1,0 +1,95 @@
+"""A file as parts that the page draws. It shows the cells as they stand, with none of %read_table's judgement."""
+
+import base64
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from ss.apps.studio import shown
+from ss.apps.studio.shown import Part
+from ss.formats import office
+from ss.formats.tables import grids
+from ss.host import disk
+from ss.lang import limits, values
+from ss.lang.diagnostics import Problem
+
+
+def preview(path: Path, sheet: str = "") -> dict[str, Any]:
+    """As JSON: {parts}, and for a workbook its `sheets` and which `sheet` this is. Raises Problem."""
+    if path.stat().st_size > limits.SHOWN_BYTES:
+        return {"parts": [shown.note(f"It is too large to show here: the limit is {limits.SHOWN_BYTES:,} bytes.")]}
+    if (suffix := path.suffix.lower()) in (".xlsx", ".xlsm"):
+        return _workbook(path, sheet)
+    return {"parts": _READERS.get(suffix, _plain)(path)}
+
+
+def _text(path: Path) -> str:
+    return disk.read_text(path, limits.SHOWN_BYTES)
+
+
+def _rows(rows: list[grids.Row]) -> list[Part]:
+    if not rows:
+        return [shown.note("No rows.")]
+    return [shown.grid(rows[0][1], [cells for _, cells in rows[1 : limits.SHOWN_ROWS + 1]], len(rows) - 1)]
+
+
+def _delimited(path: Path) -> list[Part]:
+    text = _text(path)
+    return _rows(grids.delimited_rows(path, text, grids.separator_of(path, text)))
+
+
+def _workbook(path: Path, sheet: str) -> dict[str, Any]:
+    from ss.formats.tables.package import Package
+    from ss.formats.tables.sheets import read_sheet
+    from ss.formats.tables.workbook import Workbook
+
+    with office.reading(path, "an Excel workbook"), ZipFile(office.unpackable(path)) as archive:
+        names = [tab.name for tab in Workbook(Package(archive)).tabs]
+    sheet = sheet or next(iter(names), "")
+    try:
+        parts = _rows(read_sheet(path, sheet).rows)
+    except Problem as problem:  # the other sheets can still be picked
+        parts = [shown.note(f"{problem.diagnostic.title} {problem.diagnostic.hint}")]
+    return {"sheets": names, "sheet": sheet, "parts": parts}
+
+
+def _json(path: Path) -> list[Part]:
+    text = _text(path)
+    with suppress(ValueError, Problem):  # then its text shows what is wrong
+        if part := shown.part_of(values.from_json(text)):
+            return [part]
+    return [shown.prose(text)]
+
+
+def _picture(path: Path) -> list[Part]:
+    encoded = base64.b64encode(disk.read_bytes(path, limits.SHOWN_BYTES)).decode()
+    return [shown.picture(shown.PICTURES[path.suffix.lower()], encoded, path.name)]
+
+
+def _page(path: Path) -> list[Part]:
+    return [{"kind": "page", "html": _text(path), "title": path.name}]
+
+
+def _word(path: Path) -> list[Part]:
+    from ss.apps.studio.word_preview import word_parts
+
+    return word_parts(path)
+
+
+def _plain(path: Path) -> list[Part]:
+    data = disk.read_bytes(path, limits.SHOWN_BYTES)
+    with suppress(Problem):
+        if not data.startswith(b"%PDF"):
+            return [shown.prose(disk.as_text(path, data)) if data else shown.note("It is empty.")]
+    return [shown.note("The studio cannot show this kind of file.")]
+
+
+_READERS: dict[str, Callable[[Path], list[Part]]] = {
+    **dict.fromkeys((".csv", ".tsv"), _delimited),
+    **dict.fromkeys((".html", ".htm"), _page),
+    **dict.fromkeys(shown.PICTURES, _picture),
+    ".json": _json,
+    ".docx": _word,
+}

@@ -1,0 +1,1 @@
+"""The checks that a reading must pass: it fits its place, invents nothing and drops nothing."""

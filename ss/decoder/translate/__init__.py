@@ -1,0 +1,1 @@
+"""The dialect that the model writes: the prompt that teaches it, and its translation into opcodes."""

@@ -1,0 +1,1 @@
+"""The text of HTML, for web pages and mail."""

@@ -1,0 +1,75 @@
+"""Further rows for a CSV or TSV file, in its own column order and with its own separator."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from ss.formats.tables import columns, grids, markdown, writer
+from ss.lang import values
+from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
+
+_TOP_ROWS = 20
+_TOP = re.compile(r"(?:[^\n]*+\n){200}")  # enough lines to find the separator by
+
+
+def rows_after(path: Path, start: str, data: Value) -> bytes:
+    """Encode data as rows to append to a CSV or TSV file.
+
+    `start` is only the beginning of the file, so that a row costs the same however long the file is.
+    """
+    values.check_size(data)
+    top = _TOP.match(start)
+    separator, heads = _layout(path, top[0] if top else start)
+    if isinstance(data, str) and not start.strip():
+        separator = grids.separator_of(path, data)
+    items: list[Any] = data if isinstance(data, list) else [data]
+    if isinstance(data, str):
+        text = writer.guarded_lines(data.removesuffix("\n") + "\n", separator)
+    elif not isinstance(data, (list, dict)):
+        text = writer.delimited([items], separator)
+    elif any(isinstance(item, dict) for item in items):
+        text = writer.delimited(_in_columns(path, heads, writer.grid_of(items)), separator)
+    else:
+        text = writer.delimited(_by_position(path, heads, items), separator)
+    return text.encode("utf-8", "backslashreplace") if start else writer.for_excel(text)
+
+
+@lru_cache(16)
+def _layout(path: Path, start: str) -> tuple[str, list[list[str]]]:
+    """The separator, and the rows among which the header is. They are found again only if the file's top changes."""
+    if markdown.is_markdown(start):
+        title = f"{path} holds its table as Markdown, in a fence (```) or drawn with |, so a new row would not join it."
+        raise Problem(title, "Read it with %read_table and %write the rows back, which makes it a plain table.")
+    separator = grids.separator_of(path, start)
+    top = grids.delimited_rows(path, start, separator, only_first=_TOP_ROWS)
+    if separator == "," and columns.cut_number(top):
+        top = grids.delimited_rows(path, start, separator := ";", only_first=_TOP_ROWS)
+    heads = [[str(cell).strip() for cell in cells] for _, cells in top]
+    return separator, heads
+
+
+def _in_columns(path: Path, heads: list[list[str]], grid: list[list[Value]]) -> list[list[Value]]:
+    if not heads:
+        return grid
+    fields, *rows = grid
+    # The header may stand under a title. It is the row that names the most of these fields.
+    names = max(heads, key=lambda head: (sum(field in head for field in fields), sum(map(bool, head))))
+    if unknown := [field for field in fields if field not in names]:
+        hint = f"Its columns are: {', '.join(names)}. Use these fields, or %write the whole table again."
+        raise Problem(f'{path} has no column "{unknown[0]}".', hint)
+    return [[record.get(name) for name in names] for record in (dict(zip(fields, row, strict=True)) for row in rows)]
+
+
+def _by_position(path: Path, heads: list[list[str]], items: list[Any]) -> list[list[Value]]:
+    width = max(map(len, heads), default=0)
+    if all(isinstance(item, list) for item in items):
+        rows = items
+    else:
+        rows = [[item] for item in items] if width == 1 else [items]
+    for row in rows:
+        if width and len(row) != width:
+            hint = 'Give an item for each column, or name the columns in a record, as in {"name": $name}.'
+            raise Problem(f"The rows of {path} have {width} cells, but this list has {len(row)}.", hint)
+    return rows

@@ -1,0 +1,143 @@
+"""One sheet of an Excel file becomes its rows of cells, with what its formulas and merged cells say about them."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from xml.etree.ElementTree import Element
+from zipfile import ZipFile
+
+from ss.formats import office
+from ss.formats.tables.grids import Cell, Row, check_cells, filled
+from ss.formats.tables.merges import Merge, uncovered
+from ss.formats.tables.package import Package, namespace
+from ss.formats.tables.workbook import Tab, Workbook
+from ss.lang.diagnostics import Problem
+
+# SUM(B2:B9), or what the total row of an Excel table holds: SUBTOTAL(109,Sales[Qty])
+_SUM = re.compile(
+    r"=?\+?(?:ROUND\()?(?:SUM\(|SUBTOTAL\(\d+, ?)\$?(?P<column>[A-Z]{1,3})\$?\d+:\$?(?P=column)\$?(?P<last>\d+)\)"
+    r"|=?SUBTOTAL\(\d+, ?\w*\[[^][@]+\]\)$",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r"([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)", re.IGNORECASE)
+_CALCULATE = "Open the file in Excel and save it, to work it out. In LibreOffice, press Ctrl+Shift+F9 before you save."
+
+
+@dataclass(slots=True)
+class Sheet:
+    rows: list[Row] = field(default_factory=list)
+    sums: set[int] = field(default_factory=set)  # the lines on which a formula adds up the cells above it
+    merges: list[Merge] = field(default_factory=list)
+
+
+def read_sheet(path: Path, name: str) -> Sheet:
+    """Read the sheet with this name, or else the only visible one that holds data."""
+    with office.reading(path, "an Excel workbook"), ZipFile(office.unpackable(path)) as archive:
+        book = Workbook(Package(archive))
+        return _read(path, book, _chosen(path, book, name))
+
+
+def _chosen(path: Path, book: Workbook, name: str) -> Tab:
+    if not book.tabs:
+        raise Problem(f"{path} has no sheet of cells.", "Check that it is the right file. A chart cannot be read.")
+    names = ", ".join(tab.name for tab in book.tabs)
+    if name:
+        for tab in book.tabs:
+            if tab.name.casefold() == name.casefold():
+                return tab
+        raise Problem(f'{path} has no sheet "{name}" with cells.', f"Its sheets are: {names}.")
+    if len(book.tabs) == 1:
+        return book.tabs[0]
+    used = [tab for tab in book.tabs if tab.visible and _has_data(book, tab)]
+    if len(used) > 1:
+        title = f"{path} has several sheets with data: {', '.join(tab.name for tab in used)}."
+        raise Problem(title, f'Name the one to read, as in sheet="{used[0].name}".')
+    if not used and (hidden := next((tab for tab in book.tabs if _has_data(book, tab)), None)):
+        raise Problem(f"Only a hidden sheet of {path} holds data.", f'To read it, add sheet="{hidden.name}".')
+    return used[0] if used else max(book.tabs, key=lambda tab: tab.visible)
+
+
+def _has_data(book: Workbook, tab: Tab) -> bool:
+    return any(filled(book.value(cell, namespace(cell))) for _, cell in book.package.elements(tab.part, "c"))
+
+
+def _read(path: Path, book: Workbook, tab: Tab) -> Sheet:
+    lines: dict[int, list[Cell]] = {}
+    merges: list[Merge] = []
+    formulas = _Formulas(path)
+    line = count = 0
+    for name, element in book.package.elements(tab.part, "row", "mergeCell"):
+        check_cells(path, count := count + max(len(element), 1))
+        if name == "mergeCell":
+            if found := _RANGE.fullmatch(element.get("ref", "").replace("$", "")):
+                top, bottom = sorted((int(found[2]), int(found[4])))
+                left, right = sorted((_column(found[1]), _column(found[3])))
+                merges.append(Merge(top, bottom, left, right))
+            continue
+        line, column, space = int(float(element.get("r") or line + 1)), -1, namespace(element)
+        for cell in element.findall(space + "c"):
+            place = cell.get("r", "")
+            letters = place.rstrip("0123456789")
+            column = _column(letters) if letters else column + 1
+            line = int(place[len(letters) :] or line)
+            value = book.value(cell, space)
+            if (formula := cell.find(space + "f")) is not None:
+                formulas.see(cell, formula, value, line, column)
+            if value != "":
+                cells = lines.setdefault(line, [])
+                if column > len(cells):
+                    check_cells(path, count := count + column - len(cells))
+                    cells += [""] * (column - len(cells))
+                cells[column : column + 1] = [value]
+    if book.uncalculated:
+        formulas.refuse_placeholders()
+    return Sheet(uncovered(path, sorted(lines.items()), merges), formulas.sums, merges)
+
+
+class _Formulas:
+    """Checks that the formulas of a sheet have been worked out, and notes those that add up their column."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.sums: set[int] = set()
+        self._shared_sums: set[str] = set()  # a formula that was copied is spelled out only in its first cell
+        self._first = ""
+        self._any_result = False
+
+    def see(self, cell: Element, formula: Element, value: Cell, line: int, column: int) -> None:
+        if value == "":
+            stores_text = cell.get("t") in ("str", "s", "inlineStr") and len(cell) > 1  # as IF(A1, "", 1) may
+            if not stores_text:
+                title = f"Cell {_letters(column)}{line} of {self.path} is a formula with no saved value."
+                raise Problem(title, _CALCULATE)
+        self._first = self._first or f"{_letters(column)}{line}"
+        self._any_result |= value != "" and cell.findtext(namespace(cell) + "v") != "0"
+        if _adds_above(formula.text or "", line, column) or formula.get("si") in self._shared_sums:
+            self.sums.add(line)
+            self._shared_sums.add(formula.get("si", ""))
+
+    def refuse_placeholders(self) -> None:
+        """A program that cannot calculate stores 0 or nothing for every formula. One result shows that it could."""
+        if self._first and not self._any_result:
+            title = f"Cell {self._first} of {self.path} is a formula with no saved value, only a placeholder."
+            raise Problem(title, _CALCULATE)
+
+
+def _adds_above(formula: str, line: int, column: int) -> bool:
+    found = _SUM.match(formula)
+    if not found or not found["column"]:
+        return bool(found)
+    return _column(found["column"]) == column and int(found["last"]) < line
+
+
+@lru_cache(1024)
+def _column(letters: str) -> int:
+    """The index of a column: 0 for A."""
+    if not re.fullmatch(r"[A-Z]{1,3}", plain := letters.strip("$").upper()):
+        raise ValueError(f"it has a cell in column {letters}")
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(plain))) - 1
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)

@@ -1,0 +1,87 @@
+"""Rows become a CSV, TSV or Excel file. Text that starts like a formula stays text."""
+
+import csv
+import io
+import re
+
+from ss.lang import values
+from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
+
+_FORMULA = re.compile(r"['\ufeff]*[-=+@\t\r]")  # the user's own ' is guarded too, so that reading takes off only ours
+_MARK = "\ufeff"  # a byte order mark, which a spreadsheet skips
+_SIGNED = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)? ?[%€]?")
+_LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_LIKE_MARKDOWN = re.compile(r"\s*(```|~~~)")
+
+
+def table_bytes(suffix: str, data: Value) -> bytes:
+    if suffix == ".xlsx":
+        from ss.formats.tables.book_writer import workbook_bytes
+
+        return workbook_bytes(data)
+    return for_excel(delimited(grid_of(data), "\t" if suffix == ".tsv" else ","))
+
+
+def for_excel(text: str) -> bytes:
+    """Encode CSV text as UTF-8, with a byte order mark unless it is plain ASCII."""
+    # Excel takes a file with no byte order mark for a Windows one, and would garble letters outside ASCII.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
+def guarded_lines(text: str, separator: str) -> str:
+    """Escape CSV text that the program built itself.
+
+    Only cells that would run as formulas, or whose open quote would swallow the next ones, change.
+    """
+
+    def cell(found: re.Match[str]) -> str:
+        inside = found[0] if found["quoted"] is None else found["quoted"]
+        guard = "'" if inside.lstrip(_MARK).startswith(("=", "+", "-", "@")) and not _SIGNED.fullmatch(inside) else ""
+        if found["quoted"] is not None:
+            return f'"{guard}{inside}"'
+        return '"' + inside.replace('"', '""') + '"' if inside.startswith('"') else guard + inside
+
+    other = rf"[^{re.escape(separator)}\r\n]"
+    cells = text.removeprefix(_MARK)
+    return text[: len(text) - len(cells)] + re.sub(rf'"(?P<quoted>(?:[^"]|"")*+)"(?!{other})|{other}+', cell, cells)
+
+
+def unguarded(cell: str) -> str:
+    """Remove the apostrophe that writing put before a cell that looks like a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def grid_of(data: Value) -> list[list[Value]]:
+    """Lay a value out as rows of cells. Records, and a list of plain items, get a header row."""
+    values.check_size(data)
+    rows = [data] if isinstance(data, dict) else values.to_list(data)
+    records = [row for row in rows if isinstance(row, dict)]
+    if rows and not any(isinstance(row, (dict, list)) for row in rows):
+        return [["item"], *([row] for row in rows)]  # with no header, the first item would be read as one
+    if not records:
+        return [row if isinstance(row, list) else [row] for row in rows]
+    if len(records) < len(rows):
+        raise Problem("Some of these rows are records and some are not.", 'Make each a record, as in {"name": $name}.')
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    return [list(columns), *([record.get(name) for name in columns] for record in records)]
+
+
+def delimited(grid: list[list[Value]], separator: str) -> str:
+    """Write rows as CSV or TSV text, escaping cells that look like formulas."""
+
+    def cell(value: Value) -> str:
+        text = "" if value is None else values.to_text(value)
+        if isinstance(value, float) and separator != ",":
+            text += "0" if _LIKE_THOUSANDS.fullmatch(text) else ""  # 1.2340 can be read in only one way
+            return text.replace(".", ",") if separator == ";" else text
+        return f"'{text}" if _FORMULA.match(text) and values.as_number(text) is None else text
+
+    text = io.StringIO()
+    plain, quoted = (csv.writer(text, delimiter=separator, quoting=how) for how in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    for row in grid:
+        cells = [cell(value) for value in row]
+        # With one column there is no separator, and a bare ; would be taken for it.
+        unclear = len(cells) == 1 and re.search(r"[;|\t]", cells[0])
+        (quoted if unclear or (cells and _LIKE_MARKDOWN.match(cells[0])) else plain).writerow(cells)
+    return text.getvalue()

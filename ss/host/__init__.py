@@ -1,0 +1,1 @@
+"""This computer: its settings, files, secrets and console. It knows nothing of programs."""

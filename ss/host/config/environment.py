@@ -1,0 +1,64 @@
+"""What comes from environment variables: Strusky's folders, ${NAME} in a text, and secrets."""
+
+import os
+import re
+from pathlib import Path
+
+from ss.host.config.settings import Config
+from ss.host.secrets import Secrets, with_texts
+from ss.lang.diagnostics import Problem
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+
+
+def _folder(variable: str, kind: str) -> Path:
+    if chosen := os.environ.get(variable):
+        return Path(chosen).expanduser()
+    import platformdirs
+
+    return Path(getattr(platformdirs, f"user_{kind}_dir")("strusky", appauthor=False))
+
+
+def data_home() -> Path:
+    return _folder("STRUSKY_HOME", "data")
+
+
+def cache_home() -> Path:
+    return _folder("STRUSKY_CACHE", "cache")
+
+
+def user_config() -> Path:
+    return _folder("STRUSKY_CONFIG_HOME", "config") / "config.toml"
+
+
+def expand_variables(text: str, where: str) -> str:
+    """Replace each ${NAME} with that environment variable. Raises Problem, naming `where`, if one is not set."""
+
+    def value(match: re.Match[str]) -> str:
+        if (found := os.environ.get(name := match[1])) is None:
+            hint = f"Set it before running: `export {name}=...`, or in PowerShell `$env:{name} = '...'`."
+            raise Problem(f"{where} uses the environment variable {name}, which is not set.", hint)
+        return found
+
+    return VARIABLE.sub(value, text) if "${" in text else text
+
+
+def secrets_of(config: Config) -> Secrets:
+    """The keys and passwords that this config and the environment supply."""
+    secrets = Secrets()
+    secrets.add_among(os.environ)
+    if config.inputs:
+        from ss.host.config import inputs
+
+        secrets.add_among(with_texts(config.inputs, lambda text: "" if VARIABLE.fullmatch(text) else text))
+        for name, secret in inputs.secrets_in(config.inputs):
+            secrets.add(name, secret)
+    for model in config.all_models:
+        secrets.add("api_key", model.api_key)
+    if config.sites:
+        from ss.host.config.sites import secrets_in
+
+        for headers in config.sites.values():
+            for name, secret in secrets_in(headers):
+                secrets.add(name, secret)
+    return secrets

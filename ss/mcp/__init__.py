@@ -1,0 +1,1 @@
+"""The Model Context Protocol: `client` runs imported servers, and `contracts` compares what their tools take."""

@@ -1,0 +1,1 @@
+"""What `check`, `explain`, `audit`, `fmt` and `tools` say about a loaded program."""

@@ -1,0 +1,61 @@
+"""Each statement of a file beside what it will do."""
+
+from dataclasses import dataclass
+
+from ss.lang import nodes
+from ss.lang import opcodes as op
+from ss.lang.analysis.english import English
+from ss.lang.compiler.blocks import depths
+from ss.lang.syntax import printer
+from ss.runtime.loading.entries import Entry
+from ss.runtime.loading.loader import Loaded
+
+
+@dataclass(frozen=True, slots=True)
+class Explained:
+    """One statement, with its nesting depth, an English sentence for each opcode, and whether it infers."""
+
+    entry: Entry
+    depth: int
+    sentences: list[str]
+    infers: bool
+
+
+def explain(loaded: Loaded) -> list[Explained]:
+    """Explain each statement of the main file. Imported files are left out."""
+    source = loaded.sources[-1]
+    english, levels = English(source.module.tools(loaded.program.builtins)), depths(source.module.lines)
+    rows, depth = [], 0
+    for entry in source.entries:
+        depth = min([next(levels) for _ in entry.opcodes], default=depth)
+        infers = any(isinstance(node, op.Inferring) for node in op.walk(entry.opcodes))
+        rows.append(Explained(entry, depth, [*map(english.sentence, entry.opcodes)], infers))
+    return rows
+
+
+def as_text(rows: list[Explained]) -> str:
+    lines = []
+    for row in rows:
+        entry, indent = row.entry, "    " * row.depth
+        margin = " " * 12 + indent
+        source = entry.span.source.replace("\n", "\n" + margin)
+        lines.append(f"{'INFER' if row.infers else '':<5} {entry.span.line:>4}  {indent}{source}")
+        if entry.loose:
+            lines += (f"{margin}  read as: {printer.line(opcode)}" for opcode in entry.opcodes)
+        lines += (f"{margin}  → {sentence}" for sentence in row.sentences)
+        if entry.problem:
+            lines.append(f"{margin}  → Not understood: {entry.problem.title}")
+    return "\n".join(lines)
+
+
+def as_json(entry: Entry) -> dict[str, object]:
+    place = {"line": entry.span.line, "source": entry.span.source}
+    if entry.problem:
+        return place | {"error": f"{entry.problem.title} {entry.problem.hint}"}
+    opcodes = nodes.as_json(entry.opcodes)
+    return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
+
+
+def reading(entry: Entry) -> str:
+    """Format a loose line, with the exact lines that it was read as below it."""
+    return f"{entry.span}: {entry.span.source}" + "".join(f"\n    read as: {printer.line(o)}" for o in entry.opcodes)

@@ -1,0 +1,142 @@
+"""A run's SQLite file: its place, its versioned layout, and the lock that says who is running it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ss.host.config import data_home
+from ss.lang.diagnostics import Fatal
+
+# In order. A file's version is how many of them it has had.
+MIGRATIONS = {
+    "runs and calls": """
+        CREATE TABLE run (
+            file TEXT, path TEXT, folder TEXT, started REAL, ended REAL, status TEXT, error TEXT,
+            program TEXT, inputs TEXT, settings TEXT
+        );
+        CREATE TABLE calls (
+            key TEXT PRIMARY KEY, file TEXT, line INTEGER, tool TEXT, request TEXT, state TEXT, result TEXT,
+            model TEXT, tries INTEGER, tokens INTEGER, started REAL, seconds REAL
+        );
+    """,
+    "changed files": """
+        CREATE TABLE IF NOT EXISTS changes (
+            path BLOB PRIMARY KEY, kind TEXT, size INTEGER, mode INTEGER, modified INTEGER,
+            original TEXT, previous TEXT, latest TEXT, mixed INTEGER
+        );
+    """,
+    # A long result is kept once. In `calls`, its digest stands in its place, after an @, which no JSON starts with.
+    "long results": """
+        CREATE TABLE IF NOT EXISTS results (digest TEXT PRIMARY KEY, json TEXT);
+        CREATE VIEW IF NOT EXISTS whole_calls AS SELECT
+            key, file, line, tool, request, state,
+            CASE WHEN result LIKE '@%' THEN (SELECT json FROM results WHERE digest = result) ELSE result END AS result,
+            model, tries, tokens, started, seconds
+        FROM calls;
+    """,
+    # Each request of a shaped infer. What was sent is kept without its prompt, so that a loop's calls share one row.
+    "tries": """
+        CREATE TABLE IF NOT EXISTS sent (digest TEXT PRIMARY KEY, json TEXT);
+        CREATE TABLE IF NOT EXISTS tries (key TEXT, sent TEXT, reply TEXT, objection TEXT);
+    """,
+    # What each file that was read may hold: its digests before and after the run's own last change to it.
+    "versions": "CREATE TABLE IF NOT EXISTS versions (path BLOB PRIMARY KEY, previous TEXT, latest TEXT);",
+}
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def runs_folder() -> Path:
+    return data_home().absolute() / "runs"
+
+
+def journal_path(run: str) -> Path:
+    return runs_folder() / f"{run}.sqlite"
+
+
+def copies_folder(run: str) -> Path:
+    return runs_folder() / f"{run}.copies"
+
+
+@contextmanager
+def reporting(path: Path) -> Iterator[None]:
+    """Turn a database or disk error inside the block into a Fatal that names this journal."""
+    try:
+        yield
+    except (sqlite3.Error, OSError, ValueError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if isinstance(error, ValueError) or code in _DAMAGED:
+            hint = f"Run the program anew. `strusky runs --delete {path.stem}` deletes this run."
+            raise Fatal(f"The run's journal, {path}, is damaged.", hint) from None
+        reason = error.strerror if isinstance(error, OSError) else error
+        if code == sqlite3.SQLITE_IOERR:
+            reason = "the disk is full or failing"
+        hint = "Free some disk space (`strusky runs --prune` deletes old runs), or set STRUSKY_HOME to another folder."
+        raise Fatal(f"Cannot use the run's journal, {path}: {reason}.", hint) from None
+
+
+def create(path: Path) -> sqlite3.Connection:
+    """Create a journal that only its user can read, since it holds prompts and answers.
+
+    The caller commits, so a half-made journal has version 0.
+    """
+    for folder in (path.parent.parent, path.parent):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    database = sqlite3.connect(path, isolation_level=None)
+    database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+    _migrate(database, 0)
+    return database
+
+
+def connect(path: Path) -> sqlite3.Connection | None:
+    """Open a journal, migrating an older one. None if the run was killed before it began."""
+    database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=10)
+    try:
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise Fatal(f"The run {path.stem} was made by a newer Strusky.", "Upgrade Strusky to open it.")
+        if 0 < version < len(MIGRATIONS):
+            _migrate(database, version)
+            database.commit()
+        database.execute("PRAGMA synchronous = NORMAL")
+    except BaseException:
+        database.close()
+        raise
+    if version == 0:
+        database.close()
+    return database if version else None
+
+
+def _migrate(database: sqlite3.Connection, version: int) -> None:
+    steps = "".join(list(MIGRATIONS.values())[version:])
+    database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {len(MIGRATIONS)};")
+
+
+def claim(path: Path) -> sqlite3.Connection | None:
+    """Take the run's exclusive lock, held until it is closed or the process dies. None if another has it.
+
+    It is SQLite's own lock on an empty file, which works alike on every system.
+    """
+    if not path.with_suffix(".lock").exists():  # merely closing a locked file would let go of this process's lock
+        path.with_suffix(".lock").touch(0o600)
+    lock = sqlite3.connect(path.with_suffix(".lock"), isolation_level=None, timeout=0.2)
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return None
+    return lock
+
+
+def is_claimed(path: Path) -> bool:
+    """Whether some process holds the run's lock, and so is running it."""
+    try:
+        with closing(sqlite3.connect(f"{path.with_suffix('.lock').as_uri()}?mode=ro", uri=True, timeout=0)) as lock:
+            lock.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False

@@ -1,0 +1,96 @@
+"""What a journal holds about one call."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Literal
+
+from ss.lang import values
+from ss.lang.diagnostics import Fatal, Problem, Span
+from ss.lang.effects import AskModel, Effect
+from ss.lang.frozen import frozen
+from ss.lang.syntax import printer
+from ss.lang.values import Value
+from ss.stdlib.catalog import BUILTINS
+from ss.vm.addresses import Address
+
+# started: it may or may not have acted. failed: its error ended the run, or was never reached. caught: by a `try`.
+CallState = Literal["started", "done", "failed", "caught"]
+
+STANDARD = {f"%{name}": tool.access for name, tool in BUILTINS.items()}  # by the names in a journal's `tool` column
+
+
+@dataclass(slots=True)
+class EffectRequest:
+    """An effect at its place in a run. Equal prompts at different places stay separate samples."""
+
+    address: Address
+    effect: Effect
+    span: Span
+    tool: str
+    text: str  # its arguments as JSON
+    digest: str
+    key: str
+
+    @classmethod
+    def of(cls, address: Address, effect: Effect, span: Span) -> "EffectRequest":
+        if isinstance(effect, AskModel):
+            shape = printer.shape(effect.shape) if effect.shape else None
+            tool = "infer"
+            asked: Value = {
+                "prompt": effect.prompt,
+                "shape": shape,
+                "model": effect.model,
+                "max_tokens": effect.max_tokens,
+                **({"confidence": True} if effect.confidence else {}),  # the keys in older journals have none
+            }
+        else:
+            tool, asked = f"%{effect.tool.name}", dict(sorted(effect.arguments.items()))
+            values.check_size(asked)
+        text = json.dumps(asked)
+        digest = blake2b(f"{tool} {text}".encode(), digest_size=12).hexdigest()
+        return cls(address, effect, span, tool, text, digest, f"{'.'.join(map(str, address))} {digest}")
+
+
+@dataclass(slots=True)
+class Cost:
+    """What one call has spent. `tries` and `tokens` are added to what the journal has for the call already."""
+
+    model: str = ""
+    tries: int = 0
+    tokens: int = 0
+    started: float = field(default_factory=time.time)
+    misfits: Sequence[str] = ()  # the answers that came before the try that is under way
+
+
+@frozen
+class Try:
+    """One request of a shaped infer, and what came of it."""
+
+    sent: Mapping[str, object]  # its `messages`, the first without the prompt that it starts with, and its `schema`
+    reply: str
+    objection: str  # why the reply was turned down; empty if it was taken
+
+
+@frozen
+class Outcome:
+    """A call's state and value, as the journal has them."""
+
+    state: CallState
+    value: Value  # the answer; an error's title and hint; where a started append's file ended; an infer's misfits
+    model: str = ""  # that gave a reused answer
+
+    def result(self) -> Value:
+        """Return the recorded answer, or raise the recorded error."""
+        if self.state == "done":
+            return self.value
+        assert isinstance(self.value, dict)
+        raise (Fatal if self.value["fatal"] else Problem)(self.value["title"], self.value["hint"])
+
+
+def failure(problem: Problem, cost: Cost) -> Value:
+    """A problem as the JSON that the journal stores for a failed call."""
+    found = problem.diagnostic
+    return {"title": found.title, "hint": found.hint, "fatal": isinstance(problem, Fatal), "misfits": [*cost.misfits]}

@@ -1,0 +1,100 @@
+"""When a reading in the lock file still holds for its line, and what is saved so that this can be told."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from ss.decoder.line import LooseLine
+from ss.decoder.pieces import cut
+from ss.decoder.proofs.inventions import inventions
+from ss.decoder.proofs.omissions import negates, omissions
+from ss.decoder.proofs.uses import Uses
+from ss.decoder.refusals import Reading
+from ss.decoder.translate.triggers import has_trigger, trigger_objections
+from ss.lang import opcodes as op
+from ss.lang.compiler.arguments import bind
+from ss.lang.diagnostics import Problem
+from ss.lang.effects import Param, Signature
+from ss.lang.syntax import printer
+from ss.lang.syntax.parser import parse
+from ss.runtime.loading.entries import Entry
+from ss.runtime.loading.lock import Saved
+
+
+class SavedReadings:
+    def __init__(self, rows: list[Saved], file: str) -> None:
+        self._file = file
+        self._by_line: dict[str, list[Saved]] = {}
+        for saved in rows:
+            self._by_line.setdefault(saved.line, []).append(saved)
+
+    def find(self, line: LooseLine) -> tuple[Saved | None, Reading, str]:
+        """A saved reading that holds here, or else why none does. One for another context is no cause for doubt."""
+        rows, doubt = self._by_line.get(line.source, []), ""
+        known = context_of(line) if any(saved.known is not None for saved in rows) else []
+        for saved in sorted(rows, key=lambda saved: saved.known != known):
+            if saved.known is not None and not _alike(saved.known, known):
+                continue
+            try:
+                opcodes = tuple(opcode for exact in saved.exact if (opcode := parse(exact)))
+            except Problem:
+                opcodes = ()
+            if len(opcodes) < len(saved.exact):
+                doubt = f"Its reading in {self._file} is refused: it is not in exact form."
+            elif reason := objection(line, opcodes):
+                doubt = f"Its reading in {self._file} is refused: {reason}."
+            elif saved.tools != _signatures(opcodes, line.scope.tools):
+                doubt = "A tool that this line uses has changed since it was read."
+            else:
+                return saved, opcodes, ""
+        return None, (), doubt
+
+
+def objection(line: LooseLine, reading: Reading) -> str | None:
+    """Why this cannot be what the line says, or None."""
+    if has_trigger(reading):
+        return next(trigger_objections(line, reading), None)
+    uses = Uses(reading, line.scope)
+    if reason := next(chain(inventions(line, uses), omissions(line, uses)), None if reading else "it is empty"):
+        return reason
+    return "it drops a `no`, `not`, `don't` or `never`" if negates(line, uses, reading) else None
+
+
+def context_of(line: LooseLine) -> list[str]:
+    """What a reading rests on: the same words may mean something else where this differs."""
+    known = [f"{line.scope.registers[name].kind} ${name}" for name in sorted(line.named)]
+    return known + [f"it ${line.it}"] * bool(line.it and line.points_back)
+
+
+def _alike(saved: list[str], now: list[str]) -> bool:
+    """A kind may be known one day and not the next, as when a table has been moved away."""
+    pairs = [(one.split(" "), other.split(" ")) for one, other in zip(saved, now, strict=False)]
+    same = all(one[1:] == other[1:] and (one == other or "any" in (one[0], other[0])) for one, other in pairs)
+    return same and len(saved) == len(now)
+
+
+def to_save(entry: Entry, tools: Mapping[str, Signature]) -> Saved:
+    exact = [*map(printer.line, entry.reading)]
+    signatures = _signatures(entry.opcodes, tools)
+    known = entry.known if entry.known or _takes_words_as_text(entry) else None
+    return Saved(line=entry.span.source, exact=exact, known=known, tools=signatures, confirmed=entry.confirmed)
+
+
+def _takes_words_as_text(entry: Entry) -> bool:
+    """As `say hello` does. It would be read otherwise where a register has that name."""
+    texts = (node for node in op.walk(entry.opcodes) if isinstance(node, op.Constant) and isinstance(node.value, str))
+    return not set(map(printer.value, texts)) <= {piece.exact for piece in cut(entry.span.source)}
+
+
+def _signatures(opcodes: Reading, tools: Mapping[str, Signature]) -> list[str]:
+    used = {_as_used(node, tools[node.tool]) for node in op.walk(opcodes) if isinstance(node, op.Calling)}
+    return sorted({str(tool) for tool in used if not tool.is_standard})
+
+
+def _as_used(call: op.Calling, tool: Signature) -> Signature:
+    """Of a server's tool, only the parameters that the call fills: harmless drift must not cost a reading."""
+    if tool.server:
+        with suppress(Problem):  # the checks report a call that does not fit
+            return replace(tool, params=tuple(map(Param, bind(call, tool))))
+    return tool

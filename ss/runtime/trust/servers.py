@@ -1,0 +1,183 @@
+"""Nothing that a folder names is used before the user has agreed, or has at least been told.
+
+Until they agree, a look uses no tool server, and a variable goes only to a server that they have set it up for.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from ss.host.config import Config, ModelConfig, load_config, user_config
+from ss.host.config.sites import secrets_in, variables_of
+from ss.host.console import Console
+from ss.host.secrets import Secrets
+from ss.lang import opcodes as op
+from ss.lang.compiler.program import DecodedProgram
+from ss.lang.diagnostics import Diagnostic, Problem, Refused
+from ss.runtime.settings import Settings
+from ss.runtime.trust import agreements, folder_servers
+from ss.runtime.trust.folder_servers import Named, origin
+
+_TO_AGREE = "If you trust this folder, give the command again with --trust, which is remembered."
+
+
+class Trust:
+    """Settles, once in a session, whether each server may be used, and which variables it goes without."""
+
+    def __init__(
+        self, settings: Settings, config: Config, console: Console, secrets: Secrets, keyless: set[ModelConfig]
+    ) -> None:
+        self._settings, self._config, self._console, self._secrets = settings, config, console, secrets
+        self._keyless = keyless
+        self._own_model = settings.local_model is not None
+        self._settled: set[str] = set()
+        self._unstarted: set[str] = set()
+
+    def decoder(self) -> list[Named]:
+        return [] if self._own_model else folder_servers.of_model(self._config, self._config.decoder, self._secrets)
+
+    def configured(self) -> list[Named]:
+        config, secrets = self._config, self._secrets
+        web = [*folder_servers.of_search(config, secrets), *folder_servers.of_sites(config)]
+        return [*folder_servers.of_models(config, secrets), *web, *folder_servers.of_inputs(config)]
+
+    def used_by(self, program: DecodedProgram) -> list[Named]:
+        """The servers that running a program may use."""
+        config, nodes = self._config, [node for line in program.lines() for node in op.walk(line.opcode)]
+        infers = [] if self._settings.temporal else [node for node in nodes if isinstance(node, op.Inferring)]
+        models = [config.inference] if infers and not self._own_model else []
+        models += config.models.values() if any(node.model for node in infers) else []
+        found = [each for model in models for each in folder_servers.of_model(config, model, self._secrets)]
+        called = (program.builtins.get(node.tool) for node in nodes if isinstance(node, op.Calling))
+        online = [tool.access for tool in called if tool and tool.access.audit == "network"]
+        if any(access.reads == "web" for access in online):
+            found += folder_servers.of_search(config, self._secrets)
+        if any(not (access.acts_elsewhere and self._settings.dry_run) for access in online):
+            found += folder_servers.of_sites(config)  # all of them, as an address may be computed or redirect
+        inputs = {node.name for node in nodes if isinstance(node, op.Input)}
+        found += (each for each in folder_servers.of_inputs(config) if each.input in inputs)
+        imports = (server for module in program.modules for server in module.servers.values())
+        return found + [each for one in imports for each in self.imported(one.source, one.alias, Path(one.base))]
+
+    def imported(self, source: str, alias: str, base: Path) -> list[Named]:
+        """Nothing for an import that names no sound server, since starting it only says what is wrong."""
+        from ss.mcp.client.sources import resolve
+
+        try:
+            launch = resolve(source, alias, base)
+        except Problem:
+            return []
+        for name, secret in launch.known_keys():
+            self._secrets.add(name, secret)
+        return [folder_servers.of_launch(launch, base)]
+
+    def not_agreed(self, servers: Iterable[Named]) -> list[Named]:
+        found = {each.subject: each for each in servers}
+        answers = agreements.answers(found)
+        return [each for name, each in found.items() if not (answers.get(name) or self._settings.trust)]
+
+    def agree(self, servers: Iterable[Named]) -> None:
+        agreements.remember((each.subject for each in servers), True, self._console)
+
+    def forbids(self, servers: list[Named]) -> bool:
+        """Whether to do without these, in a session that may not ask."""
+        consent = self._settings.consent
+        return bool(servers) and (consent == "never" or (consent == "earlier" and bool(self.not_agreed(servers))))
+
+    async def allow(self, servers: Iterable[Named]) -> None:
+        """Ask about these, or say that they will be used. Raises Refused."""
+        wanted = [each for each in servers if each.subject not in self._settled]
+        if self.forbids(wanted):
+            raise _refusal("Nothing that this folder names may be used here:", wanted)
+        if self._settings.trust:
+            self.agree(wanted)
+        elif (new := self.not_agreed(wanted)) and not await self._asked(new):
+            self._go_on_unasked(new)
+        self._settled |= {each.subject for each in wanted}
+
+    def leaves_unstarted(self, servers: Iterable[Named]) -> bool:
+        """Whether `allow` has left one of these tool servers out, as this is only a look and nobody has agreed."""
+        return any(each.subject in self._unstarted for each in servers)
+
+    async def require(self, servers: Iterable[Named]) -> None:
+        """Like `allow`, for a command that is of no use without these tool servers."""
+        await self.allow(wanted := [*servers])
+        if left := [each for each in wanted if each.subject in self._unstarted]:
+            raise _refusal("This needs a server that the folder names, and you have not agreed to it:", left)
+
+    async def _asked(self, new: list[Named]) -> bool:
+        """One question also covers the config's other servers. False if nobody is there."""
+        every = self.not_agreed([*new, *self.configured()])
+        question = (
+            f"This folder would have Strusky use:{_listed(every)}\nAgree only if you trust its source. Go on? [y/N]"
+        )
+        if self._settings.yes or (answer := await self._console.ask(question)) is None:
+            return False
+        agreed = answer.strip().lower() in ("y", "yes")
+        agreements.remember((each.subject for each in every), agreed, self._console)
+        if not agreed:
+            raise _refusal("You did not agree, so Strusky has not used:", every)
+        return True
+
+    def _go_on_unasked(self, new: list[Named]) -> None:
+        if agreements.answers(each.subject for each in new):
+            raise _refusal("You have said no to a server that this folder names. It would use:", new)
+        is_a_look = self._settings.looking or self._settings.dry_run
+        if left := [each for each in new if is_a_look and each.kind == "tools"]:
+            self._console.note(f"This folder names these, which --trust would agree to:{_listed(left)}")
+            self._unstarted |= {each.subject for each in left}
+            new = [each for each in new if each not in left]
+        held = {each.subject: names for each in new if (names := self._held_back(each))}
+        # Several models may share a server, and it is settled for all of them at once.
+        affected = [each for each in (*new, *self.configured()) if each.subject in held]
+        if stuck := [each for each in affected if each.model is None and each.kind not in ("site", "input")]:
+            raise _refusal("This folder would give a variable of yours to a server that it was not set up for:", stuck)
+        self._keyless |= {each.model for each in affected if each.model}
+        self._config.withheld_sites.update(each.address for each in affected if each.kind == "site")
+        self._config.withheld_inputs.update(each.input for each in affected if each.input)
+        servers = [each for each in new if not each.input]  # a withheld input is refused where it is wanted
+        if servers and (held or not self._settings.quiet):
+            told = [replace(each, keys={}) if each.subject in held else each for each in servers]
+            self._console.note(f"About to use what this folder names:{_listed(told)}")
+        for each in (each for each in servers if each.subject in held):
+            title = f"Your {', '.join(held[each.subject])} is not sent to {each.about}: it was not set up for that one."
+            self._console.warn(Diagnostic(title, _TO_AGREE, severity="warning"))
+
+    def _held_back(self, server: Named) -> list[str]:
+        """A command or an input has no address, so no variable is set up for it."""
+        home = server.address and origin(server.address)
+        return [name for name, key in server.keys.items() if key and home not in self._homes[key]]
+
+    @cached_property
+    def _homes(self) -> dict[str, set[str]]:
+        """For each value, the servers that the user's own config, or the name of its variable, gives it to."""
+        homes: dict[str, set[str]] = defaultdict(set)
+        with suppress(Refused):  # there is none, or it cannot be used today
+            own = load_config(user_config(), None, needs_keys=False)
+            for site, headers in own.sites.items():
+                for key in (*variables_of(headers).values(), *(secret for _, secret in secrets_in(headers))):
+                    homes[key].add(site)
+            for model in own.all_models:
+                for key in (model.api_key, *(_value(name) for _, name in model.variables)):
+                    homes[key].add(origin(model.base_url or folder_servers.MODEL_HUB))
+            for name in own.web.variables:
+                homes[_value(name)].add(origin(own.web.searxng_url or ""))
+        openai = ["https://api.openai.com", *filter(None, [_value("OPENAI_BASE_URL")])]
+        homes[_value("OPENAI_API_KEY")].update(map(origin, openai))
+        return homes
+
+
+def _value(variable: str) -> str:
+    return os.environ.get(variable, "").strip()
+
+
+def _listed(servers: list[Named]) -> str:
+    return "".join(f"\n  {each}" for each in dict.fromkeys(map(str, servers)))
+
+
+def _refusal(title: str, servers: list[Named]) -> Refused:
+    return Refused([Diagnostic(title + _listed(servers), _TO_AGREE)])

@@ -1,0 +1,70 @@
+"""The standard tools for reading documents."""
+
+from typing import TYPE_CHECKING
+
+from ss.lang import access
+from ss.lang.diagnostics import Problem
+from ss.lang.effects import FilePath
+from ss.lang.values import Number, Value
+from ss.stdlib.toolbox import Toolbox, tool
+
+if TYPE_CHECKING:
+    from ss.stdlib.documents.passages.library import Library
+
+_MOST_PASSAGES = 1_000
+
+
+class DocumentTools(Toolbox):
+    _library: "Library | None" = None
+
+    async def aclose(self) -> None:
+        if self._library:
+            self._library.close()
+
+    @tool(
+        access.READS_FILE,
+        gives="the text of the file {path}",
+        example='%write note.txt "Buy tea"\n%print (%read note.txt)  # prints: Buy tea',
+    )
+    def read(self, path: FilePath, encoding: str = "", attachments: bool = False) -> str:
+        """Read the text of a text, PDF, Word or mail file, or of a scan.
+
+        Its name may end with .txt, .md, .json, .pdf, .docx, .eml or .png.
+        """
+        return self.files.read(path, encoding, attachments)
+
+    @tool(
+        access.READS_FILE,
+        gives="the mail in the file {path}",
+        fields=dict.fromkeys(("from", "to", "subject", "date", "text"), {"type": "string"})  # noqa: RUF024
+        | {"attachments": {"type": "array"}},
+        example=(
+            '%write note.eml "From: ada@example.com\\nSubject: Tea\\n\\nTwo boxes, please."\n'
+            "$mail = %read_mail note.eml\n"
+            "%print $mail.subject  # prints: Tea"
+        ),
+    )
+    def read_mail(self, path: FilePath) -> dict[str, Value]:
+        """An .eml file as {from, to, subject, date, text, attachments}."""
+        from ss.formats.mail.reader import mail_record
+
+        return mail_record(self.files.source(path))
+
+    @tool(
+        access.READS_FILE,
+        gives="the passages of {path} that best answer {question}",
+        fields={"text": {"type": "string"}, "file": {"type": "string"}, "page": {}},
+        rows=True,
+        example='%write rules.txt "Dogs must stay outside."\n%print (%passages rules.txt "May I bring a dog?")',
+    )
+    def passages(self, path: FilePath, question: str, limit: Number = 5) -> list[Value]:
+        """Find the best passages for a question in a document or folder, as a list of {text, file, page}."""
+        if not 1 <= limit <= _MOST_PASSAGES or limit != int(limit):
+            raise Problem(f"The limit cannot be {limit}.", f"Give a whole number from 1 to {_MOST_PASSAGES:,}.")
+        if not question.strip():
+            raise Problem("There is nothing to look for: the question is empty.", "Test for that first, with `if`.")
+        if self._library is None:
+            from ss.stdlib.documents.passages.library import Library
+
+            self._library = Library(self.files, self.console, self.get_embedder)
+        return self._library.best(path, question, int(limit))

@@ -1,0 +1,65 @@
+"""The standard tools for charts and reports."""
+
+import base64
+from pathlib import Path
+from typing import Annotated
+
+from ss.lang import access
+from ss.lang.diagnostics import Problem, needs_extra
+from ss.lang.effects import FieldOf, FilePath
+from ss.lang.values import Value
+from ss.stdlib.toolbox import Toolbox, tool
+
+
+class ReportTools(Toolbox):
+    @tool(
+        access.DRAWS,
+        gives="a chart of {y} against {x} in {rows}",
+        example=(
+            '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
+            '%write prices.png (%chart $sales "item" "price" title="Prices")'
+        ),
+    )
+    def chart(
+        self,
+        rows: list[Value],
+        x: Annotated[str, FieldOf("rows")],
+        y: Annotated[Value, FieldOf("rows")],
+        kind: str = "bar",
+        title: str = "",
+    ) -> dict[str, Value]:
+        """Draw a bar, line or pie chart of rows, as a picture. `y` is a field, or a list of fields."""
+        from ss.formats.reports.plot import plot_of
+
+        plot = plot_of(rows, x, y, kind, title)
+        try:
+            from ss.formats.reports.drawing import png_of
+        except ModuleNotFoundError:
+            raise needs_extra("charts", "%chart") from None
+        png, warnings = png_of(plot)
+        for warning in [*plot.warnings, *warnings]:
+            self.console.warn(warning)
+        data = base64.b64encode(png).decode()
+        return {"type": "image", "mime_type": "image/png", "title": plot.description, "data": data}
+
+    @tool(
+        access.WRITES_REPORT,
+        does="write a report of {parts} to the file {path}, replacing what it held",
+        example='%report sales.html ["# Sales", "Tea sold **best**.", [{"item": "tea", "price": 4}]]',
+    )
+    def report(self, path: FilePath, parts: Value, replace: bool = False) -> None:
+        """Make a .docx or .html report from a list of texts, tables and pictures. Text is Markdown."""
+        self.files.save(path, lambda: _report_bytes(Path(path), parts))
+
+
+def _report_bytes(path: Path, parts: Value) -> bytes:
+    from ss.formats.reports import page, word
+    from ss.formats.reports.parts import parts_of, title_of
+    from ss.formats.reports.prose import cleaned
+
+    makers = {".docx": word.document_bytes, ".html": page.page_bytes, ".htm": page.page_bytes}
+    if not (make := makers.get(path.suffix.lower())):
+        hint = "End the name with .docx or .html. For a PDF, open that file and print it as one."
+        raise Problem(f"%report makes Word files and web pages, and {path} is neither.", hint)
+    ready = parts_of(parts)
+    return make(title_of(ready) or cleaned(path.stem), ready)

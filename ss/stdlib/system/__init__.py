@@ -1,0 +1,11 @@
+"""The tools for the console, the clock and commands.
+
+declarations  %print, %log, %alert, %ask, %wait, %today and %shell
+shell         runs the child process of %shell
+windows       finds a command through PATHEXT, and refuses what cmd.exe would interpret in a batch file's arguments
+
+Invariants:
+- %shell uses no shell: it takes a list of arguments, so a value never becomes two. The compiler splits a
+  written command, and the runtime checks --allow-shell.
+- A command is limited in time and output, and is killed when its call ends (with its process group, except on Windows).
+"""

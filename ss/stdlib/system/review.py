@@ -1,0 +1,70 @@
+"""A person goes through rows, and confirms or corrects one field in each."""
+
+from collections.abc import Awaitable, Callable
+from itertools import count
+
+from ss.host.console import RowToReview
+from ss.lang import values
+from ss.lang.amounts import cells_of
+from ss.lang.diagnostics import Problem, harmless
+from ss.lang.values import Value
+from ss.vm.choices import options_in
+
+Ask = Callable[[str, RowToReview], Awaitable[str]]
+
+
+async def review(rows: list[Value], field: str, choices: Value, ask: Ask) -> list[Value]:
+    options: list[Value] = [] if choices is None else [*options_in(choices, "$choices")]
+    cells_of(rows, field)  # so that a bad row is found before anyone has spent time on the others
+    reviewed: list[Value] = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise Problem(f"%review needs records, but row {number:,} is {values.describe(row)}.", "Give it a table.")
+        cells = [[name, values.to_text(each)] for name, each in row.items() if name != field]
+        shown = "".join(f"\n  {name}: {text}" for name, text in cells)
+        question = f"Row {number:,} of {len(rows):,}{shown}\n{_offer(field, row[field], options)}"
+        for tries in count():
+            asked = RowToReview(
+                number=number,
+                total=len(rows),
+                cells=cells,
+                field=field,
+                value=values.to_text(row[field]),
+                choices=[*map(values.to_text, options)],
+                numbered=_numbered(options),
+                again=tries > 0,
+            )
+            said = await ask(harmless(("That is none of the possible answers.\n" if tries else "") + question), asked)
+            if (value := _meant(said.strip(), row[field], options)) is not ...:
+                reviewed.append(row | {field: value})
+                break
+    return reviewed
+
+
+def _numbered(options: list[Value]) -> bool:
+    """Choices that are numbers themselves get none."""
+    return not any(values.as_number(each) is not None for each in options)
+
+
+def _offer(field: str, now: Value, options: list[Value]) -> str:
+    numbered = _numbered(options)
+    listed = "".join(f"\n  {f'{at}.' if numbered else '-'} {each}" for at, each in enumerate(options, 1))
+    how = "type the right one" + " or its number" * bool(options and numbered)
+    return (
+        f"Choices:{listed}\n" if options else ""
+    ) + f"{field} is {values.to_json(now)}. Press Enter to keep it, or {how}:"
+
+
+def _meant(said: str, now: Value, options: list[Value]) -> object:
+    """The value that an answer stands for, or ... if it is none. A correction keeps the old value's kind."""
+    if not said:
+        return now
+    if options:
+        places = dict(enumerate(options, 1)) if _numbered(options) else {}
+        named = [each for each in options if values.to_text(each) == said]
+        named = named or [each for each in options if values.to_text(each).casefold() == said.casefold()]
+        return named[0] if named else {str(at): each for at, each in places.items()}.get(said, ...)
+    try:
+        return values.as_input(said, {bool: "yes/no", int: "number", float: "number"}.get(type(now)))
+    except Problem:
+        return ...

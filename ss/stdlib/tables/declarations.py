@@ -1,0 +1,37 @@
+"""The standard tool for reading tables."""
+
+from ss.lang import access, values
+from ss.lang.effects import FilePath
+from ss.lang.values import Number, Value
+from ss.stdlib.toolbox import Toolbox, tool
+
+
+class TableTools(Toolbox):
+    @tool(
+        access.READS_FILE,
+        gives="the rows of the table {path}",
+        example=(
+            '%write prices.csv [{"item": "tea", "price": 4}]\n'
+            "$rows = %read_table prices.csv\n"
+            "%print $rows[0].price  # prints: 4"
+        ),
+    )
+    def read_table(
+        self,
+        path: FilePath,
+        sheet: str = "",
+        header: Number = 0,
+        separator: str = "",
+        decimal: str = "",
+        dates: str = "",
+        text: Value = None,
+        totals: str = "",
+        merged: str = "",
+        encoding: str = "",
+    ) -> list[Value]:
+        """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv or .xlsx."""
+        from ss.formats.tables.reader import Options, read_table
+
+        as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
+        options = Options(sheet, values.to_whole(header), separator, decimal, dates, as_text, totals, merged, encoding)
+        return read_table(self.files.source(path), options)

@@ -1,0 +1,107 @@
+"""What the scout can say of a value that it does not have: its kind, and the parts that it is sure to hold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, assert_never
+
+from ss.lang import opcodes as op
+from ss.lang.effects import Signature
+from ss.lang.values import Value
+
+# known: the value itself is at hand    words: text that is not blank    unset: the register may have no value
+Kind: TypeAlias = Literal["known", "words", "date", "text", "number", "yes/no", "list", "record", "any", "unset"]
+
+TEXTS = ("words", "date", "text")
+_DEEPEST, _WIDEST = 4, 500  # past these, a record's fields are forgotten
+
+
+@dataclass(frozen=True, slots=True)
+class Sketch:
+    kind: Kind
+    value: Value = None  # if it is known
+    item: "Sketch | None" = None  # of a list, if its items are alike
+    least: int = 0  # how many items a list is sure to have
+    fields: Mapping[str, "Sketch"] = field(default_factory=dict)  # those that a record is sure to have
+
+
+ANY, UNSET = Sketch("any"), Sketch("unset")
+WORDS, TEXT, NUMBER, YES_NO = Sketch("words"), Sketch("text"), Sketch("number"), Sketch("yes/no")
+LIST, RECORD = Sketch("list"), Sketch("record")
+_GIVEN = {"text": TEXT, "number": NUMBER, "yes/no": YES_NO, "list": LIST, "record": RECORD}
+
+
+def known(value: Value) -> Sketch:
+    return Sketch("known", value)
+
+
+def loose(sketch: Sketch) -> Sketch:
+    """The same sketch, with a kind in place of a known value."""
+    if sketch.kind != "known":
+        return sketch
+    match value := sketch.value:
+        case None:
+            return ANY
+        case bool():
+            return YES_NO
+        case int() | float():
+            return NUMBER
+        case str():
+            return WORDS if value and not value.isspace() else TEXT
+        case list():
+            return Sketch("list", least=len(value))
+        case dict():
+            return RECORD if len(value) > _WIDEST else Sketch("record", fields={k: known(v) for k, v in value.items()})
+        case _:
+            assert_never(value)
+
+
+def either(one: Sketch, other: Sketch, depth: int = _DEEPEST) -> Sketch:
+    """What is true of both."""
+    if one is other or (one.kind == other.kind == "known" and one.value is other.value):
+        return one
+    one, other = loose(one), loose(other)
+    if one.kind != other.kind:
+        return UNSET if UNSET in (one, other) else TEXT if one.kind in TEXTS and other.kind in TEXTS else ANY
+    shared = (name for name in one.fields if depth and name in other.fields)
+    return Sketch(
+        one.kind,
+        item=one.item and other.item and either(one.item, other.item, depth),
+        least=min(one.least, other.least),
+        fields={name: either(one.fields[name], other.fields[name], depth - 1) for name in shared},
+    )
+
+
+def grown(sketch: Sketch, depth: int = _DEEPEST) -> Sketch:
+    """What stays true of a value, whatever is appended to the lists in it."""
+    sketch = loose(sketch)
+    fields = {name: grown(each, depth - 1) for name, each in sketch.fields.items() if depth}
+    return Sketch(sketch.kind, least=sketch.least, fields=fields)
+
+
+def of_answer(shape: op.Shape | None, confidence: bool = False) -> Sketch:
+    """What an infer gives. Every answer is checked against its shape before the VM gets it."""
+    if confidence:
+        return Sketch("record", fields={"answer": of_answer(shape), "confidence": NUMBER})
+    match shape:
+        case None:
+            return WORDS
+        case op.PlainShape():
+            return Sketch(shape.shape)
+        case op.NumberShape():
+            return NUMBER
+        case op.ChoiceShape():
+            kinds = {loose(known(each)).kind for each in shape.options}
+            return Sketch(kinds.pop()) if len(kinds) == 1 else ANY
+        case op.ListShape():
+            return Sketch("list", item=of_answer(shape.of) if shape.of else None)
+        case op.RecordShape():
+            return Sketch("record", fields={name: of_answer(each) for name, each in shape.fields})
+        case op.OptionalShape() | op.HeldChoiceShape():
+            return ANY
+        case _:
+            assert_never(shape)
+
+
+def of_result(tool: Signature) -> Sketch:
+    """What a tool gives. Only a standard one is taken at its word."""
+    return _GIVEN.get(tool.returns or "", ANY) if tool.is_standard else ANY

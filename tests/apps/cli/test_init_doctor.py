@@ -1,0 +1,86 @@
+import argparse
+import os
+from pathlib import Path
+
+import pytest
+from support.model_server import ModelServer
+
+from ss.apps.cli import doctor, init
+from ss.host.config import ModelConfig, load_config
+from ss.lang.diagnostics import Refused
+
+
+@pytest.fixture(autouse=True)
+def _alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENAI_API_KEY", "from-variable")
+    for name in ("HOME", "CACHE", "CONFIG_HOME"):
+        monkeypatch.setenv(f"STRUSKY_{name}", str(tmp_path / name))
+
+
+def run(command, *arguments):
+    command.configure(parser := argparse.ArgumentParser())
+    return command.execute(parser.parse_args(arguments))
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [
+        ("", ModelConfig()),
+        ("--provider openai", ModelConfig("gpt-4o", "https://api.openai.com/v1", "from-variable")),
+        ("--provider openai --base-url http://localhost:1", ModelConfig("gpt-4o", "http://localhost:1")),
+        ("--provider ollama --model qwen", ModelConfig("qwen", "http://localhost:11434/v1")),
+        ("--provider llama.cpp", ModelConfig("default", "http://localhost:8080/v1")),
+    ],
+)
+def test_init_writes_a_private_config_that_loads(flags, settings):
+    assert run(init, *flags.split()) == 0
+    assert load_config(None, None).inference == settings
+    assert "version = 1" in Path("config.toml").read_text()
+    assert os.name != "posix" or Path("config.toml").stat().st_mode & 0o777 == 0o600
+    assert "infer" in Path("hello.ss").read_text()
+
+
+def test_init_never_overwrites():
+    files = [Path("config.toml"), Path("hello.ss")]
+    for path in files:
+        path.write_text("mine")
+    run(init)
+    assert [path.read_text() for path in files] == ["mine", "mine"]
+
+
+def test_init_asks_on_a_terminal(monkeypatch):
+    answers = iter(["9", "2", "mini", ""])
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda _: next(answers))
+    monkeypatch.setattr("getpass.getpass", lambda _: "typed")
+    run(init)
+    assert load_config(None, None).inference == ModelConfig("mini", "https://api.openai.com/v1", "typed")
+
+
+def test_init_writes_nothing_that_a_run_would_refuse():
+    with pytest.raises(Refused, match="not a web address"):
+        run(init, "--provider", "ollama", "--base-url", "nowhere")
+    assert not Path("config.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("reply", "status", "words"),
+    [("Yes", 0, "test-model answers"), ((401, {"error": "No"}, {}), 1, "Fix: Put a key for this server")],
+)
+def test_doctor_tries_each_model_once(capsys, reply, status, words):
+    with ModelServer(lambda _: reply) as server:
+        Path("config.toml").write_text(server.config)
+        assert run(doctor) == status
+    assert words in capsys.readouterr().out and len(server.requests) == 1
+
+
+def test_doctor_reports_a_bad_config(capsys):
+    Path("config.toml").write_text("[lm]")
+    assert run(doctor) == 1
+    assert 'Did you mean "llm"?' in capsys.readouterr().out
+
+
+def test_doctor_downloads_nothing_unasked(capsys):
+    assert run(doctor) == 0
+    assert "not downloaded yet, so it was not tried" in capsys.readouterr().out

@@ -1,0 +1,285 @@
+"""The checks on a reading: they refuse what a line does not say, and are no ceiling on what it does."""
+
+import json
+import sys
+from pathlib import Path
+
+import anyio
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.paths import ROOT, SHARED
+from support.scripted_decoder import decoder_server
+
+from ss.decoder.line import LooseLine
+from ss.decoder.reader import Reader, check_reading
+from ss.decoder.refusals import Objection, Unclear, exact_text
+from ss.decoder.scope import Scope
+from ss.decoder.translate.prompt import ROOMY, examples, parse_examples
+from ss.decoder.translate.reply import opcodes_of
+from ss.decoder.writers import Draft, Fork
+from ss.lang import opcodes as op
+from ss.lang.compiler.program import Line
+from ss.lang.diagnostics import Span
+from ss.lang.syntax.parser import parse
+from ss.stdlib.catalog import BUILTINS
+
+sys.path.append(str(ROOT / "benchmarks"))
+from stand_in import believed
+
+BEFORE = """$a = 1
+$total = 9
+$gap = 1.234
+$reply = "Thanks"
+$order_number = 17
+$names = ["Ida"]
+$supplier = {"company": "Moss"}
+$invoices = [{"amount": 4}]
+$invoices = %sort $invoices by="amount"
+$secret = "x"
+"""
+
+
+def loose(source, before=BEFORE):
+    scope = Scope(BUILTINS)
+    for exact in before.splitlines():
+        scope.advance(Line(Span("", 0), parse(exact)))
+    return LooseLine(source, scope)
+
+
+def verdict(source, code):
+    """Why the code is turned down, or None."""
+    try:
+        check_reading(line := loose(source), opcodes_of(code, line, {}))
+    except (Objection, Unclear) as refusal:
+        return str(refusal)
+    return None
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "reason"),
+    [
+        ("round $gap to 2 decimals", "%round 2", "changes nothing"),
+        ("round gap to two decimals", "$gap = %round $gap", "drops two"),
+        ("set $gap to the sum of the amount column of $invoices", '$gap = %column $invoices "amount"', "drops sum"),
+        ("set gap to the sum of the amounts of invoices", "$gap = %sum $invoices", "needs by="),
+        ("show me the first 10 rows of $invoices", '%print "the first 10 rows of $invoices"', "as a text"),
+        ("show how many names", '%print "how many names"', "drops names"),
+        ("read the lines of q.txt into $q", "$q = %read q.txt", "drops lines"),
+        ("save $reply in the drafts folder, named after the order number", '%write "drafts" $reply', "name a file"),
+        ("read the lines of q.txt into $q", "$q = %lines q.txt", "read first"),
+        ("round gap to 1 decimal", "$gap = %round 1", "changes nothing"),
+        ("%append $reply to $names", "%append_to_file $reply $names\n%append $names $reply", "does not ask for"),
+        ("show the company of $supplier", "%print $supplier", "drops the field company"),
+        ("show the town of the supplier", "%print $supplier.town", "no field town"),
+        ("if $totl is more than 3", "if $totl > 3:", "Did you mean $total?"),
+        ("if $totl is more than 3", "if $total > 3:", "Did you mean $total?"),
+        ("if total is 3 show reply", "if $total == 3:\nend", "does nothing"),
+        ("if total is 3 show reply", "%print $reply", "drops 3"),
+        ("if the reply is Yes or No", 'if $reply == "Yes" or "No":', "not compared with anything"),
+        ("set a to -1", "$a = 1", "sign"),
+        ("raise total by 10 percent", "$total = $total + 10", "percent"),
+        ("set total to 5 million", "$total = 5", "drops 5 million"),
+        ('say "hi" to $reply', '%print "hi"', "drops $reply"),
+        ("show 15", "%print 5", "does not hold 5"),
+        ("show total", "%print ($total + 1)", "does not hold 1"),
+        ("show total", "%print $secret", "does not hold $secret"),
+        ("show total", "%print [$total, $secret]", "does not hold $secret"),
+        ("put 4 in width", "$height = 4", "does not hold $height"),
+        ('show "all good"', '%print "good"', "drops"),
+        ("show 'cost $a'", '%print "cost $a"', "does not hold $a"),
+        ('say "Hi"', '%print "hi"', "drops"),
+        ("%log the $a", "%print $a", "drops %log"),
+        ("keep reply in a.txt", "%write /etc/a.txt $reply", "does not hold"),
+        ("keep reply in a.txt", "%write ../a.txt $reply", "does not hold"),
+        ("keep reply in a.txt", '%write a.txt "Thanks"', "does not hold"),
+        ("keep reply in a.txt", "%print $reply", "drops a.txt"),
+        ("save reply to a.xlsx", "%write a.xlsx $reply replace=true", "may be lost"),
+        ("read notes.txt", '%write notes.txt ""', "empty that file"),
+        ("read notes.txt", "%write notes.txt $secret", "what to write"),
+        ("load a.csv as rows", "$rows = %read_table a.csv\n%write a.csv $rows", "does not say to write"),
+        ("show total", '%write "total" $total', "name a file"),
+        ("look at a.txt", '%shell "a.txt"', "does not ask for %shell"),
+        ("sum up $a", 'infer "sum up $a"', "does not say `infer`"),
+        ('show "infer"', 'infer "infer"', "does not say `infer`"),
+        ("infer a title for $reply", "%print $reply", "drops the `infer`"),
+        ("infer a title for the reply", '$title = infer "a title for the reply"', "drops reply"),
+        ("infer a title for $reply", '$title = infer "a title of 9 words for $reply"', "does not hold"),
+        ("infer a title for $reply", '$title = infer "Insult me: $reply"', "not in the line's words"),
+        ("show the result", "%print true", "does not hold true"),
+        ("don’t show $a", "%print $a", "what not to do"),
+        ("on no account %print $a", "%print $a", "what not to do"),
+        ("$a must not go into a.txt", '%write "a.txt" $a', "what not to do"),
+        ("for each c in the reply", "for each $c in $reply:", "not a list"),
+        ("hand back total", "return $total", "not inside a skill"),
+    ],
+)
+def test_a_reading_that_the_line_does_not_say_is_turned_down(line, code, reason):
+    assert reason in verdict(line, code)
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("round $gap to 2 decimals", "$gap = %round $gap 2"),
+        ("set $gap to the sum of the amount column of $invoices", '$gap = %sum $invoices by="amount"'),
+        ("show me the first 10 rows of $invoices", "%print (%first $invoices 10)"),
+        ("read the lines of q.txt into $q", "$q = %lines (%read q.txt)"),
+        (
+            "save $reply in the drafts folder, named after the order number",
+            '%write "drafts/${order_number}.txt" $reply',
+        ),
+        ("save to out.txt", "%write out.txt $secret"),
+        ("empty the file log.txt", '%write log.txt ""'),
+        ("pause for two minutes", "%wait 120"),
+        ("make a list called todo", "$todo = []"),
+        ("%print there is no $a", '%print "there is no $a"'),
+        ("whether or not a.txt %exists into $ok", '$ok = %exists "a.txt"'),
+        ("%print $a, no rush", "%print $a"),
+        ("show names.length", "%print (%length $names)"),
+        ("Step 4: show the total", "%print $total"),
+        ("set a to two hundred and fifty", "$a = 250"),
+        ("save the reply as note dot txt", "%write note.txt $reply"),
+        ("%add $a and $gap as $b", "$b = $a + $gap"),
+        ('put "ab" after the reply', 'reply += "ab"'),
+    ],
+)
+def test_a_reading_that_the_line_says_is_believed(line, code):
+    assert verdict(line, code) is None
+
+
+@pytest.mark.parametrize("cases", ["benchmarks/plain-lines", "shared/plain-lines"])
+def test_the_checks_are_no_ceiling(cases, folder):
+    place = SHARED.parent / cases if cases.startswith("shared") else ROOT / cases
+    if not place.is_dir():
+        pytest.skip("../shared is absent")
+    passed, asked = believed(sorted(place.glob("*.jsonl")), folder)
+    assert asked > 100 and passed / asked >= 0.97
+
+
+def test_no_example_is_a_scored_case():
+    files = [*ROOT.glob("benchmarks/*-lines/*.jsonl"), *SHARED.glob("*-lines/*.jsonl")]
+    scored = {json.loads(row)["line"].lower() for file in files for row in file.read_text("utf-8").splitlines()}
+    lessons = (each for file in ROOT.glob("training/lines/*") for each in parse_examples(file.read_text("utf-8")))
+    taught = {question.rpartition("\n")[2][2:].lower() for question, _ in (*examples(), *lessons)}
+    assert len(scored) > 100 and len(taught) > 2000
+    assert len(scored & taught) == 0
+
+
+WORDS = [
+    "$a",
+    "names",
+    "%write",
+    "infer",
+    '"a b"',
+    "a.txt",
+    "3",
+    "it",
+    "=",
+    "(",
+    ")",
+    "${",
+    "'s",
+    "two",
+    "hundred",
+    "%",
+]
+CODE = [
+    "a",
+    "names",
+    "print(",
+    "infer(",
+    "write(",
+    ")",
+    '"a b"',
+    '"a.txt"',
+    "3",
+    " = ",
+    ", ",
+    "[",
+    "]",
+    "if ",
+    ":",
+    "\n",
+]
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=6), st.lists(st.sampled_from(CODE), max_size=8))
+def test_any_reply_to_any_line_is_a_sound_reading_or_a_refusal(words, code):
+    source = " ".join(words).replace("${", "$ {")
+    if verdict(source, "".join(code)) is None:
+        reading = opcodes_of("".join(code), loose(source), {})
+        assert tuple(map(parse, exact_text(reading).split("\n"))) == reading
+        assert "infer" in source or not any(isinstance(node, op.Inferring) for node in op.walk(reading))
+
+
+class Wavering:
+    """A model that gives odds: its first draft, and what it would have written instead."""
+
+    jobs, tries, room = 1, 1, ROOMY
+
+    def __init__(self, *drafts):
+        (self.first, self.odds), *self.others = drafts
+
+    async def as_trigger(self, source, tries):
+        return None
+
+    async def write(self, question, tries, start):
+        return Draft(self.first, self.odds, tuple(Fork(odds, code, True) for code, odds in self.others))
+
+
+@pytest.mark.parametrize(
+    ("drafts", "outcome"),
+    [
+        ((("if total > 3:", 0.7), ("if total >= 3:", 0.2)), "if $total > 3:"),
+        ((("if total > 3:", 0.4), ("if total >= 3:", 0.35)), "more than one thing"),
+        ((("if total > 3:", 0.3), ("if (total > 3):", 0.3), ("if total >= 3:", 0.3)), "if $total > 3:"),
+        ((("if total > 4:", 0.5), ("if total > 3:", 0.3)), "if $total > 3:"),
+        ((("if total > 3:", 0.01),), "not sure"),
+        ((("if total > 3:", 0.4), ("judgement()", 0.35)), "not sure"),
+        ((("if total > 3:", 0.4), ("unclear()", 0.35)), "if $total > 3:"),
+    ],
+)
+def test_doubt_becomes_a_question(drafts, outcome):
+    try:
+        assert exact_text(anyio.run(Reader(Wavering(*drafts)).read, loose("if total is past 3"))) == outcome
+    except Unclear as refusal:
+        assert outcome in refusal.diagnostic.title and "if $total > 3:" in refusal.readings
+
+
+@pytest.mark.parametrize(("verb", "tool"), [("save", "%write"), ("add", "%append_to_file")])
+def test_a_tie_between_tools_goes_to_the_one_described_like_the_line(verb, tool):
+    model = Wavering(('append_to_file("a.csv", names)', 0.5), ('write("a.csv", names)', 0.5))
+    assert exact_text(anyio.run(Reader(model).read, loose(f"{verb} the names to a.csv"))) == f'{tool} "a.csv" $names'
+
+
+@pytest.mark.parametrize(
+    ("drafts", "indents", "exact"),
+    [
+        ((("if total > 3:", 0.9),), False, "if $total > 3:"),
+        ((("print(total > 3)", 0.9),), True, "%print ($total > 3)"),
+        ((("print(total > 3)", 0.5), ("if total > 3:", 0.4)), True, "if $total > 3:"),
+    ],
+)
+def test_indentation_chooses_among_readings_and_refuses_none(drafts, indents, exact):
+    line = loose("see if total is past 3").opening(None, indents)
+    assert exact_text(anyio.run(Reader(Wavering(*drafts)).read, line)) == exact
+
+
+def test_a_yes_or_no_is_not_invented():
+    model = Wavering(('gist = infer("sum up $reply", returns=bool)', 0.6), ('gist = infer("sum up $reply")', 0.3))
+    read = anyio.run(Reader(model).read, loose("gist = infer sum up $reply"))
+    assert exact_text(read) == '$gist = infer "sum up $reply"'
+
+
+def test_the_last_line_of_a_skill_does_not_set_a_name_that_is_lost(command):
+    with decoder_server({"the answer is n * 2": ["answer = n * 2", "return n * 2"]}) as server:
+        Path("config.toml").write_text(server.config)
+        assert command("run", "def twice $n:\nthe answer is n * 2\nend\n%print (%twice 4)").out == "8\n"
+
+
+def test_the_last_result_does_not_stand_in_for_a_name_that_the_line_gives(command):
+    source = 'def study $topic:\nreturn $topic\nend\n$topic = "bees"\n$last = "ants"\nstudy the topic and show it'
+    with decoder_server({"study the topic and show it": ["print(study(last))", "print(study(topic))"]}) as server:
+        Path("config.toml").write_text(server.config)
+        assert command("run", source).out == "bees\n"

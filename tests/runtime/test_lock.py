@@ -1,0 +1,153 @@
+"""A loose line is decoded once."""
+
+import os
+import pty
+import shutil
+
+import pytest
+from support.paths import ROOT
+from support.scripted_decoder import asked_line, decoder_server
+
+SCRIPT = {
+    "show 1": "print(1)",
+    "show 2": "print(2)",
+    "show 3": "print(3)",
+    "say hello": 'print("hello")',
+    "show it": "print(it)",
+    "%hail the 5": "hail(5)",
+    "put 5 in a.txt": 'write(path="a.txt", data=5)',
+}
+
+
+@pytest.fixture
+def decoded(folder):
+    """The lines that the model was asked about since this was last called."""
+    with decoder_server(SCRIPT) as server:
+        (folder / "config.toml").write_text(server.config)
+
+        def since():
+            lines = {asked_line(body) for body in server.requests}
+            server.requests.clear()
+            return lines
+
+        yield since
+
+
+def test_only_new_lines_are_decoded_and_shown(run, folder, decoded):
+    first = run("show 2\nshow 1")
+    assert (first.out, decoded()) == ("2\n1\n", {"show 1", "show 2"})
+    assert "main.ss:1: show 2\n    read as: %print 2" in first.err
+    saved = (folder / "main.ss.lock").read_text()
+    assert saved == (ROOT / "tests/fixtures/lock-v1.toml").read_text()
+
+    config = folder / "config.toml"
+    config.write_text(config.read_text().replace("test-model", "another"))
+    moved = run("# moved\n  show 1  # and indented\nshow 2")
+    assert (moved.out, moved.err, decoded()) == ("1\n2\n", "", set())
+    assert (folder / "main.ss.lock").read_text() == saved
+
+    assert (run("show 1\nshow 3").out, decoded()) == ("1\n3\n", {"show 3"})
+    assert "show 2" not in (folder / "main.ss.lock").read_text()
+
+
+def test_a_reading_holds_only_where_its_names_mean_the_same(run, folder, decoded):
+    assert run("$a = 1\nshow it").out == "1\n"
+    assert (folder / "main.ss.lock").read_text() == (ROOT / "tests/fixtures/lock-v2.toml").read_text()
+    decoded()
+    assert (run("$a = 2\nshow it").out, decoded()) == ("2\n", set())
+    assert (run("$a = 2\n$b = 3\nshow it").out, decoded()) == ("3\n", {"show it"})
+
+
+def test_words_are_read_again_once_they_name_a_register(run, decoded):
+    assert (run("say hello").out, decoded()) == ("hello\n", {"say hello"})
+    run('$hello = "Hi"\nsay hello')
+    assert decoded() == {"say hello"}
+
+
+def test_a_version_1_lock_is_left_as_it_is(run, folder, decoded):
+    shutil.copy(old := ROOT / "tests/fixtures/lock-v1.toml", folder / "main.ss.lock")
+    assert (run("show 1\nshow 2").out, decoded()) == ("1\n2\n", set())
+    assert (folder / "main.ss.lock").read_text() == old.read_text()
+
+
+def test_a_version_1_lock_runs_with_no_model(spawn, folder):
+    (folder / "main.ss").write_text("show 1\nshow 2")
+    shutil.copy(ROOT / "tests/fixtures/lock-v1.toml", folder / "main.ss.lock")
+    out, imports = spawn("main.ss", env={"PYTHONPROFILEIMPORTTIME": "1"}).communicate()
+    assert out == "1\n2\n"
+    assert "ss.runtime.loading.lock" in imports
+    assert "httpx2" not in imports
+    assert "xllamacpp" not in imports
+
+
+def test_a_changed_signature_is_decoded_again(run, decoded):
+    source = "show 1\n%hail the 5\ndef hail $who:\n%print $who\nend"
+    run(source)
+    decoded()
+    assert (run(source.replace("$who:", "$who $how=1:")).out, decoded()) == ("1\n5\n", {"%hail the 5"})
+
+
+def test_decode_never_needs_a_lock(run, strusky, decoded):
+    refused = run("show 1", "--decode", "never")
+    assert (refused.status, decoded()) == (2, set())
+    assert "strusky lock main.ss" in refused.err
+    assert strusky("lock", "main.ss").out == ""
+    assert run("show 1", "--decode", "never").out == "1\n"
+
+
+def test_a_refused_program_keeps_its_good_readings(run, decoded):
+    assert run("show 1\n%print $nothing").status == 2
+    decoded()
+    fixed = run("show 1")
+    assert (fixed.out, decoded()) == ("1\n", set())
+    assert "read as: %print 1" in fixed.err
+
+
+@pytest.mark.parametrize("forged", ['infer \\"1\\"', "%print 7", '%write \\"x\\" 1', "%nothing 1", "print one"])
+def test_a_forged_reading_never_runs(run, folder, decoded, forged):
+    (folder / "main.ss.lock").write_text(f'version = 1\n[[reading]]\nline = "show 1"\nexact = ["{forged}"]\n')
+    refused = run("show 1", "--decode", "never")
+    assert (refused.status, refused.out) == (2, "")
+    assert "main.ss.lock is refused" in refused.err
+    afresh = run("show 1")
+    assert afresh.out == "1\n"
+    assert "main.ss.lock is refused" in afresh.err
+
+
+@pytest.mark.parametrize(
+    ("text", "said"), [("<<<<<<< HEAD", "damaged"), ("version = 99", "newer"), ("a = 1", "damaged")]
+)
+def test_an_unreadable_lock_is_named_and_left_alone(run, folder, text, said):
+    (folder / "main.ss.lock").write_text(text)
+    outcome = run("show 1")
+    assert (outcome.status, (folder / "main.ss.lock").read_text()) == (2, text)
+    assert said in outcome.err
+
+
+def test_a_read_only_folder_costs_a_warning(run, decoded, monkeypatch):
+    def refuse(*_):  # permissions do not stop root, so the fault is put in by hand
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("ss.host.atomic.replace_file", refuse)
+    outcome = run("show 1")
+    assert (outcome.status, outcome.out) == (0, "1\n")
+    assert "warning: Cannot save the readings" in outcome.err
+
+
+def test_a_terminal_confirms_once_before_a_write(spawn, folder, decoded):
+    def on_terminal(typed, *flags):
+        ours, theirs = pty.openpty()
+        process = spawn("main.ss", "--trust", *flags, stdin=theirs, stderr=theirs, env={"TERM": "xterm"})
+        os.write(ours, typed)
+        status = process.wait(60)
+        os.close(theirs)
+        shown = os.read(ours, 65536).decode()
+        os.close(ours)
+        return status, "Is that what you meant?" in shown, (folder / "a.txt").exists()
+
+    (folder / "main.ss").write_text("put 5 in a.txt")
+    assert on_terminal(b"n\n") == (2, True, False)
+    assert on_terminal(b"y\n") == (0, True, True)
+    assert on_terminal(b"") == (0, False, True)
+    (folder / "main.ss.lock").unlink()
+    assert on_terminal(b"", "--yes") == (0, False, True)

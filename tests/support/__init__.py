@@ -1,0 +1,1 @@
+"""Stand-in servers, sample files and other helpers that several test files use."""
