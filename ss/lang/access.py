@@ -3,10 +3,8 @@
 A tool names its row where it is declared. No other code decides anything by a tool's name or by the name of its row.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
-
-from ss.lang.frozen import frozen
 
 Place: TypeAlias = Literal["files", "memory", "web", "anything"]
 
@@ -25,7 +23,7 @@ AuditSection: TypeAlias = Literal[
 ]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Access:
     """One row of the table: what a call reads or changes, and how each part of Strusky must treat it."""
 

@@ -2,11 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_args, get_origin
 
 from ss.lang.access import EXTERNAL, PURE, SKILL, Access
-from ss.lang.frozen import frozen
 from ss.lang.opcodes import Shape
 from ss.lang.values import Number, Value, to_text
 
@@ -15,7 +14,7 @@ T = TypeVar("T")
 Kind: TypeAlias = Literal["any", "text", "number", "yes/no", "list", "record", "path", "url"]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Param:
     name: str
     kind: Kind = "any"
@@ -23,14 +22,14 @@ class Param:
     field_of: str = ""  # the parameter whose rows have the field that this one names
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class FieldOf:
     """In `Annotated`, marks a parameter that names a field of the rows in another."""
 
     rows: str
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Server:
     """Where an imported MCP server is. It holds no header, env value or expanded variable."""
 
@@ -39,7 +38,7 @@ class Server:
     base: str  # the importing file's folder
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class ServerImport(Server):
     """A server with its tools, as a program and its journal keep it."""
 
@@ -47,7 +46,7 @@ class ServerImport(Server):
     read_only: tuple[str, ...] = ()  # the config's patterns, for tools that give no hint
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Wording:
     """How `explain` and the manual present a standard tool. In a phrase, `{name}` stands for that argument."""
 
@@ -56,7 +55,7 @@ class Wording:
     example: str = ""  # exact lines
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Signature:
     """A tool's declaration: its name, parameters, description and access."""
 
@@ -91,7 +90,7 @@ class Signature:
         return " ".join([f"%{self.name}", *(f"${p.name}" if p.required else f"[${p.name}]" for p in self.params)])
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class AskModel:
     """The effect of an `infer`: ask a model, and get an answer of this shape."""
 
@@ -102,7 +101,7 @@ class AskModel:
     confidence: bool = False
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class UseTool:
     """The effect of a call to a tool outside the VM, with its arguments evaluated."""
 

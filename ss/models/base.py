@@ -1,14 +1,14 @@
 """What every model takes and gives."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from ss.lang.diagnostics import Problem
-from ss.lang.frozen import frozen
 
 YES_NO = ("yes", "no")
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Choice:
     """A question whose answer is one of a fixed set."""
 
@@ -16,7 +16,7 @@ class Choice:
     options: tuple[str, ...]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class ChatRequest:
     messages: list[dict[str, str]]
     schema: dict[str, Any] | None = None  # a request, not a promise: check the answer whatever the server enforced
@@ -35,7 +35,7 @@ class Token(NamedTuple):
     others: tuple[tuple[str, float], ...]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Reply:
     text: str
     prompt_tokens: int = 0

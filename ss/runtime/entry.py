@@ -6,7 +6,7 @@ The repl, `serve` and the studio's editor keep one Session open for many request
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
@@ -18,7 +18,6 @@ from ss.lang.compiler.blocks import nest
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.compiler.updates import lost_changes
 from ss.lang.diagnostics import Diagnostic, Refused
-from ss.lang.frozen import frozen
 from ss.lang.masking import masked
 from ss.lang.values import Value
 from ss.runtime import starting
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
     from ss.runtime.inspection.audit import Audit
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Start:
     """A plan to run a program from its beginning."""
 
@@ -49,7 +48,7 @@ class Start:
     program: DecodedProgram | None = None  # from `prepare`, so that it is not loaded again
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Resume:
     """A plan to go on with a run that stopped."""
 
@@ -58,7 +57,7 @@ class Resume:
     say_edits: bool = False  # tell of the files that have changed since it began
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Replay:
     """A plan to run a past run again from its journal alone."""
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from ss.lang import limits
 from ss.lang.effects import UseTool
-from ss.lang.frozen import frozen
 from ss.models.custom_model import LocalModel
 from ss.runtime.loading.entries import DecodeMode
 from ss.runtime.loading.loader import StartServers
@@ -18,7 +17,7 @@ from ss.stdlib.memory.base import MemoryStore
 Consent = Literal["ask", "earlier", "never"]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Settings:
     config: Path | None = None
     decode: DecodeMode = "auto"

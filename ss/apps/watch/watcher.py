@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, aclosing, closing, suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from ss.host.console import Console
 from ss.lang.analysis.english import occasion
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.diagnostics import Diagnostic, Fatal, Refused, StruskyError, harmless, nearest
-from ss.lang.frozen import frozen
 from ss.runtime.entry import Interrupted
 from ss.runtime.inputs import declared
 from ss.runtime.journal import reservations
@@ -36,7 +35,7 @@ _RECONNECT = 2
 _SAVING = 3  # an editor may take the file away for a moment as it saves
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Watch:
     """What to watch, and how."""
 

@@ -1,16 +1,14 @@
 """The settings of a run, with their defaults. `Config()` is what a run without a config.toml uses."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-from ss.lang.frozen import frozen
 
 VERSION = 1
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class ModelConfig:
     model: str = DEFAULT_MODEL
     base_url: str | None = None  # None: the embedded model
@@ -24,20 +22,20 @@ class ModelConfig:
     variables: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class WebConfig:
     searxng_url: str | None = None
     variables: tuple[str, ...] = ()  # those of the environment that the address names
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class McpConfig:
     start_timeout: float = 120  # a first start downloads the server
     call_timeout: float = 300
     read_only: tuple[str, ...] = ()
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Config:
     decoder: ModelConfig = ModelConfig()
     inference: ModelConfig = ModelConfig()

@@ -9,7 +9,6 @@ from ss.lang.access import SKILL
 from ss.lang.compiler.schemas import server_tools
 from ss.lang.diagnostics import Span
 from ss.lang.effects import Param, ServerImport, Signature
-from ss.lang.frozen import frozen
 
 Via = Literal["exact", "lock", "model"]
 
@@ -17,7 +16,7 @@ MEMORY = "memory"  # a server imported under this name takes over these tools
 MEMORY_TOOLS = frozenset(("memory", "remember", "recall", "forget"))
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Line:
     """One opcode. A loose statement may give several, which share a span."""
 
@@ -63,7 +62,7 @@ class Module:
         return MEMORY_TOOLS if taken else frozenset()
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class DecodedProgram:
     """A file and its imports as opcodes, with the built-in tools that they may call."""
 

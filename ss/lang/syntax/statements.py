@@ -1,17 +1,16 @@
 """Cut a file into statements. A statement is a line, or several when a text, list or record runs on."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ss.lang.diagnostics import Diagnostic, Span, harmless
-from ss.lang.frozen import frozen
 from ss.lang.syntax.lexer import Token, tokenize
 
 _CLOSERS = {"[": "]", "{": "}"}
 _COLOUR = re.compile(r"\[\[?\d{1,3}(?:;\d{1,3})*m")  # a colour code whose escape character is lost, or spelled ^[
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Statement:
     span: Span  # its source has no indentation and no closing comment
     last_line: int

@@ -10,7 +10,6 @@ from typing import Literal
 from ss.lang import values
 from ss.lang.diagnostics import Fatal, Problem, Span
 from ss.lang.effects import AskModel, Effect
-from ss.lang.frozen import frozen
 from ss.lang.syntax import printer
 from ss.lang.values import Value
 from ss.stdlib.catalog import BUILTINS
@@ -65,7 +64,7 @@ class Cost:
     misfits: Sequence[str] = ()  # the answers that came before the try that is under way
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Try:
     """One request of a shaped infer, and what came of it."""
 
@@ -74,7 +73,7 @@ class Try:
     objection: str  # why the reply was turned down; empty if it was taken
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """A call's state and value, as the journal has them."""
 

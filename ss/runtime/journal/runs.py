@@ -5,13 +5,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
-from ss.lang.frozen import frozen
 from ss.lang.values import Value
 from ss.runtime.journal import database
 from ss.runtime.journal.entries import STANDARD, CallState
@@ -19,7 +18,7 @@ from ss.runtime.journal.entries import STANDARD, CallState
 _GET_GENERATION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class PastCall:
     """One row of a journal's `calls` table."""
 
@@ -45,7 +44,7 @@ class PastCall:
         return self.key.split()[1]
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Run:
     """A run's summary, with methods that read the rest from its journal."""
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from ss.host import atomic, disk
 from ss.lang import limits
 from ss.lang.diagnostics import Diagnostic, Refused
-from ss.lang.frozen import frozen
 from ss.runtime.journal import copies, database
 from ss.runtime.journal.entries import STANDARD
 from ss.runtime.journal.runs import Run, past_runs
@@ -22,7 +22,7 @@ _DONE = {
 }
 
 
-@frozen
+@dataclass(frozen=True, slots=True)
 class Undone:
     """What became of one file. `said` has {} for its name."""
 
