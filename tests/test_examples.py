@@ -1,4 +1,4 @@
-"""examples/ and the manual's code blocks, against a loopback model, site and search engine."""
+"""examples/ and the manual: code runs against a loopback model, site and search engine, and links lead somewhere."""
 
 import json
 import re
@@ -12,10 +12,11 @@ from support.web_server import Site
 
 import ss
 
+PAGES = [ROOT / "README.md", ROOT / "training/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(?ms)^```(ss|python run)\n(.*?)^```\n(?:\s*^```output\n(.*?)^```$)?")
 BLOCKS = [
     pytest.param(*found.groups(), id=f"{page.name}:{found.string.count(chr(10), 0, found.start()) + 1}")
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+    for page in PAGES
     for found in BLOCK.finditer(page.read_text(encoding="utf-8"))
 ]
 
@@ -43,6 +44,46 @@ def test_manual(model, run, capsys, kind, source, output):
         exec(source, {})
         printed = capsys.readouterr().out
     assert output is None or printed == output
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```$", "", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", prose(page))]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_to_a_file_and_one_heading(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchors(target).count(anchor) == 1, link
+
+
+def test_the_guides_steps(model, strusky, folder):
+    guide = (ROOT / "docs/guide.md").read_text(encoding="utf-8")
+    (_, first, printed), *_, (_, last, _) = BLOCK.findall(guide)
+    program = folder / "first.ss"
+    program.write_text(first)
+    got = strusky("first.ss")
+    assert (got.status, got.out) == (0, printed) and "read as:" in got.err
+    assert (folder / "first.ss.lock").exists()
+    model.requests.clear()
+    assert strusky("first.ss").out == printed and not model.requests
+
+    commands = re.findall(r"(?m)^\| .* \| `strusky (.*first\.ss.*|undo)` \|$", guide)
+    assert len(commands) == 6
+    for command in commands:
+        got = strusky(*command.split())
+        assert got.status == 0, f"{command}: {got.err}"
+    assert "%print $mark" in program.read_text() and strusky("first.ss").out == printed
+
+    program.write_text(last)
+    assert strusky("first.ss", "name=Noor").out == "Welcome, Noor\n"
 
 
 PRINTS = {

@@ -1,4 +1,4 @@
-"""Show a part of the manual: a topic, a tool or the code of a warning."""
+"""Show a part of the manual: a topic, a page, a section, an example, a tool or the code of a warning."""
 
 import argparse
 import re
@@ -7,6 +7,14 @@ from ss.apps.cli import DONE
 from ss.lang.diagnostics import Diagnostic, Refused, nearest
 from ss.prompts import SHIPPED
 
+# The pages of docs/, grouped and ordered as in the README.
+GROUPS = {
+    "start": ("guide", "studio"),
+    "how-to": ("rows", "runs", "triggers", "memory", "web", "mcp", "trust", "workers", "python"),
+    "reference": ("language", "tools", "commands", "checks", "files", "tables", "documents", "models"),
+    "internals": ("decoder", "speed", "design"),
+}
+PAGES = [page for pages in GROUPS.values() for page in pages]
 # topic: what it is about, its page, and the sections of that page (all, if none is named)
 TOPICS = {
     "quickstart": ("a first program, step by step", "guide", ()),
@@ -18,7 +26,7 @@ TOPICS = {
     "mcp": ("calling the tools of MCP servers", "mcp", ()),
     "lint-codes": ("the errors and warnings of `check`", "checks", ()),
 }
-_ALSO = {"lint": "lint-codes", "codes": "lint-codes"}
+_ALIASES = {"lint": "lint-codes", "codes": "lint-codes"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,13 +34,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    topic = "-".join(" ".join(args.topic).lower().split())
-    print(_about(_ALSO.get(topic, topic)).rstrip() if topic else _contents())
+    topic = _slug(" ".join(args.topic))
+    print(_about(_ALIASES.get(topic, topic)).rstrip() if topic else _contents())
     return DONE
 
 
-def _pages() -> list[str]:
-    return sorted(path.stem for path in (SHIPPED / "docs").glob("*.md"))
+def _slug(words: str) -> str:
+    return "-".join(words.lower().split())
 
 
 def _page(name: str) -> str:
@@ -50,11 +58,18 @@ def _page(name: str) -> str:
     return (SHIPPED / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
 
+def _sections(page: str) -> dict[str, str]:
+    """The text of each main section of a page, by its heading."""
+    _, *sections = re.split(r"(?m)^(?=## )", _page(page))
+    return {text.partition("\n")[0].removeprefix("## "): text for text in sections}
+
+
 def _contents() -> str:
     listing = "\n".join(f"  {name:<12} {about}" for name, (about, _, _) in TOPICS.items())
+    pages = "\n".join(f"  {group:<12} {', '.join(names)}" for group, names in GROUPS.items())
     return (
-        f"usage: strusky help TOPIC\n\ntopics:\n{listing}\n\npages: {', '.join(_pages())}\n\n"
-        "A tool or a code works too, as in `strusky help %sort` or `strusky help unused-result`."
+        f"usage: strusky help TOPIC\n\ntopics:\n{listing}\n\npages:\n{pages}\n\n"
+        "A heading, a tool or a code works too: `strusky help pdf`, `strusky help %sort`, `strusky help unused-result`."
     )
 
 
@@ -71,16 +86,18 @@ def _entries() -> dict[str, str]:
 def _about(topic: str) -> str:
     if topic in TOPICS:
         _, page, wanted = TOPICS[topic]
-        sections = re.split(r"(?m)^(?=## )", _page(page))
-        return "".join(each for each in sections if not wanted or each.partition("\n")[0][3:] in wanted)
-    if topic in _pages():
+        return "".join(_sections(page)[heading] for heading in wanted) or _page(page)
+    if topic in PAGES:
         return _page(topic)
     examples = {path.name: path for path in (SHIPPED / "examples").glob("*.ss")}
     if topic in examples:
         return examples[topic].read_text(encoding="utf-8")
     entries = _entries()
-    if entry := entries.get(topic) or entries.get(f"%{topic}"):
-        return entry
-    meant = nearest(topic, [*TOPICS, *_ALSO, *_pages(), *examples, *entries])
+    sections = [(page, _slug(heading), text) for page in PAGES for heading, text in _sections(page).items()]
+    found = [entries[name] for name in (topic, f"%{topic}") if name in entries]
+    found += [text for page, heading, text in sections if topic in (heading, f"{page}-{heading}")]
+    if found:
+        return "\n\n".join(text.rstrip() for text in found)
+    meant = nearest(topic, [*TOPICS, *_ALIASES, *PAGES, *examples, *entries, *(heading for _, heading, _ in sections)])
     hint = f"Did you mean `strusky help {meant}`?" if meant else f"The topics are: {', '.join(TOPICS)}."
     raise Refused([Diagnostic(f"There is no help on {topic}.", hint)])

@@ -5,6 +5,7 @@ import pytest
 from support.paths import ROOT
 from support.web_server import Site
 
+from ss.apps.cli.help import GROUPS, PAGES
 from ss.host.console import Console
 from ss.runtime.inspection.tools import example_of, needs_setting_up
 from ss.stdlib.catalog import BUILTINS
@@ -28,6 +29,22 @@ from ss.stdlib.catalog import BUILTINS
         ("add", "Example:\n  %print (%add 2 3)\n\nIt prints:\n  5\n"),
         ("%memory", "%memory $query"),
         ("web", "## Local addresses"),
+        ("", "internals    decoder, speed, design"),
+        ("Local addresses", "--allow-local"),
+        ("passages", "%passages $path $question [$limit]\n"),
+        # Each of these was a page of its own in a release.
+        ("contracts", "### The ledger"),
+        ("limits", "Files in one program"),
+        ("mail", "### Names of attachments"),
+        ("measuring", "### Confidence"),
+        ("passages", "### What is searched"),
+        ("pdf", "XFA form"),
+        ("reports", "### Charts"),
+        ("scans", "RapidOCR"),
+        ("serve", "### Bridges"),
+        ("studio-history", "Only failures and retries"),
+        ("studio-results", "**Enlarge**"),
+        ("word", "tracked changes"),
     ],
 )
 def test_topics(strusky, topic, holds):
@@ -35,9 +52,29 @@ def test_topics(strusky, topic, holds):
     assert got.status == 0 and holds in got.out
 
 
-def test_a_near_spelling_is_suggested(strusky):
-    got = strusky("help", "sintax")
-    assert got.status == 2 and "`strusky help syntax`" in got.err
+@pytest.mark.parametrize(("typed", "meant"), [("sintax", "syntax"), ("contrakts", "contracts")])
+def test_a_near_spelling_is_suggested(strusky, typed, meant):
+    got = strusky("help", typed)
+    assert got.status == 2 and f"`strusky help {meant}`" in got.err
+
+
+def test_help_and_the_readme_list_every_page_in_the_same_groups():
+    assert sorted(PAGES) == sorted(path.stem for path in (ROOT / "docs").glob("*.md"))
+    listed = {}
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    for heading, page in re.findall(r"(?m)^\| (?:\*\*(.+)\*\* )?\| \[.+?\]\(docs/(\w+)\.md\)", readme):
+        if heading:
+            group = heading.lower()
+        listed[group] = (*listed.get(group, ()), page)
+    assert listed == GROUPS
+
+
+def test_every_topic_that_the_source_or_the_manual_points_to_exists(strusky):
+    files = [*(ROOT / "ss").rglob("*.py"), *(ROOT / "docs").glob("*.md"), ROOT / "README.md"]
+    text = "".join(path.read_text(encoding="utf-8") for path in files)
+    topics = set(re.findall(r"`strusky help ([a-z%][\w .-]*)`", text))
+    assert "workers" in topics
+    assert [topic for topic in topics if strusky("help", *topic.split()).status != 0] == []
 
 
 def test_the_tool_reference_is_current(strusky):
