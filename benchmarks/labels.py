@@ -1,6 +1,6 @@
 """Label public support messages, and see whether low confidence finds the errors: labels.py test.csv [FLAGS FOR run]
 
-test.csv is banking_data/test.csv from github.com/PolyAI-LDN/task-specific-datasets. docs/measuring.md has the credit.
+test.csv is banking_data/test.csv from github.com/PolyAI-LDN/task-specific-datasets. docs/models.md has the credit.
 """
 
 import csv

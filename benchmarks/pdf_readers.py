@@ -1,4 +1,4 @@
-"""Compare PDF readers on faithfulness and speed, on files built here. The method is in docs/pdf.md.
+"""Compare PDF readers on faithfulness and speed, on files built here. The method is in docs/speed.md.
 
 Needs pdfplumber, which Strusky itself does not use.
 """

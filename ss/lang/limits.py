@@ -1,4 +1,4 @@
-"""The language's limits, each set well above real use. docs/limits.md states them."""
+"""The language's limits, each set well above real use. docs/language.md states them."""
 
 STEPS = 10_000_000  # loop turns and skill calls in one run
 CALL_DEPTH = 1_000

@@ -1,4 +1,4 @@
-"""A mail (.eml) as a mail program shows it. docs/mail.md says what is kept.
+"""A mail (.eml) as a mail program shows it. docs/documents.md says what is kept.
 
 reader   the record of %read_mail, and the text of %read, with that of the attachments
 message  the file's parts and their bytes, or what is wrong with it

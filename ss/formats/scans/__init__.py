@@ -1,4 +1,4 @@
-"""Text recognition (OCR) on this computer, which needs the extra `ocr`. docs/scans.md says what it gives.
+"""Text recognition (OCR) on this computer, which needs the extra `ocr`. docs/documents.md says what it gives.
 
 reader  picture files, scanned PDF pages, and what has been recognised already
 engine  a picture's pieces of text, and how sure each word is (RapidOCR)

@@ -1,4 +1,4 @@
-"""The text of a Word file, as a reader sees it with tracked changes accepted. docs/word.md lists what is kept.
+"""The text of a Word file, as a reader sees it with tracked changes accepted. docs/documents.md lists what is kept.
 
 reader   puts the parts in order, and marks in place what cannot be read
 package  finds the parts of the file

@@ -1,4 +1,4 @@
-"""The passages of documents that best answer a question. docs/passages.md says what it gives.
+"""The passages of documents that best answer a question. docs/documents.md says what it gives.
 
 library  what a run has read, brought up to date at each question
 sources  the files of a folder, and the pages of each
