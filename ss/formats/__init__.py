@@ -1,1 +1,15 @@
-"""Bytes to values and back, a folder for each format. It knows nothing of the VM or of tools."""
+"""Bytes to values and back. It knows nothing of the VM, or of how tools are declared and called.
+
+`catalog.format_of(path)` gives a file's `base.Format`, which reads its text, pages or table, and makes the bytes to
+write, append or report. To add a format, subclass `Format` in a new folder's `__init__.py`, and add a row to
+`catalog.FORMATS`. Import its readers and writers on use, since every `__init__.py` is loaded with the table.
+
+The formats are plain/, csv/, xlsx/, json/, html/, pdf/, word/, mail/, scans/ and unsupported/. They share tables/,
+layout/, reports/, `attachments`, `appending`, and the size limits in `office`.
+
+Invariants:
+- Both a file's size and its unpacked size are limited, so a zip bomb is refused.
+- A damaged or password-protected file is an error, and so is a scan in which no text is recognised. A page or part
+  that cannot be read, among others that can, is marked in the text.
+- A file's ending decides its format, and one that cannot be made properly (such as .pdf) is refused.
+"""

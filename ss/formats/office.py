@@ -37,6 +37,8 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     except Problem:
         raise
     except Exception as error:
+        if not kind:  # plain text, which no library reads
+            raise
         raise damaged(path, kind, str(error) or type(error).__name__) from None
 
 

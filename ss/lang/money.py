@@ -1,4 +1,4 @@
-"""Amounts as people write them: "£1,671.49", "1.671,49 €", "(40.75)". Nothing here guesses at one that could be two."""
+"""Numbers as people write them: "£1,671.49", "1.671,49 €", "(40.75)". One that could be two is never guessed."""
 
 import re
 import unicodedata
@@ -30,6 +30,16 @@ _DIGITS = {
     for mark, group in (".,", ",.")
 }
 _PLAIN = {mark: str.maketrans(mark, ".", group + _SPACES) for mark, group in (".,", ",.")}
+# A table's cell is a number only in a stricter form, with no unit or leading zero, since it may be a code.
+_CELL = {
+    mark: re.compile(
+        rf"-?(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{group}{_SPACES}][0-9]{{3}})+)"
+        rf"(?:[{mark}][0-9]{{1,30}})?(?:[eE][-+][0-9]{{1,2}})?"
+    )
+    for mark, group in (".,", ",.")
+}
+_OWED = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")  # as accounts write it; a bare (1) may be a footnote
+PLAIN_LINES = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9][0-9]?)?\n)++")  # the usual column
 
 
 class Amount(NamedTuple):
@@ -47,6 +57,17 @@ class Amount(NamedTuple):
         return found.pop() if len(found) == 1 else None
 
 
+def cell_digits(cell: str, mark: str) -> str | None:
+    """The plain digits of a table's cell, with `mark` as its decimal mark. None if it is not a number."""
+    text = cell.strip().replace("−", "-")
+    if text.endswith((")", "-")) and (owed := _OWED.fullmatch(text)):
+        text = f"-{owed[1] or owed[2]}"
+    found = _CELL[mark].fullmatch(text)
+    if not found or len(found[1].translate(_PLAIN[mark])) > 15:  # a longer one is an id
+        return None
+    return found[0].translate(_PLAIN[mark])
+
+
 def amount_in(text: str) -> Amount | None:
     return _parsed(text) if len(text) <= _LONGEST else None
 
@@ -59,7 +80,7 @@ def _parsed(text: str) -> Amount | None:
     unit = _unit(*found.group("before", "after"))
     if unit is None or signs not in ("", "+", "-", "()"):
         return None
-    sign, digits = "-" * (signs in ("-", "()")), found["digits"]
+    sign, digits = "-" if signs in ("-", "()") else "", found["digits"]
     readings = {mark: sign + digits.translate(_PLAIN[mark]) for mark in ".," if _DIGITS[mark].fullmatch(digits)}
     if "," in digits and "." in readings and unit in _NO_DECIMAL_COMMA:
         readings.pop(",", None)

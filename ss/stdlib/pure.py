@@ -1,14 +1,19 @@
-"""All the standard tools that need nothing from outside."""
+"""All the standard tools that need nothing from outside. A new subject adds its module here."""
 
-import ss.stdlib.lists.declarations
-import ss.stdlib.numbers.declarations
-import ss.stdlib.tables.rows
-import ss.stdlib.texts.declarations  # noqa: F401  (importing them fills the table)
-from ss.lang.effects import Param, Signature, Wording
-from ss.stdlib import registry
+from ss.lang.effects import Param, Signature, Wording, spellings
+from ss.stdlib.dates import declarations as dates
+from ss.stdlib.lists import declarations as lists
+from ss.stdlib.numbers import declarations as numbers
+from ss.stdlib.registry import declared
+from ss.stdlib.tables import rows
+from ss.stdlib.texts import declarations as texts
 
-PURE = registry.TOOLS
-
+# Each with its function, and that function's own spelling of each parameter.
+PURE = {
+    tool.name: (tool, function, spellings(function))
+    for module in (lists, numbers, rows, texts, dates)
+    for tool, function in declared(module)
+}
 # %append changes its register, so the linker makes it an instruction.
 APPEND = Signature(
     "append",

@@ -1,28 +1,57 @@
-"""The table of the standard tools that need nothing from outside. Each docstring is the tool's line in the manual."""
+"""How a standard tool is declared: a function if it is pure, and otherwise a method of a Toolbox."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ss.lang.access import COSTLY, PURE
-from ss.lang.effects import Signature, Wording, giving, signature_of, spellings
-from ss.lang.values import Value
+from ss.lang.access import PURE, Access
+from ss.lang.effects import Signature, Wording, giving, signature_of
 
-F = TypeVar("F", bound=Callable[..., Value])
+F = TypeVar("F", bound=Callable[..., object])
 
-# Each with its function, and that function's own spelling of each parameter.
-TOOLS: dict[str, tuple[Signature, Callable[..., Value], dict[str, str]]] = {}
+_SIGNATURES: dict[object, Signature] = {}
+LISTED_AFTER: dict[str, str] = {}
 
 
 def tool(
-    *, gives: str = "", does: str = "", example: str = "", fields: dict[str, Any] | None = None, costly: bool = False
+    access: Access = PURE,
+    *,
+    gives: str = "",
+    does: str = "",
+    example: str = "",
+    fields: dict[str, Any] | None = None,
+    rows: bool = False,
+    after: str = "",
 ) -> Callable[[F], F]:
-    """Declare a pure tool. The first arguments are those of `Wording`, and `fields` those of a record that it gives."""
+    """Declare a tool. Its docstring is its line in the manual, and `gives`, `does` and `example` are its `Wording`.
+
+    `fields` are the JSON schemas of the record that it gives, so that `check` can catch a loop over the record.
+    With `rows`, it gives a list of such records. `after` lists it after that tool, in place of with its subject.
+    """
 
     def declare(function: F) -> F:
-        signature = signature_of(function, COSTLY if costly else PURE, wording=Wording(gives, does, example))
-        signature = replace(signature, listed=giving(fields)) if fields else signature
-        TOOLS[signature.name] = signature, function, spellings(function)
+        signature = signature_of(function, access, wording=Wording(gives, does, example))
+        _SIGNATURES[function] = replace(signature, listed=giving(fields, rows))
+        if after:
+            LISTED_AFTER[signature.name] = after
         return function
 
     return declare
+
+
+def declared(owner: object) -> list[tuple[Signature, Callable[..., Any]]]:
+    """Each tool of a module or class with its function, in the order of the source."""
+    return [(_SIGNATURES[each], each) for each in vars(owner).values() if callable(each) and each in _SIGNATURES]
+
+
+class Toolbox:
+    """The tools of one subject that reach outside.
+
+    Each is given the run's config, console, files, allow_local, get_embedder and store, and annotates those it uses.
+    """
+
+    def __init__(self, **services: object) -> None:
+        vars(self).update(services)
+
+    async def aclose(self) -> None:
+        """End whatever the tools have started. The run may have been cancelled, so any waiting must be shielded."""

@@ -3,11 +3,11 @@ import json
 from email.message import EmailMessage
 
 import pytest
+from support.documents import document_text
 from support.office_files import docx, lines, paragraph, pdf
 
 from ss.formats.mail.names import Names
 from ss.formats.mail.reader import mail_record
-from ss.formats.text import document_text
 from ss.lang.diagnostics import Problem
 
 HEAD = b"From: a@x.org\n"

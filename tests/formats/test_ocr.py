@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from pypdf import PdfWriter
+from support.documents import document_text
 from support.office_files import PICTURE, lines, pdf
 
 from ss.formats.scans import engine, layout, reader
-from ss.formats.text import document_text
 from ss.lang.diagnostics import Problem
 
 real = pytest.mark.skipif(not reader.is_installed(), reason="the extra `ocr` is not installed")

@@ -7,7 +7,7 @@ import json
 import openpyxl
 import pytest
 
-from ss.formats.tables.book_writer import workbook_bytes
+from ss.formats.xlsx.writer import workbook_bytes
 from ss.lang.diagnostics import Problem
 
 

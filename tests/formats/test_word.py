@@ -1,9 +1,9 @@
 import zipfile
 
 import pytest
+from support.documents import document_text
 from support.office_files import OFFICE, docx, paragraph, table
 
-from ss.formats.text import document_text
 from ss.formats.word import reader as word
 from ss.lang.diagnostics import Problem
 
@@ -35,7 +35,7 @@ def package(path, body, strict=False, **parts):
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda body, **parts: word.word_text(package(tmp_path / "a.docx", body, **parts))
+    return lambda body, **parts: "".join(word.pages(package(tmp_path / "a.docx", body, **parts)))
 
 
 def run(text, look=""):

@@ -6,8 +6,8 @@ import pytest
 from openpyxl.chart import BarChart
 from support.workbook_files import STRICT, parts_of, save
 
-from ss.formats.tables.reader import Options, read_table
-from ss.formats.tables.writer import table_bytes
+from ss.formats.catalog import format_of
+from ss.formats.tables.grids import Options
 from ss.lang.diagnostics import Problem
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -20,7 +20,7 @@ TEA = [{"a": "tea", "b": "2024-02-13"}]
 def read(parts=None, **options):
     if parts:
         save("a.xlsx", parts)
-    return read_table(Path("a.xlsx"), Options("", 0, "", "", "", [], "", "", "")._replace(**options))
+    return format_of("a.xlsx").table(Path("a.xlsx"), Options("", 0, "", "", "", [], "", "", "")._replace(**options))
 
 
 def refusal(parts=None, **options):
@@ -106,7 +106,7 @@ def test_escapes(stored, text):
 
 def test_text_like_an_escape_reads_back():
     rows = [{"a_x0041_": text} for text in ("_x000D_", "_x005F_x0041_", "_x0041_x0042_", "_x0041\rb")]
-    Path("a.xlsx").write_bytes(table_bytes(".xlsx", rows))
+    Path("a.xlsx").write_bytes(format_of("a.xlsx").write(Path("a.xlsx"), rows))
     assert read() == rows
 
 

@@ -99,7 +99,7 @@ def test_the_clock_waits_and_questions_are_journaled(run, strusky, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Console, "ask", answer)
         assert strusky("resume").out == "Name? Ada\n"
-    monkeypatch.setattr("ss.stdlib.system.declarations.date", None)
+    monkeypatch.setattr("ss.stdlib.dates.clock.date", None)
     assert strusky("replay").out == first.out + "Name? Ada\n"
 
 

@@ -20,7 +20,7 @@ _EDGE, _GAP, _SPACE = "\ufdd0", "\ufdd1", "\ufdd2"  # a block's edge, a paragrap
 Style = dict[str, str]
 
 
-def seen_text(path: Path, markup: str) -> str:
+def visible_text(path: Path, markup: str) -> str:
     markup = re.sub(r"(?i)</(body|html)\s*>|[\ufdd0-\ufdd2\x00-\x08\x0b\x0c\x0e-\x1f]", "", markup)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     tree = html.document_fromstring(b"<html>" + markup.encode(errors="replace"), parser)

@@ -46,4 +46,4 @@ def _safe(given: str, mime_type: str) -> tuple[str, str]:
     if len(ending) > _ENDING:
         stem, ending = name, ""
     stem = stem.encode()[:_STEM_BYTES].decode(errors="ignore").rstrip(". ")
-    return "_" * bool(_DEVICE.match(stem)) + stem, ending
+    return f"_{stem}" if _DEVICE.match(stem) else stem, ending

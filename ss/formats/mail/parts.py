@@ -14,7 +14,7 @@ from ss.lang.diagnostics import Problem
 
 _TEXT = ("text/plain", "text/html", "text/rfc822-headers", "message/delivery-status")
 _MAILS = ("message/rfc822", "message/global")
-_SEALED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _STAND_IN = 300  # plain text that is shorter than this may only point to the HTML
 
 
@@ -39,7 +39,7 @@ class Mail:
         self.attachments: list[Attachment] = []
         self.text = self._text(top)
         if self.text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
-            raise self._sealed()
+            raise self._encrypted()
 
     def __str__(self) -> str:
         headers = "\n".join(f"{name.title()}: {value}" for name, value in self.headers.items() if value)
@@ -48,8 +48,8 @@ class Mail:
     def _text(self, part: Part) -> str:
         """What a part adds to the text. Its attachments are noted on the way."""
         is_attached = part.get_content_disposition() == "attachment"
-        if part.kind in _SEALED and not (is_attached and part.depth):  # S/MIME calls the whole mail an attachment
-            raise self._sealed()
+        if part.kind in _ENCRYPTED and not (is_attached and part.depth):  # S/MIME calls the whole mail an attachment
+            raise self._encrypted()
         if part.is_multipart():
             texts = [(child.kind, text) for child in part.children if (text := self._text(child)).strip()]
             return _best(texts) if part.kind == "multipart/alternative" else "\n\n".join(text for _, text in texts)
@@ -78,14 +78,14 @@ class Mail:
             disk.as_text(f"the text of {self._path}", data.replace(b"\0", b" "), fix)
         text, note = words.body(data, charset)
         if is_html:
-            from ss.formats.mail.markup import seen_text
+            from ss.formats.mail.markup import visible_text
 
-            text = seen_text(self._path, text)
+            text = visible_text(self._path, text)
         elif words.parameter(part, "format").lower() == "flowed":
             text = words.unflowed(text, words.parameter(part, "delsp").lower() == "yes")
         return f"{note}\n{text}".strip("\n").rstrip()
 
-    def _sealed(self) -> Problem:
+    def _encrypted(self) -> Problem:
         hint = "Open it in your mail program, and save its text or an unencrypted copy."
         return Problem(f"{self._path} is encrypted, or sealed with a signature, so its text cannot be read.", hint)
 

@@ -99,4 +99,4 @@ def unflowed(text: str, delete_space: bool) -> str:
             paragraphs.append((depth, []))
         flows = words.endswith(" ") and words != "-- "
         paragraphs[-1][1].append(words[:-1] if flows and delete_space else words)
-    return "\n".join(">" * depth + " " * bool(depth) + "".join(words) for depth, words in paragraphs)
+    return "\n".join((">" * depth + " " if depth else "") + "".join(words) for depth, words in paragraphs)

@@ -13,26 +13,13 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-Box = tuple[float, float, float, float]  # left, bottom, right, top
+from ss.formats.layout.words import Box, Glyph
+
 UNKNOWN = "\ufffd"
 _MOST_PIXELS = 100_000_000  # a larger picture is not painted
 _SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF0A8: "☐", 0xF0FE: "☑"}  # Word's bullets
 
 _LIGATURES = {joined[::-1]: joined for joined in ("لا", "لأ", "لإ", "لآ")}
-
-
-@dataclass(slots=True)
-class Glyph:
-    text: str
-    x: float
-    y: float
-    size: float
-    angle: int
-    ink: Box
-    room: Box  # as wide as the pen moves
-    source: int  # which text object, in the order of drawing
-    before: str  # " " after a drawn space, "+" if it goes straight on in the same object, or else ""
-    mapped: bool = True
 
 
 @dataclass

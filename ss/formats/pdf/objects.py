@@ -58,11 +58,12 @@ class _Meter:
     def damage(self, page: PageObject) -> str:
         with _stream_faults() as faults:
             try:
-                contents = entry(page, "/Contents")
-                for stream in items(contents) if isinstance(contents, list) else [contents] * ("/Contents" in page):
+                contents = entry(page, "/Contents") if "/Contents" in page else []
+                for stream in items(contents) if isinstance(contents, list) else [contents]:
                     if isinstance(stream, StreamObject):
                         self._spend(self._size(stream, entry(page, "/Resources")))
-                        faults += ["a page's contents are cut short"] * _cut_short(stream)
+                        if _cut_short(stream):
+                            faults.append("a page's contents are cut short")
                     elif stream is None or isinstance(stream, DictionaryObject):
                         faults.append("a page's contents are missing")
             except LimitReachedError:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from ss.formats.pdf import columns, fields, objects, tables, visibility
+from ss.formats.layout import columns, tables
+from ss.formats.layout import lines as pdf_lines
+from ss.formats.layout.spelling import spell
+from ss.formats.layout.words import Box, Word, turned, words_by_angle
 from ss.formats.pdf import drawing as pdf_drawing
-from ss.formats.pdf import lines as pdf_lines
-from ss.formats.pdf.drawing import UNKNOWN, Box
-from ss.formats.pdf.spelling import spell
-from ss.formats.pdf.words import Word, turned, words_by_angle
+from ss.formats.pdf import fields, objects, visibility
+from ss.formats.pdf.drawing import UNKNOWN
 
 _POINTS_A_LETTER = 25  # in a letter's outline, roughly
 
@@ -29,7 +30,7 @@ def read(page: pdfium.PdfPage, typed: fields.Typed, earlier: tables.Spans) -> tu
     """The page's text, and its fault as a key of reader.NOTES, or ""."""
     upright = page.get_rotation()
     drawing = pdf_drawing.drawing(page)
-    glyphs, scan = visibility.seen(page, drawing)
+    glyphs, scan = visibility.visible_glyphs(page, drawing)
     unknown = sum(UNKNOWN in glyph.text for glyph in glyphs)
     letters = sum(drawing.outlines) / _POINTS_A_LETTER
     varied = len(set(drawing.outlines)) > 5 or max(drawing.outlines, default=0) > 100  # unlike a chart's dots

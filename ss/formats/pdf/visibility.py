@@ -14,7 +14,8 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from ss.formats.pdf.drawing import Box, Drawing, Glyph, around
+from ss.formats.layout.words import Box, Glyph
+from ss.formats.pdf.drawing import Drawing, around
 
 _STAMP_GLYPHS = 150  # the real text on a page-sized scan, such as a stamp, is shorter than this
 _NUMBER_GLYPHS = 20  # and a page number, beside a smaller scan, than this
@@ -50,7 +51,7 @@ class _Canvas:
         return float(max(width, 0) * max(height, 0) / self.area)
 
 
-def seen(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
+def visible_glyphs(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
     """The glyphs that are seen or that spell out a scan, and whether the page is a scan with no such layer."""
     canvas = _Canvas(page)
     share = sum(canvas.share(box) for box, _ in drawing.pictures)
@@ -97,7 +98,7 @@ def _show(texts: list[Any], active: bool) -> None:
 
 
 def _layers(windows: dict[int, tuple[slice, slice]], shape: tuple[int, ...]) -> list[list[int]]:
-    """Part the texts that overlap, so that a covered text is not seen through the ink of its replacement."""
+    """Separate the texts that overlap, so that a covered text is not seen through the ink of its replacement."""
     taken = np.zeros(shape, np.uint8)
     layers: list[list[int]] = [[] for _ in range(_LAYERS)]
     for source, (rows, columns) in windows.items():

@@ -1,14 +1,10 @@
-"""Draws charts and writes reports.
+"""Draws charts, and prepares the parts of a report, which ../html/ and ../word/ write.
 
-declarations  %chart and %report
-plot          checks the rows, and turns them into labels and series of numbers
-drawing       draws a plot as a PNG, with matplotlib (the `charts` extra)
-fonts         finds the installed fonts that have a chart's letters
-parts         turns a report's list into text, tables and pictures
-prose         parses Markdown, and keeps what is unsafe in it as text
-page          writes the parts as one HTML page
-word          writes the parts as a Word file
-word_xml      the XML of Word's runs, paragraphs and tables
+plot     checks the rows, and turns them into labels and series of numbers
+drawing  draws a plot as a PNG, with matplotlib (the `charts` extra)
+fonts    finds the installed fonts that have a chart's letters
+parts    turns a report's list into text, tables and pictures
+prose    parses Markdown, and keeps what is unsafe in it as text
 
 Invariants:
 - Data stays text: a cell is never Markdown, HTML is never markup, and a $ in a chart is never mathematics.

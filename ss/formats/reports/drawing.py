@@ -162,7 +162,7 @@ class _Drawing:
         lines = _wrapped(text[:1000], _LABEL_WIDTH)
         if len(lines) > _LABEL_LINES:
             self.cut[text] = None
-        return "\n".join(lines[:_LABEL_LINES]) + "…" * (len(lines) > _LABEL_LINES)
+        return "\n".join(lines[:_LABEL_LINES]) + ("…" if len(lines) > _LABEL_LINES else "")
 
 
 def _wrapped(text: str, width: int) -> list[str]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import pairwise, zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from docx.image.image import Image
 from markdown_it.token import Token
 
-from ss.formats.contents import attached, decoded
+from ss.formats.attachments import attached, decoded
 from ss.formats.reports.prose import cleaned, plain_text, tokens_of
 from ss.formats.tables import display
-from ss.formats.tables.writer import grid_of
+from ss.formats.tables.grids import grid_of
 from ss.lang import values
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
@@ -39,7 +40,8 @@ class Picture(NamedTuple):
 Part = Prose | Table | Picture
 
 
-def parts_of(given: Value) -> list[Part]:
+def title_and_parts(path: Path, given: Value) -> tuple[str, list[Part]]:
+    """The title is the first heading, or else the file's name."""
     values.check_size(given)
     items = given if isinstance(given, list) and not _is_table(given) else [given]
     if not items:
@@ -52,13 +54,9 @@ def parts_of(given: Value) -> list[Part]:
         except Problem as problem:
             found = problem.diagnostic
             raise type(problem)(f"Part {number} of the report: {found.title}", found.hint) from None
-    return parts
-
-
-def title_of(parts: list[Part]) -> str:
-    """The first heading, if there is one."""
     tokens = (token for part in parts if isinstance(part, Prose) for token in part.tokens)
-    return next((cleaned(plain_text(text)) for token, text in pairwise(tokens) if token.type == "heading_open"), "")
+    heading = next((plain_text(text) for token, text in pairwise(tokens) if token.type == "heading_open"), "")
+    return cleaned(heading) or cleaned(path.stem), parts
 
 
 def _is_rows(value: Any) -> bool:

@@ -84,7 +84,7 @@ def _dates(labels: list[str]) -> list[datetime.datetime]:
     if not all(map(_DATE.fullmatch, labels)):
         return []
     try:
-        dates = [datetime.datetime.fromisoformat(each + "-01" * (len(each) == 7)) for each in labels]
+        dates = [datetime.datetime.fromisoformat(f"{each}-01" if len(each) == 7 else each) for each in labels]
     except ValueError:
         return []
     zone = dates[0].tzinfo or datetime.UTC  # the axis tells the time as the first row does

@@ -1,14 +1,14 @@
-"""Sets recognised pieces in reading order. It makes them as regular as a PDF's words, and uses that reader's rules."""
+"""Sets recognised pieces in reading order. It makes them as regular as a PDF's words, which ../layout/ expects."""
 
 import math
 from itertools import pairwise
 from statistics import median
 
-from ss.formats.pdf import columns, lines, tables
-from ss.formats.pdf.words import Word
+from ss.formats.layout import columns, lines, tables
+from ss.formats.layout.words import Word
 from ss.formats.scans.engine import Piece
 
-_EM = 10  # the usual letters are scaled to this size, for which the PDF reader's distances are made
+_EM = 10  # the usual letters are scaled to this size, for which the layout's distances are made
 _BOX = 1.25  # the height of a piece's box, in ems
 
 

@@ -22,7 +22,7 @@ PAGES = 500
 _KEPT_PAGES = 2_000
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF")
 _recognised: dict[tuple[bytes, int], str] = {}  # by the file's digest and the page, oldest first
-_TURN = threading.Lock()
+_LOCK = threading.Lock()
 
 
 class NoEngine(Problem):
@@ -36,11 +36,6 @@ def is_installed() -> bool:
 def not_installed(title: str) -> NoEngine:
     missing = needs_extra("ocr", "reading a scan").diagnostic
     return NoEngine(f"{title} {missing.title}", missing.hint)
-
-
-def picture_text(path: Path) -> str:
-    found = pages(path)
-    return "\n\n".join(text or f"[Page {n} has no text that could be recognised.]" for n, text in enumerate(found, 1))
 
 
 def pages(path: Path) -> list[str]:
@@ -70,7 +65,7 @@ def recognise(path: Path, data: bytes, wanted: list[int], draw: Callable[[int], 
         raise Problem(f"{path} has more than the limit of {PAGES} scanned pages.", "Split it into smaller files.")
     digest, found = hashlib.sha256(data).digest(), []
     for index in wanted:
-        with _TURN:
+        with _LOCK:
             if (digest, index) not in _recognised:
                 _recognised[digest, index] = _text(path, draw(index))
             found.append(_recognised[digest, index])

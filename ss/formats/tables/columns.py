@@ -8,21 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ss.formats.tables.grids import Cell, Row, filled
-from ss.lang import values
+from ss.lang import money, values
 from ss.lang.diagnostics import Problem
 
-_GROUPS = " \u00a0\u202f'’"
-_NUMBERS = {
-    mark: re.compile(
-        rf"-?(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:[{group}{_GROUPS}][0-9]{{3}})+)"
-        rf"(?:[{mark}][0-9]{{1,30}}(?:[eE][-+][0-9]{{1,2}})?|[eE][-+][0-9]{{1,2}})?"
-    )
-    for mark, group in (".,", ",.")
-}
-_DIGITS = {mark: str.maketrans(mark, ".", group + _GROUPS) for mark, group in (".,", ",.")}
-_OWED = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")  # as accounts write it; a bare (1) may be a footnote
 _DATE = re.compile(r"(\d{4}|\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
-_PLAIN_COLUMN = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9][0-9]?)?\n)++")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -30,13 +19,8 @@ def number(cell: Cell, mark: str) -> Cell | None:
     """Parse a cell as a number with `mark` as its decimal mark. None if it is not one."""
     if not isinstance(cell, str):
         return None if isinstance(cell, bool) else cell
-    text = cell.strip().replace("−", "-")
-    if text.endswith((")", "-")) and (owed := _OWED.fullmatch(text)):
-        text = f"-{owed[1] or owed[2]}"
-    found = _NUMBERS[mark].fullmatch(text)
-    if not found or len(found[1].translate(_DIGITS[mark])) > 15:  # a longer one is an id
-        return None
-    return values.as_number(found[0].translate(_DIGITS[mark]))
+    digits = money.cell_digits(cell, mark)
+    return None if digits is None else values.as_number(digits)
 
 
 def _date(cell: Cell, order: str) -> Cell | None:
@@ -72,7 +56,7 @@ def _plain_numbers(cells: list[Any], marks: list[str]) -> dict[str, list[Cell]]:
     if (
         "." not in marks
         or set(map(type, cells)) != {str}
-        or not _PLAIN_COLUMN.fullmatch(text := "\n".join([*cells, ""]))
+        or not money.PLAIN_LINES.fullmatch(text := "\n".join([*cells, ""]))
     ):
         return {}
     if text.count("\n") > len(cells):
@@ -83,7 +67,7 @@ def _plain_numbers(cells: list[Any], marks: list[str]) -> dict[str, list[Cell]]:
 
 
 def is_number(cell: Cell) -> bool:
-    return any(number(cell, mark) is not None for mark in _NUMBERS)
+    return any(number(cell, mark) is not None for mark in ".,")
 
 
 def is_value(cell: Cell) -> bool:

@@ -1,22 +1,16 @@
-"""A CSV or TSV file becomes its rows of cells, each with its line number. Empty rows are left out."""
+"""A table as rows of cells. A row that was read has its line number, and empty ones are left out."""
 
-import csv
-import io
-import re
-from collections import Counter
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from ss.formats.tables.writer import unguarded
-from ss.lang import limits
+from ss.lang import values
 from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
 
 Cell: TypeAlias = str | int | float | bool
 Row: TypeAlias = tuple[int, list[Cell]]
 
 CELLS = 5_000_000
-_SAMPLE = 200_000
 
 
 def filled(cell: Cell) -> bool:
@@ -29,44 +23,42 @@ def check_cells(path: Path, count: int) -> None:
         raise Problem(f"{path} has more than the limit of {CELLS:,} cells.", "Split it into smaller files.")
 
 
-def separator_of(path: Path, text: str) -> str:
-    """Detect a file's separator: the declared one, a tab for .tsv, or the one that cuts most rows to one width."""
-    if declared := re.match(r"sep=(.)\r?\n", text):
-        return declared[1]
-    if path.suffix.lower() == ".tsv":
-        return "\t"
-
-    def fit(separator: str) -> tuple[int, int]:
-        rows = csv.reader(io.StringIO(text[:_SAMPLE], newline=""), delimiter=separator, skipinitialspace=True)
-        widths = Counter(len(row) for row in islice(filter(None, rows), 200))
-        count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
-        return (count, width) if widths.total() - widths[1] >= min(widths[1], 5) else (0, 0)
-
-    csv.field_size_limit(limits.TEXT_LENGTH)
-    best = max("\t;,|", key=fit)
-    return best if fit(best)[0] else ","
+def grid_of(data: Value) -> list[list[Value]]:
+    """Lay a value out as rows of cells. Records, and a list of plain items, get a header row."""
+    values.check_size(data)
+    rows = [data] if isinstance(data, dict) else values.to_list(data)
+    records = [row for row in rows if isinstance(row, dict)]
+    if rows and not any(isinstance(row, (dict, list)) for row in rows):
+        return [["item"], *([row] for row in rows)]  # with no header, the first item would be read as one
+    if not records:
+        return [row if isinstance(row, list) else [row] for row in rows]
+    if len(records) < len(rows):
+        raise Problem("Some of these rows are records and some are not.", 'Make each a record, as in {"name": $name}.')
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    return [list(columns), *([record.get(name) for name in columns] for record in records)]
 
 
-def delimited_rows(path: Path, text: str, separator: str, only_first: int = 0) -> list[Row]:
-    """Parse CSV or TSV text. With `only_first`, take that many rows of a text that may be cut off inside a cell."""
-    csv.field_size_limit(limits.TEXT_LENGTH)
-    first = text[:_SAMPLE].lstrip().partition("\n")[0]
-    spaced = first.count(separator) == first.count(separator + " ") > 0  # typed by hand, as in `a, b, c`
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=not only_first
-    )
-    rows: list[tuple[int, Any]] = []
-    line, count, declares, guarded = 1, 0, first.strip("\r") == f"sep={separator}", "'" in text
-    try:
-        for cells in reader:
-            if (count := count + len(cells)) > CELLS:
-                check_cells(path, count)
-            if cells and (cells[0].strip() or "".join(cells).strip()) and not (declares and line == 1):
-                rows.append((line, [*map(unguarded, cells)] if guarded and "'" in "".join(cells) else cells))
-                if len(rows) == only_first:
-                    break
-            line = reader.line_num + 1
-    except csv.Error:
-        hint = 'End the cell with a ", and write a quote inside it as "".'
-        raise Problem(f"Line {line} of {path} has a quote that is not closed at the end of its cell.", hint) from None
-    return rows
+class Options(NamedTuple):
+    """The arguments of %read_table. One that was left out is empty or 0."""
+
+    sheet: str
+    header: int
+    separator: str
+    decimal: str
+    dates: str
+    as_text: list[str]
+    totals: str
+    merged: str
+    encoding: str
+
+    def check(self) -> None:
+        if (
+            self.decimal not in ("", ".", ",")
+            or self.dates not in ("", "dmy", "mdy")
+            or len(self.separator) > 1
+            or self.separator in ('"', "\n")
+        ):
+            hint = 'decimal is "." or ",", dates is "dmy" or "mdy", and separator is one character, such as ";".'
+            raise Problem("%read_table does not know this value for decimal, dates or separator.", hint)
+        if self.merged not in ("", "once", "repeat"):
+            raise Problem(f'%read_table does not know merged="{self.merged}".', 'Use merged="once" or merged="repeat".')

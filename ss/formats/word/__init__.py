@@ -1,8 +1,46 @@
-"""The text of a Word file, as a reader sees it with tracked changes accepted. docs/word.md lists what is kept.
+"""Word files. The text is as a reader sees it with tracked changes accepted; docs/word.md lists what is kept.
 
 reader   puts the parts in order, and marks in place what cannot be read
 package  finds the parts of the file
 story    paragraphs, runs and tables, with `math` for equations and `forms` for form answers
-styles   how a run looks, and its symbols
+styles   how a run looks, with `symbols` for fonts such as Wingdings
 numbers  automatic list numbers
+report   a report as a Word file, with `report_xml` for its runs, paragraphs and tables
 """
+
+from pathlib import Path
+
+from ss.formats.base import Binary, Document, Format
+from ss.lang.values import Value
+
+
+class Word(Format):
+    """Templates, and documents with macros."""
+
+    endings: tuple[str, ...] = (".docm", ".dotx", ".dotm")
+    name = "a Word document"
+    has_encoding = False
+    is_searched = may_hold_png = True
+
+    def text(self, path: Path, encoding: str, attachments: bool) -> str:
+        from ss.formats.word.reader import pages
+
+        return "".join(pages(path))
+
+    def pages(self, path: Path) -> Document:
+        from ss.formats.word import reader
+
+        pages = list(enumerate(reader.pages(path), 1))
+        gaps = [f"Page {n} of {path} has a part that was not read." for n, text in pages if reader.has_gap(text)]
+        return Document([*pages], gaps)
+
+
+class Docx(Binary, Word):
+    endings = (".docx",)
+    may_hold_csv = may_hold_png = False
+    preview = "word"
+
+    def report(self, path: Path, given: Value) -> bytes:
+        from ss.formats.word.report import document_bytes
+
+        return document_bytes(path, given)

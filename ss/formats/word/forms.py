@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, SubElement
 
 from ss.formats.word.package import is_on, value, whole
-from ss.formats.word.styles import symbol
+from ss.formats.word.symbols import symbol
 
 _BOXES = {True: "☒", False: "☐"}
 _SHOWN = ("t", "sym", "tab", "br", "answer", "m_t")
@@ -18,7 +18,7 @@ class _Field:
     result: list[Element] | None = None
 
 
-def settle(root: Element) -> None:
+def resolve_fields(root: Element) -> None:
     """Answers become `answer` elements, and what is not shown is emptied."""
     for control in list(root.iter("sdt")):
         _control(control)

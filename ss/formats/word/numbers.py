@@ -6,7 +6,8 @@ from string import ascii_lowercase
 from xml.etree.ElementTree import Element
 
 from ss.formats.word.package import is_on, value, whole
-from ss.formats.word.styles import Properties, Styles, in_font, properties
+from ss.formats.word.styles import Properties, Styles, properties
+from ss.formats.word.symbols import in_font
 
 _LARGEST = 4_000  # past this, letters and Roman numerals grow too long, and digits are used
 _LABEL_LENGTH = 255  # Word's own limit for the pattern of a number

@@ -29,10 +29,6 @@ _NOT_READ = {
 _PICTURE = re.compile(r"\[Picture(: [^\]]*)?\]")
 
 
-def word_text(path: Path) -> str:
-    return "".join(pages(path))
-
-
 def has_gap(text: str) -> bool:
     """Whether some text holds a mark for a part that was not read."""
     return bool(re.search(r"\[[^\[\]\n]{0,200}(was not read|could not be read)", text))
@@ -90,7 +86,7 @@ class _Document:
         for section, following in pairwise(self._sections):
             if value(following, "type") not in ("continuous", "nextColumn"):
                 section.set("endsPage", "")
-        forms.settle(self._root)
+        forms.resolve_fields(self._root)
         return self._text(self._package.main, self._root)
 
     def margins(self, kind: str) -> list[str]:
@@ -107,7 +103,7 @@ class _Document:
         texts = []
         for name in dict.fromkeys(names):
             try:
-                forms.settle(root := package.xml(name))
+                forms.resolve_fields(root := package.xml(name))
                 texts.append(self._text(name, root).translate(NO_PAGES).strip("\n "))
             except Unreadable:
                 texts.append(f"[A {kind} is damaged, and was not read.]")
@@ -120,7 +116,7 @@ class _Document:
             if not (wanted := {key: label for (found, key), label in self._noted.items() if found == kind}):
                 continue
             try:
-                forms.settle(root := self._package.xml(name))
+                forms.resolve_fields(root := self._package.xml(name))
             except Unreadable:
                 root = Element("")
             texts = {note.get("id"): note for note in root}

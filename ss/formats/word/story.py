@@ -10,7 +10,8 @@ from ss.formats.html import marks
 from ss.formats.word.math import Equation
 from ss.formats.word.numbers import Numbering
 from ss.formats.word.package import is_true, value, whole
-from ss.formats.word.styles import Look, Styles, in_font, properties, symbol
+from ss.formats.word.styles import Look, Styles, properties
+from ss.formats.word.symbols import in_font, symbol
 from ss.lang import limits, values
 
 # XML cannot hold these two. The second starts a page only if the present one has text.
@@ -57,7 +58,8 @@ class Story:
         self._has_label = runs_on and bool(label or self._has_label)
         on_top = text.startswith(PAGE_TOP) or is_true(settings.get("pageBreakBefore", "0"))
         ending = PAGE_TOP if paragraph.find("pPr/sectPr[@endsPage]") is not None else ""
-        return PAGE_TOP * on_top + label + text.removeprefix(PAGE_TOP) + ("" if runs_on else "\n") + ending
+        start = PAGE_TOP if on_top else ""
+        return start + label + text.removeprefix(PAGE_TOP) + ("" if runs_on else "\n") + ending
 
     def _look(self, direct: Element | None) -> Look:
         return self._styles.look(direct, self._style, self._table_style)

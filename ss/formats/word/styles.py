@@ -1,6 +1,5 @@
-"""The formatting that changes what Word text means, from the defaults, styles and direct settings, and symbol fonts."""
+"""The formatting that changes what Word text means, from the defaults, styles and direct settings."""
 
-import re
 from functools import cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -12,11 +11,6 @@ Properties = dict[str, str]
 _BASES = 100  # ends a circle of styles that are based on each other
 _TOGGLES = ("vanish", "strike")  # set by two kinds of style at once, these cancel out
 _SHIFTS = {"superscript": "sup", "subscript": "sub"}
-_SYMBOL_FONT = re.compile(
-    r"(?i)symbol|wingdings( [23])?|webdings|mt extra|marlett|(itc )?zapf ?dingbats|monotype sorts"
-)
-_FONT_CODES = re.compile("[\uf020-\uf0ff]")  # Word's stand-ins for the codes of a symbol font
-_FAMILIAR = str.maketrans("μ🗶🗴🗹🗷🗵⌧🞎🞏❑❒◻□", "µ✗✗☑☒☒☒☐☐☐☐☐☐")
 
 
 class Look(NamedTuple):
@@ -73,25 +67,3 @@ def properties(element: Element | None) -> Properties:
         elif font := child.get("asciiTheme") or child.get("ascii") or child.get("hAnsi"):
             found[child.tag] = font
     return found
-
-
-def in_font(font: str, text: str) -> str:
-    """Text as its font shows it: in Symbol, an m is a µ."""
-    if _SYMBOL_FONT.fullmatch(font):
-        return "".join(symbol(font, ord(letter)) for letter in text)
-    return _FONT_CODES.sub(lambda found: symbol(font, ord(found[0])), text)
-
-
-def symbol(font: str, code: int) -> str:
-    """The character for a font's code, or a mark that names both."""
-    place = code - 0xF000 if 0xF000 <= code <= 0xF0FF else code
-    if place in (0x9, 0x20, 0xA0):
-        return chr(place)
-    if place <= 0xFF and _SYMBOL_FONT.fullmatch(font):
-        from mammoth.docx.dingbats import dingbats  # type: ignore[import-untyped]
-
-        if known := dingbats.get((font.title(), place)):
-            return chr(known).translate(_FAMILIAR)
-    elif code <= 0x10FFFF and (chr(code).isprintable() or chr(code).isspace()) and code > 0x20:
-        return chr(code)
-    return f"[symbol {code:04X} of the font {font or 'in use'}]"

@@ -1,12 +1,16 @@
 """The standard tools for reading documents."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ss.host.console import Console
 from ss.lang import access
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import FilePath
 from ss.lang.values import Number, Value
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.files.folder import Files
+from ss.stdlib.memory.base import Embedder
+from ss.stdlib.registry import Toolbox, tool
 
 if TYPE_CHECKING:
     from ss.stdlib.documents.passages.library import Library
@@ -15,6 +19,9 @@ _MOST_PASSAGES = 1_000
 
 
 class DocumentTools(Toolbox):
+    files: Files
+    console: Console
+    get_embedder: Callable[[], Embedder]
     _library: "Library | None" = None
 
     async def aclose(self) -> None:
@@ -32,23 +39,6 @@ class DocumentTools(Toolbox):
         Its name may end with .txt, .md, .json, .pdf, .docx, .eml or .png.
         """
         return self.files.read(path, encoding, attachments)
-
-    @tool(
-        access.READS_FILE,
-        gives="the mail in the file {path}",
-        fields=dict.fromkeys(("from", "to", "subject", "date", "text"), {"type": "string"})  # noqa: RUF024
-        | {"attachments": {"type": "array"}},
-        example=(
-            '%write note.eml "From: ada@example.com\\nSubject: Tea\\n\\nTwo boxes, please."\n'
-            "$mail = %read_mail note.eml\n"
-            "%print $mail.subject  # prints: Tea"
-        ),
-    )
-    def read_mail(self, path: FilePath) -> dict[str, Value]:
-        """An .eml file as {from, to, subject, date, text, attachments}."""
-        from ss.formats.mail.reader import mail_record
-
-        return mail_record(self.files.source(path))
 
     @tool(
         access.READS_FILE,

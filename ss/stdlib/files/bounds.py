@@ -75,9 +75,9 @@ class Bounds:
                 pattern = any(sign in os.path.basename(value) for sign in "*?")
                 real = self.resolve(os.path.dirname(value) if pattern else value)
                 # A lone "/" is more likely a separator, and a downloaded sample may be a link to a file of keys.
-                lured = self._private_place(real) and not any(map(_is_hidden, Path(value).parts))
-                lured = lured and real != Path(os.path.abspath(self.folder / os.path.expanduser(value)))
-                if real != real.parent and not lured and not self._root(real, self._readable):
+                hidden_link = self._private_place(real) and not any(map(_is_hidden, Path(value).parts))
+                hidden_link = hidden_link and real != Path(os.path.abspath(self.folder / os.path.expanduser(value)))
+                if real != real.parent and not hidden_link and not self._root(real, self._readable):
                     self._readable.add(real)
                     self.named.append(real)
 

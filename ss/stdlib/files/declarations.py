@@ -3,11 +3,14 @@
 from ss.lang import access
 from ss.lang.effects import FilePath
 from ss.lang.values import Value
+from ss.stdlib.files.folder import Files
 from ss.stdlib.files.transfer import Transfer
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.registry import Toolbox, tool
 
 
 class FileTools(Toolbox):
+    files: Files
+
     @tool(access.FINDS_FILES, gives="whether {path} exists", example="%print (%exists absent.txt)  # prints: false")
     def exists(self, path: FilePath) -> bool:
         """Whether a file or folder exists."""

@@ -11,7 +11,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
-from ss.formats.contents import check_addable, check_replaceable, contents_of, entry_after
+from ss.formats.appending import entry_after
+from ss.formats.catalog import format_of
 from ss.host import atomic, disk
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
@@ -62,7 +63,7 @@ class Files:
 
     @contextmanager
     def following(self, versions: Versions) -> Iterator[None]:
-        """Inside the block, reads and writes are those of the run that owns `versions`, and not a look ahead."""
+        """Inside the block, reads and writes are those of the run that owns `versions`, and not the scout's."""
         self._versions = versions
         try:
             yield
@@ -78,9 +79,8 @@ class Files:
         return str(real.relative_to(self.bounds.folder) if real.is_relative_to(self.bounds.folder) else real)
 
     def read(self, path: str, encoding: str = "", attachments: bool = False) -> str:
-        from ss.formats.text import document_text
-
-        return document_text(self.source(path), encoding, attachments)
+        source = self.source(path)
+        return format_of(source).read(source, encoding, attachments)
 
     def exists(self, path: str) -> bool:
         try:
@@ -121,11 +121,13 @@ class Files:
 
     def write(self, path: str, data: Value, replace: bool = False) -> None:
         def make() -> bytes:
-            contents = contents_of(Path(path), data)
+            contents = format_of(path).write(Path(path), data)
             if not replace:
                 real = self.target(path)
                 in_use = real in self.changed or bool(self._versions and real in self._versions.known)
-                check_replaceable(path, self.locate(path), contents, in_use)
+                if lost := format_of(path).losses(self.locate(path), contents, in_use):
+                    hint = "Write to another name. Or, if that may be lost, use %write with replace=true."
+                    raise Problem(f"Writing {path} would destroy {', '.join(lost)}.", hint)
             return contents
 
         self.save(path, make)
@@ -162,7 +164,7 @@ class Files:
                 source.unlink()
 
     def append(self, path: str, data: Value) -> None:
-        check_addable(path, data)
+        format_of(path).check_append(path, data)
         try:
             target = self.prepared(self.target(path), whole=True)
             if not target.exists():
@@ -200,7 +202,7 @@ class Files:
         return target
 
     def close(self) -> None:
-        """Delete whatever was kept aside."""
+        """Delete a dry run's temporary files."""
 
     def end_of(self, path: str) -> int:
         """A file's size in bytes, or 0 if that cannot be found."""

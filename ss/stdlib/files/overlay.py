@@ -22,7 +22,7 @@ class FilesAside(Files):
         super().__init__(folder, bounds)
         self._scratch = tempfile.TemporaryDirectory(prefix="strusky-dry-")
         self.scratch = Path(os.path.realpath(self._scratch.name))
-        self._moved: dict[Path, Path] = {}  # each file that would be gone, and where it would be, aside
+        self._moved: dict[Path, Path] = {}  # each file that would be gone, and its new place in the temporary folder
         self._writes = Counter[Path]()
         self._came_from: dict[Path, Path] = {}
 
@@ -32,7 +32,7 @@ class FilesAside(Files):
 
     def locate(self, path: str) -> Path:
         place = super().locate(path)
-        if ".." in place.parts and "\0" not in path:  # the folder that it climbs out of may be one that is aside
+        if ".." in place.parts and "\0" not in path:  # the folder that it climbs out of may be a temporary one
             before = Path(*place.parts[: place.parts.index("..")])
             if not (os.path.isdir(before) or os.path.isdir(self._aside(before))):
                 return place

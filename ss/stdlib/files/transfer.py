@@ -67,7 +67,7 @@ class Transfer:
 
     def mark(self) -> int:
         """Which of the two files are there, for `was_made`."""
-        return _HAD_SOURCE * self._has(self._source) + _HAD_TARGET * self._has(self.to)
+        return (_HAD_SOURCE if self._has(self._source) else 0) | (_HAD_TARGET if self._has(self.to) else 0)
 
     def _has(self, path: str) -> bool:
         return os.path.isfile(self._files.locate(path))

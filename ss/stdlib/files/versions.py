@@ -36,7 +36,7 @@ def digest(running: Any) -> str:
 
 
 def stamp(file: Path) -> tuple[int, ...] | None:
-    """Something that changes whenever the file does."""
+    """The file's inode, size and times, which change whenever it does."""
     try:
         found = file.stat()
     except (FileNotFoundError, NotADirectoryError):
@@ -69,7 +69,7 @@ class Versions:
 
     @contextmanager
     def changing(self, file: Path, after: Callable[[Any], Any]) -> Iterator[None]:
-        """Follow the run's own change. `after` gives the new running hash from the old. An edited file stays so."""
+        """Track the run's own change, unless the file was edited. `after` gives the new running hash from the old."""
         if file not in self.known or digest(now := self._hash(file)) not in (*self.known[file], ABSENT):
             yield
             return

@@ -5,7 +5,7 @@ base          the protocols: MemoryStore, and the Embedder that the standard sto
 store         the standard store, and its three search modes
 database      its SQLite file, one for each working folder: path, schema and migrations
 vectors       its embeddings: made when first needed, saved, and compared with a query
-given         wraps a store that a Python caller supplies
+custom_store  wraps a store that a Python caller supplies
 
 Invariants:
 - Nothing here imports a model. runtime/performer.py supplies the Embedder, and only a search by meaning uses it.

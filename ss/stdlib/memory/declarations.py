@@ -1,15 +1,18 @@
 """The standard tools for memory. They check their arguments, so that a store need not."""
 
 import hashlib
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ss.host.console import Console
 from ss.lang import access, values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.values import Number, Value
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.files.folder import Files
+from ss.stdlib.memory.base import Embedder, MemoryStore
+from ss.stdlib.registry import Toolbox, tool
 
 if TYPE_CHECKING:
-    from ss.stdlib.memory.base import MemoryStore
     from ss.stdlib.memory.store import SqliteMemory
 
 MODES = ("fts", "semantic", "rerank")
@@ -17,9 +20,13 @@ _MOST = 1_000_000
 
 
 class MemoryTools(Toolbox):
+    files: Files
+    console: Console
+    get_embedder: Callable[[], Embedder]  # a function, as making one imports numpy
+    store: MemoryStore | None  # None: the standard one
     _own_store: "SqliteMemory | None" = None
 
-    def _store(self) -> "MemoryStore":
+    def _store(self) -> MemoryStore:
         if self.store is not None:
             return self.store
         if self._own_store is None:

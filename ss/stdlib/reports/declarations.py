@@ -4,14 +4,20 @@ import base64
 from pathlib import Path
 from typing import Annotated
 
+from ss.formats.catalog import format_of
+from ss.host.console import Console
 from ss.lang import access
-from ss.lang.diagnostics import Problem, needs_extra
+from ss.lang.diagnostics import needs_extra
 from ss.lang.effects import FieldOf, FilePath
 from ss.lang.values import Value
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.files.folder import Files
+from ss.stdlib.registry import Toolbox, tool
 
 
 class ReportTools(Toolbox):
+    files: Files
+    console: Console
+
     @tool(
         access.DRAWS,
         gives="a chart of {y} against {x} in {rows}",
@@ -49,17 +55,5 @@ class ReportTools(Toolbox):
     )
     def report(self, path: FilePath, parts: Value, replace: bool = False) -> None:
         """Make a .docx or .html report from a list of texts, tables and pictures. Text is Markdown."""
-        self.files.save(path, lambda: _report_bytes(Path(path), parts))
 
-
-def _report_bytes(path: Path, parts: Value) -> bytes:
-    from ss.formats.reports import page, word
-    from ss.formats.reports.parts import parts_of, title_of
-    from ss.formats.reports.prose import cleaned
-
-    makers = {".docx": word.document_bytes, ".html": page.page_bytes, ".htm": page.page_bytes}
-    if not (make := makers.get(path.suffix.lower())):
-        hint = "End the name with .docx or .html. For a PDF, open that file and print it as one."
-        raise Problem(f"%report makes Word files and web pages, and {path} is neither.", hint)
-    ready = parts_of(parts)
-    return make(title_of(ready) or cleaned(path.stem), ready)
+        self.files.save(path, lambda: format_of(path).report(Path(path), parts))

@@ -1,8 +1,8 @@
-"""The tools for the console, the clock and commands.
+"""The tools for the console, waiting and commands.
 
-declarations  %print, %log, %alert, %ask, %wait, %today and %shell
+declarations  %print, %log, %alert, %ask, %review, %wait and %shell
 shell         runs the child process of %shell
-windows       finds a command through PATHEXT, and refuses what cmd.exe would interpret in a batch file's arguments
+review        the questions of %review
 
 Invariants:
 - %shell uses no shell: it takes a list of arguments, so a value never becomes two. The compiler splits a

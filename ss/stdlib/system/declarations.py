@@ -1,19 +1,22 @@
-"""The standard tools for the console, the clock and commands."""
+"""The standard tools for the console, waiting and commands."""
 
-from datetime import date
 from typing import Annotated
 
 import anyio
 
-from ss.host.console import RowToReview
+from ss.host.console import Console, RowToReview
 from ss.lang import access, limits, values
 from ss.lang.diagnostics import Fatal, Problem, counted, shorten
 from ss.lang.effects import FieldOf
 from ss.lang.values import Number, Value
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.files.folder import Files
+from ss.stdlib.registry import Toolbox, tool
 
 
 class SystemTools(Toolbox):
+    files: Files
+    console: Console
+
     @tool(access.SHOWS, does="show {value}", example='%print "Good morning"  # prints: Good morning')
     def print(self, value: Value) -> None:
         """Show a value on the screen (standard output)."""
@@ -70,11 +73,6 @@ class SystemTools(Toolbox):
         if not 0 <= seconds <= limits.WAIT_SECONDS:
             raise Problem(f"Cannot wait {seconds} seconds.", f"Give a number from 0 to {limits.WAIT_SECONDS:,}.")
         await anyio.sleep(seconds)
-
-    @tool(access.READS_CLOCK, gives="today's date", example='$date = %today\n%print "Today is $date"')
-    def today(self) -> str:
-        """Today's date, as in 2026-01-31."""
-        return date.today().isoformat()
 
     @tool(
         access.RUNS_COMMAND,

@@ -35,27 +35,26 @@ async def review(rows: list[Value], field: str, choices: Value, ask: Ask) -> lis
                 again=tries > 0,
             )
             said = await ask(harmless(("That is none of the possible answers.\n" if tries else "") + question), asked)
-            if (value := _meant(said.strip(), row[field], options)) is not ...:
+            if (value := _value_of(said.strip(), row[field], options)) is not ...:
                 reviewed.append(row | {field: value})
                 break
     return reviewed
 
 
 def _numbered(options: list[Value]) -> bool:
-    """Choices that are numbers themselves get none."""
+    """Whether to number the choices: not if any is a number itself."""
     return not any(values.as_number(each) is not None for each in options)
 
 
 def _offer(field: str, now: Value, options: list[Value]) -> str:
     numbered = _numbered(options)
     listed = "".join(f"\n  {f'{at}.' if numbered else '-'} {each}" for at, each in enumerate(options, 1))
-    how = "type the right one" + " or its number" * bool(options and numbered)
-    return (
-        f"Choices:{listed}\n" if options else ""
-    ) + f"{field} is {values.to_json(now)}. Press Enter to keep it, or {how}:"
+    how = "type the right one or its number" if options and numbered else "type the right one"
+    question = f"{field} is {values.to_json(now)}. Press Enter to keep it, or {how}:"
+    return f"Choices:{listed}\n{question}" if options else question
 
 
-def _meant(said: str, now: Value, options: list[Value]) -> object:
+def _value_of(said: str, now: Value, options: list[Value]) -> object:
     """The value that an answer stands for, or ... if it is none. A correction keeps the old value's kind."""
     if not said:
         return now

@@ -1,12 +1,17 @@
 """The standard tool for reading tables."""
 
+from ss.formats.catalog import format_of
+from ss.formats.tables.grids import Options
 from ss.lang import access, values
 from ss.lang.effects import FilePath
 from ss.lang.values import Number, Value
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.files.folder import Files
+from ss.stdlib.registry import Toolbox, tool
 
 
 class TableTools(Toolbox):
+    files: Files
+
     @tool(
         access.READS_FILE,
         gives="the rows of the table {path}",
@@ -30,8 +35,9 @@ class TableTools(Toolbox):
         encoding: str = "",
     ) -> list[Value]:
         """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv or .xlsx."""
-        from ss.formats.tables.reader import Options, read_table
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
         options = Options(sheet, values.to_whole(header), separator, decimal, dates, as_text, totals, merged, encoding)
-        return read_table(self.files.source(path), options)
+        source = self.files.source(path)
+        options.check()
+        return format_of(source).table(source, options)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Annotated, Any, TypeAlias
 
-from ss.lang import values
+from ss.lang import access, values
 from ss.lang.amounts import cells_of, field_names, in_row, numbers_of, total
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import FieldOf
@@ -90,6 +90,7 @@ def _periods(dates: list[Any], period: str) -> list[Any]:
 
 
 @tool(
+    access.COSTLY,
     gives="{left} matched with {right} by {on}",
     example=(
         '$bills = [{"name": "Ames & Co", "due": 40}, {"name": "Birch", "due": 15}]\n'
@@ -97,7 +98,6 @@ def _periods(dates: list[Any], period: str) -> list[Any]:
         '%print $found.left_only  # prints: [{"name": "Birch", "due": 15}]'
     ),
     fields=dict.fromkeys(("matched", "left_only", "right_only", "doubtful"), _LIST),
-    costly=True,
 )
 def match(
     left: list[Value],

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -79,7 +80,7 @@ def _initials(name: _Name) -> str:
 
 def _shortlists(ours: list[_Name], theirs: list[_Name]) -> Iterator[list[_Name]]:
     if len(theirs) <= _FEW:
-        yield from [theirs] * len(ours)
+        yield from repeat(theirs, len(ours))
         return
     import numpy
     from rapidfuzz import fuzz, process
@@ -134,7 +135,7 @@ def likeness(one: _Name, other: _Name) -> float:
 
 
 def _difference(one: str, other: str, alone: bool) -> float:
-    """`alone` says that no other word of the name bears this one out."""
+    """`alone` says that no other word of the name confirms this match."""
     short, long = (one, other) if len(one) <= len(other) else (other, one)
     if short == long:
         return 0

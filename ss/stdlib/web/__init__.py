@@ -6,9 +6,7 @@ download      guarded HTTP requests, and a GET with its redirects; `failures` wo
 posting       one POST, and what its errors say about the data
 sites         the config's headers for an origin, and hiding their secrets in what comes back
 addresses     parses and redacts URLs, and refuses local ones (the SSRF guard)
-pages         turns a download into a value, with `page_text` for a page's main text
-page_tables   makes a page's tables plain grids first
-marks         how plain text shows raised, lowered and struck text, and nested cells; the Word reader uses it too
+pages         turns a download into a value, with ss/formats/html/ for a page's main text
 links         extracts a page's links and a feed's entries
 search        searches through SearXNG, or through ddgs if none is configured
 

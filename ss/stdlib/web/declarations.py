@@ -5,15 +5,21 @@ from typing import TYPE_CHECKING
 
 import anyio
 
+from ss.host.config import Config
+from ss.host.console import Console
 from ss.lang import access, values
 from ss.lang.values import Number, Value
-from ss.stdlib.toolbox import Toolbox, tool
+from ss.stdlib.registry import Toolbox, tool
 
 if TYPE_CHECKING:
     from ss.stdlib.web.client import Web
 
 
 class WebTools(Toolbox):
+    console: Console
+    config: Config
+    allow_local: bool
+
     @cached_property
     def web(self) -> "Web":
         from ss.stdlib.web.client import Web

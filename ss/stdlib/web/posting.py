@@ -38,7 +38,7 @@ class Post:
     def __init__(self, downloader: Downloader, sites: Sites, warn: Callable[[Diagnostic], None]) -> None:
         self._downloader, self._sites, self._warn = downloader, sites, warn
         self._address = ""
-        self._left = False  # some of the request may have left this computer
+        self._may_have_sent = False  # some of the request may have left this computer
         self._answer: httpx2.Response | None = None  # the last one, whose body may yet fail to come
 
     async def send(self, address: str, data: Value) -> Value:
@@ -64,7 +64,7 @@ class Post:
             raise self._not_accepted(answer, self._reason(page) if isinstance(page, Download) else "")
         assert isinstance(page, Problem)
         title, hint = page.diagnostic.title, page.diagnostic.hint
-        if self._left:
+        if self._may_have_sent:
             raise type(page)(f"{title} {_MAY_HAVE_ARRIVED}", _CHECK_FIRST)
         raise type(page)(f"{title} {_NOT_SENT}", hint)
 
@@ -83,22 +83,22 @@ class Post:
 
     def _watch(self, event: str, info: dict[str, Any]) -> None:
         if event.endswith(".send_request_headers.started") and info["request"].method == b"POST":  # not a CONNECT
-            self._left = True
+            self._may_have_sent = True
 
     async def _reply(self, name: str, page: Download | Problem) -> Value:
         """The reply as %fetch would give it. If that fails it is text or null, as an error would invite a repeat."""
         if isinstance(page, Problem):
-            return self._instead(None, name, page)
+            return self._fallback(None, name, page)
         if not page.body.strip():
             return ""
         try:
             value = await anyio.to_thread.run_sync(pages.to_value, page, abandon_on_cancel=True)
             values.check_size(value)
         except Problem as problem:
-            return self._instead(self._sites.hide(pages.decoded(page)) if pages.is_text(page) else None, name, problem)
+            return self._fallback(self._sites.hide(pages.decoded(page)) if pages.is_text(page) else None, name, problem)
         return self._sites.hidden(value)
 
-    def _instead(self, text: str | None, name: str, problem: Problem) -> Value:
+    def _fallback(self, text: str | None, name: str, problem: Problem) -> Value:
         title = f"{name} accepted the data, but its reply could not be read. {problem.diagnostic.title}"
         hint = f"Do not send it again. %post gives {'null' if text is None else 'the reply as plain text'} here."
         title = mask_address(self._sites.hide_in_message(title), self._address)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ss.formats import office
+from ss.formats.catalog import format_of
 from ss.host import disk
 from ss.host.console import Console
 from ss.lang.diagnostics import Diagnostic, Problem, counted
@@ -45,7 +47,8 @@ class _Index:
         self.remove(name)
         file = _File(stamp)
         try:
-            document = sources.document(place)
+            with office.reading(place, (file_format := format_of(place)).name):
+                document = file_format.pages(place)
         except Problem as problem:
             file.problem = Diagnostic(problem.diagnostic.title.replace(str(place), name), problem.diagnostic.hint)
         else:
@@ -110,10 +113,10 @@ class Library:
         found = list(sources.files_under(self._files, path))
         names = [each for each in found if isinstance(each, str)]
         left_out = [each.diagnostic for each in found if isinstance(each, Problem)]
-        if others := [name for name in names if not sources.is_document(name)]:
+        if others := [name for name in names if not format_of(name).is_searched]:
             more = f" and {len(others) - 10:,} more" if len(others) > 10 else ""
             left_out.append(Diagnostic(f"Of another kind: {', '.join(others[:10])}{more}.", _OTHER_KINDS))
-        return list(filter(sources.is_document, names)), left_out
+        return [name for name in names if format_of(name).is_searched], left_out
 
     def _refresh(self, index: _Index, names: list[str]) -> None:
         for name in index.files.keys() - names:

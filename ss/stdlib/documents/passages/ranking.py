@@ -31,7 +31,7 @@ class Ranking(SqliteMemory):
         """Gives an id for each text."""
         with self._database as database:
             insert = "INSERT INTO entries (text, tags) VALUES (?, '[]')"
-            return [database.execute(insert, [_whole(text)]).lastrowid or 0 for text in texts]
+            return [database.execute(insert, [_encodable(text)]).lastrowid or 0 for text in texts]
 
     def remove(self, ids: list[int]) -> None:
         with self._database as database:
@@ -41,7 +41,7 @@ class Ranking(SqliteMemory):
         """Ids and texts. The embedder is async and the scout's calls are not, so this waits for a loop of its own."""
         try:
             with start_blocking_portal() as portal:
-                _wait_for(search := portal.start_task_soon(self.query, _whole(question), "rerank", limit, []))
+                _wait_for(search := portal.start_task_soon(self.query, _encodable(question), "rerank", limit, []))
             found = search.result()
         except Fatal as error:  # %passages has no mode to offer
             hint = error.diagnostic.hint.partition(' mode="fts"')[0]
@@ -63,5 +63,5 @@ def _requests_to_stop() -> int:
     return 0
 
 
-def _whole(text: str) -> str:
+def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()  # SQLite refuses half of a \u pair

@@ -12,8 +12,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ss.formats.pdf.drawing import Box, Glyph
-
+Box = tuple[float, float, float, float]  # left, bottom, right, top
 SPACE = 0.13
 UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 _ACCENTS = dict(
@@ -25,6 +24,20 @@ _ACCENTS = dict(
 )
 _RAISED = dict(zip("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ", strict=True))
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+@dataclass(slots=True)
+class Glyph:
+    text: str
+    x: float
+    y: float
+    size: float
+    angle: int
+    ink: Box
+    room: Box  # as wide as the pen moves
+    source: int  # which text object, in the order of drawing
+    before: str  # " " after a drawn space, "+" if it goes straight on in the same object, or else ""
+    mapped: bool = True
 
 
 @dataclass(slots=True)
@@ -56,7 +69,7 @@ def words_by_angle(glyphs: list[Glyph]) -> dict[int, list[Word]]:
     """The words of each direction of writing."""
     _turn_vertical_writing(glyphs)
     pieces: dict[int, list[tuple[Glyph, Word]]] = defaultdict(list)
-    for glyph in _once(glyphs):
+    for glyph in _without_duplicates(glyphs):
         left, y, _, _ = turned((glyph.x, glyph.y) * 2, glyph.angle)
         start, _, right, _ = turned(glyph.room, glyph.angle)
         if glyph.angle % 90:  # a slanted glyph's upright box is too wide
@@ -79,7 +92,7 @@ def _turn_vertical_writing(glyphs: list[Glyph]) -> None:
                 glyph.angle, glyph.room = 270, (glyph.x, glyph.y - glyph.size, glyph.x + glyph.size, glyph.y)
 
 
-def _once(glyphs: list[Glyph]) -> list[Glyph]:
+def _without_duplicates(glyphs: list[Glyph]) -> list[Glyph]:
     """Leave out the second copy of a glyph that is drawn twice, as for a shadow or a bold look."""
     kept: list[Glyph] = []
     near: dict[tuple[str, int], list[Glyph]] = defaultdict(list)

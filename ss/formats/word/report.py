@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, takewhile
+from pathlib import Path
 from typing import Any
 
 import docx
@@ -14,10 +15,11 @@ from docx.oxml.shape import CT_Inline
 from docx.shared import Mm, Pt, RGBColor
 from markdown_it.token import Token
 
-from ss.formats.reports import word_xml as xml
-from ss.formats.reports.parts import Part, Picture, Prose, Table
+from ss.formats.reports.parts import Picture, Prose, Table, title_and_parts
 from ss.formats.reports.prose import plain_text
+from ss.formats.word import report_xml as xml
 from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
 
 _MOST_COLUMNS, _MOST_CELLS = 63, 250_000  # the first is Word's own
 _SHORT_SIDE, _LONG_SIDE, _MARGIN = 210, 297, 20  # A4, in millimetres
@@ -34,7 +36,8 @@ _LOOKS = {
 }
 
 
-def document_bytes(title: str, parts: list[Part]) -> bytes:
+def document_bytes(path: Path, given: Value) -> bytes:
+    title, parts = title_and_parts(path, given)
     tables = [[part.head, *part.rows] if part.head else part.rows for part in parts if isinstance(part, Table)]
     if (cells := sum(len(rows) * len(rows[0]) for rows in tables)) > _MOST_CELLS:
         problem = f"These tables have {cells:,} cells, and the limit for a Word file is {_MOST_CELLS:,}."
@@ -103,7 +106,7 @@ class _Writer:
     def rows(self, table: Table) -> None:
         texts = [table.head, *table.rows] if table.head else table.rows
         runs = (
-            [xml.run(text, "<w:b/>" * ((at if table.head else index) == 0)) for index, text in enumerate(row)]
+            [xml.run(text, "" if (at if table.head else index) else "<w:b/>") for index, text in enumerate(row)]
             for at, row in enumerate(texts)
         )
         self._table(texts, runs, ["right" if right else "left" for right in table.on_right], bool(table.head))
@@ -137,7 +140,7 @@ class _Writer:
                 )
             else:
                 style = style or ("Quote" if quotes else "Normal")
-                self._add(xml.paragraph(runs, style, f'<w:ind w:left="{indent}"/>' * bool(indent)))
+                self._add(xml.paragraph(runs, style, f'<w:ind w:left="{indent}"/>' if indent else ""))
             new_item = False
 
         for token in tokens:

@@ -4,10 +4,10 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median_low
 
-from ss.formats.pdf import lines as pdf_lines
-from ss.formats.pdf.lines import Cell, Line, Rules, step
-from ss.formats.pdf.spelling import backwards
-from ss.formats.pdf.words import UNSPACED
+from ss.formats.layout import lines as page_lines
+from ss.formats.layout.lines import Cell, Line, Rules, step
+from ss.formats.layout.spelling import is_right_to_left
+from ss.formats.layout.words import UNSPACED
 
 _GUTTERS_TRIED = 12
 
@@ -22,18 +22,18 @@ def regions(lines: list[Line], rules: Rules) -> list[list[Line]]:
         return _blocks(lines)
     _, x, start, end = max(found)
     sides = [_set_again(side, rules) for side in _sides(lines[start:end], -x)]
-    if backwards("".join(cell.text for line in lines[start:end] for cell in line)):
+    if is_right_to_left("".join(cell.text for line in lines[start:end] for cell in line)):
         sides.reverse()
     return [region for part in (lines[:start], *sides, lines[end:]) for region in regions(part, rules)]
 
 
 def _set_again(side: list[Line], rules: Rules) -> list[Line]:
-    """A column's lines, now that its neighbours no longer confuse them."""
-    return pdf_lines.lines([word for line in side for cell in line for word in cell.words], rules)
+    """Lay out a column's lines again, without the words of its neighbours."""
+    return page_lines.lines([word for line in side for cell in line for word in cell.words], rules)
 
 
 def _blocks(lines: list[Line]) -> list[list[Line]]:
-    """Part blocks that stand side by side with their lines out of step, as two addresses may."""
+    """Separate blocks that stand side by side with their lines out of step, as two addresses may."""
     breaks = [n for n, (a, b) in enumerate(pairwise(lines), 1) if step(a, b) > 0.9]
     found: list[list[Line]] = [[]]
     for start, end in pairwise([0, *breaks, len(lines)]):

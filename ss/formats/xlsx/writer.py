@@ -14,8 +14,8 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.properties import PageSetupProperties
 
 from ss.formats.tables import display
-from ss.formats.tables.losses import LONE_SHEET, seal_of
-from ss.formats.tables.writer import grid_of
+from ss.formats.tables.grids import grid_of
+from ss.formats.xlsx.losses import LONE_SHEET, seal_of
 from ss.lang import values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.values import Value

@@ -5,7 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from ss.formats.tables import columns, grids, markdown, writer
+from ss.formats.csv import markdown, parser, writer
+from ss.formats.tables import columns, grids
 from ss.lang import values
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
@@ -23,14 +24,14 @@ def rows_after(path: Path, start: str, data: Value) -> bytes:
     top = _TOP.match(start)
     separator, heads = _layout(path, top[0] if top else start)
     if isinstance(data, str) and not start.strip():
-        separator = grids.separator_of(path, data)
+        separator = parser.separator_of(path, data)
     items: list[Any] = data if isinstance(data, list) else [data]
     if isinstance(data, str):
         text = writer.guarded_lines(data.removesuffix("\n") + "\n", separator)
     elif not isinstance(data, (list, dict)):
         text = writer.delimited([items], separator)
     elif any(isinstance(item, dict) for item in items):
-        text = writer.delimited(_in_columns(path, heads, writer.grid_of(items)), separator)
+        text = writer.delimited(_in_columns(path, heads, grids.grid_of(items)), separator)
     else:
         text = writer.delimited(_by_position(path, heads, items), separator)
     return text.encode("utf-8", "backslashreplace") if start else writer.for_excel(text)
@@ -42,10 +43,10 @@ def _layout(path: Path, start: str) -> tuple[str, list[list[str]]]:
     if markdown.is_markdown(start):
         title = f"{path} holds its table as Markdown, in a fence (```) or drawn with |, so a new row would not join it."
         raise Problem(title, "Read it with %read_table and %write the rows back, which makes it a plain table.")
-    separator = grids.separator_of(path, start)
-    top = grids.delimited_rows(path, start, separator, only_first=_TOP_ROWS)
+    separator = parser.separator_of(path, start)
+    top = parser.delimited_rows(path, start, separator, only_first=_TOP_ROWS)
     if separator == "," and columns.cut_number(top):
-        top = grids.delimited_rows(path, start, separator := ";", only_first=_TOP_ROWS)
+        top = parser.delimited_rows(path, start, separator := ";", only_first=_TOP_ROWS)
     heads = [[str(cell).strip() for cell in cells] for _, cells in top]
     return separator, heads
 

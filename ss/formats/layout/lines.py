@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from ss.formats.pdf.drawing import Box
-from ss.formats.pdf.spelling import spell, touching
-from ss.formats.pdf.words import Word
+from ss.formats.layout.spelling import spell, touching
+from ss.formats.layout.words import Box, Word
 
 _WIDE = 0.7  # ems: wider than the space of a typewriter's font
 _BULLETS = frozenset("•◦▪■●○‣➢❖☒☐")

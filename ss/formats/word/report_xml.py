@@ -21,7 +21,7 @@ SHADE = '<w:shd w:val="clear" w:color="auto" w:fill="E8EEF5"/>'
 
 
 def _style(kind: str, name: str, inside: str) -> str:
-    based = '<w:basedOn w:val="Normal"/>' * (kind == "paragraph")
+    based = '<w:basedOn w:val="Normal"/>' if kind == "paragraph" else ""
     return f'<w:style w:type="{kind}" w:styleId="{name}"><w:name w:val="{name}"/>{based}{inside}</w:style>'
 
 
@@ -62,12 +62,14 @@ def paragraph(runs: str, style: str = "Normal", settings: str = "") -> str:
 
 
 def cell(runs: str, side: str, width: int, heading: bool, with_next: bool) -> str:
-    text = paragraph(runs, "Cell", "<w:keepNext/>" * with_next + f'<w:jc w:val="{side}"/>' * (side != "left"))
-    return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{SHADE * heading}</w:tcPr>{text}</w:tc>'
+    alignment = "" if side == "left" else f'<w:jc w:val="{side}"/>'
+    text = paragraph(runs, "Cell", f"<w:keepNext/>{alignment}" if with_next else alignment)
+    return f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{SHADE if heading else ""}</w:tcPr>{text}</w:tc>'
 
 
 def row(cells: Iterable[str], repeated: bool, whole: bool) -> str:
-    return f"<w:tr><w:trPr>{'<w:cantSplit/>' * whole}{'<w:tblHeader/>' * repeated}</w:trPr>{''.join(cells)}</w:tr>"
+    settings = ("<w:cantSplit/>" if whole else "") + ("<w:tblHeader/>" if repeated else "")
+    return f"<w:tr><w:trPr>{settings}</w:trPr>{''.join(cells)}</w:tr>"
 
 
 def empty_table(widths: list[int]) -> str:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from ss.formats.office import EXPANDED_BYTES, OLD_OFFICE
-from ss.formats.tables.package import Package
-from ss.formats.tables.workbook import Workbook
+from ss.formats.xlsx.package import Package
+from ss.formats.xlsx.workbook import Workbook
 from ss.lang.diagnostics import shorten
 
 LONE_SHEET = "Sheet"  # the name that a table gets when the program gives none
@@ -40,7 +40,7 @@ _FILLED = re.compile(rb"<(?:\w{1,20}:)?(?:v|is|f)[\s>]")
 _DRAWING = re.compile(r"/drawings/[^/]*\.xml$")
 
 
-class _Held(NamedTuple):
+class _Inventory(NamedTuple):
     sheets: dict[str, bool]  # whether each has anything in its cells
     things: Counter[tuple[str, str]]
     sealed: bool
@@ -64,12 +64,12 @@ def would_lose(existing: Path, new: bytes, in_use: bool = False) -> list[str]:
         return ["all that it holds (it is too large to check)"]
     if (data := existing.read_bytes()) == new:
         return []
-    if (old := _held(data)) is None:
+    if (old := _inventory(data)) is None:
         reason = "has a password, or is in Excel's old format"
         return [
             f"all that it holds (it {reason if data.startswith(OLD_OFFICE) else 'is damaged or too large to check'})"
         ]
-    coming = _held(new) or _Held({}, Counter(), False)
+    coming = _inventory(new) or _Inventory({}, Counter(), False)
     kept = {name.casefold() for name in coming.sheets}
     filled = [name for name, has_cells in old.sheets.items() if has_cells]
     if [*coming.sheets] == [LONE_SHEET]:
@@ -84,7 +84,7 @@ def would_lose(existing: Path, new: bytes, in_use: bool = False) -> list[str]:
     return lost + [one if count == 1 else many.format(f"{count:,}") for (one, many), count in things]
 
 
-def _held(data: bytes) -> _Held | None:
+def _inventory(data: bytes) -> _Inventory | None:
     """What a workbook holds, or None if that cannot be found out."""
     try:
         with ZipFile(io.BytesIO(data)) as archive:
@@ -93,14 +93,14 @@ def _held(data: bytes) -> _Held | None:
         return None
 
 
-def _survey(archive: ZipFile) -> _Held | None:
+def _survey(archive: ZipFile) -> _Inventory | None:
     sealed, package = archive.comment == seal_of(archive), Package(archive)
     sizes = [part.file_size for part in archive.infolist() if not sealed or "/worksheets/" not in part.filename]
     if sum(sizes) > EXPANDED_BYTES or {part.compress_type for part in archive.infolist()} - {ZIP_STORED, ZIP_DEFLATED}:
         return None
     tabs = Workbook(package).tabs
     if sealed:  # it holds only plain cells, so no sheet need be unpacked
-        return _Held({tab.name: True for tab in tabs}, Counter(), True)
+        return _Inventory({tab.name: True for tab in tabs}, Counter(), True)
     names = ["/" + name.replace("\\", "/").lower() for name in archive.namelist()]
     things, filled, room = Counter[tuple[str, str]](), set[str](), EXPANDED_BYTES
     for part in dict.fromkeys([*(tab.part for tab in tabs), *filter(_DRAWING.search, names)]):
@@ -116,4 +116,4 @@ def _survey(archive: ZipFile) -> _Held | None:
                     filled.add(part)
                 rest = text[-50:]  # a tag may lie across two chunks
     things.update(words for pattern, words in _PARTS.items() for name in names if re.search(pattern, name))
-    return _Held({tab.name: tab.part in filled for tab in tabs}, things, False)
+    return _Inventory({tab.name: tab.part in filled for tab in tabs}, things, False)

@@ -1,11 +1,10 @@
-"""Rows become a CSV, TSV or Excel file. Text that starts like a formula stays text."""
+"""Rows become CSV or TSV text. Text that starts like a formula stays text."""
 
 import csv
 import io
 import re
 
 from ss.lang import values
-from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 
 _FORMULA = re.compile(r"['\ufeff]*[-=+@\t\r]")  # the user's own ' is guarded too, so that reading takes off only ours
@@ -13,14 +12,6 @@ _MARK = "\ufeff"  # a byte order mark, which a spreadsheet skips
 _SIGNED = re.compile(r"[-+][$€£]?[\d.,]+([eE][-+]?\d+)? ?[%€]?")
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _LIKE_MARKDOWN = re.compile(r"\s*(```|~~~)")
-
-
-def table_bytes(suffix: str, data: Value) -> bytes:
-    if suffix == ".xlsx":
-        from ss.formats.tables.book_writer import workbook_bytes
-
-        return workbook_bytes(data)
-    return for_excel(delimited(grid_of(data), "\t" if suffix == ".tsv" else ","))
 
 
 def for_excel(text: str) -> bytes:
@@ -50,21 +41,6 @@ def guarded_lines(text: str, separator: str) -> str:
 def unguarded(cell: str) -> str:
     """Remove the apostrophe that writing put before a cell that looks like a formula."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def grid_of(data: Value) -> list[list[Value]]:
-    """Lay a value out as rows of cells. Records, and a list of plain items, get a header row."""
-    values.check_size(data)
-    rows = [data] if isinstance(data, dict) else values.to_list(data)
-    records = [row for row in rows if isinstance(row, dict)]
-    if rows and not any(isinstance(row, (dict, list)) for row in rows):
-        return [["item"], *([row] for row in rows)]  # with no header, the first item would be read as one
-    if not records:
-        return [row if isinstance(row, list) else [row] for row in rows]
-    if len(records) < len(rows):
-        raise Problem("Some of these rows are records and some are not.", 'Make each a record, as in {"name": $name}.')
-    columns = list(dict.fromkeys(name for record in records for name in record))
-    return [list(columns), *([record.get(name) for name in columns] for record in records)]
 
 
 def delimited(grid: list[list[Value]], separator: str) -> str:

@@ -4,14 +4,14 @@ import re
 import unicodedata
 from itertools import groupby, pairwise
 
-from ss.formats.pdf.words import SPACE, UNSPACED, Word
+from ss.formats.layout.words import SPACE, UNSPACED, Word
 
 _RIGHT_TO_LEFT = "\u0590-\u065f\u066d-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
 _BACKWARDS = re.compile(f"[{_RIGHT_TO_LEFT}]")
 _SHAPED = re.compile("[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]")  # ligatures, Arabic's joined forms, Kangxi radicals
 
 
-def backwards(text: str) -> bool:
+def is_right_to_left(text: str) -> bool:
     """Whether most of the letters are of a script that runs from right to left."""
     return not text.isascii() and 2 * len(_BACKWARDS.findall(text)) > sum(map(str.isalpha, text))
 
@@ -21,7 +21,7 @@ def spell(words: list[Word]) -> str:
     letters = list(words[0].letters)
     spread = _spread(words)
     for n, (a, b) in enumerate(pairwise(words), 1):
-        letters += [" "] * (n not in spread and _apart(a, b)) + b.letters
+        letters += [" ", *b.letters] if n not in spread and _apart(a, b) else b.letters
     text = "".join(letters)
     if text.isascii():
         return text
@@ -35,7 +35,7 @@ def touching(a: Word, b: Word) -> bool:
 
 
 def _spread(words: list[Word]) -> set[int]:
-    """The index of each word that only goes on with one whose letters are spaced out, as in a heading."""
+    """The index of each piece that continues a letter-spaced word, as in a heading."""
 
     def gap(n: int) -> float:
         a, b = words[n - 1 : n + 1]
@@ -77,7 +77,7 @@ def _logical(letters: list[str]) -> str:
                 text = text.translate(str.maketrans(pair, pair[::-1]))
         return text
 
-    if backwards("".join(letters)) or kinds[0] == kinds[-1] == "R":
+    if is_right_to_left("".join(letters)) or kinds[0] == kinds[-1] == "R":
         return reverse(0, len(letters))
     for run in reversed(list(re.finditer(r"R(?:[^L]*R)?", kinds))):
         letters = [*letters[: run.start()], reverse(*run.span()), *letters[run.end() :]]

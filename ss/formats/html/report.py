@@ -2,9 +2,11 @@
 
 import base64
 from html import escape
+from pathlib import Path
 
-from ss.formats.reports.parts import Part, Picture, Prose, Table
+from ss.formats.reports.parts import Part, Picture, Prose, Table, title_and_parts
 from ss.formats.reports.prose import MARKDOWN
+from ss.lang.values import Value
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _SHORT = 12  # a cell such as a date, which is not broken across lines
@@ -37,7 +39,8 @@ hr { border: 0; border-top: 1px solid #d5dbe1; }
 """
 
 
-def page_bytes(title: str, parts: list[Part]) -> bytes:
+def page_bytes(path: Path, given: Value) -> bytes:
+    title, parts = title_and_parts(path, given)
     return (
         '<!DOCTYPE html>\n<html>\n<head>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'

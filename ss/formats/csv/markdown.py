@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from ss.formats.tables.grids import Row, check_cells, filled, separator_of
-from ss.formats.tables.writer import unguarded
+from ss.formats.csv.parser import separator_of
+from ss.formats.csv.writer import unguarded
+from ss.formats.tables.grids import Row, check_cells, filled
 from ss.lang.diagnostics import Problem
 
 # Matched first, so that Markdown inside a quoted cell is passed over. The text may be cut off inside one.

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ss.formats.pdf.lines import Cell, Line, Rules, step
-from ss.formats.pdf.spelling import backwards
+from ss.formats.layout.lines import Cell, Line, Rules, step
+from ss.formats.layout.spelling import is_right_to_left
 
 _CLOSE = 2.3  # ems between the rows of one table, unless their cells line up
 _ROWS_BETWEEN = 5  # lines of one cell that a table may hold in a run: subheadings and wrapped text
@@ -104,7 +104,7 @@ def _table(lines: list[Line], rules: Rules, earlier: Spans) -> list[str]:
         for row in range(len(lines))
     ]
     rows = _unwrapped(rows, lines, rules)
-    if backwards("".join(map("".join, rows))):
+    if is_right_to_left("".join(map("".join, rows))):
         rows = [row[::-1] for row in rows]
     return ["\t".join(row) if any(row[1:]) else row[0] for row in rows]
 

@@ -95,7 +95,7 @@ def _moment(days: float, shown_as: Format, from_1904: bool) -> str:
     if shown_as.kind != "duration" and 0 <= length < _DAY and not (from_1904 and not days and shown_as.kind == "date"):
         return _clock(length, 2)
     if shown_as.kind == "duration" or (shown_as.kind == "time" and days < _LONGEST_TIME):
-        return "-" * (length < 0) + _clock(abs(length), 1)
+        return ("-" if length < 0 else "") + _clock(abs(length), 1)
     if from_1904:
         return _date(datetime.datetime(1904, 1, 1), length)
     if days < 0 or int(days) == 60:  # Excel counts a 29 February 1900, which never was
@@ -111,4 +111,5 @@ def _date(start: datetime.datetime, milliseconds: int) -> str:
 
 def _clock(milliseconds: int, hour_digits: int) -> str:
     seconds, rest = divmod(milliseconds, 1000)
-    return f"{seconds // 3600:0{hour_digits}}:{seconds // 60 % 60:02}:{seconds % 60:02}" + f".{rest:03}" * bool(rest)
+    clock = f"{seconds // 3600:0{hour_digits}}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return f"{clock}.{rest:03}" if rest else clock

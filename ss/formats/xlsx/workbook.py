@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ss.formats.tables import formats
-from ss.formats.tables.formats import Format
 from ss.formats.tables.grids import Cell
-from ss.formats.tables.package import Package, namespace, rich_text, unescaped
+from ss.formats.xlsx import number_formats
+from ss.formats.xlsx.number_formats import Format
+from ss.formats.xlsx.package import Package, namespace, rich_text, unescaped
 
 _YES = ("1", "true")
 _PLAIN = Format()
@@ -64,8 +64,8 @@ class Workbook:
             return stored.lower() in _YES
         shown_as = self._formats.get(cell.get("s", "0"), _PLAIN)
         if kind == "d":
-            return formats.iso_cell(stored, shown_as)
-        return formats.number_cell(stored, shown_as, self.from_1904)
+            return number_formats.iso_cell(stored, shown_as)
+        return number_formats.number_cell(stored, shown_as, self.from_1904)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -76,12 +76,12 @@ class Workbook:
         """The number format of each style, by the style's number."""
         if not self.package.has(self._parts["styles"]):
             return {}
-        known = {str(number): formats.format_of(code) for number, code in formats.BUILT_IN.items()}
+        known = {str(number): number_formats.format_of(code) for number, code in number_formats.BUILT_IN.items()}
         for name, group in self.package.elements(self._parts["styles"], "numFmts", "cellXfs"):
             if name == "cellXfs":
                 styles = group.findall(namespace(group) + "xf")
                 return {str(at): known.get(style.get("numFmtId", ""), _PLAIN) for at, style in enumerate(styles)}
             for each in group:
                 if code := each.get("formatCode"):
-                    known[each.get("numFmtId", "?")] = formats.format_of(code)
+                    known[each.get("numFmtId", "?")] = number_formats.format_of(code)
         return {}

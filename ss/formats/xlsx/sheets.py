@@ -1,4 +1,4 @@
-"""One sheet of an Excel file becomes its rows of cells, with what its formulas and merged cells say about them."""
+"""One sheet of an Excel file becomes rows of cells, with its sums and merged cells, and then records."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,11 +8,15 @@ from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from ss.formats import office
-from ss.formats.tables.grids import Cell, Row, check_cells, filled
-from ss.formats.tables.merges import Merge, uncovered
-from ss.formats.tables.package import Package, namespace
-from ss.formats.tables.workbook import Tab, Workbook
+from ss.formats.tables.grids import Cell, Options, Row, check_cells, filled
+from ss.formats.tables.records import records
+from ss.formats.tables.totals import without_totals
+from ss.formats.xlsx.merges import Merge, filled_down, header_and_body, uncovered
+from ss.formats.xlsx.package import Package, namespace
+from ss.formats.xlsx.workbook import Tab, Workbook
+from ss.host import disk
 from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
 
 # SUM(B2:B9), or what the total row of an Excel table holds: SUBTOTAL(109,Sales[Qty])
 _SUM = re.compile(
@@ -29,6 +33,22 @@ class Sheet:
     rows: list[Row] = field(default_factory=list)
     sums: set[int] = field(default_factory=set)  # the lines on which a formula adds up the cells above it
     merges: list[Merge] = field(default_factory=list)
+
+
+def read_table(path: Path, options: Options) -> list[Value]:
+    if options.encoding:
+        raise disk.needs_no_encoding(path)
+    if not (sheet := read_sheet(path, options.sheet)).rows:
+        return []
+    head, body = header_and_body(path, sheet.rows, sheet.merges, options.header)
+    body = without_totals(path, body, sheet.sums, options.totals)  # first, as a merged cell would hide their labels
+    filled_down(path, sheet.rows, body, sheet.merges, options.merged)
+    return records(path, head, body, "", options) if head else []
+
+
+def sheet_names(path: Path) -> list[str]:
+    with office.reading(path, "an Excel workbook"), ZipFile(office.unpackable(path)) as archive:
+        return [tab.name for tab in Workbook(Package(archive)).tabs]
 
 
 def read_sheet(path: Path, name: str) -> Sheet:

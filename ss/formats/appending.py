@@ -1,0 +1,37 @@
+"""The bytes that add a value to the end of a text file, without garbling what it holds."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+from ss.formats.catalog import format_of
+from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
+
+_START = 65_536  # how much of a file an append looks at
+_STEP = 4_096
+
+
+def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
+    """The bytes to append at `end`. They start a new line, even after text that %write left without a line end."""
+    file.seek(0)
+    start = codecs.getincrementaldecoder("utf-8-sig")("replace").decode(file.read(min(end, _START)))
+    entry = format_of(path).entry(path, start, data)
+    if "\0" in start or not (entry.isascii() or ("\ufffd" not in start and _ends_as_utf8(file, end))):
+        hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
+        raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
+    file.seek(max(end - 1, 0))
+    return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
+
+
+def _ends_as_utf8(file: BinaryIO, end: int) -> bool:
+    """Whether the last letters outside ASCII are UTF-8. From the end, so that no append searches what another has."""
+    for stop in range(end, 0, -_STEP):
+        file.seek(begin := max(stop - _STEP, 0))
+        if not (block := file.read(stop - begin)).isascii():
+            file.seek(begin := max(begin - 3, 0))  # the block may start inside a letter
+            block = file.read(stop - begin)
+            text = (re.sub(rb"\A[\x80-\xbf]{0,3}", b"", block) if begin else block).decode(errors="surrogateescape")
+            return not re.search("[\udc80-\udcff]", text)
+    return True

@@ -1,0 +1,67 @@
+"""Excel workbooks. Reading one costs memory by the cells that it fills, whatever size it states.
+
+sheets          a sheet as rows of cells, with its formulas checked, and as records through ../tables/
+workbook        the list of sheets, the texts and the styles, and from them a cell's value
+package         finds and streams the XML parts
+number_formats  turns a stored number into the date, time or code that it shows
+merges          joins a header of several rows, and fills in cells that are merged down
+writer          makes a workbook of one sheet or several
+losses          what replacing a workbook would destroy
+"""
+
+from pathlib import Path
+
+from ss.formats.attachments import attached
+from ss.formats.base import Binary
+from ss.formats.tables.grids import Options, Row
+from ss.lang.diagnostics import Problem
+from ss.lang.values import Value
+
+
+class Xlsm(Binary):
+    """A workbook with macros, which is only read."""
+
+    endings = (".xlsm",)
+    name = "a spreadsheet"
+    preview = "cells"
+    instead = ".xlsx or .csv"
+
+    def text(self, path: Path, encoding: str, attachments: bool) -> str:
+        raise Problem(f"{path} is a spreadsheet, not text.", "Use %read_table, which gives its rows as records.")
+
+    def table(self, path: Path, options: Options) -> list[Value]:
+        from ss.formats.xlsx.sheets import read_table
+
+        return read_table(path, options)
+
+    def sheets(self, path: Path) -> list[str]:
+        from ss.formats.xlsx.sheets import sheet_names
+
+        return sheet_names(path)
+
+    def cells(self, path: Path, sheet: str) -> list[Row]:
+        from ss.formats.xlsx.sheets import read_sheet
+
+        return read_sheet(path, sheet).rows
+
+    def losses(self, existing: Path, contents: bytes, in_use: bool) -> list[str]:
+        from ss.formats.xlsx.losses import would_lose
+
+        return would_lose(existing, contents, in_use)
+
+
+class Xlsx(Xlsm):
+    endings = (".xlsx",)
+
+    def encode(self, path: Path, data: Value) -> bytes:
+        for field, item in data.items() if isinstance(data, dict) else ():
+            if attached(item) is not None:
+                hint = "Save it with a %write of its own. For tables and pictures in one file, use %report."
+                raise Problem(f'"{field}" is a picture, sound or file, which cannot go in a sheet.', hint)
+        from ss.formats.xlsx.writer import workbook_bytes
+
+        return workbook_bytes(data)
+
+    def check_append(self, path: str, data: Value) -> None:
+        hint = "Add to a .csv file, which Excel opens too. Or collect the rows, and %write them to a new workbook."
+        raise Problem(f"Adding a line would damage {path}.", hint)

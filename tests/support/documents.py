@@ -1,0 +1,7 @@
+"""Reads a file through the table of formats."""
+
+from ss.formats.catalog import format_of
+
+
+def document_text(path, encoding="", attachments=False):
+    return format_of(path).read(path, encoding, attachments)
