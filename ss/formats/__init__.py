@@ -1,6 +1,6 @@
 """Bytes to values and back. It knows nothing of the VM, or of how tools are declared and called.
 
-`catalog.format_of(path)` gives a file's `base.Format`, which reads its text, pages or table, and makes the bytes to
+`format_of(path)` gives a file's `base.Format`, which reads its text, pages or table, and makes the bytes to
 write, append or report. To add a format, subclass `Format` in a new folder's `__init__.py`, and add a row to
 `catalog.FORMATS`. Import its readers and writers on use, since every `__init__.py` is loaded with the table.
 
@@ -13,3 +13,17 @@ Invariants:
   that cannot be read, among others that can, is marked in the text.
 - A file's ending decides its format, and one that cannot be made properly (such as .pdf) is refused.
 """
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ss.formats.base import Format
+
+
+def format_of(path: Path | str) -> "Format":
+    """The format that accepts a file's ending. Any other file is plain text."""
+    from ss.formats import catalog, plain
+
+    ending = Path(path).suffix.lower()
+    return next((each for each in catalog.FORMATS if ending in each.endings), plain.Text)(format_of)

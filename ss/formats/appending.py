@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from ss.formats.catalog import format_of
+from ss.formats import format_of
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 

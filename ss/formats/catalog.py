@@ -1,7 +1,5 @@
 """The table of formats. A new format adds its row here."""
 
-from pathlib import Path
-
 from ss.formats import csv, html, json, mail, pdf, plain, scans, unsupported, word, xlsx
 from ss.formats.base import Format
 
@@ -17,9 +15,3 @@ FORMATS: list[type[Format]] = [
     scans.Picture,
     *unsupported.FORMATS,
 ]
-
-
-def format_of(path: Path | str) -> Format:
-    """The format that accepts a file's ending. Any other file is plain text."""
-    ending = Path(path).suffix.lower()
-    return next((each for each in FORMATS if ending in each.endings), plain.Text)(format_of)

@@ -1,6 +1,9 @@
 """All the standard tools that need nothing from outside. A new subject adds its module here."""
 
+from collections.abc import Callable
+
 from ss.lang.effects import Param, Signature, Wording, spellings
+from ss.lang.values import Value
 from ss.stdlib.dates import declarations as dates
 from ss.stdlib.lists import declarations as lists
 from ss.stdlib.numbers import declarations as numbers
@@ -9,7 +12,7 @@ from ss.stdlib.tables import rows
 from ss.stdlib.texts import declarations as texts
 
 # Each with its function, and that function's own spelling of each parameter.
-PURE = {
+PURE: dict[str, tuple[Signature, Callable[..., Value], dict[str, str]]] = {
     tool.name: (tool, function, spellings(function))
     for module in (lists, numbers, rows, texts, dates)
     for tool, function in declared(module)

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -6,7 +7,7 @@ import pytest
 from openpyxl.chart import BarChart
 from support.workbook_files import STRICT, parts_of, save
 
-from ss.formats.catalog import format_of
+from ss.formats import format_of
 from ss.formats.tables.grids import Options
 from ss.lang.diagnostics import Problem
 
@@ -20,7 +21,7 @@ TEA = [{"a": "tea", "b": "2024-02-13"}]
 def read(parts=None, **options):
     if parts:
         save("a.xlsx", parts)
-    return format_of("a.xlsx").table(Path("a.xlsx"), Options("", 0, "", "", "", [], "", "", "")._replace(**options))
+    return format_of("a.xlsx").table(Path("a.xlsx"), replace(Options("", 0, "", "", "", [], "", "", ""), **options))
 
 
 def refusal(parts=None, **options):

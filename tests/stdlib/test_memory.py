@@ -114,7 +114,7 @@ def test_version_1_opens_and_a_newer_or_damaged_file_is_explained(run, folder):
     path = memory_path(folder)
     path.parent.mkdir(parents=True)
     with closing(sqlite3.connect(path)) as database:
-        database.executescript((Path(__file__).parent / "fixtures/memory-v1.sql").read_text())
+        database.executescript((Path(__file__).parents[1] / "fixtures/memory-v1.sql").read_text())
         [item] = json.loads(run('%print (%memory "service")').out)["items"]
         assert (item["id"], item["key"], item["tags"]) == (7, "boiler", ["home"])
         database.execute("PRAGMA user_version = 99")

@@ -1,6 +1,6 @@
 """Reads a file through the table of formats."""
 
-from ss.formats.catalog import format_of
+from ss.formats import format_of
 
 
 def document_text(path, encoding="", attachments=False):

@@ -1,7 +1,8 @@
 """A table as rows of cells. A row that was read has its line number, and empty ones are left out."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from ss.lang import values
 from ss.lang.diagnostics import Problem
@@ -38,7 +39,8 @@ def grid_of(data: Value) -> list[list[Value]]:
     return [list(columns), *([record.get(name) for name in columns] for record in records)]
 
 
-class Options(NamedTuple):
+@dataclass(frozen=True)
+class Options:
     """The arguments of %read_table. One that was left out is empty or 0."""
 
     sheet: str
@@ -51,7 +53,7 @@ class Options(NamedTuple):
     merged: str
     encoding: str
 
-    def check(self) -> None:
+    def __post_init__(self) -> None:
         if (
             self.decimal not in ("", ".", ",")
             or self.dates not in ("", "dmy", "mdy")

@@ -11,8 +11,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
+from ss.formats import format_of
 from ss.formats.appending import entry_after
-from ss.formats.catalog import format_of
 from ss.host import atomic, disk
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value

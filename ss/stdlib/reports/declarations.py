@@ -4,7 +4,7 @@ import base64
 from pathlib import Path
 from typing import Annotated
 
-from ss.formats.catalog import format_of
+from ss.formats import format_of
 from ss.host.console import Console
 from ss.lang import access
 from ss.lang.diagnostics import needs_extra

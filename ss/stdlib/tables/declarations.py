@@ -1,6 +1,6 @@
 """The standard tool for reading tables."""
 
-from ss.formats.catalog import format_of
+from ss.formats import format_of
 from ss.formats.tables.grids import Options
 from ss.lang import access, values
 from ss.lang.effects import FilePath
@@ -37,7 +37,6 @@ class TableTools(Toolbox):
         """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv or .xlsx."""
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
-        options = Options(sheet, values.to_whole(header), separator, decimal, dates, as_text, totals, merged, encoding)
-        source = self.files.source(path)
-        options.check()
+        line, source = values.to_whole(header), self.files.source(path)
+        options = Options(sheet, line, separator, decimal, dates, as_text, totals, merged, encoding)
         return format_of(source).table(source, options)

@@ -1,7 +1,7 @@
 """The passages of documents that best answer a question. docs/passages.md says what it gives.
 
 library  what a run has read, brought up to date at each question
-sources  the files of a folder
+sources  the files of a folder, and the pages of each
 cutting  a page into passages
 ranking  memory's search by words and meaning, on a store that is never saved
 

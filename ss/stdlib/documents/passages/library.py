@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ss.formats import office
-from ss.formats.catalog import format_of
+from ss.formats import format_of
 from ss.host import disk
 from ss.host.console import Console
 from ss.lang.diagnostics import Diagnostic, Problem, counted
@@ -47,8 +46,7 @@ class _Index:
         self.remove(name)
         file = _File(stamp)
         try:
-            with office.reading(place, (file_format := format_of(place)).name):
-                document = file_format.pages(place)
+            document = sources.document(place)
         except Problem as problem:
             file.problem = Diagnostic(problem.diagnostic.title.replace(str(place), name), problem.diagnostic.hint)
         else:

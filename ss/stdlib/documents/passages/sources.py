@@ -1,9 +1,11 @@
-"""Finds the files under a path."""
+"""Finds the files under a path, and reads each as pages."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ss.formats import format_of, office
+from ss.formats.base import Document
 from ss.host import disk
 from ss.lang.diagnostics import Problem
 from ss.stdlib.files.bounds import OutOfBounds
@@ -44,3 +46,8 @@ def _subfolders(files: Files, folder: str, real: Path) -> list[str]:
     if files.scratch:  # a dry run's new folders are in its temporary folder
         names |= {file.relative_to(real).parts[0] for file in files.changed if real in file.parent.parents}
     return sorted((name for name in names if not name.startswith((".", "~$"))), reverse=True)
+
+
+def document(path: Path) -> Document:
+    with office.reading(path, (file_format := format_of(path)).name):
+        return file_format.pages(path)
