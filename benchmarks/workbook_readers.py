@@ -16,7 +16,7 @@ from typing import Any
 import openpyxl
 from python_calamine import CalamineWorkbook
 
-from ss.formats.tables.sheets import read_sheet
+from ss.formats.xlsx.sheets import read_sheet
 from ss.lang.diagnostics import Problem
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

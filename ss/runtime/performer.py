@@ -21,6 +21,7 @@ from ss.stdlib.files.folder import Files
 from ss.stdlib.files.transfer import Transfer
 from ss.stdlib.memory.custom_store import GivenStore
 from ss.stdlib.python import call_function
+from ss.stdlib.registry import declared
 
 if TYPE_CHECKING:
     from ss.mcp.client.servers import Servers
@@ -55,11 +56,12 @@ class LocalPerformer:
         self._settings, self._config, self._console = settings, config, console
         self._files, self._models = files, models
         store = None if settings.memory_store is None else GivenStore(settings.memory_store)
-        self._toolboxes = [
-            box(config, console, files, settings.allow_local, lambda: self._embedder, store) for box in TOOLBOXES
-        ]
+        services = {"config": config, "console": console, "files": files, "allow_local": settings.allow_local}
+        self._toolboxes = [box(**services, get_embedder=lambda: self._embedder, store=store) for box in TOOLBOXES]
         self._methods = {
-            tool.name: by_keyword(MethodType(method, box)) for box in self._toolboxes for tool, method in box.declared()
+            tool.name: by_keyword(MethodType(method, box))
+            for box in self._toolboxes
+            for tool, method in declared(type(box))
         }
 
     @cached_property

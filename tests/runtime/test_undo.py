@@ -132,7 +132,7 @@ def count(frame, event, function):
     if event == "c_return" and function.__name__ in "replace link unlink truncate execute write mkdir".split():
         if (left := left - 1) == 0:
             os.kill(os.getpid(), signal.SIGKILL)
-import ss.apps.cli.run, ss.apps.cli.undo, ss.formats.tables.appender
+import ss.apps.cli.run, ss.apps.cli.undo, ss.formats.csv.appender
 from ss.runtime.journal import undo
 from ss.stdlib.files.folder import Files
 for owner, name in ((Files, "write"), (undo, "changes_of")):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.journals import restore
 from support.loading import load
 
-from ss.formats.tables import appender
+from ss.formats.csv import appender
 from ss.lang import values
 from ss.lang.compiler.link import link
 from ss.lang.diagnostics import Problem

@@ -1,15 +1,14 @@
 """A file as parts that the page draws. It shows the cells as they stand, with none of %read_table's judgement."""
 
 import base64
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from ss.apps.studio import shown
 from ss.apps.studio.shown import Part
-from ss.formats import office
+from ss.formats import format_of
+from ss.formats.base import Format
 from ss.formats.tables import grids
 from ss.host import disk
 from ss.lang import limits, values
@@ -20,9 +19,9 @@ def preview(path: Path, sheet: str = "") -> dict[str, Any]:
     """As JSON: {parts}, and for a workbook its `sheets` and which `sheet` this is. Raises Problem."""
     if path.stat().st_size > limits.SHOWN_BYTES:
         return {"parts": [shown.note(f"It is too large to show here: the limit is {limits.SHOWN_BYTES:,} bytes.")]}
-    if (suffix := path.suffix.lower()) in (".xlsx", ".xlsm"):
-        return _workbook(path, sheet)
-    return {"parts": _READERS.get(suffix, _plain)(path)}
+    if (file_format := format_of(path)).preview == "cells":
+        return _cells(file_format, path, sheet)
+    return {"parts": _picture(path) if path.suffix.lower() in shown.PICTURES else _READERS[file_format.preview](path)}
 
 
 def _text(path: Path) -> str:
@@ -35,21 +34,12 @@ def _rows(rows: list[grids.Row]) -> list[Part]:
     return [shown.grid(rows[0][1], [cells for _, cells in rows[1 : limits.SHOWN_ROWS + 1]], len(rows) - 1)]
 
 
-def _delimited(path: Path) -> list[Part]:
-    text = _text(path)
-    return _rows(grids.delimited_rows(path, text, grids.separator_of(path, text)))
-
-
-def _workbook(path: Path, sheet: str) -> dict[str, Any]:
-    from ss.formats.tables.package import Package
-    from ss.formats.tables.sheets import read_sheet
-    from ss.formats.tables.workbook import Workbook
-
-    with office.reading(path, "an Excel workbook"), ZipFile(office.unpackable(path)) as archive:
-        names = [tab.name for tab in Workbook(Package(archive)).tabs]
+def _cells(file_format: Format, path: Path, sheet: str) -> dict[str, Any]:
+    if (names := file_format.sheets(path)) is None:
+        return {"parts": _rows(file_format.cells(path, ""))}
     sheet = sheet or next(iter(names), "")
     try:
-        parts = _rows(read_sheet(path, sheet).rows)
+        parts = _rows(file_format.cells(path, sheet))
     except Problem as problem:  # the other sheets can still be picked
         parts = [shown.note(f"{problem.diagnostic.title} {problem.diagnostic.hint}")]
     return {"sheets": names, "sheet": sheet, "parts": parts}
@@ -86,10 +76,4 @@ def _plain(path: Path) -> list[Part]:
     return [shown.note("The studio cannot show this kind of file.")]
 
 
-_READERS: dict[str, Callable[[Path], list[Part]]] = {
-    **dict.fromkeys((".csv", ".tsv"), _delimited),
-    **dict.fromkeys((".html", ".htm"), _page),
-    **dict.fromkeys(shown.PICTURES, _picture),
-    ".json": _json,
-    ".docx": _word,
-}
+_READERS = {"text": _plain, "html": _page, "json": _json, "word": _word}
