@@ -1,1 +1,9 @@
-"""This computer: its settings, files, secrets and console. It knows nothing of programs."""
+"""This computer: its settings, files, secrets and console. It knows nothing of programs.
+
+config/   reads config.toml, and says where Strusky keeps its data
+disk      reads text files, with `code_pages` for older encodings; `atomic` replaces a file all at once
+sqlite    opens a versioned SQLite file
+secrets   hides keys in output, and seals them in journals
+console   a run's output, progress and questions
+loopback  which hosts are this computer; `windows` finds commands on Windows
+"""

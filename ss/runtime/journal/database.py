@@ -1,15 +1,14 @@
 """A run's SQLite file: its place, its versioned layout, and the lock that says who is running it."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from ss.host import sqlite
 from ss.host.config import data_home
 from ss.lang.diagnostics import Fatal
 
-# In order. A file's version is how many of them it has had.
 MIGRATIONS = {
     "runs and calls": """
         CREATE TABLE run (
@@ -59,6 +58,11 @@ def copies_folder(run: str) -> Path:
     return runs_folder() / f"{run}.copies"
 
 
+def storable(text: object) -> str:
+    """Text with any lone surrogates escaped, since SQLite takes only valid UTF-8."""
+    return str(text).encode("utf-8", "backslashreplace").decode()
+
+
 @contextmanager
 def reporting(path: Path) -> Iterator[None]:
     """Turn a database or disk error inside the block into a Fatal that names this journal."""
@@ -81,37 +85,24 @@ def create(path: Path) -> sqlite3.Connection:
 
     The caller commits, so a half-made journal has version 0.
     """
-    for folder in (path.parent.parent, path.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    database = sqlite3.connect(path, isolation_level=None)
-    database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-    _migrate(database, 0)
+    sqlite.make_folder_for(path)
+    path.touch(0o600, exist_ok=False)
+    pragmas = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
+    database = sqlite.connect(path, MIGRATIONS, pragmas, "migrate", isolation_level=None)
+    sqlite.migrate(database, MIGRATIONS, 0)
     return database
 
 
 def connect(path: Path) -> sqlite3.Connection | None:
     """Open a journal, migrating an older one. None if the run was killed before it began."""
-    database = sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, isolation_level=None, timeout=10)
     try:
-        [version] = database.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
-            raise Fatal(f"The run {path.stem} was made by a newer Strusky.", "Upgrade Strusky to open it.")
-        if 0 < version < len(MIGRATIONS):
-            _migrate(database, version)
-            database.commit()
-        database.execute("PRAGMA synchronous = NORMAL")
-    except BaseException:
-        database.close()
-        raise
-    if version == 0:
-        database.close()
-    return database if version else None
-
-
-def _migrate(database: sqlite3.Connection, version: int) -> None:
-    steps = "".join(list(MIGRATIONS.values())[version:])
-    database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {len(MIGRATIONS)};")
+        database = sqlite.connect(path, MIGRATIONS, "PRAGMA synchronous = NORMAL", "migrate", isolation_level=None)
+    except sqlite.NewerFile:
+        raise Fatal(f"The run {path.stem} was made by a newer Strusky.", "Upgrade Strusky to open it.") from None
+    if sqlite.version_of(database):
+        return database
+    database.close()
+    return None
 
 
 def claim(path: Path) -> sqlite3.Connection | None:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ss.host import sqlite
 from ss.host.config import data_home
 from ss.lang.diagnostics import Fatal, Problem
 
-# In order. A file's version is how many of them it has had.
 # A changed text gets a new id and no id is used twice, so a vector can never belong to another text.
 MIGRATIONS = {
     "entries, words and vectors": """
@@ -31,6 +31,7 @@ MIGRATIONS = {
         END;
     """,
 }
+_PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
 _WAIT_SECONDS = 30
 
 
@@ -48,6 +49,8 @@ def reporting(path: Path) -> Iterator[None]:
     except UnicodeEncodeError:
         hint = "Look for half of a \\u pair in JSON, or a file name that is not UTF-8."
         raise Problem("Memory cannot take this text: it holds a broken character.", hint) from None
+    except sqlite.NewerFile:
+        raise Fatal(f"This folder's memory, {path}, is from a newer Strusky.", "Upgrade Strusky to use it.") from None
     except (sqlite3.Error, OSError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
@@ -62,21 +65,7 @@ def reporting(path: Path) -> Iterator[None]:
 
 def connect(path: Path) -> sqlite3.Connection:
     """Open the file, creating or migrating it if need be."""
-    for folder in (path.parent.parent, path.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    sqlite.make_folder_for(path)
     # One run at a time sets the file up: SQLite does not wait its turn for a change of journal mode.
     with FileLock(path.with_suffix(".lock"), timeout=_WAIT_SECONDS, mode=0o600):
-        if not path.exists():
-            path.touch(0o600)
-        database = sqlite3.connect(path, isolation_level="IMMEDIATE", timeout=_WAIT_SECONDS)
-        try:
-            [version] = database.execute("PRAGMA user_version").fetchone()
-            if version > len(MIGRATIONS):
-                raise Fatal(f"This folder's memory, {path}, is from a newer Strusky.", "Upgrade Strusky to use it.")
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
-            if steps := "".join(list(MIGRATIONS.values())[version:]):
-                database.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {len(MIGRATIONS)}; COMMIT")
-        except BaseException:
-            database.close()
-            raise
-    return database
+        return sqlite.connect(path, MIGRATIONS, _PRAGMAS, "create", isolation_level="IMMEDIATE", timeout=_WAIT_SECONDS)
