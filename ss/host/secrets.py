@@ -12,6 +12,7 @@ from hashlib import sha256
 from typing import Any
 
 from ss.lang.diagnostics import Diagnostic, Fatal
+from ss.lang.hints import edited
 from ss.lang.masking import HIDDEN, SEAL, has_key, mask_webhooks
 from ss.lang.webhooks import find_webhooks, secrets_of_address
 
@@ -91,7 +92,7 @@ class Secrets:
 
     def hidden(self, found: Diagnostic) -> Diagnostic:
         span = found.span and replace(found.span, source=self.hide(found.span.source))
-        return replace(found, title=self.hide(found.title), hint=self.hide(found.hint), span=span)
+        return replace(found, title=self.hide(found.title), hint=edited(found.hint, self.hide), span=span)
 
     def seal(self, encoded: str) -> str:
         """JSON with a seal in place of each secret."""

@@ -1,22 +1,21 @@
 """Runs programs: it joins the loader, the VM, the journal, the models and the tools. Start reading at `entry`.
 
-entry      what the command, the studio and the Python interface call to load, run, resume or replay
-session    the config, models and tools that loading and running share, under the user's `settings`
-readings   shows, confirms and saves new readings of loose lines
-trust      gets leave for the servers that a folder names, which `named` describes
-agreements remembers that leave, and for `seen`, which locked readings the user has been shown
-reading    asks before a read outside the program's places
-inputs     gives a program's inputs their values
-starting   builds the Runner for a new, resumed or replayed run
-runner     the loop that takes each effect from the VM and hands back its result
-recorder   journals each effect, and enforces the spending limits
-collisions refuses a second item's write to a file that another item named
-performer  the protocol for carrying out an effect, and its local implementation
-dry        the performer of a dry run
-sharing    the performer of a run on workers, and the life of a worker
-calls      the pool of slow calls in flight
-lookahead  chooses which of the scout's calls to prefetch, with `hazards` for reads that a write may change
-repl       runs lines as they are typed, and `skills` calls a file's skills for `serve`
+entry        what the command, the studio and the Python interface call to load, run, resume or replay
+session      the config, models and tools that loading and running share, under the user's `settings`
+readings     shows, confirms and saves new readings of loose lines
+inputs       gives a program's inputs their values
+starting     builds the Runner for a new, resumed or replayed run
+runner       the loop that takes each effect from the VM and hands back its result
+recorder     journals each effect, and enforces the spending limits
+collisions   refuses a second item's write to a file that another item named
+performer    the protocol for carrying out an effect, and its local implementation; `dry` is a dry run's
+distributed  the performer of a run on `workers/`, and a worker's main loop
+calls        the pool of slow calls in flight
+lookahead    chooses which of the scout's calls to prefetch, with `hazards` for reads that a write may change
+repl         runs lines as they are typed, and `skills` calls a file's skills for `serve`
+loading/     turns files and their locks into a program, which `inspection/` checks, explains and formats
+journal/     the record of each run
+trust/       asks for, and remembers, the user's consent to a folder's servers and to reads elsewhere
 
 Invariants:
 - The runner carries out effects only through a Performer. How a call is treated is looked up in its tool's `Access`.

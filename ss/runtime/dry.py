@@ -5,6 +5,7 @@ from dataclasses import replace
 from ss.host.console import Console
 from ss.lang.diagnostics import Problem, counted
 from ss.lang.effects import UseTool
+from ss.lang.hints import Hint, edited
 from ss.lang.values import Value
 from ss.models.base import Model
 from ss.runtime.performer import Performer
@@ -36,16 +37,18 @@ class DryPerformer:
             title = (
                 f"The dry run stops here: %{call.tool.name} would act outside Strusky, where nothing can be kept aside."
             )
-            raise Stopped(title, "To make this call, leave out --dry-run.")
+            in_studio = "A trial changes nothing. To make this call, press Run."
+            raise Stopped(title, Hint("To make this call, leave out --dry-run.", in_studio))
         try:
             value = await self._performer.use(call)
         except Problem as problem:
             real = self._files.as_real
             problem.diagnostics = [
-                replace(each, title=real(each.title), hint=real(each.hint)) for each in problem.diagnostics
+                replace(each, title=real(each.title), hint=edited(each.hint, real)) for each in problem.diagnostics
             ]
             raise
-        self._memory_changes += call.tool.access.changes == "memory"
+        if call.tool.access.changes == "memory":
+            self._memory_changes += 1
         return value
 
     def report(self, console: Console, finished: bool) -> None:
@@ -53,7 +56,8 @@ class DryPerformer:
         changes = [*self._files.would_change()]
         if len(changes) > _MOST_LISTED:
             changes[_MOST_LISTED:] = [f"and write {counted(len(changes) - _MOST_LISTED, 'more file')}"]
-        changes += [f"make {counted(self._memory_changes, 'change')} to memory"] * bool(self._memory_changes)
+        if self._memory_changes:
+            changes.append(f"make {counted(self._memory_changes, 'change')} to memory")
         real = "A real run" if finished else "Up to where it stopped, a real run"
         listed = ":" + "".join(f"\n  {each}" for each in changes) if changes else " change nothing either."
         console.note(f"DRY RUN: nothing was changed. {real} would{listed}")

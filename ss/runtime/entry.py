@@ -203,7 +203,7 @@ async def pin_anew(path: Path, settings: Settings, console: Console) -> tuple[Lo
 async def list_servers(
     source: str, names: list[str], settings: Settings, console: Console
 ) -> dict[str, list[dict[str, Any]]]:
-    """The tools of these servers, as wire JSON. An address that the user typed needs no further leave."""
+    """The tools of these servers, as wire JSON. An address that the user typed needs no further consent."""
     async with Session(None, replace(settings, looking=True), console) as session:
         if "://" not in source:
             trust = session.trust
@@ -218,7 +218,7 @@ async def edits_since(run: Run) -> str:
 
 
 async def keyless_models(config: Config, settings: Settings, console: Console) -> set[ModelConfig]:
-    """Get leave for all of a config's servers, and give the models that must go without their key. Raises Refused."""
+    """Get consent to all of a config's servers, and return the models whose key is withheld. Raises Refused."""
     async with Session(None, settings, console, config) as session:
         await session.trust.allow(session.trust.configured())
         return session.models.keyless

@@ -12,6 +12,7 @@ from ss.host.config import Config
 from ss.host.console import Console
 from ss.lang.diagnostics import Fatal
 from ss.lang.effects import UseTool, by_keyword
+from ss.lang.hints import needs_option
 from ss.lang.values import Value, to_text
 from ss.models.base import Model
 from ss.models.pool import Models
@@ -26,7 +27,10 @@ if TYPE_CHECKING:
     from ss.mcp.client.servers import Servers
     from ss.models.embedded.sentences import SentenceModel
 
-SHELL_IS_OFF = "%shell is off, since it can do anything that you can.", "If you trust this program, add --allow-shell."
+SHELL_IS_OFF = (
+    "%shell is off, since it can do anything that you can.",
+    needs_option("If you trust this program, add --allow-shell.", "--allow-shell"),
+)
 
 
 class Performer(Protocol):

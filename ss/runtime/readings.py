@@ -53,7 +53,7 @@ async def show_new(session: Session, sources: list[Source], to_run: DecodedProgr
 
     for entry in new:
         exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
-        locked = "\n    (from its lock file, and new on this computer)" * (entry.confirmed and not entry.seen)
+        locked = "\n    (from its lock file, and new on this computer)" if entry.confirmed and not entry.seen else ""
         session.console.note(harmless(f"{entry.span}: {entry.span.source}{exact}{locked}"))
     asks = to_run and acts_outside(to_run)
     answer = await session.console.ask("Is that what you meant? Run it? [y/N]") if asks else None

@@ -7,6 +7,7 @@ import anyio
 
 from ss.lang.diagnostics import Fatal, Problem, counted
 from ss.lang.effects import AskModel, UseTool
+from ss.lang.hints import Hint
 from ss.lang.values import Value
 from ss.models import base
 from ss.runtime.collisions import Collisions
@@ -18,7 +19,10 @@ from ss.runtime.performer import Performer
 from ss.runtime.session import Session
 from ss.vm.machine import Machine
 
-UNFINISHED_HINT = "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null)."
+_UNFINISHED_HINT = Hint(
+    "Find out. Then resume with `--unfinished repeat`, or `--unfinished skip` (it gives null).",
+    studio="Find out. Then press Resume, which asks again.",
+)
 
 
 class Stopped(Fatal):
@@ -154,7 +158,7 @@ class Recorder:
             else:
                 flag, spent = "--max-tokens", counted(self.tokens, "token")
             anew = f"Run it again from the start, with a higher {flag}."
-            hint = "Resume the run to go on." if self.journal.run and self.session.settings.can_resume else anew
+            hint = "Resume the run to go on." if self.journal.resumable else anew
             raise Stopped(f"Stopped before this infer: {spent} reached {flag}.", hint)
         self.calls += 1
 
@@ -207,5 +211,5 @@ class Recorder:
                 (answer or "").strip().lower()
             )
         if choice is None:
-            raise Stopped(doubt, UNFINISHED_HINT)
+            raise Stopped(doubt, _UNFINISHED_HINT)
         return choice == "repeat"

@@ -10,6 +10,7 @@ from ss.lang.compiler.link import link
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted
 from ss.lang.effects import Effect, UseTool
+from ss.lang.hints import Hint
 from ss.lang.values import Value
 from ss.runtime.calls import CallPool
 from ss.runtime.dry import DryPerformer
@@ -26,7 +27,10 @@ if TYPE_CHECKING:
 
 JOBS = 8
 JOBS_WITH_WORKERS = 64
-TRIAL_HINT = "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers."
+_TRIAL_HINT = Hint(
+    "Its results are incomplete. For all items, leave out --first; --reuse keeps these answers.",
+    studio='Its results are incomplete. For all items, press Run; ticking "Reuse answers" keeps these answers.',
+)
 
 
 def _is_slow(effect: Effect) -> bool:
@@ -162,7 +166,7 @@ class Runner:
     def _warn_of_trial(self) -> None:
         for span, total in self.machine.state.trimmed.items():
             title = f"TRIAL RUN: only the first {self.machine.state.first:,} of {total:,} items were tried here."
-            self.session.console.warn(Diagnostic(title, TRIAL_HINT, span, severity="warning"))
+            self.session.console.warn(Diagnostic(title, _TRIAL_HINT, span, severity="warning"))
 
     def preset(self, top_levels: list[dict[str, Value]]) -> None:
         """Before the run, fill each module's top-level registers."""
@@ -179,13 +183,10 @@ class Runner:
 class Replayer(Runner):
     """A runner that takes every result from the journal. It prints, and has no other effect."""
 
-    can_go_on = True  # whether the run could be resumed
-
     async def _value(self, request: EffectRequest) -> Value:
         if (past := self.journal.recall(request)) is None or past.state == "started":
-            hint = (
-                f"To go on from here: strusky resume {self.journal.run}" if self.can_go_on else "Run the program anew."
-            )
+            resume = f"To go on from here: strusky resume {self.journal.run}"
+            hint = resume if self.journal.resumable else "Run the program anew."
             raise Stopped("The run got no further than this line, so neither can its replay.", hint)
         if isinstance(request.effect, UseTool) and request.effect.tool.access.shown:
             await self._recorder.performer.use(request.effect)

@@ -107,7 +107,7 @@ class Session:
         return Trust(self.settings, self.config, self.console, self.secrets, self.models.keyless)
 
     async def allow_running(self, program: DecodedProgram) -> None:
-        """Get leave for the servers that running this program may use. Raises Refused."""
+        """Get the user's consent to the servers that running this program may use. Raises Refused."""
         add_typed_webhooks(self.secrets, [self.settings.folder / module.file for module in program.modules[:-1]])
         if self.config.from_folder or any(module.servers for module in program.modules):
             await self.trust.allow(self.trust.used_by(program))

@@ -57,8 +57,3 @@ class Settings:
     def __post_init__(self) -> None:
         if self.first:  # a trial's partial results must never take the place of whole ones
             object.__setattr__(self, "dry_run", True)
-
-    @property
-    def can_resume(self) -> bool:
-        """Whether `strusky resume` could go on with a journaled run that has these settings."""
-        return not (self.dry_run or self.functions or self.local_model is not None or self.memory_store is not None)

@@ -12,7 +12,7 @@ from ss.lang.diagnostics import Diagnostic, Problem, Refused, listed
 from ss.lang.values import Value, to_text
 from ss.runtime.dry import DryPerformer
 from ss.runtime.inputs import input_files, settle
-from ss.runtime.journal import copies, journal
+from ss.runtime.journal import copies, journal, resumable
 from ss.runtime.journal.changes import changed_files, fingerprints, refuse_if_out_of_place
 from ss.runtime.journal.reuse import Reuse
 from ss.runtime.journal.runs import Run
@@ -67,6 +67,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         **{name: getattr(settings, name) for name in _KEPT},
     }
     begun = journal.begin(program, inputs, settings.folder, kept, session.secrets, settings.run_name)
+    begun.resumable = resumable.will_be_resumable(kept, settings.functions)
     copies.expire()
     if not settings.dry_run:
         _keep_files(session, begun)
@@ -122,23 +123,10 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
 
 
 async def resumed_run(session: Session, run: Run) -> Runner:
-    """Build the runner that goes on with a past run. Raises Refused if it needs objects from Python."""
+    """Build the runner that goes on with a past run. Raises Refused if it cannot be resumed."""
     program, inputs, kept = run.stored()
-    if run.status == "undone" or kept.get("dry_run"):
-        why = "has been undone" if run.status == "undone" else "was a dry run, whose writes are gone"
-        title = f"The run {run.id} {why}, so it cannot go on."
-        raise Refused([Diagnostic(title, f"Run {run.file} anew with --reuse, which keeps the answers.")])
-    if kept.get("first"):  # begun when a trial's writes were real
-        title = f"The run {run.id} was a trial with --first, so going on would write partial results to your files."
-        hint = f"Put back what it wrote with `strusky undo {run.id}`. Then run {run.file} anew with --reuse."
-        raise Refused([Diagnostic(title, hint)])
+    resumable.refuse_if_obstacle(run)
     refuse_if_out_of_place(run)
-    if missing := [f"%{name}" for name in program["functions"] if name not in session.settings.functions]:
-        title = f"This run was given Python functions as tools ({', '.join(missing)}), which the command does not have."
-        raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
-    if kept.get("from_python"):
-        title = "This run was given a model or a memory store in Python, which the command does not have."
-        raise Refused([Diagnostic(title, "Run it again from Python, with reuse=True to keep its answers.")])
     await session.allow_running(load_program(program, BUILTINS))  # first, as it brings the servers' secrets
     try:
         program, inputs = session.secrets.unseal([program, inputs])
@@ -147,6 +135,7 @@ async def resumed_run(session: Session, run: Run) -> Runner:
     settings = session.settings
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"], settings.replaces, settings.act_again)
     loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
+    reopened.resumable = True
     _protect(session, loaded)
     _keep_files(session, reopened)
     if "allow_read" not in kept:  # a journal from before version 5 shows only by its results which files were edited
@@ -166,11 +155,9 @@ def changes_since(session: Session, run: Run) -> str:
 
 def replayed_run(session: Session, run: Run) -> Runner:
     program, inputs, _ = run.stored()
-    replayer = Replayer(
-        session, session.performer, load_program(program, BUILTINS), inputs, journal.reopen(run.id, None)
-    )
-    replayer.can_go_on = run.status != "undone" and not (run.is_dry or session.settings.first)
-    return replayer
+    reopened = journal.reopen(run.id, None)
+    reopened.resumable = not resumable.has_obstacle(run)
+    return Replayer(session, session.performer, load_program(program, BUILTINS), inputs, reopened)
 
 
 def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:

@@ -16,6 +16,7 @@ import pytest
 from support.model_server import ModelServer
 from support.paths import ROOT
 
+import ss
 from ss.lang.diagnostics import Fatal
 from ss.runtime.journal import database
 from ss.runtime.journal.runs import find_run, past_runs
@@ -466,3 +467,12 @@ def test_read_only_tools_run_side_by_side(ledger, run, tool):
 def test_a_read_is_never_stale_after_a_write(ledger, run):
     source = "for each $i in %range 1 5:\n$n = %s.get $i\n%print $n\nif $n < 3:\n%s.add $i\nend\nend"
     assert run(ledger + source).out == "0\n1\n3\n3\n3\n"
+
+
+def test_the_list_and_resume_agree_that_a_run_given_python_tools_cannot_go_on(strusky, folder):
+    (folder / "main.ss").write_text('%probe 1\n%fail "no"')
+    with pytest.raises(ss.Problem):
+        ss.run("main.ss", tools={"probe": lambda number: number})
+    [listed] = json.loads(strusky("runs", "--json").out)
+    assert (listed["status"], listed["resumable"]) == ("failed", False)
+    assert "Python functions as tools (%probe)" in strusky("resume").err

@@ -5,6 +5,7 @@ import os
 import shutil
 import threading
 import time
+import uuid
 from types import SimpleNamespace
 
 import httpx2
@@ -102,6 +103,12 @@ def ready(page):
     """Wait until a question takes a key press."""
     expect(page.locator("#question form")).to_be_visible()
     expect(page.locator("#question [aria-disabled]")).to_have_count(0)
+
+
+def start(client, path, **more):
+    """Ask for a run of the program as it is saved, as the page does."""
+    version = client.get("/api/file", params={"path": path}).json()["version"]
+    return client.post("/api/start", json={"path": path, "version": version, "request": uuid.uuid4().hex, **more})
 
 
 def ended(client):

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from pathlib import Path
 
 import anyio
 
@@ -12,9 +11,7 @@ from ss.runtime.inspection.audit import as_json, as_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
-    parser.add_argument("--json", action="store_true", help="print a JSON record, a list for each section")
-    options.add_loading(parser)
+    options.add_program(parser, json="print a JSON record, a list for each section")
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from pathlib import Path
 
 import anyio
 
@@ -15,9 +14,7 @@ from ss.runtime.loading.pins import unchecked
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
-    parser.add_argument("--json", action="store_true", help="print a JSON list, an entry for each problem")
-    options.add_loading(parser)
+    options.add_program(parser, json="print a JSON list, an entry for each problem")
 
 
 def report_unchecked(loaded: Loaded) -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from pathlib import Path
 
 from ss.apps.cli import DONE, REFUSED, options, report
 from ss.apps.cli.check import report_unchecked
@@ -12,9 +11,7 @@ from ss.runtime.inspection.explain import as_json, as_text, explain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
-    parser.add_argument("--json", action="store_true", help="print a JSON list, an entry for each statement")
-    options.add_loading(parser)
+    options.add_program(parser, json="print a JSON list, an entry for each statement")
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -1,7 +1,6 @@
 """Save the readings of a program's loose lines, and the contracts of its MCP tools, in FILE.lock. Nothing runs."""
 
 import argparse
-from pathlib import Path
 
 import anyio
 
@@ -10,8 +9,7 @@ from ss.runtime.entry import prepare
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
-    options.add_loading(parser)
+    options.add_program(parser)
     parser.set_defaults(looking=True)
 
 

@@ -31,7 +31,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 async def _sign_in(args: argparse.Namespace, sign_in: SignIn) -> None:
-    if "://" not in args.source:  # an address that the user typed needs no further leave
+    if "://" not in args.source:  # an address that the user typed needs no further consent
         async with Session(None, options.settings(args), options.console()) as session:
             await session.trust.allow(session.trust.imported(args.source, sign_in.alias, Path.cwd()))
     try:

@@ -29,6 +29,14 @@ def add_run_name(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_program(parser: argparse.ArgumentParser, json: str = "") -> None:
+    """The arguments of a command that loads one program. With `json`, which is its help, there is --json too."""
+    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
+    if json:
+        parser.add_argument("--json", action="store_true", help=json)
+    add_loading(parser)
+
+
 def add_spending(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-calls", type=positive, metavar="N", help="stop, resumably, after this many model calls")
     parser.add_argument("--max-tokens", type=positive, metavar="N", help="stop, resumably, after this many tokens")
@@ -82,13 +90,8 @@ def add_temporal(
 
 def add_running(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--allow-write",
-        type=Path,
-        action="append",
-        metavar="PATH",
-        help="let the program write this file or folder too",
-    )
+    about = "let the program write this file or folder too"
+    add("--allow-write", type=Path, action="append", metavar="PATH", help=about)
     add("--allow-local", action="store_true", help="let %%fetch and %%post reach this machine and private networks")
     add("--allow-shell", action="store_true", help="let %%shell run other programs")
     add("--max-steps", type=positive, metavar="N", help="the most loop turns and skill calls")

@@ -13,7 +13,7 @@ from ss.runtime.loading.lock import lock_path, read_lock, write_lock
 def read_as_saved(path: Path) -> str:
     """Read a file, keeping its line ends and its UTF-8 byte order mark. Other encodings are written back as UTF-8."""
     data = disk.read_bytes(path, limits.SOURCE_BYTES)
-    return "\ufeff" * data.startswith(codecs.BOM_UTF8) + disk.as_text(path, data)
+    return ("\ufeff" if data.startswith(codecs.BOM_UTF8) else "") + disk.as_text(path, data)
 
 
 def rewrite(path: Path, old: str, new: str) -> None:

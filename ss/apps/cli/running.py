@@ -29,7 +29,7 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
         return stopped(FAILED)
 
     def stopped(status: int) -> int:
-        if (runner := execution.runner) and runner.journal.run and runner.session.settings.can_resume:
+        if (runner := execution.runner) and runner.journal.resumable:
             console.note(f"To go on from here: strusky resume {runner.journal.run}")
             if status == FAILED and (isinstance(plan, Resume) or runner.usage.calls or runner.reuse.runs):
                 console.note(_AFTER_AN_EDIT)

@@ -51,7 +51,7 @@ def _list(as_json: bool) -> None:
         started = datetime.fromisoformat(run["started"]).astimezone()
         unread = run["status"] == "unreadable"
         about = run["error"] if unread else f"{run['model_calls']:>5,}  {run['tokens']:>8,}  {run['file']}"
-        about += " (dry run)" * run["dry_run"]
+        about += " (dry run)" if run["dry_run"] else ""
         about += f" ({' '.join(run['trigger'].splitlines())})" if run["trigger"] else ""
         print(harmless(f"{run['id']:<22}  {started:%Y-%m-%d %H:%M}  {run['status']:<10}  {about}"))
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from pathlib import Path
 
 from ss.apps.cli import DONE, REFUSED, options, report
 from ss.apps.cli.check import report_unchecked
@@ -11,9 +10,7 @@ from ss.runtime.inspection.tools import as_json, as_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the .ss program")
-    parser.add_argument("--json", action="store_true", help="print a JSON list, an entry for each tool")
-    options.add_loading(parser)
+    options.add_program(parser, json="print a JSON list, an entry for each tool")
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -51,9 +51,9 @@ class Understanding:
         # Starting a server installs and runs code, so a half-typed name never does.
         self.settings = replace(settings, consent="earlier", looking=True)
         self.notices = _Notices()
-        self._loose_imports: dict[Path, dict[str, list[Named]]] = {}  # as the model read them: no quick look does
+        self._loose_imports: dict[Path, dict[str, list[Named]]] = {}  # from the last full analysis
         self._session: Session | None = None
-        self._turn = anyio.Lock()
+        self._lock = anyio.Lock()
         self._reading: dict[tuple[str, Path], anyio.CancelScope] = {}  # by tab and program
 
     async def at_once(self, path: Path, text: str) -> dict[str, Any]:
@@ -65,7 +65,7 @@ class Understanding:
         return view | {"more": any(line["pending"] for line in view["lines"]) or bool(startable)}
 
     async def agree(self, path: Path, text: str, shown: list[str]) -> None:
-        """Remember the user's leave for the servers that the page has shown, by their words or their imports."""
+        """Remember the user's consent to the servers that the page has shown, by their words or their imports."""
         async with self._quick(path) as quick:
             imports = _imports(quick, await quick.load(path, text)) | self._loose_imports.get(path, {})
             every = [*quick.trust.configured(), *(each for servers in imports.values() for each in servers)]
@@ -104,7 +104,7 @@ class Understanding:
         with anyio.CancelScope() as scope:
             self._reading[tab, path] = scope
             try:
-                async with self._turn:
+                async with self._lock:
                     session, loaded = await self._load(path, text)
                     self._loose_imports[path] = _imports(session, loaded)
                     return self._view(session, loaded)
@@ -115,7 +115,7 @@ class Understanding:
 
     async def accept(self, path: Path, text: str, shown: dict[str, list[str]]) -> None:
         """Save readings as confirmed, if they are still the ones that were shown for these lines."""
-        async with self._turn:
+        async with self._lock:
             session, loaded = await self._load(path, text)
             entries = (entry for entry in loaded.sources[-1].entries if entry.is_new)
             same = [each for each in entries if shown.get(each.span.source) == [*map(printer.line, each.opcodes)]]
@@ -131,7 +131,7 @@ class Understanding:
             finally:
                 self.notices.latest = ""
 
-        async with self._turn:
+        async with self._lock:
             session, loaded = await self._load(path, text)
             self._confirm(session, [await corrections.correct(path, loaded, line, edited, reload)])
 

@@ -1,10 +1,11 @@
-"""Turns a method into a route: its request is read into a model, and its answer or problem is sent as JSON."""
+"""Turns a method into a route. Its parameters are the request's fields, and its answer or problem is sent as JSON."""
 
+import inspect
 import json
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -13,16 +14,19 @@ from ss.apps.studio.folder import Changed, Forbidden, Gone
 from ss.lang import limits
 from ss.lang.diagnostics import Problem, StruskyError
 
-Fields = TypeVar("Fields", bound=BaseModel)
-
 _STATUS: dict[type, int] = {Forbidden: 403, Changed: 409, Gone: 410}
 
 
-def route(handle: Callable[[Fields], Awaitable[Any]], method: str, fields: type[Fields]) -> Route:
-    """The route at /api/ followed by the method's name."""
+def route(handle: Callable[..., Awaitable[Any]], method: str) -> Route:
+    """The route at /api/ followed by the method's name. A request must give each parameter that has no default."""
+    fields: dict[str, Any] = {
+        name: (each.annotation, ... if each.default is each.empty else each.default)
+        for name, each in inspect.signature(handle).parameters.items()
+    }
+    model = create_model(handle.__name__, **fields)
 
     async def with_fields(request: Request) -> Any:
-        return await handle(await _read(request, fields))
+        return await handle(**dict(await _read(request, model)))
 
     return _route(handle.__name__, with_fields, method)
 
@@ -49,7 +53,7 @@ def _route(name: str, handle: Callable[[Request], Awaitable[Any]], method: str) 
     return Route(f"/api/{name}", endpoint, methods=[method])
 
 
-async def _read(request: Request, fields: type[Fields]) -> Fields:
+async def _read(request: Request, fields: type[BaseModel]) -> BaseModel:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import anyio
-from pydantic import BaseModel
 from starlette.routing import Route
 
 from ss.apps.studio.endpoint import route
@@ -15,18 +14,8 @@ from ss.runtime.journal import database, output
 from ss.runtime.journal.runs import Run, find_run
 from ss.runtime.journal.searching import calls_with
 from ss.runtime.journal.views import call_view, run_view, timeline, try_views
-from ss.runtime.settings import Settings
 
 _MOST_LINES = 2_000
-
-
-class Sought(BaseModel):
-    """The fields of a request about the past."""
-
-    run: str = ""
-    key: str = ""
-    text: str = ""
-    before: str = ""
 
 
 def printed(run: Run) -> list[tuple[str, str]]:
@@ -37,13 +26,13 @@ def printed(run: Run) -> list[tuple[str, str]]:
 class History:
     """A journal may be large, so each is read in a thread."""
 
-    def __init__(self, settings: Settings, folder: Folder) -> None:
+    def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._list = RunList()
 
     def routes(self) -> list[Route]:
-        reads = (self.runs, self.history, self.summary, self.past, self.printout, self.find, self.call)
-        return [route(each, "GET", Sought) for each in reads]
+        reads = (self.history, self.summary, self.past, self.printout, self.find, self.call)
+        return [route(each, "GET") for each in reads]
 
     def own(self, name: str) -> Run:
         """Find a run. Raises Forbidden unless it is this folder's."""
@@ -51,49 +40,46 @@ class History:
             raise Forbidden("That run belongs to another folder.", "Open the studio there.")
         return run
 
-    async def _read(self, asked: Sought, view: Callable[[Run], Any]) -> Any:
+    async def _read(self, name: str, view: Callable[[Run], Any]) -> Any:
         def read() -> Any:
-            run = self.own(asked.run)
+            run = self.own(name)
             with database.reporting(database.journal_path(run.id)):
                 return view(run)
 
         return await anyio.to_thread.run_sync(read)
 
-    async def runs(self, asked: Sought) -> Any:
-        return (await self.history(asked))["runs"]
-
-    async def history(self, asked: Sought) -> Any:
+    async def history(self, before: str = "") -> Any:
         """List a page of runs, and say whether there are older ones."""
-        runs, more = await anyio.to_thread.run_sync(self._list.page, asked.before)
+        runs, more = await anyio.to_thread.run_sync(self._list.page, before)
         return {"runs": runs, "more": more}
 
-    async def summary(self, asked: Sought) -> Any:
+    async def summary(self, run: str) -> Any:
         """Report a run and the state of its files. The page polls this, and reads the rest when `entries` differs."""
 
         def view(run: Run) -> Any:
             [[entries]] = run.rows("SELECT count(*) FROM calls")
             return run_view(run) | written_files(run, self._folder) | {"entries": entries}
 
-        return await self._read(asked, view)
+        return await self._read(run, view)
 
-    async def past(self, asked: Sought) -> Any:
+    async def past(self, run: str) -> Any:
         """Report one past run, with its timeline and the files that it wrote."""
-        return await self._read(asked, lambda run: run_view(run) | {"calls": timeline(run), "files": run.written()})
+        return await self._read(run, lambda run: run_view(run) | {"calls": timeline(run), "files": run.written()})
 
-    async def printout(self, asked: Sought) -> Any:
+    async def printout(self, run: str) -> Any:
         def view(run: Run) -> Any:
             return {"lines": printed(run), "cut": output.count_lines(run) > _MOST_LINES}
 
-        return await self._read(asked, view)
+        return await self._read(run, view)
 
-    async def find(self, asked: Sought) -> Any:
+    async def find(self, run: str, text: str) -> Any:
         """List the keys of a run's calls that hold a text."""
-        return await self._read(asked, lambda run: calls_with(run, asked.text))
+        return await self._read(run, lambda run: calls_with(run, text))
 
-    async def call(self, asked: Sought) -> Any:
+    async def call(self, run: str, key: str) -> Any:
         """Report one call of a past run in full."""
 
         def view(run: Run) -> Any:
-            return next((call_view(call) | {"sent": try_views(run, call)} for call in run.calls(asked.key)), None)
+            return next((call_view(call) | {"sent": try_views(run, call)} for call in run.calls(key)), None)
 
-        return await self._read(asked, view)
+        return await self._read(run, view)

@@ -24,11 +24,11 @@ class RunList:
     def __init__(self) -> None:
         self._listed: dict[str, _Listed] = {}
         self._others: set[str] = set()  # another folder's run never becomes this one's
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def page(self, before: str = "") -> tuple[list[dict[str, Any]], bool]:
         """The latest runs, or those that came before the one named, and whether there are older ones still."""
-        with self._turn:
+        with self._lock:
             views = [*islice(self._from(before), PAGE + 1)]
         return views[:PAGE], len(views) > PAGE
 

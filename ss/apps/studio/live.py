@@ -3,22 +3,23 @@
 import time
 from collections import deque
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import anyio
 
-from ss.apps.studio.advice import for_the_page
 from ss.apps.studio.folder import Changed
 from ss.apps.studio.reviewed import Reviewed
 from ss.apps.studio.shown import Part, printed_part, register_parts
 from ss.apps.studio.trial import TrialFiles
 from ss.host.console import Console, RowToReview
 from ss.lang.diagnostics import Diagnostic, Span, StruskyError
+from ss.lang.hints import for_studio
 from ss.runtime.entry import Execution, Interrupted, Plan
 from ss.runtime.inspection import check
+from ss.runtime.journal.resumable import is_resumable
 from ss.runtime.journal.runs import find_run
 from ss.runtime.journal.undo import changes_of
-from ss.runtime.journal.views import run_view
 from ss.stdlib.files.overlay import FilesAside
 
 _KEPT_LINES = 2_000
@@ -60,7 +61,7 @@ class Live(Console):
         self._add("note", text)
 
     def warn(self, warning: Diagnostic) -> None:
-        super().warn(for_the_page(warning))
+        super().warn(replace(warning, hint=for_studio(warning.hint)))
 
     def _add(self, kind: str, text: str) -> None:
         self._lines.append((kind, text))
@@ -128,14 +129,16 @@ class Live(Console):
         self.status, self._ended = status, time.monotonic()
         self.read_journal()
         resumable = self._offers["resumable"]
-        self._ending["problems"] = [check.as_json(for_the_page(each, resumable)) for each in problems]
+        self._ending["problems"] = [
+            check.as_json(each) | {"fix": for_studio(each.hint, resumable)} for each in problems
+        ]
 
     def read_journal(self) -> None:
         """Learn what the ended run has written, and what can still be done with it."""
         if runner := self._execution.runner:
             with suppress(StruskyError):
                 run = find_run(runner.journal.run)
-                self._offers = {"resumable": bool(run_view(run)["resumable"]), "undoable": bool(changes_of(run))}
+                self._offers = {"resumable": is_resumable(run), "undoable": bool(changes_of(run))}
                 self._ending["files"] = [] if run.status == "undone" else run.written()
                 self.status = "undone" if run.status == "undone" else self.status
 

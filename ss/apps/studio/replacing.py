@@ -85,8 +85,10 @@ async def changed_inputs(run: Run, edited: Mapping[str, str]) -> str:
                     same = settle_one(wanted, typed, session.files, session.config).get(name) == inputs.get(name)
             except Problem:
                 same = name not in edited
-            names += [] if same or name in untouched else [name]
-    return f"A resumed run keeps the inputs that it began with. These are now different: {listed(names)}." * bool(names)
+            if not same and name not in untouched:
+                names.append(name)
+    different = f"A resumed run keeps the inputs that it began with. These are now different: {listed(names)}."
+    return different if names else ""
 
 
 def actions_of(run: Run) -> list[str]:

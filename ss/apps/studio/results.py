@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import anyio
-from pydantic import BaseModel
 from starlette.routing import Route
 
 from ss.apps.studio.endpoint import route
@@ -21,15 +20,6 @@ from ss.lang.masking import mask
 from ss.runtime.entry import Execution, Replay
 
 
-class Wanted(BaseModel):
-    """The fields of a request for results."""
-
-    path: str = ""
-    sheet: str = ""
-    run: str = ""
-    number: int = 0  # a live run; with a path, the trial whose copy is meant
-
-
 class _Silent(Console):
     def out(self, text: str) -> None:
         pass
@@ -43,16 +33,16 @@ class Results:
         self._folder, self._history, self._current = folder, history, current
 
     def routes(self) -> list[Route]:
-        return [route(each, "GET", Wanted) for each in (self.results, self.registers, self.preview)]
+        return [route(each, "GET") for each in (self.results, self.registers, self.preview)]
 
     def _live(self, number: int) -> Live:
         if (live := self._current()) is None or live.number != number:
             raise Changed("Another run has begun since, so this one's results are no longer here.")
         return live
 
-    async def results(self, asked: Wanted) -> Any:
-        """List the files and registers of the current run, once it has ended."""
-        live = self._live(asked.number)
+    async def results(self, number: int) -> Any:
+        """List the files and registers of the live run, once it has ended."""
+        live = self._live(number)
 
         def files() -> dict[str, Any]:
             if live.trial_files:
@@ -63,21 +53,21 @@ class Results:
 
         return await anyio.to_thread.run_sync(files) | {"registers": live.registers}
 
-    async def registers(self, asked: Wanted) -> Any:
+    async def registers(self, run: str) -> Any:
         """Work out a finished run's registers from its journal, which calls nothing and changes nothing."""
-        if (run := self._history.own(asked.run)).status != "done":
+        if (past := self._history.own(run)).status != "done":
             raise Problem("Only a run that has finished can show its registers.", "Resume it first.")
-        runner = await Execution(Replay(run), _Silent()).run()
+        runner = await Execution(Replay(past), _Silent()).run()
         return register_parts(runner.machine.registers, lambda text: mask(runner.session.secrets.hide(text)))
 
-    async def preview(self, asked: Wanted) -> Any:
-        """Show one of the folder's files, or what a trial would have written to it."""
-        path = self._folder.file(asked.path)
-        trial = self._live(asked.number).trial_files if asked.number else None
-        found = (trial and trial.copy_of(asked.path)) if asked.number else path
+    async def preview(self, path: str, sheet: str = "", number: int | None = None) -> Any:
+        """Show one of the folder's files, or what the trial with this number would have written to it."""
+        file = self._folder.file(path)
+        trial = self._live(number).trial_files if number else None
+        found = (trial and trial.copy_of(path)) if number else file
         try:
             if not (found and found.is_file()):
-                raise Problem(f"{asked.path} is not there any more.", "Run the program again.")
-            return await anyio.to_thread.run_sync(preview, found, asked.sheet)
+                raise Problem(f"{path} is not there any more.", "Run the program again.")
+            return await anyio.to_thread.run_sync(preview, found, sheet)
         except OSError as error:
-            raise disk.file_problem("show", path, error) from None
+            raise disk.file_problem("show", file, error) from None

@@ -34,7 +34,7 @@ def _parts(document: Any) -> Iterator[Part]:
         if (text := block.text).strip():
             style = block._p.style or ""
             kind = "heading" if style.startswith(("Heading", "Title")) else "paragraph"
-            yield shown.prose("• " * style.startswith("List") + text, kind)
+            yield shown.prose(f"• {text}" if style.startswith("List") else text, kind)
         for link in block._p.xpath(".//a:blip/@r:embed"):
             image, title = document.part.related_parts[link], " ".join(block._p.xpath(".//wp:docPr/@descr"))
             yield shown.picture(image.content_type, base64.b64encode(image.blob).decode(), title)

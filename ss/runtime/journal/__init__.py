@@ -1,17 +1,16 @@
 """The durable record of each run, one SQLite file a run. Resume, replay and `--reuse` all read from it.
 
-journal   the Journal protocol, with its reader and writer
-entries   one call's key, cost and outcome
-tries     checkpoints and records the tries of a shaped infer
-stored    serializes the program that a journal holds
-database  the file's location, schema migrations and lock
-runs      finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
-output    reads what a run printed, and `searching` finds its calls by their text
-moving    points a journal at its folder's new place
-holds     tells a watcher that a run which it has not seen to its end was deleted
-reuse     takes answers from earlier runs of the same program
-changes   finds the files that have changed since a run began
-keeping   records what each file was before a run changed it, `copies` holds what it replaced, and `undo` puts it back
+journal       the Journal protocol, with its reader and writer
+entries       one call's key, cost and outcome; `tries` records each request of a shaped infer
+stored        serializes the program that a journal holds
+database      the file's location, schema migrations and lock
+runs          finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
+resumable     decides whether a run can be resumed, and `changes` finds the files that have changed since it began
+output        reads what a run printed, and `searching` finds its calls by their text
+relocation    points a journal at its folder's new place
+reservations  lets a watcher tell a deleted run from one that never began
+reuse         takes answers from earlier runs of the same program
+undo_log      records what each file was before a run changed it, `copies` holds its content, and `undo` puts it back
 
 Invariants:
 - Each entry is committed before the run goes on, so killing the process loses none.

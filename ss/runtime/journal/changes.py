@@ -53,7 +53,7 @@ def _changed_reads(
     run: Run, files: Files, tools: Mapping[str, Signature], peek: Callable[[UseTool], Value]
 ) -> Iterator[str]:
     written = [Path(os.path.abspath(files.locate(path))) for path in run.written()]
-    own, seen = {*written, *(path.parent for path in written)}, set[str]()  # the run's own changes are no news
+    own, seen = {*written, *(path.parent for path in written)}, set[str]()  # the run's own changes do not count
     own_folders = {path for path in written if path.is_dir()}  # it moved or copied files into them
     for call in run.calls():
         tool = tools.get(call.tool[1:])

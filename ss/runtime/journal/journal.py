@@ -18,6 +18,7 @@ from ss.lang.effects import UseTool
 from ss.lang.masking import mask_address
 from ss.lang.values import Value, to_text
 from ss.runtime.journal import database
+from ss.runtime.journal.database import storable
 from ss.runtime.journal.entries import CallState, Cost, EffectRequest, Outcome, Try
 from ss.runtime.journal.runs import folder_mark
 from ss.runtime.journal.stored import dump_program
@@ -36,6 +37,7 @@ class Journal(Protocol):
     """Where a run records its calls, and looks up those that it made before."""
 
     run: str | None  # its name
+    resumable: bool  # whether `strusky resume` could go on with the run
 
     def recall(self, request: EffectRequest) -> Outcome | None:
         """This call's recorded outcome from before the run was resumed, if it has one."""
@@ -61,6 +63,7 @@ class NoJournal:
     """A journal that records nothing, as for `--no-journal`."""
 
     run: str | None = None
+    resumable = False
 
     def recall(self, request: EffectRequest) -> Outcome | None:
         return None
@@ -190,11 +193,6 @@ class JournalWriter(JournalReader):
             self.execute("UPDATE run SET status = ?, error = ?, ended = ?", status, storable(error), time.time())
         self._database.close()
         self._lock.close()
-
-
-def storable(text: object) -> str:
-    """Text with any lone surrogates escaped, since SQLite takes only valid UTF-8."""
-    return str(text).encode("utf-8", "backslashreplace").decode()
 
 
 def new_name() -> str:

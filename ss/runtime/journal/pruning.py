@@ -54,7 +54,7 @@ def _delete(path: Path, run: Run | None = None) -> bool:
                 changes = []
                 with suppress(Problem):  # a damaged journal can still be deleted
                     changes = changes_of(run)
-                reservations.leave(run.id, changes)
+                reservations.note_deleted(run.id, changes)
             shutil.rmtree(database.copies_folder(path.stem), ignore_errors=True)
             for suffix in (".sqlite-wal", ".sqlite-shm", ".sqlite-journal", ".sqlite"):
                 path.with_suffix(suffix).unlink(missing_ok=True)

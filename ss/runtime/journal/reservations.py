@@ -34,7 +34,7 @@ def is_held(run: str) -> bool:
     return _path(run).exists()
 
 
-def leave(run: str, changes: Iterable[Change]) -> None:
+def note_deleted(run: str, changes: Iterable[Change]) -> None:
     """Record that a held run is being deleted."""
     rows = [[os.fsdecode(change.path), *change[1:]] for change in changes]
     atomic.replace_file(_path(run), json.dumps({"version": _VERSION, "changes": rows}).encode(), 0o600)

@@ -14,6 +14,7 @@ from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.values import Value
 from ss.runtime.journal import database
 from ss.runtime.journal.entries import STANDARD, CallState
+from ss.runtime.journal.relocation import moved, relocate
 
 _GET_GENERATION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
@@ -141,15 +142,15 @@ def folder_mark(folder: str) -> str:
     return ""
 
 
-def _placed(run: Run, mark: str | None) -> Run:
-    """The run as it stands now. One whose folder has become the current folder follows it here."""
+def _located(run: Run, mark: str | None) -> Run:
+    """The run with its folder's present place. If that folder was moved and is the current one, it is relocated."""
     if not mark or (there := folder_mark(run.folder)) == mark or (not there and os.path.isdir(run.folder)):
         return run
-    if folder_mark(".") != mark:
+    if folder_mark(".") != mark or database.storable(here := Path.cwd()) != str(here):  # no journal can hold that name
         return replace(run, stranded=True)
-    from ss.runtime.journal.relocation import follow
-
-    return follow(run, Path.cwd())
+    relocate(run.id, here)
+    file, real = (moved(name, run.folder, here) for name in (run.file, run.path))
+    return replace(run, file=file, path=real, folder=str(here))
 
 
 def _read(path: Path) -> Run | None:
@@ -164,7 +165,7 @@ def _read(path: Path) -> Run | None:
                     " FROM run"
                 )
             status = "killed" if status == "running" and not claimed else status
-            return _placed(Run(path.stem, file, real, folder, started, ended, status, error), mark)
+            return _located(Run(path.stem, file, real, folder, started, ended, status, error), mark)
     except Problem as problem:
         if not path.exists():  # it has just been pruned
             return None

@@ -70,13 +70,15 @@ def undo(run: Run) -> Iterator[Undone]:
             with database.reporting(path):  # so that a half-undone run is never resumed
                 connection.execute("UPDATE run SET status = 'undone' WHERE status != 'undone'")
 
-        stranded = _Stranded(changes)
+        unrestored = _UnrestoredMoves(changes)
         for found in sorted(changes, key=lambda each: not each.was_moved):
             change = found if run.ended is None else found._replace(previous=found.latest)  # it was not killed
             copy = copies.copy_path(run.id, change.file)
-            if outcome := stranded.spares(change, copy) or _restore(change, stranded.source_for(change, copy), begin):
+            if outcome := unrestored.spares(change, copy) or _restore(
+                change, unrestored.source_for(change, copy), begin
+            ):
                 if change.was_moved and not outcome.restored:
-                    stranded.add(found, copy)
+                    unrestored.add(found, copy)
                 yield outcome
             if outcome.restored if outcome else not change.file.is_dir():
                 with database.reporting(path):
@@ -84,7 +86,7 @@ def undo(run: Run) -> Iterator[Undone]:
                     copy.unlink(missing_ok=True)
 
 
-class _Stranded:
+class _UnrestoredMoves:
     """The moved files that could not be put back. Undoing where they went might delete all that is left of them."""
 
     def __init__(self, changes: list[Change]) -> None:
@@ -137,7 +139,7 @@ def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | 
         found = disk.file_problem("put back", "{}", error).diagnostic
         return Undone(file, False, f"{found.title} {found.hint}")
     edited = f" That is as it was edited during the run. What it held before the run is in {copies.first_copy(copy)}"
-    return Undone(file, True, _DONE[change.kind] + edited * copies.first_copy(copy).exists())
+    return Undone(file, True, _DONE[change.kind] + (edited if copies.first_copy(copy).exists() else ""))
 
 
 def _put_back(change: Change, copy: Path) -> None:

@@ -9,19 +9,20 @@ from ss.host.secrets import with_texts
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.masking import mask
 from ss.runtime.journal.entries import STANDARD
+from ss.runtime.journal.resumable import is_resumable
 from ss.runtime.journal.runs import PastCall, Run
 
 
 def run_view(run: Run) -> dict[str, Any]:
-    calls, tokens, dry, trigger, never_began = None, None, False, None, False
+    calls, tokens, dry, trigger, never_began, resumable = None, None, False, None, False, False
     if run.status != "unreadable":
         try:
             (calls, tokens), dry = run.usage(), run.is_dry
             trigger, never_began = run.origin()
+            resumable = is_resumable(run)
         except Problem as problem:  # one damaged journal must not hide the others
             run = replace(run, status="unreadable", error=problem.diagnostic.title)
     times = {"started": _moment(run.started), "ended": _moment(run.ended) if run.ended else None}
-    resumable = run.status in ("failed", "stopped", "killed") and not (dry or never_began or run.stranded)
     return (
         {name: value for name, value in asdict(run).items() if name != "stranded"}
         | times

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.model_server import ModelServer, with_odds
-from support.studio_page import LOOP, ended, press, ready
+from support.studio_page import LOOP, ended, press, ready, start
 from support.studio_page import browser as browser
 from support.studio_page import studio as studio
 from support.studio_page import visit as visit
@@ -170,7 +170,7 @@ def test_the_new_routes_are_guarded_and_keep_to_the_folder(studio, folder):
     (folder / "main.ss").write_text('input $event = ""\ntrigger webhook -> $event\n%write a.txt "x"\n')
     status = client.get("/api/triggers", params={"path": "main.ss"}).json()
     assert status.keys() == {"watching", "triggers", "command"} and "token" not in str(status)
-    number = client.post("/api/start", json={"path": "main.ss", "first": 3}).json()["number"]
+    number = start(client, "main.ss", first=3).json()["number"]
     assert ended(client)["status"] == "done"
     asked = [{"number": number}, {"number": number + 1}, {}]
     assert [client.get("/api/preview", params={"path": "a.txt"} | each).status_code for each in asked] == [

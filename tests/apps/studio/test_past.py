@@ -137,7 +137,7 @@ def test_a_renamed_folder_shows_its_run_with_its_output_and_files(request, strus
 
 def test_only_this_folders_runs_are_served_and_only_past_the_guard(studio, folder):
     theirs = restore("journal-v3.sql", folder.parent)
-    routes = [f"/api/{name}?run={theirs}" for name in ("summary", "past", "printout", "find", "call")]
+    routes = [f"/api/{name}?run={theirs}&text=a&key=a" for name in ("summary", "past", "printout", "find", "call")]
     assert {studio.client.get(each).status_code for each in (*routes, "/api/history")} == {403}
     studio.client.get(studio.address)
     assert {studio.client.get(each).json()["message"] for each in routes} == {"That run belongs to another folder."}

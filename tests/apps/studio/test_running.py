@@ -2,13 +2,14 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.studio_page import LOOP, ended, press
+from support.model_server import ModelServer, error
+from support.studio_page import LOOP, ended, press, start
 from support.studio_page import browser as browser
 from support.studio_page import studio as studio
 from support.studio_page import visit as visit
 
-from ss.apps.studio.advice import for_the_page
-from ss.lang.diagnostics import Diagnostic
+from ss.host.console import Console
+from ss.runtime.entry import agree_to_config
 from ss.runtime.journal.runs import past_runs
 
 
@@ -130,24 +131,25 @@ def test_the_server_does_a_request_once_and_only_for_what_it_names(studio, folde
     assert [client.get(f"/api/{route}").status_code for route in ("drafts", "origin")] == [403, 403]
     client.get(studio.address)
     (folder / "main.ss").write_text('%print "once"')
-    assert client.post("/api/start", json={"path": "main.ss", "version": "older"}).status_code == 409
-    start = {"path": "main.ss", "request": "a"}
-    first = client.post("/api/start", json=start).json()["number"]
+    assert start(client, "main.ss", version="older").status_code == 409
+    first = start(client, "main.ss", request="a").json()["number"]
     ended(client)
-    assert client.post("/api/start", json=start).json()["number"] == first
+    assert start(client, "main.ss", request="a").json()["number"] == first
     assert client.post("/api/resume", json={"run": "main.ss", "request": "b"}).status_code == 409
     assert len([*past_runs()]) == 1
 
     (folder / "main.ss").write_text('%print (%ask "Who?")')
-    client.post("/api/start", json={"path": "main.ss"})
+    start(client, "main.ss")
     while not (live := client.get("/api/watch").json()["live"])["question"]:
         pass
     for route in ("stop", "answer"):
-        assert client.post(f"/api/{route}", json={"number": first, "text": "stale"}).status_code == 409
+        assert client.post(f"/api/{route}", json={"number": first, "asking": 1, "text": "stale"}).status_code == 409
+    assert client.post("/api/stop").status_code == 400
+    assert client.post("/api/start", json={"path": "main.ss", "request": "c"}).status_code == 400
     assert "still running" in client.post("/api/undo", json={"run": "main.ss"}).json()["message"]
     named = {"number": live["number"], "asking": live["asking"]}
     for partly in ({}, {"number": live["number"]}, {"asking": live["asking"]}):
-        assert client.post("/api/answer", json={**partly, "text": "unnamed"}).status_code == 409
+        assert client.post("/api/answer", json={**partly, "text": "unnamed"}).status_code == 400
     client.post("/api/answer", json={**named, "text": "named"})
     assert [each["text"] for each in ended(client)["output"]] == ["named"]
 
@@ -203,8 +205,11 @@ def test_a_resumed_run_keeps_its_own_config_unless_the_studios_is_chosen(studio,
     client, address = studio.client, spawn("studio", "--no-browser", "--config", "ours.toml").stdout.readline().strip()
     client.base_url = address.partition("/?")[0]
     client.get(address)
-    assert client.post("/api/differences", json={"run": "main.ss"}).json() == {"changes": [], "config": "ours.toml"}
-    client.post("/api/resume", json={"run": "main.ss", "own_config": own})
+    assert client.post("/api/differences", json={"run": "main.ss", "inputs": {}}).json() == {
+        "changes": [],
+        "config": "ours.toml",
+    }
+    client.post("/api/resume", json={"run": "main.ss", "own_config": own, "request": "a"})
     assert [each["file"] for each in ended(client)["problems"]] == ([] if own else ["ours.toml"])
     assert studio.asked == ["q 1"] * own
 
@@ -228,7 +233,13 @@ def test_a_trial_changes_no_file_and_a_real_run_can_be_undone(visit, folder):
     assert results.read_text() == "real\n"
 
 
-def test_a_failure_advises_resume_only_where_that_is_possible():
-    failure = Diagnostic("The server is busy.", "Run it again later.")
-    assert for_the_page(failure, resumable=True).hint == "Press Resume later."
-    assert for_the_page(failure).hint == "Run it again later."
+def test_a_failure_advises_resume_only_where_that_is_possible(studio, folder):
+    studio.client.get(studio.address)
+    with ModelServer(lambda body: error(500, "busy")) as busy:
+        (folder / "config.toml").write_text(f"{busy.config}retries = 0\n")
+        agree_to_config(folder / "config.toml", Console())
+        (folder / "main.ss").write_text('$a = infer "a"')
+        for first, advice in ((None, "Press Resume later."), (3, "Run it again later.")):
+            start(studio.client, "main.ss", first=first)
+            [problem] = ended(studio.client)["problems"]
+            assert problem["fix"] == f"{advice} If the server is yours, read its log."

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from support.paths import ROOT
 from support.scripted_decoder import decoder_server
-from support.studio_page import LOOP, SCRIPT, ended, press, ready
+from support.studio_page import LOOP, SCRIPT, ended, press, ready, start
 from support.studio_page import browser as browser
 from support.studio_page import studio as studio
 from support.studio_page import visit as visit
@@ -133,7 +133,7 @@ def test_resume_gets_the_studios_permissions(studio, folder, spawn):
     with Site() as site:
         (folder / "main.ss").write_text(f'%print (%fetch "{site.page("/", "Moss", "text/plain")}")')
         assert spawn("main.ss").wait(60) == 1
-        studio.client.post("/api/resume", json={"run": "main.ss"})
+        studio.client.post("/api/resume", json={"run": "main.ss", "request": "a"})
         assert ended(studio.client)["status"] == "done"
 
 
@@ -344,6 +344,6 @@ def test_every_copied_example_runs(studio, folder):
             client.post("/api/understand", json=asked | {"servers": found["untrusted"]})
             shown = {row["source"]: row["exact"] for row in found["lines"] if not row["accepted"]}
             client.post("/api/accept", json=asked | {"readings": shown})
-            client.post("/api/start", json={"path": path, "inputs": inputs})
+            start(client, path, inputs=inputs)
             live = ended(client)
             assert (live["path"], live["status"], live["problems"]) == (name, "done", [])

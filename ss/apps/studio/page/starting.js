@@ -84,7 +84,7 @@ export function run(program, { first = null, replacing = null } = {}) {
   };
   return begin(path, { text, pressedWith, first, reuse, replacing }, async (start) => {
     await awaitPickedFiles(start, path, choices, inputNames(program));
-    const { started, ...instead } = replacing ?? {};
+    const { started, ...replaced } = replacing ?? {};
     const typed = replacing ? choices.editedSince(started) : picked.length ? choices.inputs : pressedWith;
     await start.after(saveAll()); // it may import any of them
     if (draft.trouble) return open(path); // its banner says why it is not saved
@@ -101,7 +101,7 @@ export function run(program, { first = null, replacing = null } = {}) {
     }
     unedited(found);
     const same_inputs = found.inputs.map((each) => each.name).filter((name) => !Object.hasOwn(typed, name));
-    const { unfit } = await start.send("start", { path, version: draft.version, inputs: filledIn(typed, found), first, reuse, ...instead, same_inputs });
+    const { unfit } = await start.send("start", { path, version: draft.version, inputs: filledIn(typed, found), first, reuse, replaces: replacing ? { ...replaced, same_inputs } : null });
     choices.unfit = unfit;
     if (Object.keys(unfit).length) await open(path).then(pointOutUnfit);
   });
