@@ -1,132 +1,68 @@
-"""What was written against the release 9c4ad50, or stored by it, works today.
+"""What was written against the releases 9c4ad50 and 6297575, or stored by them, works today.
 
-That release's own code wrote all of fixtures/9c4ad50/. Never regenerate those files: they stand for what users have.
+Each release's own code wrote its folder in fixtures/. Never regenerate those files: they stand for what users have.
+Databases are kept as SQL, with made-up tokens, and with {FOLDER} and {MARK} for the working folder and its mark.
 The version 1 config, memory and ledger are opened in test_config.py, test_memory.py and test_contracts.py.
 """
 
-import argparse
+import asyncio
 import hashlib
-import inspect
 import json
+import os
+import re
 import shutil
 import sqlite3
 import sys
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import pytest
+from support import fitting_model
 from support.model_server import ModelServer
 from support.paths import ROOT
+from support.surface import breaks, function_part, surface
+from support.watched import stop, until
+from support.web_server import Site
 
-import ss
-from ss.apps.cli import COMMANDS, options
-from ss.apps.studio.routes import Asked, Studio
-from ss.host.config import DEFAULT_MODEL
+from ss.apps import cli
+from ss.apps.studio.drafts import Drafts
+from ss.host.config import DEFAULT_MODEL, data_home, load_config
+from ss.host.console import Console
+from ss.mcp.client.clocks import Clocks
+from ss.mcp.client.signin import SignIn
+from ss.mcp.client.sources import resolve
 from ss.models.pool import Models
-from ss.runtime.journal import database
+from ss.runtime.journal.runs import folder_mark
 
-RELEASE = ROOT / "tests/fixtures/9c4ad50"
+FIRST, SECOND = RELEASES = [ROOT / "tests/fixtures" / name for name in ("9c4ad50", "6297575")]
 OLD_DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+RUN = "20260101-000000-abcdef"
+
+# The breaks that CHANGELOG.md lists: what each is about, and its entry there.
+ALLOWED = {
+    "lone-value": '`if $kind == "a" or "b"` is an error, and no longer a warning',
+}
 
 
-def released(name):
-    return (RELEASE / name).read_text(encoding="utf-8")
+def released(name, release=SECOND):
+    return (release / name).read_text(encoding="utf-8")
 
 
-# The surface. Each part of it `offers` things that a caller may rely on, and `needs` things that a caller must give.
+def test_each_allowed_break_is_in_the_changelog():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert [name for name, entry in ALLOWED.items() if entry not in changelog] == []
 
 
-def part(offers=(), needs=()):
-    return {"offers": list(offers), "needs": list(needs)}
+# The documented names.
 
 
-def function_part(function):
-    offers, needs = ["async" if inspect.iscoroutinefunction(function) else "not async"], []
-    given = (each for each in inspect.signature(function).parameters.values() if each.name != "self")
-    for place, each in enumerate(given, 1):
-        if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD):
-            offers.append(f"{each.name} at {place}")
-        if each.kind in (each.KEYWORD_ONLY, each.POSITIONAL_OR_KEYWORD):
-            offers.append(f"{each.name}=")
-        if each.default is not each.empty:
-            offers.append(f"{each.name}={each.default!r}")
-        elif each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
-            needs.append(each.name)
-    return part(offers, needs)
-
-
-def export_parts():
-    yield "ss", part([*ss.__all__, *({"__version__"} & {*vars(ss)})])
-    for name in ss.__all__:
-        export = getattr(ss, name)
-        if not inspect.isclass(export):
-            yield f"ss.{name}", function_part(export)
-            continue
-        ours = [each for each in export.__mro__ if each.__module__.startswith("ss.")]
-        members = sorted({key for each in ours for key in (*vars(each), *inspect.get_annotations(each))})
-        public = [key for key in members if not key.startswith("_")]
-        bases = [f"is {each.__name__}" for each in export.__mro__ if each.__name__ in (*ss.__all__, "Exception")]
-        is_protocol = getattr(export, "_is_protocol", False)  # the caller writes its members
-        yield f"ss.{name}", part([*public, *bases], public if is_protocol else ())
-        if "__init__" in members and not is_protocol and export is not ss.Program:  # only `load` makes a Program
-            yield f"ss.{name}()", function_part(export.__init__)
-        for key in public:
-            if inspect.isfunction(method := getattr(export, key, None)):
-                found = function_part(method)
-                yield f"ss.{name}.{key}", part(found["offers"], found["offers"]) if is_protocol else found
-
-
-def command_parts():
-    for name in COMMANDS:
-        parser = argparse.ArgumentParser(add_help=False)
-        import_module(f"ss.apps.cli.{name}").configure(parser)
-        offers, needs, place = [], [], 0
-        for action in parser._actions:
-            place += not action.option_strings
-            for word in action.option_strings or [f"operand {place}"]:
-                offers.append(f"{word} VALUE" if action.option_strings and action.nargs != 0 else word)
-                offers += [f"{word} {choice}" for choice in action.choices or ()]
-                if action.nargs in ("*", "+") or isinstance(action, argparse._AppendAction):
-                    offers.append(f"{word} ...")
-                if action.required and action.nargs not in ("*", "?"):
-                    needs.append(word)
-        yield f"strusky {name}", part(offers, needs)
-
-
-def tool_parts(listing):
-    for tool in listing:
-        given = tool["parameters"]
-        offers = [f"{each['name']} at {place}" for place, each in enumerate(given, 1)]
-        needs = [each["name"] for each in given if each["required"]]
-        yield f"%{tool['name']}", part([*offers, f"reach {tool['reach']}"], needs)
-
-
-def studio_parts():
-    for route in Studio(options.settings(argparse.Namespace()), None).app().routes:
-        yield f"studio {route.path or '/'}", part(sorted(getattr(route, "methods", ())))
-    fields = Asked.model_fields
-    yield "studio request", part(fields, (name for name, field in fields.items() if field.is_required()))
-
-
-def surface(tools):
-    """`tools` is what `strusky tools --json` prints."""
-    return dict([*export_parts(), *command_parts(), *tool_parts(json.loads(tools)), *studio_parts()])
-
-
-def breaks(old, new):
-    found = [f"{name} is gone" for name in old if name not in new]
-    for name in (name for name in old if name in new):
-        found += [f"{name} lost {each}" for each in old[name]["offers"] if each not in new[name]["offers"]]
-        found += [f"{name} now needs {each}" for each in new[name]["needs"] if each not in old[name]["needs"]]
-    return found
-
-
-def test_todays_surface_holds_the_releases(command):
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_todays_surface_holds_the_releases(command, release):
     listed = command("tools", "%print 1", "--json")
     assert listed.status == 0, listed.err
-    assert breaks(json.loads(released("surface.json")), surface(listed.out)) == []
+    assert breaks(json.loads(released("surface.json", release)), surface(cli, listed.out)) == []
 
 
 @pytest.mark.parametrize(
@@ -142,6 +78,50 @@ def test_todays_surface_holds_the_releases(command):
 )
 def test_the_comparison_tells_an_addition_from_a_break(today, expected):
     assert breaks({"f": function_part(lambda a, b=1: None)}, {"f": function_part(today)} if today else {}) == expected
+
+
+CHECKS = json.loads(released("checks.json"))
+
+
+@pytest.mark.parametrize("code", CHECKS)
+def test_a_check_keeps_its_code(strusky, command, code):
+    """A code that takes a server, a model or a key to bring about has no programs here."""
+    assert strusky("help", code).status == 0 and f"`{code}`" in strusky("help", "checks").out
+    for case in CHECKS[code]:
+        [found] = json.loads(command("check", case["source"], "--json", "--decode", "never").out)
+        severity = "error" if code in ALLOWED else case["severity"]
+        assert (found["code"], found["line"], found["severity"]) == (code, case["line"], severity)
+
+
+def test_every_key_of_the_config_keeps_its_meaning(folder):
+    config = load_config(SECOND / "config/every-key.toml", None)
+
+    def as_in(old, new):
+        """Today's value, without the settings that have been added since."""
+        if not isinstance(old, dict):
+            return list(new) if isinstance(new, tuple) else new
+        return {key: as_in(old[key], new[key] if isinstance(new, Mapping) else getattr(new, key)) for key in old}
+
+    values = json.loads(released("config/values.json"))
+    assert as_in(values, config) == values
+
+
+MANUAL = json.loads(released("manual.json"))
+
+
+@pytest.mark.parametrize("place", MANUAL)
+def test_a_program_of_the_manual_prints_the_same(run, folder, place):
+    """Where the output differs from run to run, none is stored."""
+    with ModelServer(fitting_model.reply) as model, Site() as site:
+        hit = {"title": "Moss", "url": site.page("/", "Moss is old.", "text/plain"), "content": "On moss"}
+        site.page("/search", json.dumps({"results": [hit]}), "application/json")
+        site.page("/hook", '{"ok": true}', "application/json")
+        extra = f'[models.fast]\nmodel = "quick"\n[web]\nsearxng_url = "{site.url}"\n'
+        Path("config.toml").write_text(model.config + extra)
+        shutil.copytree(ROOT / "examples", "examples")
+        got = run(re.sub(r"https?://[\w.:-]+", site.url, MANUAL[place]["source"]), "--allow-local")
+    assert got.status == 0, got.err
+    assert MANUAL[place]["output"] in (got.out, None)
 
 
 def reply(body):
@@ -164,45 +144,67 @@ def model(folder, monkeypatch):
 
 # The examples. One that is the same in examples/ today is held by its checksum, and is not copied.
 
-CHECKSUMS = {name: digest for digest, name in map(str.split, released("examples.sha256").splitlines())}
+CHECKSUMS = {
+    release: {name: digest for digest, name in map(str.split, released("examples.sha256", release).splitlines())}
+    for release in RELEASES
+}
+EXAMPLES = [
+    pytest.param(release, name, id=f"{release.name}/{name}")
+    for release in RELEASES
+    for name in CHECKSUMS[release]
+    if name.endswith(".ss")
+]
 
 
-def put_example(name):
+def put_example(release, name):
     """The release's program and its lock, if it had one, in the working folder. Gives their bytes."""
-    files = {}
-    for file in sorted({name, f"{name}.lock"} & {*CHECKSUMS}):
-        source = next(filter(Path.exists, (RELEASE / "examples" / file, ROOT / "examples" / file)), None)
+    files, checksums = {}, CHECKSUMS[release]
+    for file in sorted({name, f"{name}.lock"} & {*checksums}):
+        source = next(filter(Path.exists, (release / "examples" / file, ROOT / "examples" / file)), None)
         files[file] = source.read_text(encoding="utf-8").encode() if source else b""
-        fix = f"Keep the release's: git show 9c4ad50:examples/{file} > tests/fixtures/9c4ad50/examples/{file}"
-        assert hashlib.sha256(files[file]).hexdigest() == CHECKSUMS[file], f"examples/{file} has changed. {fix}"
+        fix = f"git show {release.name}:examples/{file} > tests/fixtures/{release.name}/examples/{file}"
+        assert hashlib.sha256(files[file]).hexdigest() == checksums[file], f"Keep the release's example: {fix}"
         Path(file).write_bytes(files[file])
     return files
 
 
 @pytest.mark.parametrize("decode", ["never", "auto"])  # only auto would ask a model, or write the lock
-@pytest.mark.parametrize("name", [name for name in CHECKSUMS if name.endswith(".ss")])
-def test_an_example_loads_with_no_model_and_its_lock_is_left_alone(model, strusky, folder, monkeypatch, name, decode):
+@pytest.mark.parametrize(("release", "name"), EXAMPLES)
+def test_an_example_loads_with_no_model_and_its_lock_is_left_alone(
+    model, strusky, folder, monkeypatch, release, name, decode
+):
     monkeypatch.setenv("PYTHON", sys.executable)
     shutil.copytree(ROOT / "examples/data", "data")
-    before = put_example(name)
+    before = put_example(release, name)
     # `lock` loads as a run does, but would download mcp.ss's server. `audit` starts none.
     got = strusky("audit" if name == "mcp.ss" else "lock", name, "--decode", decode, "--trust")
     assert (got.status, model.requests) == (0, []) and "warning" not in got.err
     assert {path.name: path.read_bytes() for path in folder.glob("*.ss*")} == before
 
 
-# Stopped runs. Each folder has the journal, and the files as the run left them. {FOLDER} stands for where it ran.
+# What was stored. Each file is put where its release put it, so the places are worked out here, not by today's code.
+
+
+def put_database(sql, name):
+    (path := data_home() / name).parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(sql.replace("{FOLDER}", Path.cwd().as_posix()).replace("{MARK}", folder_mark(".")))
+
+
+def digest(path):
+    return hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()
+
+
+# The first release's stopped runs. Each folder has the journal, and the files as the run left them.
 
 
 def put_run(name, folder):
-    for file in (RELEASE / name).iterdir():
+    for file in (FIRST / name).iterdir():
         if file.name != "journal.sql":
             (folder / file.name).write_bytes(file.read_text(encoding="utf-8").encode())
     server = {"command": sys.executable, "args": [str(ROOT / "tests/support/ledger_server.py")]}
     (folder / "servers.json").write_text(json.dumps({"mcpServers": {"s": server}}))
-    database.runs_folder().mkdir(parents=True)
-    with closing(sqlite3.connect(database.journal_path("20260101-000000-abcdef"))) as connection:
-        connection.executescript(released(f"{name}/journal.sql").replace("{FOLDER}", folder.as_posix()))
+    put_database(released(f"{name}/journal.sql", FIRST), f"runs/{RUN}.sqlite")
 
 
 def lines(name):
@@ -246,3 +248,74 @@ def test_a_run_on_the_old_default_model_keeps_its_answers(model, strusky, folder
     assert (asked(model), lines("out.txt")) == (["word 3"], ["WORD 1", "WORD 2", "WORD 3"])
     infers = [call for call in json.loads(strusky("show", "--json").out)["calls"] if call["model"]]
     assert [call["model"] for call in infers] == [OLD_DEFAULT_MODEL, OLD_DEFAULT_MODEL, name]
+
+
+# What the second release stored.
+
+
+@pytest.fixture
+def stopped(model, folder):
+    """It replaced a file and moved one, and --max-calls stopped it after two of its three turns."""
+    shutil.copytree(SECOND / "stopped/folder", folder, dirs_exist_ok=True)
+    Path("config.toml").write_text(model.config)
+    put_database(released("stopped/journal.sql"), f"runs/{RUN}.sqlite")
+    (copies := data_home() / f"runs/{RUN}.copies").mkdir()
+    for copy in (SECOND / "stopped/copies").iterdir():
+        shutil.copyfile(copy, copies / hashlib.sha256(os.fsencode(folder / copy.name)).hexdigest()[:32])
+
+
+def texts():
+    return {path.as_posix(): path.read_text().strip() for path in Path().rglob("*.txt")}
+
+
+def test_a_run_that_changed_files_resumes_and_is_then_undone_whole(stopped, model, strusky):
+    got = strusky("resume", "--trust")
+    assert (got.status, got.out, asked(model)) == (0, "WORD 3\n", ["word 3"]), got.err
+    assert texts() == {"report.txt": "May, finished", "done/draft.txt": "a draft", "out.txt": "WORD 1\nWORD 2\nWORD 3"}
+    assert strusky("undo").status == 0
+    assert texts() == {"report.txt": "May", "draft.txt": "a draft"}
+
+
+def test_a_run_that_changed_files_is_undone_as_it_stopped(stopped, strusky):
+    assert strusky("replay").out == "WORD 1\nWORD 2\n"
+    assert strusky("undo").status == 0
+    assert texts() == {"report.txt": "May", "draft.txt": "a draft"} and not Path("done").exists()
+
+
+@pytest.mark.parametrize("was_shown", [True, False])
+def test_a_lock_is_used_and_a_reading_that_was_shown_is_not_shown_again(model, strusky, folder, was_shown):
+    shutil.copytree(SECOND / "locked", folder, dirs_exist_ok=True)
+    if was_shown:
+        put_database(released("agreements.sql"), "agreements.sqlite")
+    got = strusky("main.ss")
+    assert (got.out, model.requests, "read as" not in got.err) == ("41\n", [], was_shown)
+    assert Path("main.ss.lock").read_text(encoding="utf-8") == released("locked/main.ss.lock")
+
+
+def test_a_sign_in_is_found(folder):
+    put_database(sql := released("sign-ins.sql"), "sign-ins/oauth.sqlite3")
+    server = resolve(re.search('"server_url":"(.*?)"', sql)[1], "s", folder)
+    tokens = asyncio.run(SignIn(server, "s", Console(), Clocks()).auth.get_tokens())
+    assert (tokens.access_token, tokens.refresh_token) == ("made-up-access", "made-up-refresh")
+
+
+def test_a_watcher_keeps_its_token_its_waiting_event_and_its_handled_file(spawn, folder):
+    shutil.copytree(SECOND / "watched/folder", folder, dirs_exist_ok=True)
+    put_database(released("watched/triggers.sql"), f"triggers/{digest('main.ss')[:24]}.sqlite")
+    watcher = spawn("watch", "main.ss", "--port", 0, "--settle", "0.05")
+    assert watcher.stdout.readline().strip().endswith("/made-up-token")
+    Path("inbox/b.txt").write_text("new")
+    until(lambda: "inbox/b.txt" in lines("done.txt"))
+    stop(watcher)
+    assert lines("done.txt") == ["inbox/a.txt", "waiting", "inbox/b.txt"]
+
+
+def test_a_draft_is_offered(folder):
+    shutil.copytree(SECOND / "drafts", data_home() / "drafts" / hashlib.sha256(os.fsencode(folder)).hexdigest()[:24])
+    assert [(each.id, each.text) for each in Drafts(folder).of(Path("main.ss"))] == [("a-closed-tab", '%print "kept"')]
+
+
+def test_a_folders_memory_is_recalled_and_searched(run, folder):
+    put_database(released("memory.sql"), f"memory/{folder.name}-{digest(folder)[:16]}.sqlite")
+    got = run('%print (%recall "boiler")\n$found = %memory "invoice" mode="fts"\n%print $found.items[0].text')
+    assert got.out == "The boiler is serviced in May\nInvoices go to Oslo\n", got.err
