@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ss.lang.diagnostics import Problem, shorten
+from ss.lang.hints import run_again
 from ss.models.base import ChatRequest, Reply, Unusable
 from ss.models.confidence import tokens_of
 from ss.models.reasoning import without_reasoning
@@ -71,13 +72,13 @@ def _bad_ending(name: str, choice: dict[str, Any], refusal: Any, hide: Callable[
             return title, _MORE_HINT
     if error := choice.get("error"):
         reason = error.get("message", error) if isinstance(error, dict) else error
-        return f"The server broke off the answer from {name}: {quoted(reason)}", "Run it again."
+        return f"The server broke off the answer from {name}: {quoted(reason)}", run_again()
     if not finish:
         title = f"The answer from {name} may be cut off: the server did not say how it ended (no finish_reason)."
-        return title, "Run it again. If it keeps happening, update the server or use another."
+        return title, run_again(". If it keeps happening, update the server or use another.")
     if re.sub("[^a-z]", "", finish.lower()) not in _NORMAL_ENDINGS:
         title = f'The server broke off the answer from {name}: it ended with "{finish}".'
-        return title, "Run it again, or skip this item with `try`."
+        return title, run_again(", or skip this item with `try`.")
     return None
 
 

@@ -8,6 +8,7 @@ from ss.lang import limits
 from ss.lang.compiler.instructions import Deliver, Instruction, Linked
 from ss.lang.diagnostics import Fatal, Problem, Span
 from ss.lang.effects import Effect
+from ss.lang.hints import needs_option
 from ss.lang.values import Value
 from ss.vm.addresses import Address, Addresses
 from ss.vm.frames import Frame, State
@@ -61,7 +62,7 @@ class Machine:
             title = f"The program has taken {self.max_steps:,} steps (loop turns and skill calls), which is the limit."
             hint = "Check that each `while` can become false. If the work is really this long, raise --max-steps."
             loops = self.state.frames[-1].loops
-            raise Fatal(title, hint, loops[-1].span if loops else self.span)
+            raise Fatal(title, needs_option(hint, "--max-steps NUMBER"), loops[-1].span if loops else self.span)
         self.state.fuel = min(_STEPS_BETWEEN_PAUSES, self.max_steps + 1 - self._granted)
         self._granted += self.state.fuel
 
@@ -85,7 +86,12 @@ class Machine:
                 del state.frames[depth + 1 :], frame.loops[handler.loops :]
                 frame.at, where = handler.to, found.span or Span("", 0)
                 if handler.name:
-                    caught: Value = {"message": found.title, "line": where.line, "file": where.file, "fix": found.hint}
+                    caught: Value = {
+                        "message": found.title,
+                        "line": where.line,
+                        "file": where.file,
+                        "fix": str(found.hint),
+                    }
                     frame.registers[handler.name] = caught
                 return
         raise problem

@@ -9,17 +9,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+from ss.host import sqlite
 from ss.host.config import data_home
 from ss.lang import opcodes as op
 from ss.lang.diagnostics import Fatal
 from ss.lang.values import Value
-from ss.runtime.journal.journal import storable
+from ss.runtime.journal.database import storable
 
-# In order. A file's version is how many of them it has had.
-MIGRATIONS = (
-    """
+_PRAGMAS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+MIGRATIONS = {
+    "events, schedules and files": """
     CREATE TABLE events (
         id INTEGER PRIMARY KEY, kind TEXT, what TEXT, input TEXT, value TEXT, words TEXT, folder BLOB,
         run TEXT, kills INTEGER DEFAULT 0
@@ -32,7 +33,7 @@ MIGRATIONS = (
     CREATE TABLE read_runs (run TEXT PRIMARY KEY);
     CREATE TABLE webhook (token TEXT, port INTEGER);
     """,
-    """
+    "echoes and identity": """
     ALTER TABLE events ADD COLUMN digest TEXT DEFAULT '';
     ALTER TABLE events ADD COLUMN echo INTEGER DEFAULT 0;
     CREATE INDEX stamps ON files (stamp);
@@ -40,7 +41,7 @@ MIGRATIONS = (
     CREATE TABLE identity (path BLOB, home_mark TEXT, folder BLOB, folder_mark TEXT, lines TEXT);
     CREATE TABLE former_paths (path BLOB PRIMARY KEY, until REAL);
     """,
-)
+}
 
 
 class Event(NamedTuple):
@@ -86,28 +87,14 @@ class Store:
     def __init__(self, program: Path, read_only: bool = False, path: Path | None = None) -> None:
         self.path, self._turn = path or store_path(program), threading.RLock()
         with reporting(self.path):
-            if not read_only and not self.path.exists():
-                for folder in (self.path.parent.parent, self.path.parent):
-                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.path.touch(0o600)
-            there = f"{self.path.as_uri()}?mode=rw"  # if it has just been moved, no empty one is left in its place
-            self._database = sqlite3.connect(there, uri=True, isolation_level=None, timeout=10, check_same_thread=False)
-        try:
-            self.version: int = self.execute("PRAGMA user_version")[0][0]
-            if self.version > len(MIGRATIONS):
-                raise Fatal(f"{program} has been watched by a newer Strusky.", "Upgrade Strusky to watch it.")
-            if not read_only:
-                self._make_ready()
-        except Fatal:
-            self.close()
-            raise
-
-    def _make_ready(self) -> None:
-        with reporting(self.path):
-            self._database.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; BEGIN IMMEDIATE;"
-                f"{''.join(MIGRATIONS[self.version :])} PRAGMA user_version = {len(MIGRATIONS)}; COMMIT"
-            )
+            try:
+                mode: Literal["inspect", "create"] = "inspect" if read_only else "create"
+                self._database = sqlite.connect(
+                    self.path, MIGRATIONS, _PRAGMAS, mode, isolation_level=None, check_same_thread=False
+                )
+            except sqlite.NewerFile:
+                raise Fatal(f"{program} has been watched by a newer Strusky.", "Upgrade Strusky to watch it.") from None
+            self.version = sqlite.version_of(self._database)
 
     def close(self) -> None:
         with self._turn:

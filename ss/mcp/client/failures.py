@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from ss.lang.diagnostics import Fatal, Problem, shorten
 from ss.lang.effects import Signature
+from ss.lang.hints import run_again
 from ss.mcp.client.process import Process
 from ss.mcp.client.remote import CLOSED, Exchange, Loss, Remote, unreached
 from ss.mcp.client.wire import MALFORMED
@@ -43,10 +44,10 @@ class Failures:
 
     def stopped(self, error: BaseException | None) -> Fatal:
         if error is None:
-            return Fatal(f"The server {self.alias} has been closed.", "Run it again.")
+            return Fatal(f"The server {self.alias} has been closed.", run_again())
         reason = "" if isinstance(error, ConnectionClosedError) else f" ({self._reason(error)})"
         title = f"The server {self.alias} has stopped{reason}, so its tools cannot be called.{self._tail()}"
-        return Fatal(title, "Run the program again. If the server stops again, tell its maker.")
+        return Fatal(title, run_again(". If the server stops again, tell its maker.", what="the program"))
 
     def not_started(self, error: BaseException | None, exchange: Exchange, start_timeout: float) -> Fatal:
         if error is None:

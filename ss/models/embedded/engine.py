@@ -14,6 +14,7 @@ import anyio
 
 from ss.host.config import ModelConfig, cache_home
 from ss.lang.diagnostics import Fatal, Problem
+from ss.lang.hints import run_again
 from ss.models.embedded.llama import import_llama, server_params
 from ss.models.embedded.prefixes import PrefixStore
 from ss.models.embedded.slots import Slot, Slots
@@ -153,7 +154,7 @@ class Engine:
         try:
             response = await client.post(route, content=json.dumps(body))
         except httpx2.TransportError:
-            hint = "Run it again. Check that memory is free, and that no firewall blocks 127.0.0.1."
+            hint = run_again(". Check that memory is free, and that no firewall blocks 127.0.0.1.")
             raise Fatal("The embedded model stopped answering.", hint) from None
         if response.status_code != 200:
             error = json.loads(response.text)["error"]

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ss.lang.diagnostics import Fatal
+from ss.lang.hints import run_again
 from ss.models.embedded.llama import import_llama, server_params
 from ss.models.embedded.weights import SENTENCE_MODEL, obtain_sentence_model, reason_of, tokenizer_beside
 
@@ -72,6 +73,6 @@ class SentenceModel:
     def _run(self, pieces: list[list[int]]) -> list[list[float]]:
         reply = self._server.handle_embeddings({"input": pieces})
         if "data" not in reply:
-            hint = f"Close other programs to free some memory, and run it again. {_WITHOUT}"
+            hint = run_again(f". {_WITHOUT}", before="Close other programs to free some memory, and")
             raise Fatal(f"Search by meaning failed in llama.cpp: {reply.get('error', reply).get('message')}", hint)
         return [each["embedding"] for each in reply["data"]]

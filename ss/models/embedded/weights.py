@@ -14,6 +14,7 @@ import anyio
 
 from ss.host.config import cache_home
 from ss.lang.diagnostics import Fatal, shorten
+from ss.lang.hints import run_again
 
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # another one needs a migration of stored memories
 _LAYOUT = 1  # raise this when conversion changes, so that older files are made again
@@ -113,7 +114,7 @@ class _Job:
 
     def checkpoint(self) -> None:
         if self.stopped:
-            raise Fatal("Fetching the model was interrupted.", "Run it again.")
+            raise Fatal("Fetching the model was interrupted.", run_again())
 
     def run(self) -> None:
         from filelock import FileLock, Timeout
@@ -267,5 +268,5 @@ def _explain(model: str, error: Exception) -> Fatal:
     if isinstance(error, OSError) and error.errno and error.strerror:
         hint = "Make room on the disk, or name another folder in the variable STRUSKY_CACHE."
         return Fatal(f"Cannot store the model {model}: {error.strerror.lower()} ({error.filename or 'disk'}).", hint)
-    hint = f"Check your internet connection and the room on your disk, then run it again.\n{_OTHER_WAYS}"
+    hint = run_again(f".\n{_OTHER_WAYS}", before="Check your internet connection and the room on your disk, then")
     return Fatal(f"Cannot fetch and convert the model {model}: {reason_of(error)}", hint)

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ss.lang.diagnostics import Fatal, Problem, shorten
+from ss.lang.hints import run_again
 from ss.models.remote.waits import asked_wait
 from ss.models.replies import REFUSED_HINT, too_long
 
@@ -97,12 +98,12 @@ class Fault:
             return Fatal(f'{url} has no model "{model}": {said}', f"Check the model's name in config.toml. {more}")
         wait = f" It asks for a wait of {self.retry_after:,.0f} seconds." if self.retry_after else ""
         if self.status == 429:
-            return Fatal(f"{url} is over its rate limit: {said}{wait}", "Run it again later, with a lower --jobs.")
+            return Fatal(f"{url} is over its rate limit: {said}{wait}", run_again(" later, with a lower --jobs."))
         if self.status == 0:
             hint = "Check that the server is running, and base_url in config.toml. If it is slow, raise timeout there."
             return Fatal(f"No answer came from {url}: {said}", hint)
         if self.passing:
-            hint = "Run it again later. If the server is yours, read its log."
+            hint = run_again(" later. If the server is yours, read its log.")
             return Fatal(f"{url} keeps failing: {said}{wait}", hint)
         wrong_version = self.says("api.version")
         if self.status in (400, 422) and not wrong_version:

@@ -7,15 +7,12 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
+from ss.host import sqlite
 from ss.host.config import data_home
 from ss.host.console import Console
 from ss.lang.diagnostics import Diagnostic
 
-VERSION = 1
-_LAYOUT = f"""
-    CREATE TABLE IF NOT EXISTS answers (subject TEXT PRIMARY KEY, agreed INTEGER) WITHOUT ROWID;
-    PRAGMA user_version = {VERSION};
-"""
+MIGRATIONS = {"answers": "CREATE TABLE IF NOT EXISTS answers (subject TEXT PRIMARY KEY, agreed INTEGER) WITHOUT ROWID;"}
 
 
 def subject(*parts: str) -> str:
@@ -28,18 +25,7 @@ def _path() -> Path:
 
 
 def _connect() -> sqlite3.Connection:
-    database = sqlite3.connect(_path(), timeout=10)
-    try:
-        [version] = database.execute("PRAGMA user_version").fetchone()
-        if version > VERSION:
-            raise sqlite3.DatabaseError("it is from a newer Strusky")
-        database.execute("PRAGMA synchronous = OFF")
-        if not version:
-            database.executescript(_LAYOUT)
-    except BaseException:
-        database.close()
-        raise
-    return database
+    return sqlite.connect(_path(), MIGRATIONS, "PRAGMA synchronous = OFF", "create")
 
 
 def answers(subjects: Iterable[str]) -> dict[str, bool]:
@@ -60,7 +46,6 @@ def remember(subjects: Iterable[str], agreed: bool, console: Console) -> None:
     if not (rows := [(each, agreed) for each in subjects]):
         return
     try:
-        _path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(_connect()) as database, database:
             database.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", rows)
     except (sqlite3.Error, OSError) as error:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ss.host.config import data_home, user_config
 from ss.lang.diagnostics import Problem, harmless
+from ss.lang.hints import needs_option
 from ss.lang.values import Value
 
 _LONGEST_PATH = 4096
@@ -104,7 +105,7 @@ class Bounds:
     def to_write(self, path: str) -> Path:
         """The real path of a file to change. Raises Problem, or ValueError."""
         if refusal := self._why_not(real := self.resolve(path)):
-            raise Problem(f"Cannot write {path}: {refusal[0]}.", refusal[1])
+            raise Problem(f"Cannot write {path}: {refusal[0]}.", needs_option(refusal[1], "--allow-write FOLDER"))
         return real
 
     def _refusal(self, real: Path) -> tuple[str, str] | None:

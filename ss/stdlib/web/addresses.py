@@ -9,6 +9,7 @@ import anyio
 import httpx2
 
 from ss.lang.diagnostics import Problem, shorten
+from ss.lang.hints import needs_option
 from ss.lang.masking import mask_webhooks
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?![0-9])", re.IGNORECASE)  # a digit after the colon starts a port
@@ -69,7 +70,7 @@ async def keep_public(request: httpx2.Request) -> None:
     host = url.raw_host.decode("ascii")
     refusal = Problem(
         f"{shown(url)} is on this computer or a private network.",
-        "If you meant to reach it, run the program again with --allow-local.",
+        needs_option("If you meant to reach it, run the program again with --allow-local.", "--allow-local"),
     )
     if not all(map(is_public, await resolve(host))):
         raise refusal

@@ -13,6 +13,7 @@ from ss.host.config.sites import EXAMPLE, headers_to_send, origin_of, secrets_in
 from ss.host.secrets import SHORTEST
 from ss.lang import values
 from ss.lang.diagnostics import Fatal, Problem
+from ss.lang.hints import edited
 from ss.lang.masking import HIDDEN
 from ss.lang.values import Value
 
@@ -78,7 +79,7 @@ class Sites:
         except Problem as problem:
             hide = self.hide_in_message
             problem.diagnostics = [
-                replace(each, title=hide(each.title), hint=hide(each.hint)) for each in problem.diagnostics
+                replace(each, title=hide(each.title), hint=edited(each.hint, hide)) for each in problem.diagnostics
             ]
             problem.args = (problem.diagnostic.title,)
             raise
