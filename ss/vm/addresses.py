@@ -8,6 +8,7 @@ from collections import Counter
 from typing import TypeAlias
 
 from ss.lang.compiler import instructions as ins
+from ss.vm.flow import Routine
 from ss.vm.frames import State
 from ss.vm.steps import Steps
 
@@ -18,7 +19,7 @@ class Addresses:
     """Computes the address of the effect at which a state is waiting."""
 
     def __init__(self, steps: Steps) -> None:
-        self._sites: dict[tuple[int, str] | None, dict[int, Address]] = {}
+        self._sites: dict[Routine, dict[int, Address]] = {}
         self._modules: dict[int, int] = {}
         for routine, code in steps.code.items():
             sites = self._sites[routine] = {}

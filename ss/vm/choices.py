@@ -10,14 +10,15 @@ from ss.lang.values import Value
 
 
 def settled(shape: op.Shape, value_of: Callable[[op.Register], Value]) -> op.Shape:
-    """The shape with every choice written out."""
+    """The shape with every choice written out. It builds no node where there is nothing to write out."""
     match shape:
         case op.HeldChoiceShape(source=source):
             return op.ChoiceShape(options=options_in(value_of(source), printer.value(source)))
         case op.OptionalShape(of=inner) | op.ListShape(of=inner) if inner:
-            return shape.but(of=settled(inner, value_of))
+            return shape if (of := settled(inner, value_of)) is inner else shape.but(of=of)
         case op.RecordShape():
-            return op.RecordShape(fields=tuple((name, settled(each, value_of)) for name, each in shape.fields))
+            fields = tuple((name, settled(each, value_of)) for name, each in shape.fields)
+            return shape if fields == shape.fields else op.RecordShape(fields=fields)
     return shape
 
 

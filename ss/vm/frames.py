@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ss.lang.diagnostics import Span
 from ss.lang.effects import Effect, UseTool
 from ss.lang.values import Value
+from ss.vm.flow import Routine
 from ss.vm.registers import Registers
 
 
@@ -20,7 +21,7 @@ class Loop:
 class Frame:
     """One entry of the call stack. `at` is its instruction pointer."""
 
-    routine: tuple[int, str] | None  # None: the top level
+    routine: Routine
     registers: Registers
     at: int = 0
     loops: list[Loop] = field(default_factory=list)

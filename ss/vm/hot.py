@@ -1,4 +1,4 @@
-"""Joins the code of a loop that has turned many times into one function, if its lines never leave the VM.
+"""Compiles a hot loop, one that has turned many times, into one function, if its lines never leave the VM.
 
 The function does whole turns, with the registers that it can in variables, and puts the frame back as data before it
 returns. It never raises a Problem: it stops before the line that fails, and that line's own step fails again.
@@ -7,29 +7,30 @@ returns. It never raises a Problem: it stops before the line that fails, and tha
 from collections.abc import Callable
 from typing import TypeAlias
 
-from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.growth import added_to
+from ss.vm.flow import names_in
 from ss.vm.frames import Loop, State
 from ss.vm.registers import Registers
-from ss.vm.source import Source
+from ss.vm.source import Source, Tools
 
 # It gives the instruction to go on with, or None to go on at the loop's foot.
 Turns: TypeAlias = Callable[[State, Registers, Loop], int | None]
+_Inline: TypeAlias = ins.Set | ins.Append | ins.Branch | ins.Jump
 
 _AT_ONCE = 512
 _LONGEST = 500  # instructions
 
 
-def joined(code: list[ins.Instruction], foot: int, registers: Registers) -> Turns | None:
+def joined(tools: Tools, code: list[ins.Instruction], foot: int, registers: Registers) -> Turns | None:
     """The function for the loop whose LoopTurn is at `foot`, given the registers as they are now."""
     turn = code[foot]
     assert isinstance(turn, ins.LoopTurn)
-    body = [each for each in code[turn.to : foot] if isinstance(each, (ins.Set, ins.Append, ins.Branch, ins.Jump))]
+    body = [each for each in code[turn.to : foot] if isinstance(each, _Inline)]
     if len(body) < foot - turn.to or len(body) > _LONGEST:
         return None
     held = {name: f"v{number}" for number, name in enumerate(_holdable(body, turn.name, registers))}
-    source = Source(held)
+    source = Source(tools, held)
     places = {variable: f"r[{source.bound(name)}]" for name, variable in held.items()}
     item = turn.name and (held.get(turn.name) or f"r[{source.bound(turn.name)}]")
     turns = f"loop.items[start : start + min(state.fuel - 1, {_AT_ONCE})]" if item else "range(state.fuel - 1)"
@@ -51,13 +52,10 @@ def joined(code: list[ins.Instruction], foot: int, registers: Registers) -> Turn
     return function
 
 
-def _holdable(
-    body: list[ins.Set | ins.Append | ins.Branch | ins.Jump], item: str | None, registers: Registers
-) -> list[str]:
+def _holdable(body: list[_Inline], item: str | None, registers: Registers) -> list[str]:
     """This scope's own registers that the loop uses, but for those that it changes in place."""
-    used, in_place = {item}, set()
+    used, in_place = {item, *names_in(*body)}, set()
     for each in body:
-        used.update(node.name for node in op.walk(tuple(vars(each).values())) if isinstance(node, _NAMING))
         if isinstance(each, (ins.Set, ins.Append)):
             grows = added_to(each.target, each.value) and isinstance(registers.get(each.target.name), (str, list))
             if isinstance(each, ins.Append) or each.target.path or grows:
@@ -65,10 +63,7 @@ def _holdable(
     return [name for name in registers if name in used and name not in in_place]
 
 
-_NAMING = (op.Register, op.Mention)
-
-
-def _turn(source: Source, body: list[ins.Set | ins.Append | ins.Branch | ins.Jump], top: int) -> list[str]:
+def _turn(source: Source, body: list[_Inline], top: int) -> list[str]:
     """Every jump in a turn goes forwards, so `at` says which lines are to be skipped."""
     foot, lines, skipping_to = top + len(body), [], 0
     for at, each in enumerate(body, top):

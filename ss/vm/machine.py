@@ -79,7 +79,9 @@ class Machine:
         problem.locate(self.span_of(state))
         found = problem.diagnostic
         state.waiting = None
-        for depth in [] if isinstance(problem, Fatal) else reversed(range(len(state.frames))):
+        if isinstance(problem, Fatal):
+            raise problem
+        for depth in reversed(range(len(state.frames))):
             frame = state.frames[depth]
             if handler := self._instruction(frame).handler:
                 del state.frames[depth + 1 :], frame.loops[handler.loops :]

@@ -97,9 +97,10 @@ def where(registers: Registers, items: Value, name: str, passes: Callable[[Value
 
 
 def among_keys(item: Value, record: dict[str, Value]) -> bool:
-    """`item in (%keys record)`, with no list made."""
+    """Whether the item is among a record's keys, with no list made."""
     return item in record if isinstance(item, str) else values.contains([*record], item)
 
 
 def among(item: Value, whole: Value) -> bool:
+    """`values.contains`, with its arguments in the order in which they are evaluated."""
     return values.contains(whole, item)

@@ -4,7 +4,7 @@ Values are shared freely. One is changed in place only while a single holder ref
 references, and is copied first otherwise. A stray reference can so cost a copy, but never a wrong value.
 """
 
-from sys import getrefcount
+import sys
 from typing import Any, TypeVar
 
 from ss.lang import limits, values
@@ -16,10 +16,32 @@ V = TypeVar("V", bound=Value)
 
 
 def _references(holder: Any, key: str | int) -> int:
-    return getrefcount(holder[key])
+    return sys.getrefcount(holder[key])
 
 
 _ALONE = _references([[]], 0)  # the count differs between versions of Python
+
+
+def _add_by_operator(holder: Any, key: Value, piece: str) -> None:
+    """CPython's optimizer makes `+=` on a local variable grow a text in place, if nothing else refers to it."""
+    text, holder[key] = holder[key], None
+    text += piece
+    holder[key] = text
+
+
+def _add_by_c_api(holder: Any, key: Value, piece: str) -> None:
+    """Call the C function that the optimizer would. It takes over one reference to the text, and gives one back."""
+    from ctypes import byref, c_void_p, cast, py_object, pythonapi
+
+    pythonapi.Py_IncRef(text := c_void_p(id(holder[key])))
+    holder[key] = None
+    pythonapi.PyUnicode_Append(byref(text), py_object(piece))
+    holder[key] = cast(text, py_object).value
+    pythonapi.Py_DecRef(text)
+
+
+# Free-threaded Python has that optimizer only from 3.14 on. Before, each `+=` copies the whole text.
+_add_text = _add_by_c_api if sys.version_info < (3, 14) and "free-threading" in sys.version else _add_by_operator
 
 
 class Registers(dict[str, Value]):
@@ -95,9 +117,7 @@ class Registers(dict[str, Value]):
         key = name if not keys else values.to_text(keys[-1]) if isinstance(holder, dict) else keys[-1]
         if len(holder[key]) + len(piece) > limits.TEXT_LENGTH:
             return False
-        text, holder[key] = holder[key], None
-        text += piece  # Python adds to a text in place if nothing else refers to it
-        holder[key] = text
+        _add_text(holder, key, piece)
         return True
 
     def _own(self, name: str, keys: list[Value], grows: bool = False) -> Value:

@@ -13,13 +13,13 @@ from ss.lang import values
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.growth import added_to
 from ss.lang.diagnostics import Problem
-from ss.lang.effects import Signature
+from ss.lang.effects import Signature, spellings
 from ss.lang.values import Value
-from ss.stdlib.pure import PURE
 from ss.vm import operations
 from ss.vm.registers import Registers
 
 Evaluate: TypeAlias = Callable[[Registers], Value]
+Tools: TypeAlias = Mapping[str, Signature]  # the pure ones, by name
 
 _DEEPEST = 20  # Python's parser takes only so many brackets, so what lies deeper gets a function of its own
 _ARITHMETIC = {"+": "values.add", "-": "values.subtract", "*": "values.multiply"}
@@ -28,17 +28,19 @@ _KNOWN = {"values": values, "operations": operations, "Problem": Problem, "NUMBE
 _KNOWN |= {"field": operations.field, "text": values.to_text}
 
 
-def evaluator(node: op.Expr) -> Evaluate:
+def evaluator(tools: Tools, node: op.Expr) -> Evaluate:
     if isinstance(node, op.Constant):
         return lambda _: node.value
-    source = Source()
+    source = Source(tools)
     evaluate: Evaluate = source.function("r", [f"return {source.value(node)}"])
     return evaluate
 
 
-def arguments_of(tool: Signature, given: Mapping[str, op.Expr]) -> Callable[[Registers], dict[str, Value]]:
+def arguments_of(
+    tools: Tools, tool: Signature, given: Mapping[str, op.Expr]
+) -> Callable[[Registers], dict[str, Value]]:
     """What evaluates a call's arguments, and converts each to its parameter's kind."""
-    source = Source()
+    source = Source(tools)
     pairs = (f"{source.bound(name)}: {source.argument(tool, name, node)}" for name, node in given.items())
     evaluate: Callable[[Registers], dict[str, Value]] = source.function("r", [f"return {{{', '.join(pairs)}}}"])
     return evaluate
@@ -47,7 +49,8 @@ def arguments_of(tool: Signature, given: Mapping[str, op.Expr]) -> Callable[[Reg
 class Source:
     """Builds one function, in which `r` is the registers. `held` names those that it keeps in variables instead."""
 
-    def __init__(self, held: Mapping[str, str] | None = None) -> None:
+    def __init__(self, tools: Tools, held: Mapping[str, str] | None = None) -> None:
+        self._tools = tools
         self._held = dict(held or {})
         self._names: dict[str, Any] = dict(_KNOWN)
         self._numbers = count()
@@ -146,20 +149,23 @@ class Source:
         return f"r.afford({code})" if tool.access.costly else code
 
     def _pure_call(self, node: op.CallExpr) -> str:
-        tool, function, spelled = PURE[node.tool]
+        tool = self._tools[node.tool]
+        assert tool.pure
+        spelled = spellings(tool.pure.function)
         given = ", ".join(f"{spelled[name]}={self.argument(tool, name, each)}" for name, each in node.named)
-        code = f"{self.bound(function)}({given})"
+        code = f"{self.bound(tool.pure.function)}({given})"
         return f"operations.within_limit({code})" if tool.returns == "list" else code
 
     def _binary(self, node: op.Binary) -> str:
         sign, left = node.operator, self.value(node.left)
         if sign in ("in", "not in"):
-            return f"({'not ' * (sign != 'in')}{self._membership(left, node.right)})"
+            found = self._membership(left, node.right)
+            return found if sign == "in" else f"(not {found})"
         right = self.value(node.right)
         if sign in ("and", "or"):
             return f"({left} {sign} {right})"
         if sign in ("==", "!="):
-            return f"({'not ' * (sign != '==')}values.equal({left}, {right}))"
+            return f"values.equal({left}, {right})" if sign == "==" else f"(not values.equal({left}, {right}))"
         if sign == "/":
             return f"values.divide({left}, {right})"
         # Plain numbers take Python's own operator, and all else the general rule.
@@ -177,8 +183,8 @@ class Source:
         return (name := self._variable("t")), f"{name} := {code}"
 
     def _membership(self, item: str, whole: op.Expr) -> str:
-        if isinstance(whole, op.CallExpr) and whole.tool == "keys":
-            return f"operations.among_keys({item}, {self.argument(PURE['keys'][0], *whole.named[0])})"
+        if isinstance(whole, op.CallExpr) and (tool := self._tools[whole.tool]).pure and tool.pure.gives_keys:
+            return f"operations.among_keys({item}, {self.argument(tool, *whole.named[0])})"
         if isinstance(whole, op.Register):
             return f"r.indexes.finds({item}, {self.value(whole)})"
         return f"operations.among({item}, {self.value(whole)})"

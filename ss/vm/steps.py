@@ -13,6 +13,7 @@ from ss.lang.diagnostics import Fatal, Problem
 from ss.lang.effects import AskModel, UseTool
 from ss.vm import hot
 from ss.vm.choices import settled
+from ss.vm.flow import Routine, names_in
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.operations import spelling
 from ss.vm.registers import Registers
@@ -31,11 +32,12 @@ class Steps:
     """A linked program's instructions and their functions, by routine. The VM and the scout share them."""
 
     def __init__(self, linked: ins.Linked) -> None:
-        self.linked = linked
-        self.code: dict[tuple[int, str] | None, list[ins.Instruction]] = {None: linked.main}
+        self.linked, self.tools = linked, linked.pure
+        self._evaluator = partial(evaluator, self.tools)
+        self.code: dict[Routine, list[ins.Instruction]] = {None: linked.main}
         self.code.update(linked.routines.items())
         self.outlive_failure = False  # whether someone reads the top-level registers after an error, as the repl does
-        self.steps: dict[tuple[int, str] | None, list[Step]] = {
+        self.steps: dict[Routine, list[Step]] = {
             key: [partial(self._first_step, at) for at in range(len(code))] for key, code in self.code.items()
         }
 
@@ -50,12 +52,13 @@ class Steps:
                 return self._enter(instruction, after)
             case ins.Set() | ins.Append():
                 return self._change(instruction, after)
-            case ins.Jump():
-                return self._jump(instruction, after)
-            case ins.Branch():
-                return self._branch(instruction, after)
-            case ins.SkipIfSet():
-                return self._skip_if_set(instruction, after)
+            case ins.Jump(to=to):
+                return lambda state, frame: to
+            case ins.Branch(to=to):
+                condition = self._evaluator(instruction.condition)
+                return lambda state, frame: after if condition(frame.registers) else to
+            case ins.SkipIfSet(name=name, to=to):
+                return lambda state, frame: to if name in frame.registers else after
             case ins.LoopStart():
                 return self._loop_start(instruction, after)
             case ins.LoopTurn():
@@ -91,24 +94,14 @@ class Steps:
         return step
 
     def _change(self, change: ins.Set | ins.Append, after: int) -> Step:
-        source = Source()
+        source = Source(self.tools)
         step: Step = source.function("state, frame", ["r = frame.registers", *source.change(change), f"return {after}"])
         return step
 
-    def _jump(self, jump: ins.Jump, after: int) -> Step:
-        to = jump.to
-        return lambda state, frame: to
-
-    def _branch(self, branch: ins.Branch, after: int) -> Step:
-        condition, to = evaluator(branch.condition), branch.to
-        return lambda state, frame: after if condition(frame.registers) else to
-
-    def _skip_if_set(self, skip: ins.SkipIfSet, after: int) -> Step:
-        return lambda state, frame: skip.to if skip.name in frame.registers else after
-
     def _loop_start(self, start: ins.LoopStart, after: int) -> Step:
-        items = evaluator(start.items) if start.items else None
+        items = self._evaluator(start.items) if start.items else None
         name, place = spelling(start.items), start.items if start.updated else None
+        keys = [*map(self._evaluator, place.path)] if isinstance(place, op.Register) else []
 
         def step(state: State, frame: Frame) -> int:
             taken = values.to_list(given := items(frame.registers), name) if items else None
@@ -116,8 +109,7 @@ class Steps:
                 state.trimmed[start.span], taken = len(taken), taken[: state.first]
             # It was JSON text, or a trial has cut it short: later lines must meet no row that was not updated.
             if isinstance(place, op.Register) and taken is not given:
-                keys = [evaluator(key)(frame.registers) for key in place.path]
-                frame.registers.put(place.name, keys, taken)
+                frame.registers.put(place.name, [key(frame.registers) for key in keys], taken)
             frame.loops.append(Loop(taken, start.span, after - 1))
             return after
 
@@ -132,7 +124,7 @@ class Steps:
             loop = frame.loops[-1]
             if loop.turns and type(frame.registers) is Registers:  # the scout counts its steps, and takes each alone
                 if (cold := cold - 1) == 0:
-                    many = hot.joined(self.code[frame.routine], after - 1, frame.registers)
+                    many = hot.joined(self.tools, self.code[frame.routine], after - 1, frame.registers)
                 if many and (to := many(state, frame.registers, loop)) is not None:
                     return to
             if (items := loop.items) is not None:
@@ -156,9 +148,9 @@ class Steps:
         return step
 
     def _invoke(self, invoke: ins.Invoke, after: int) -> Step:
-        arguments = [(name, evaluator(node)) for name, node in invoke.arguments.items()]
-        hands_over = self._hands_over(invoke)
-        private = hands_over and not (self.outlive_failure or {invoke.result, HALTED} & self._seen_by(invoke.routine))
+        arguments = [(name, self._evaluator(node)) for name, node in invoke.arguments.items()]
+        moves = self._moves_argument(invoke)
+        private = moves and not (self.outlive_failure or {invoke.result, HALTED} & self._seen_by(invoke.routine))
 
         def step(state: State, frame: Frame) -> int:
             if len(state.frames) > limits.CALL_DEPTH:
@@ -167,7 +159,7 @@ class Steps:
             registers = type(frame.registers)(state.modules[invoke.routine[0]], frame.registers.indexes)
             for name, value in arguments:
                 registers[name] = value(frame.registers)
-            if hands_over and (private or frame.routine) and invoke.result in frame.registers:
+            if moves and (private or frame.routine) and invoke.result in frame.registers:
                 frame.registers[invoke.result] = None
             frame.at = after - 1
             state.frames.append(Frame(invoke.routine, registers))
@@ -176,8 +168,8 @@ class Steps:
 
         return step
 
-    def _hands_over(self, invoke: ins.Invoke) -> bool:
-        """Whether the result's register is passed too, and no `on error` needs its old value, so that it can let go.
+    def _moves_argument(self, invoke: ins.Invoke) -> bool:
+        """Whether the result's register is an argument too, and can be cleared, as no `on error` needs its value.
 
         In `$list = %longer $list`, the skill can then add to the list without copying it.
         """
@@ -189,15 +181,12 @@ class Steps:
         seen, routines = set[str](), [first]
         for routine in routines:
             code = self.linked.routines[routine]
-            parts = (part for each in code for part in vars(each).values())
-            nodes = op.walk(tuple(tuple(part.values()) if isinstance(part, dict) else part for part in parts))
-            names = {node.name for node in nodes if isinstance(node, (op.Register, op.Mention))}
-            seen |= names - self.linked.parameters[routine]
+            seen |= names_in(*code) - self.linked.parameters[routine]
             routines += {each.routine for each in code if isinstance(each, ins.Invoke)} - {*routines}
         return seen
 
     def _return(self, leave: ins.Return, after: int) -> Step:
-        value = evaluator(leave.value)
+        value = self._evaluator(leave.value)
 
         def step(state: State, frame: Frame) -> int:
             result = value(frame.registers)
@@ -218,7 +207,7 @@ class Steps:
             state.delivered += 1
 
     def _use(self, use: ins.Use, after: int) -> Step:
-        arguments = arguments_of(use.tool, use.arguments)
+        arguments = arguments_of(self.tools, use.tool, use.arguments)
 
         def step(state: State, frame: Frame) -> int:
             state.waiting, frame.at = UseTool(use.tool, arguments(frame.registers)), after - 1
@@ -228,10 +217,10 @@ class Steps:
 
     def _ask(self, ask: ins.Ask, after: int) -> Step:
         request, null = ask.request, op.Constant(value=None)
-        parts = [evaluator(each or null) for each in (request.prompt, request.model, request.max_tokens)]
+        parts = [self._evaluator(each or null) for each in (request.prompt, request.model, request.max_tokens)]
 
         held = (each.source for each in op.walk(request.shape) if isinstance(each, op.HeldChoiceShape))
-        sources = {id(each): evaluator(each) for each in held}
+        sources = {id(each): self._evaluator(each) for each in held}
 
         def step(state: State, frame: Frame) -> int:
             prompt, model, cap = (part(frame.registers) for part in parts)
@@ -262,7 +251,7 @@ class Steps:
         return step
 
     def _default(self, default: ins.Default, after: int) -> Step:
-        evaluate = evaluator(default.value)
+        evaluate = self._evaluator(default.value)
 
         def step(state: State, frame: Frame) -> int:
             value = evaluate(frame.registers)
@@ -275,7 +264,7 @@ class Steps:
         output = hold.output
         tool = hold.write if output.file else hold.show
         given = {"path": output.file, "data": output.value} if output.file else {"value": output.value}
-        evaluate = arguments_of(tool, given)
+        evaluate = arguments_of(self.tools, tool, given)
 
         def step(state: State, frame: Frame) -> int:
             arguments = evaluate(frame.registers)

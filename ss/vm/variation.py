@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
+from ss.vm.flow import loop_foot
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.steps import Steps
 
@@ -34,7 +35,7 @@ class Variation:
         first, varying = loop.start + 1, set[Slot]()
         for frame in frames:
             code = self._code[frame.routine]
-            end = _foot(code, loop.start) if frame is frames[0] else len(code)
+            end = loop_foot(code, loop.start) if frame is frames[0] else len(code)
             if frame is frames[0] and isinstance(foot := code[end], ins.LoopTurn) and foot.name:
                 varying.add((foot.name, None))
             while len(varying) < len(varying := varying | self._after(code, first, end, varying, exactly=False)):
@@ -67,7 +68,7 @@ class Variation:
             case ins.Set() | ins.Append():
                 slot = _slot(each.target)
                 return slot, isinstance(each, ins.Append) or _reads(each.value, varying | {slot})
-            case ins.LoopStart(items=items) if items and isinstance(foot := code[_foot(code, at)], ins.LoopTurn):
+            case ins.LoopStart(items=items) if items and isinstance(foot := code[loop_foot(code, at)], ins.LoopTurn):
                 return (foot.name or "", None), _reads(items, varying)
             case ins.Ask() | ins.Use() | ins.Invoke():
                 return (each.result, None), self._gives_varying(each, varying, set())
@@ -83,16 +84,6 @@ class Variation:
             if any(self._gives_varying(inner, varying, entered) for inner in self._code[each.routine]):
                 return True
         return isinstance(each, ins.Use | ins.Invoke) and any(_reads(one, varying) for one in each.arguments.values())
-
-
-def _foot(code: list[ins.Instruction], start: int) -> int:
-    """Where the LoopTurn of the loop that begins at `start` is."""
-    depth = 0
-    for at in range(start, len(code)):
-        depth += isinstance(code[at], ins.LoopStart) - isinstance(code[at], ins.LoopTurn)
-        if not depth:
-            break
-    return at
 
 
 def _slot(place: op.Register | op.Mention) -> Slot:

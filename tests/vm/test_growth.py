@@ -1,6 +1,7 @@
 """Loops that grow a value copy nothing, and the quick ways agree with the plain ones. No test here is timed."""
 
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ from ss.runtime.journal import database
 from ss.vm import hot, steps
 from ss.vm.indexes import Indexes
 from ss.vm.machine import Machine
-from ss.vm.registers import Registers
+from ss.vm.registers import Registers, _add_by_c_api, _add_text
 
 START = '$t = ""\n$l = []\n$r = {"text": "", "list": []}\n'
 SKILLS = """
@@ -78,6 +79,31 @@ def test_a_text_grows_in_place(monkeypatch, body):
     monkeypatch.setattr(Registers, "lengthen", lambda *given: made.append(lengthen(*given)) or made[-1])
     registers, _ = finished(f"{START}for each $i in %range 1 300:\n{body}\nend{SKILLS}")
     assert made == [True] * 300 and registers["t"] + registers["r"]["text"] == "".join(f" {n}" for n in range(1, 301))
+
+
+@pytest.mark.parametrize("add", [_add_text, _add_by_c_api], ids=["this Python's way", "the C API"])
+@pytest.mark.parametrize("body", ['$t = "$t line $i"', '$r.text = "$r.text é $i"', "$t = %noted $t $i"])
+def test_a_growing_text_is_seldom_copied(monkeypatch, add, body):
+    """A copy is made while the old text is alive, so it has another id."""
+    copied = []
+
+    def counted(holder, key, piece):
+        before = id(holder[key])
+        add(holder, key, piece)
+        copied.append(id(holder[key]) != before)
+
+    monkeypatch.setattr("ss.vm.registers._add_text", counted)
+    assert finished(f"{START}for each $i in %range 1 5000:\n{body}\nend{SKILLS}")[1] is None
+    assert len(copied) == 5000 and sum(copied) < 500
+
+
+@pytest.mark.parametrize("piece", ["", "b", "é", "😀"])
+def test_the_c_api_leaves_a_shared_text_and_its_count_as_they_were(piece):
+    shared = "".join(["a"] * 9)
+    alone, holder = sys.getrefcount(shared), [shared]
+    _add_by_c_api(holder, 0, piece)
+    assert (holder.pop(), shared) == ("a" * 9 + piece, "a" * 9)
+    assert sys.getrefcount(shared) == alone
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ _DEEPEST, _WIDEST = 4, 500  # past these, a record's fields are forgotten
 
 @dataclass(frozen=True, slots=True)
 class Sketch:
+    """An abstract value."""
+
     kind: Kind
     value: Value = None  # if it is known
     item: "Sketch | None" = None  # of a list, if its items are alike
@@ -34,7 +36,7 @@ def known(value: Value) -> Sketch:
     return Sketch("known", value)
 
 
-def loose(sketch: Sketch) -> Sketch:
+def widened(sketch: Sketch) -> Sketch:
     """The same sketch, with a kind in place of a known value."""
     if sketch.kind != "known":
         return sketch
@@ -56,10 +58,10 @@ def loose(sketch: Sketch) -> Sketch:
 
 
 def either(one: Sketch, other: Sketch, depth: int = _DEEPEST) -> Sketch:
-    """What is true of both."""
+    """The join of two sketches: what is true of both."""
     if one is other or (one.kind == other.kind == "known" and one.value is other.value):
         return one
-    one, other = loose(one), loose(other)
+    one, other = widened(one), widened(other)
     if one.kind != other.kind:
         return UNSET if UNSET in (one, other) else TEXT if one.kind in TEXTS and other.kind in TEXTS else ANY
     shared = (name for name in one.fields if depth and name in other.fields)
@@ -73,7 +75,7 @@ def either(one: Sketch, other: Sketch, depth: int = _DEEPEST) -> Sketch:
 
 def grown(sketch: Sketch, depth: int = _DEEPEST) -> Sketch:
     """What stays true of a value, whatever is appended to the lists in it."""
-    sketch = loose(sketch)
+    sketch = widened(sketch)
     fields = {name: grown(each, depth - 1) for name, each in sketch.fields.items() if depth}
     return Sketch(sketch.kind, least=sketch.least, fields=fields)
 
@@ -90,7 +92,7 @@ def of_answer(shape: op.Shape | None, confidence: bool = False) -> Sketch:
         case op.NumberShape():
             return NUMBER
         case op.ChoiceShape():
-            kinds = {loose(known(each)).kind for each in shape.options}
+            kinds = {widened(known(each)).kind for each in shape.options}
             return Sketch(kinds.pop()) if len(kinds) == 1 else ANY
         case op.ListShape():
             return Sketch("list", item=of_answer(shape.of) if shape.of else None)
@@ -103,5 +105,5 @@ def of_answer(shape: op.Shape | None, confidence: bool = False) -> Sketch:
 
 
 def of_result(tool: Signature) -> Sketch:
-    """What a tool gives. Only a standard one is taken at its word."""
+    """What a tool gives. Only a standard tool's declared kind is trusted."""
     return _GIVEN.get(tool.returns or "", ANY) if tool.is_standard else ANY

@@ -4,65 +4,63 @@ It errs on one side only: whatever is not shown here to be safe may refuse. The 
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from ss.lang import opcodes as op
 from ss.lang import values
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import Signature
 from ss.lang.values import Value
-from ss.stdlib.pure import PURE
 from ss.vm import operations
 from ss.vm.registers import Registers
-from ss.vm.scout.abstract_values import ANY, NUMBER, TEXT, TEXTS, WORDS, YES_NO, Sketch, either, known, loose, of_result
-from ss.vm.scout.registers import Foreseen, Unknown, sketch_of
-from ss.vm.source import Evaluate, evaluator
+from ss.vm.scout.abstract_values import (
+    ANY,
+    NUMBER,
+    TEXT,
+    TEXTS,
+    WORDS,
+    YES_NO,
+    Sketch,
+    either,
+    known,
+    of_result,
+    widened,
+)
+from ss.vm.scout.registers import ScoutRegisters, Unknown, sketch_of
+from ss.vm.source import Evaluate, Tools, evaluator
 
 
-class MayRefuse(Exception):
+class MayFail(Exception):
     """This may end in an error, depending on an answer that has not arrived."""
 
 
-class _Takes(NamedTuple):
-    """The kinds with which a pure tool cannot fail, for the parameters that need more than their declared kind."""
-
-    parameter: str = ""
-    kinds: tuple[str, ...] = ()
-
-
-# The pure tools that take any arguments of the right kinds.
-_SAFE_TOOLS = {
-    **dict.fromkeys(("trim", "upper", "lower", "urlencode", "to_json", "file_name", "lines", "split"), _Takes()),
-    **dict.fromkeys(("join", "keys", "reverse", "add", "absolute"), _Takes()),
-    "length": _Takes("value", (*TEXTS, "list", "record")),
-    "get": _Takes("value", ("record",)),
-    "replace": _Takes("old", ("words",)),
-}
 _ANY_KIND = ("any", "text")  # a parameter of these kinds takes every value
 
 
 def require(safe: object) -> None:
     if not safe:
-        raise MayRefuse
+        raise MayFail
 
 
-class Sketcher:
-    """Works out the sketch of an expression. Each method raises MayRefuse unless it is sure that the VM would not."""
+class AbstractEvaluator:
+    """Works out the sketch of an expression. Each method raises MayFail unless it is sure that the VM would not."""
 
-    def __init__(self) -> None:
+    def __init__(self, tools: Tools) -> None:
+        self._tools = tools
         self._evaluators: dict[int, Evaluate] = {}
 
     def value(self, node: op.Expr | op.Mention, scope: Registers) -> Value:
         """The value itself, by the VM's own code. Raises Unknown or Problem."""
         if id(node) not in self._evaluators:
-            self._evaluators[id(node)] = evaluator(op.Template(parts=(node,)) if isinstance(node, op.Mention) else node)
+            whole = op.Template(parts=(node,)) if isinstance(node, op.Mention) else node
+            self._evaluators[id(node)] = evaluator(self._tools, whole)
         return self._evaluators[id(node)](scope)
 
     def sketch(self, node: op.Expr | op.Mention, scope: Registers) -> Sketch:
         try:
             return known(self.value(node, scope))
         except Problem:
-            raise MayRefuse from None
+            raise MayFail from None
         except Unknown:
             pass
         return self._unknown(node, scope)
@@ -78,7 +76,7 @@ class Sketcher:
                 return _mention(_held(scope, node.name), node.trail)
             case op.Template():
                 parts = [known(each) if isinstance(each, str) else self.sketch(each, scope) for each in node.parts]
-                return WORDS if any(map(is_said, parts)) else TEXT
+                return WORDS if any(map(is_not_blank, parts)) else TEXT
             case op.ListOf():
                 return Sketch("list", least=len([self.sketch(each, scope) for each in node.items]))
             case op.RecordOf():
@@ -93,12 +91,11 @@ class Sketcher:
                 return _binary(node.operator, self.sketch(node.left, scope), self.sketch(node.right, scope))
             case op.Where():
                 item = item_of(self.sketch(node.items, scope))
-                self.sketch(node.condition, Foreseen(scope, scope.indexes, {node.name: item}))
+                self.sketch(node.condition, ScoutRegisters(scope, scope.indexes, {node.name: item}))
                 return Sketch("list", item=item)
             case op.CallExpr():
-                tool, takes = PURE[node.tool][0], _SAFE_TOOLS.get(node.tool)
-                given = self.arguments(tool, dict(node.named), scope)
-                require(takes is not None and (not takes.kinds or loose(given[takes.parameter]).kind in takes.kinds))
+                tool = self._tools[node.tool]
+                require(_is_safe(tool, self.arguments(tool, dict(node.named), scope)))
                 return of_result(tool)
             case op.Constant() | op.InferExpr():
                 raise AssertionError("a constant is known, and the linker gives every infer an instruction of its own")
@@ -115,7 +112,7 @@ class Sketcher:
                 try:
                     found[param.name] = known(convert(argument.value))
                 except Problem:
-                    raise MayRefuse from None
+                    raise MayFail from None
         return found
 
     def assigned(self, target: op.Register, value: op.Expr, scope: Registers) -> Sketch:
@@ -124,14 +121,22 @@ class Sketcher:
         return _with_part(_held(scope, target.name), keys, new) if keys else new
 
 
-def is_said(sketch: Sketch) -> bool:
+def _is_safe(tool: Signature, given: Mapping[str, Sketch]) -> bool:
+    """Whether a pure tool's declaration says that it cannot fail on these arguments."""
+    if isinstance(safe := tool.pure.safe if tool.pure else False, bool):
+        return safe
+    kinds = [(widened(given[name]).kind, allowed) for name, allowed in safe.items() if name in given]
+    return all(kind in allowed or (kind in TEXTS and "text" in allowed) for kind, allowed in kinds)
+
+
+def is_not_blank(sketch: Sketch) -> bool:
     """Whether it is sure not to be blank as text."""
-    return loose(sketch).kind not in ("text", "any")
+    return widened(sketch).kind not in ("text", "any")
 
 
 def item_of(items: Sketch) -> Sketch:
     """What a loop over these items takes on each turn."""
-    require(loose(items).kind == "list")
+    require(widened(items).kind == "list")
     return items.item or ANY
 
 
@@ -146,7 +151,7 @@ def _part(whole: Sketch, key: Sketch) -> Sketch:
         try:
             return known(values.part(whole.value, key.value))
         except Problem:
-            raise MayRefuse from None
+            raise MayFail from None
     if whole.kind == "list":
         require(type(at := key.value) is int and -whole.least <= at < whole.least)
         return whole.item or ANY
@@ -158,7 +163,7 @@ def _with_part(whole: Sketch, keys: list[Sketch], new: Sketch) -> Sketch:
     key, *deeper = keys
     if deeper:
         new = _with_part(_part(whole, key), deeper, new)
-    if (whole := loose(whole)).kind == "list":
+    if (whole := widened(whole)).kind == "list":
         return Sketch("list", item=either(_part(whole, key), new), least=whole.least)
     require(whole.kind == "record")
     if key.kind == "known" and isinstance(key.value, str):
@@ -170,14 +175,14 @@ def _mention(whole: Sketch, trail: tuple[str | int, ...]) -> Sketch:
     """A step that does not suit its value stays text, so only a value that may be a record or a list can refuse it."""
     for step in trail:
         require(whole.kind != "any")
-        if loose(whole).kind != ("record" if isinstance(step, str) else "list"):
+        if widened(whole).kind != ("record" if isinstance(step, str) else "list"):
             return WORDS
         whole = _part(whole, known(step))
-    return WORDS if is_said(whole) else TEXT
+    return WORDS if is_not_blank(whole) else TEXT
 
 
 def _binary(sign: op.Operator, left: Sketch, right: Sketch) -> Sketch:
-    kinds = loose(left).kind, loose(right).kind
+    kinds = widened(left).kind, widened(right).kind
     numbers = _is_number(left) and _is_number(right)
     match sign:
         case "and" | "or":
@@ -190,7 +195,7 @@ def _binary(sign: op.Operator, left: Sketch, right: Sketch) -> Sketch:
         case "<" | "<=" | ">" | ">=":
             require(numbers or (_is_date(left) and _is_date(right)))
         case "+" if kinds == ("list", "list"):
-            return Sketch("list", least=loose(left).least + loose(right).least)
+            return Sketch("list", least=widened(left).least + widened(right).least)
         case "+" | "-" | "*" | "/":
             require(numbers and (sign != "/" or values.as_number(right.value)))
             return NUMBER

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
-from ss.vm.scout.skips import JUMPS, register_set
+from ss.vm.flow import JUMPS, register_set
 
 Piece: TypeAlias = str | op.Expr | op.Mention
 

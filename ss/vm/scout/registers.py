@@ -3,7 +3,7 @@
 from ss.lang.values import Value
 from ss.vm.indexes import Indexes
 from ss.vm.registers import Registers, V
-from ss.vm.scout.abstract_values import UNSET, Sketch, known, loose
+from ss.vm.scout.abstract_values import UNSET, Sketch, known, widened
 
 _LONGEST_COPIED = 500
 
@@ -16,7 +16,7 @@ class Enough(Exception):
     """The scout is to go no further."""
 
 
-class Foreseen(Registers):
+class ScoutRegisters(Registers):
     """An unknown register is absent and raises Unknown, so the VM's steps need no test for it."""
 
     __slots__ = ("sketches",)
@@ -43,7 +43,7 @@ class Foreseen(Registers):
 
 def sketch_of(registers: Registers | None, name: str) -> Sketch:
     """What is known of a register, in this scope or one around it."""
-    while isinstance(registers, Foreseen):
+    while isinstance(registers, ScoutRegisters):
         if dict.__contains__(registers, name):
             return known(registers[name])
         if name in registers.sketches:
@@ -54,6 +54,6 @@ def sketch_of(registers: Registers | None, name: str) -> Sketch:
 
 def forget(registers: Registers, name: str, sketch: Sketch) -> None:
     """Make a register unknown, but for its sketch."""
-    assert isinstance(registers, Foreseen)
+    assert isinstance(registers, ScoutRegisters)
     registers.pop(name, None)
-    registers.sketches[name] = loose(sketch)
+    registers.sketches[name] = widened(sketch)

@@ -2,15 +2,15 @@
 
 It runs the VM's own steps and can change nothing. An answer that has not arrived is unknown, and so is whatever is
 made from it. It never guesses a branch: it skips the block and forgets all that the block may set. It stops where
-a `halt` or `%fail` may come. After a line that may refuse an unknown value it holds back every call, until a loop
-around that line begins another turn. So a call that it starts is one that the VM will make, unless another call
-fails, or an earlier turn of its loop does.
+a `halt` or a tool that always fails may come. After a line that may refuse an unknown value it holds back every call,
+until a loop around that line begins another turn. So a call that it starts is one that the VM will make, unless
+another call fails, or an earlier turn of its loop does.
 """
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Protocol
 
 from ss.lang import opcodes as op
@@ -19,14 +19,15 @@ from ss.lang.diagnostics import Problem, Span
 from ss.lang.effects import AskModel, Effect, Signature
 from ss.lang.values import Value, to_text
 from ss.vm.addresses import Address
+from ss.vm.flow import register_set
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.machine import Machine
 from ss.vm.registers import Registers
 from ss.vm.scout.abstract_values import ANY, UNSET, Sketch, grown, of_answer, of_result
-from ss.vm.scout.failures import Sketcher
+from ss.vm.scout.failures import AbstractEvaluator
 from ss.vm.scout.paths import Piece, written_paths
-from ss.vm.scout.registers import Enough, Foreseen, Unknown, forget, sketch_of
-from ss.vm.scout.skips import Skip, may_fail, register_set, rest_of_skill, rest_of_try, skip_at
+from ss.vm.scout.registers import Enough, ScoutRegisters, Unknown, forget, sketch_of
+from ss.vm.scout.skips import Skip, calls_fail, rest_of_skill, rest_of_try, skip_at
 from ss.vm.scout.survey import RETURNED, Survey
 from ss.vm.steps import FINISHED, WAITING
 
@@ -58,7 +59,7 @@ def _copy(state: State) -> State:
     for registers in [*state.modules, *(frame.registers for frame in state.frames)]:
         if id(registers) not in copies:
             outer = None if registers.outer is None else copies[id(registers.outer)]
-            copies[id(registers)] = Foreseen(outer, registers.indexes)
+            copies[id(registers)] = ScoutRegisters(outer, registers.indexes)
             copies[id(registers)].update(registers)
     frames = [
         Frame(f.routine, copies[id(f.registers)], f.at, [Loop(o.items, o.span, o.start, o.turns) for o in f.loops])
@@ -84,10 +85,10 @@ class Scout:
         self._machine = machine
         self._steps = machine.steps
         self._summary: Callable[..., Skip] = cache(lambda summarize, *place: summarize(machine.steps, *place))
-        self._may_fail = cache(may_fail)
-        self._sketcher = Sketcher()
+        self._calls_fail = cache(partial(calls_fail, machine.steps))
+        self._evaluator = AbstractEvaluator(machine.steps.tools)
         self._steps_left = 0
-        self._doubted: list[tuple[Loop, int]] = []  # the loops around the last line that may fail, and their turns
+        self._held_in: list[tuple[Loop, int]] = []  # the loops around the last line that may fail, and their turns
 
     @cached_property
     def _paths(self) -> dict[ins.Use, list[list[Piece]]]:
@@ -103,7 +104,7 @@ class Scout:
                     self._step(state, frame, guide)
                 except Problem as problem:
                     self._machine.catch(state, problem)
-        self._doubted = []
+        self._held_in = []
 
     def _count_step(self) -> None:
         self._steps_left -= 1
@@ -111,20 +112,20 @@ class Scout:
             raise Enough
 
     def _survey(self, guide: Guide, appended: Collection[str] = ()) -> Survey:
-        return Survey(self._steps, self._sketcher, guide.accepts, self._count_step, appended)
+        return Survey(self._steps, self._evaluator, guide.accepts, self._count_step, appended)
 
-    def _heed(self, survey: Survey, state: State) -> None:
-        """If the code just surveyed may fail, hold back what follows it. An earlier doubt that stands covers this."""
+    def _hold_back_if_fallible(self, survey: Survey, state: State) -> None:
+        """If the code just surveyed may fail, hold back what follows it. An earlier hold, if any, stays."""
         if survey.may_fail and not self._holds_back(state):
-            self._doubted = [(loop, loop.turns) for loop in _open_loops(state)]
-            if not self._doubted:
+            self._held_in = [(loop, loop.turns) for loop in _open_loops(state)]
+            if not self._held_in:
                 raise Enough
 
     def _holds_back(self, state: State) -> bool:
         """Whether a line that may fail lies behind, with no new turn since of a loop that is around both places."""
-        if not self._doubted:
+        if not self._held_in:
             return False
-        around = [then for then, now in zip(self._doubted, _open_loops(state), strict=False) if then[0] is now]
+        around = [then for then, now in zip(self._held_in, _open_loops(state), strict=False) if then[0] is now]
         if not around:
             raise Enough
         return all(loop.turns == turns for loop, turns in around)
@@ -144,7 +145,7 @@ class Scout:
                 self._steps.receive(state, guide.meet(address, effect, span, self._holds_back(state)))
             except Unknown:
                 if not self._leave_try(state, guide, begun=True):
-                    self._lose_result(frame, _result_of(effect))
+                    self._forget_result(frame, _result_of(effect))
         elif after == FINISHED:
             raise Enough
 
@@ -170,14 +171,14 @@ class Scout:
         self._skip(self._summary(rest_of_try, frame.routine, frame.at, frame.at + begun), state, frame, guide)
         return True
 
-    def _lose_result(self, frame: Frame, result: Sketch) -> None:
+    def _forget_result(self, frame: Frame, result: Sketch) -> None:
         if name := register_set(self._instruction(frame)):
             forget(frame.registers, name, result)
         frame.at += 1
 
     def _pass(self, state: State, frame: Frame, guide: Guide) -> None:
         """Get past an instruction that needs an unknown value."""
-        if self._may_fail(instruction := self._instruction(frame)):
+        if self._calls_fail(instruction := self._instruction(frame)):
             raise Enough
         if isinstance(instruction, (ins.Branch, ins.LoopStart)):
             self._skip(self._summary(skip_at, frame.routine, frame.at), state, frame, guide)
@@ -186,7 +187,7 @@ class Scout:
         result = survey.line(instruction, frame.registers)
         match instruction:
             case ins.Invoke():
-                registers = Foreseen(state.modules[instruction.routine[0]], frame.registers.indexes)
+                registers = ScoutRegisters(state.modules[instruction.routine[0]], frame.registers.indexes)
                 for name, node in instruction.arguments.items():
                     if (given := survey.argument(node, frame.registers)).kind == "known":
                         registers[name] = given.value
@@ -195,14 +196,14 @@ class Scout:
                 state.frames.append(Frame(instruction.routine, registers))
             case ins.Return():
                 state.frames.pop()
-                self._lose_result(state.frames[-1], result)
+                self._forget_result(state.frames[-1], result)
             case _:
                 if isinstance(instruction, ins.Append):
                     _append_unknown(frame.registers.home(instruction.target.name), instruction.target.name)
                 elif isinstance(instruction, (ins.Use, ins.Ask)):
                     self._expect(instruction, frame, guide, certain=True)
-                self._lose_result(frame, result)
-        self._heed(survey, state)
+                self._forget_result(frame, result)
+        self._hold_back_if_fallible(survey, state)
 
     def _skip(self, skip: Skip, state: State, frame: Frame, guide: Guide) -> None:
         """Go past code that may or may not run, from the current instruction on."""
@@ -212,10 +213,10 @@ class Scout:
         self._assume(skip, frame, guide, left)
         if skip.resume is None:
             state.frames.pop()
-            self._lose_result(state.frames[-1], left.get(RETURNED, ANY))
+            self._forget_result(state.frames[-1], left.get(RETURNED, ANY))
         else:
             frame.at, frame.loops = skip.resume, frame.loops[: skip.loops]
-        self._heed(survey, state)
+        self._hold_back_if_fallible(survey, state)
 
     def _grow(self, skip: Skip, state: State, frame: Frame) -> None:
         """Allow for the skipped code's appends, or stop if it may end the run."""
@@ -237,7 +238,7 @@ class Scout:
             if isinstance(part, (str, op.Constant)):
                 return to_text(part if isinstance(part, str) else part.value)
             with suppress(Unknown, Problem):
-                return None if frame is None else to_text(self._sketcher.value(part, frame.registers))
+                return None if frame is None else to_text(self._evaluator.value(part, frame.registers))
             return None
 
         if isinstance(call, ins.Ask):

@@ -1,14 +1,11 @@
 """What the scout must assume about code that it skips because it cannot tell whether that code runs."""
 
 from dataclasses import dataclass, field, replace
-from typing import assert_never
 
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
+from ss.vm.flow import JUMPS, Routine, loop_foot, nodes_in, register_set
 from ss.vm.steps import Steps
-
-Routine = tuple[int, str] | None
-JUMPS = (ins.Jump, ins.Branch, ins.SkipIfSet, ins.TakeInput, ins.LoopTurn)
 
 
 @dataclass(slots=True)
@@ -27,7 +24,7 @@ def skip_at(steps: Steps, routine: Routine, at: int) -> Skip:
     """Summarize the branch or loop that starts at `at`."""
     code = steps.code[routine]
     opener = code[at]
-    return _summary(steps, code, at + 1, opener.to if isinstance(opener, ins.Branch) else _after_loop(code, at))
+    return _summary(steps, code, at + 1, opener.to if isinstance(opener, ins.Branch) else loop_foot(code, at) + 2)
 
 
 def rest_of_try(steps: Steps, routine: Routine, at: int, first: int) -> Skip:
@@ -62,19 +59,10 @@ def _summary(steps: Steps, code: list[ins.Instruction], first: int, end: int) ->
     return skip
 
 
-def may_fail(instruction: ins.Instruction) -> bool:
-    """Whether it calls the standard %fail. A skill of that name is an Invoke."""
-    parts = tuple(tuple(each.values()) if isinstance(each, dict) else each for each in vars(instruction).values())
-    return any(isinstance(node, op.CallExpr) and node.tool == "fail" for node in op.walk(parts))
-
-
-def _after_loop(code: list[ins.Instruction], at: int) -> int:
-    depth = 0
-    for place in range(at, len(code)):
-        depth += isinstance(code[place], ins.LoopStart) - isinstance(code[place], ins.LoopEnd)
-        if depth == 0:
-            break
-    return place + 1
+def calls_fail(steps: Steps, instruction: ins.Instruction) -> bool:
+    """Whether it holds a call to a tool that always fails."""
+    calls = (steps.tools[node.tool].pure for node in nodes_in(instruction) if isinstance(node, op.CallExpr))
+    return any(each and each.always_fails for each in calls)
 
 
 def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
@@ -83,7 +71,7 @@ def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
     while pending:
         module, code = pending.pop()
         for instruction in code:
-            if isinstance(instruction, ins.Halt) or may_fail(instruction):
+            if isinstance(instruction, ins.Halt) or calls_fail(steps, instruction):
                 skip.halts = True
             elif isinstance(instruction, ins.Append):
                 skip.appends.add((module, instruction.target.name))
@@ -96,20 +84,3 @@ def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
                 skip.sets.update(
                     filter(None, (register_set(instruction), instruction.handler and instruction.handler.name))
                 )
-
-
-def register_set(instruction: ins.Instruction) -> str | None:
-    """The register that this instruction sets, in whole or in part."""
-    match instruction:
-        case ins.Set():
-            return instruction.target.name
-        case ins.Invoke() | ins.Use() | ins.Ask():
-            return instruction.result
-        case ins.LoopTurn() | ins.Default() | ins.TakeInput():
-            return instruction.name
-        case ins.Enter() | ins.Jump() | ins.Branch() | ins.SkipIfSet() | ins.LoopStart() | ins.LoopEnd():
-            return None
-        case ins.Append() | ins.Return() | ins.Hold() | ins.Halt() | ins.Deliver():
-            return None
-        case _:
-            assert_never(instruction)

@@ -10,11 +10,11 @@ from ss.lang.diagnostics import Problem
 from ss.lang.effects import Signature
 from ss.lang.values import Value
 from ss.vm.choices import settled
+from ss.vm.flow import Routine, register_set
 from ss.vm.registers import Registers
-from ss.vm.scout.abstract_values import ANY, NUMBER, TEXT, WORDS, Sketch, either, grown, loose, of_answer, of_result
-from ss.vm.scout.failures import MayRefuse, Sketcher, is_said, item_of, require
-from ss.vm.scout.registers import Foreseen, Unknown, sketch_of
-from ss.vm.scout.skips import Routine, register_set
+from ss.vm.scout.abstract_values import ANY, NUMBER, TEXT, WORDS, Sketch, either, grown, of_answer, of_result, widened
+from ss.vm.scout.failures import AbstractEvaluator, MayFail, is_not_blank, item_of, require
+from ss.vm.scout.registers import ScoutRegisters, Unknown, sketch_of
 from ss.vm.steps import Steps
 
 Sketches: TypeAlias = dict[str, Sketch]
@@ -37,7 +37,7 @@ class Survey:
     """One look at a line or a skipped block. Afterwards `may_fail` says whether an error may come out of it."""
 
     steps: Steps
-    sketcher: Sketcher
+    evaluator: AbstractEvaluator
     accepts: Callable[[Signature, dict[str, Value]], bool]  # the guide's
     count_step: Callable[[], None]
     appended: Collection[str] = ()  # the registers that the code may append to, through skills too
@@ -56,9 +56,9 @@ class Survey:
         while pending:
             self.count_step()
             pending.remove(at := min(pending))
-            scope = Foreseen(outer, outer.indexes, reached[at])
+            scope = ScoutRegisters(outer, outer.indexes, reached[at])
             tops = [scope if each is outer else each for each in modules]
-            for to, changes in self._ways_on(code[at], at, scope, calls, tops):
+            for to, changes in self._successors(code[at], at, scope, calls, tops):
                 new = reached[at] | {name: self._kept(name, each) for name, each in changes.items()}
                 if (old := reached.get(to)) is not None:
                     new = _merged(old, new, outer)
@@ -71,7 +71,7 @@ class Survey:
     def _kept(self, name: str, sketch: Sketch) -> Sketch:
         return grown(sketch) if name in self.appended else sketch
 
-    def _ways_on(
+    def _successors(
         self, instruction: ins.Instruction, at: int, scope: Registers, calls: list[Routine], modules: list[Registers]
     ) -> Iterator[tuple[int | None, Sketches]]:
         """Each instruction that may come next, with what has been set on the way. None stands for a return."""
@@ -103,14 +103,14 @@ class Survey:
             self.may_fail = True
             return ANY
         given = {name: self._kept(name, self.argument(node, scope)) for name, node in call.arguments.items()}
-        outer = Foreseen(modules[call.routine[0]], scope.indexes, given)
+        outer = ScoutRegisters(modules[call.routine[0]], scope.indexes, given)
         return self._follow([*calls, call.routine], 0, None, outer, modules).get(RETURNED, ANY)
 
     def argument(self, node: op.Expr, scope: Registers) -> Sketch:
         """What a skill is given."""
         try:
-            return self.sketcher.sketch(node, scope)
-        except MayRefuse:
+            return self.evaluator.sketch(node, scope)
+        except MayFail:
             self.may_fail = True
             return ANY
 
@@ -118,15 +118,15 @@ class Survey:
         """What one instruction sets its register to, returns, or loops over."""
         try:
             return self._line(instruction, scope)
-        except (MayRefuse, Problem, Unknown):
+        except (MayFail, Problem, Unknown):
             self.may_fail |= instruction.handler is None
             return self._if_it_passes(instruction, scope)
 
     def _line(self, instruction: ins.Instruction, scope: Registers) -> Sketch:
-        sketch = self.sketcher.sketch
+        sketch = self.evaluator.sketch
         match instruction:
             case ins.Set():
-                return self.sketcher.assigned(instruction.target, instruction.value, scope)
+                return self.evaluator.assigned(instruction.target, instruction.value, scope)
             case ins.Append():
                 sketch(instruction.value, scope)
                 return item_of(sketch(instruction.target, scope))
@@ -137,19 +137,19 @@ class Survey:
             case ins.LoopStart():
                 return item_of(sketch(instruction.items, scope)) if instruction.items else ANY
             case ins.Use():
-                given = self.sketcher.arguments(instruction.tool, instruction.arguments, scope)
+                given = self.evaluator.arguments(instruction.tool, instruction.arguments, scope)
                 require(self.accepts(instruction.tool, {k: v.value for k, v in given.items() if v.kind == "known"}))
                 return of_result(instruction.tool)
             case ins.Ask():
                 return self._answer(instruction.request, scope)
             case ins.Default():
                 found = sketch(instruction.value, scope)
-                require(instruction.type in (None, loose(found).kind))
+                require(instruction.type in (None, widened(found).kind))
                 return found
             case ins.Hold():
                 sketch(instruction.output.value, scope)
                 if instruction.output.file:
-                    self.sketcher.arguments(instruction.write, {"path": instruction.output.file}, scope)
+                    self.evaluator.arguments(instruction.write, {"path": instruction.output.file}, scope)
                 return ANY
             case ins.Enter() | ins.Jump() | ins.SkipIfSet() | ins.LoopTurn() | ins.LoopEnd() | ins.TakeInput():
                 return ANY
@@ -159,11 +159,11 @@ class Survey:
                 assert_never(instruction)
 
     def _answer(self, request: op.InferExpr, scope: Registers) -> Sketch:
-        require(is_said(self.sketcher.sketch(request.prompt, scope)))
+        require(is_not_blank(self.evaluator.sketch(request.prompt, scope)))
         require(request.model is None or isinstance(request.model, op.Constant))  # those are checked before the run
         if request.max_tokens:
-            require(type(most := self.sketcher.value(request.max_tokens, scope)) is int and most > 0)
-        shape = request.shape and settled(request.shape, lambda source: self.sketcher.value(source, scope))
+            require(type(most := self.evaluator.value(request.max_tokens, scope)) is int and most > 0)
+        shape = request.shape and settled(request.shape, lambda source: self.evaluator.value(source, scope))
         return of_answer(shape, request.confidence)
 
     def _if_it_passes(self, instruction: ins.Instruction, scope: Registers) -> Sketch:
@@ -174,6 +174,6 @@ class Survey:
             case ins.Use():
                 return of_result(instruction.tool)
             case ins.Set() if instruction.target.path:
-                whole = loose(sketch_of(scope, instruction.target.name))
+                whole = widened(sketch_of(scope, instruction.target.name))
                 return Sketch(whole.kind, least=whole.least, fields=dict.fromkeys(whole.fields, ANY))
         return ANY
