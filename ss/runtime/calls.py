@@ -37,16 +37,16 @@ class PendingCall:
 
 
 class CallPool:
-    """Runs slow calls concurrently. `foreseen` is the queue of calls to prefetch."""
+    """Runs slow calls concurrently. `queue` holds the calls to prefetch."""
 
     def __init__(self, tasks: "TaskGroup", jobs: int, perform: Callable[[EffectRequest], Awaitable[Value]]) -> None:
         self.jobs = jobs
         self.started: dict[str, PendingCall] = {}
-        self.foreseen: deque[EffectRequest] = deque()
+        self.queue: deque[EffectRequest] = deque()
         self._tasks = tasks
         self._perform = perform
         self.flying = 0
-        self._landed = anyio.Event()
+        self._finished = anyio.Event()
         self._wanted = ""  # the key of the VM's latest call
         self._dropped = 0
 
@@ -58,10 +58,10 @@ class CallPool:
     async def take(self, request: EffectRequest, look_ahead: Callable[[], None] | None) -> Value:
         """Wait for the result of the VM's own call. Meanwhile, free slots prefetch what `look_ahead` finds."""
         self._wanted = request.key
-        if self.foreseen and self.foreseen[0].key == request.key:
-            self.foreseen.popleft()
-        elif request.key not in self.started:  # it was not foreseen, so what was may be wrong
-            self.foreseen.clear()
+        if self.queue and self.queue[0].key == request.key:
+            self.queue.popleft()
+        elif request.key not in self.started:  # the scout did not predict it, so the queue may be wrong
+            self.queue.clear()
         while not ((call := self.started.get(request.key)) and call.done):
             if call is None and self.flying < self.jobs:
                 self._start(request)
@@ -85,26 +85,26 @@ class CallPool:
         self._dropped += call.was_sent
 
     async def _wait(self) -> None:
-        await self._landed.wait()
-        self._landed = anyio.Event()
+        await self._finished.wait()
+        self._finished = anyio.Event()
 
     def _fill(self) -> None:
-        while self.foreseen and self.flying < self.jobs:
-            if (request := self.foreseen.popleft()).key not in self.started:
+        while self.queue and self.flying < self.jobs:
+            if (request := self.queue.popleft()).key not in self.started:
                 self._start(request)
 
     def _start(self, request: EffectRequest) -> None:
         self.flying += 1
         self.started[request.key] = call = PendingCall(request, anyio.CancelScope())
-        self._tasks.start_soon(self._fly, call)
+        self._tasks.start_soon(self._run, call)
 
-    async def _fly(self, call: PendingCall) -> None:
+    async def _run(self, call: PendingCall) -> None:
         with call.scope:
             try:
                 call.value = await self._perform(call.request)
             except Exception as error:  # it is raised when the VM reaches this call's line
                 call.error = error
-                self.foreseen.clear()
+                self.queue.clear()
         call.done = True
         self.flying -= 1
-        self._landed.set()
+        self._finished.set()

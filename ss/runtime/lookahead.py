@@ -73,7 +73,7 @@ class Lookahead:
         elif known := self._recorder.known(request, repeat):
             return known.result()
         elif self._may_start(effect) and not held_back:
-            self._calls.foreseen.append(request)
+            self._calls.queue.append(request)
         raise Unknown
 
     def accepts(self, tool: Signature, known: dict[str, Value]) -> bool:
@@ -161,8 +161,8 @@ class Lookahead:
             read = request.effect
             return isinstance(read, UseTool) and read.tool.access.only_reads and writes.may_change(read)
 
-        if any(map(stale, self._calls.foreseen)):
-            self._calls.foreseen.clear()
+        if any(map(stale, self._calls.queue)):
+            self._calls.queue.clear()
         for request in [each.request for each in self._calls.started.values() if stale(each.request)]:
             self._calls.drop(request.key)
             self._recorder.journal.forget(request)

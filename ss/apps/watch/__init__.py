@@ -5,7 +5,7 @@ schedules  when a schedule is next due, in local time
 patterns   which files a pattern names
 inbox      takes files that have stopped growing, and `writes` knows those that the program wrote itself
 readiness  whether a file that has stopped growing is finished
-oversight  keeps a run's calls off a file that was replaced, and sees what its commands leave in the folder
+tool_guard keeps a run's calls off a file that was replaced, and notes the files that its commands change
 identity   keeps the store with a program that is renamed or moved
 webhook    the HTTP listener
 setup      loads and checks the programs at the start, while someone may still be asked

@@ -59,7 +59,7 @@ def _likeness(old: Identity, new: Identity) -> tuple[bool, float, bool] | None:
     return None
 
 
-def bring_store(program: Path) -> None:
+def adopt_store(program: Path) -> None:
     """Give a program that has no store the one that it had under its last name, if any. Raises Refused or Fatal."""
     with reporting(wanted := store_path(program)):
         if wanted.exists():
@@ -76,7 +76,7 @@ def bring_store(program: Path) -> None:
             records = "\n".join(f"{name}: {file}" for name, file in best)
             raise Refused([Diagnostic(title, f"Delete the record of each one that it is not:\n{records}")])
         for name, file in best:
-            with closing(setup.sole_right(name, file)):
+            with closing(setup.lock_store(name, file)):
                 with closing(Store(name, path=file)) as store:
                     store.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # so that all of it is in the one file
                 file.replace(wanted)

@@ -1,4 +1,7 @@
-"""Turns files into events. It goes by what the folders hold, so a notice that is lost loses no file."""
+"""Turns files into events. It goes by what the folders hold, so a lost notification loses no file.
+
+An echo is a file that changed while a run's command was at work, so that the program may have made it itself.
+"""
 
 import os
 import stat
@@ -39,7 +42,7 @@ class Inbox:
     def __init__(self, program: Path, store: Store, settle: float, console: Console) -> None:
         self._store, self._settle, self._console = store, settle, console
         self._program = os.fsencode(os.path.realpath(program))
-        self._own, self._turn = OwnWrites(program, store), threading.Lock()
+        self._own, self._lock = OwnWrites(program, store), threading.Lock()
         self._since: dict[tuple[bytes, str], float] = {}  # when each file that is not taken yet came to look as it does
         self._held_back: dict[tuple[bytes, str], str] = {}  # files that are still but not ready, and what was said
         self._commands = 0  # that are running now
@@ -51,14 +54,14 @@ class Inbox:
         return bool(self._since.keys() - self._held_back.keys())
 
     def learn_from(self, run: str) -> None:
-        with self._turn:
+        with self._lock:
             self._own.learn_from(run)
 
     def is_stale(self, event: Event) -> bool:
         """Whether its file has changed while it waited. It is then dropped, and the file is taken when it is ready."""
         if event.run or not event.digest or not (file := event.file):
             return False
-        with self._turn:
+        with self._lock:
             try:
                 if digest(hashed(file)) in (event.digest, ABSENT):
                     return False
@@ -73,7 +76,7 @@ class Inbox:
 
     def before_command(self, triggers: Sequence[op.Trigger]) -> dict[bytes, Found]:
         """The files as they are before a call whose changes no journal will tell."""
-        with self._turn:
+        with self._lock:
             self._commands += 1
             return self._scan(triggers)
 
@@ -86,7 +89,7 @@ class Inbox:
         Gives whether there was an echo.
         """
         its_file, echoed = event.file and os.fsencode(os.path.realpath(event.file)), False
-        with self._turn, self._store.together():
+        with self._lock, self._store.together():
             self._commands -= 1
             for real, file in self._scan(triggers).items():
                 if real in before and before[real].stamp == file.stamp:
@@ -104,14 +107,14 @@ class Inbox:
 
     def release_echoes(self) -> None:
         """Have the files that were held as echoes taken after all. A run has shown that its commands need make none."""
-        with self._turn, self._store.together():
+        with self._lock, self._store.together():
             held = "SELECT path FROM echoes WHERE echo = ?"
             self._store.execute(f"UPDATE files SET stamp = '' WHERE path IN ({held})", _HELD)
             self._store.execute("UPDATE echoes SET echo = ? WHERE echo = ?", MOST_ECHOES, _HELD)
 
     def look(self, triggers: Sequence[op.Trigger], now: float) -> None:
         """Store an event for each new file that has been still for long enough. `now` is a steady clock's."""
-        with self._turn:
+        with self._lock:
             found = self._scan(triggers)
             known = dict(self._store.execute("SELECT path, stamp FROM files WHERE gone IS NULL"))
             self._mark_gone(known.keys() - found.keys())

@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 
 # What browsers, editors and Strusky itself keep beside the real files.
-_PASSING_STARTS = (".", "~")
-_PASSING_ENDS = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp", ".swp", ".lock", "~")
+_TEMPORARY_STARTS = (".", "~")
+_TEMPORARY_ENDS = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp", ".swp", ".lock", "~")
 _CLUTTER = ("thumbs.db", "desktop.ini")
 
 
@@ -28,14 +28,14 @@ class Pattern:
     def matches(self) -> Iterator[Path]:
         """Paths as `%list_files` would give them. Folders are among them."""
         for found in glob.iglob(self._glob, root_dir=self.base, recursive=True):
-            if not self._is_passing(os.path.basename(found).lower()):
+            if not self._is_temporary(os.path.basename(found).lower()):
                 yield self.base / found
 
-    def _is_passing(self, name: str) -> bool:
+    def _is_temporary(self, name: str) -> bool:
         """Whether it is no real file, and the pattern does not ask for just such names."""
         return (
-            (name.startswith(_PASSING_STARTS) and not self._name.startswith(_PASSING_STARTS))
-            or (name.endswith(_PASSING_ENDS) and not self._name.endswith(_PASSING_ENDS))
+            (name.startswith(_TEMPORARY_STARTS) and not self._name.startswith(_TEMPORARY_STARTS))
+            or (name.endswith(_TEMPORARY_ENDS) and not self._name.endswith(_TEMPORARY_ENDS))
             or (name in _CLUTTER and name != self._name)
         )
 

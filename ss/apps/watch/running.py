@@ -14,7 +14,7 @@ import anyio
 from ss.apps.watch import unstarted
 from ss.apps.watch.inbox import MOST_ECHOES
 from ss.apps.watch.store import Event, Store
-from ss.apps.watch.tool_guard import Oversight, was_replaced
+from ss.apps.watch.tool_guard import ToolGuard, was_replaced
 from ss.host.config import Config
 from ss.host.console import Console
 from ss.lang import limits
@@ -42,20 +42,20 @@ class EventRunner:
     """Runs one program's events. `flags` are the settings that the command line gave."""
 
     def __init__(
-        self, path: Path, store: Store, flags: Mapping[str, Any], inputs: Mapping[str, str], oversight: Oversight
+        self, path: Path, store: Store, flags: Mapping[str, Any], inputs: Mapping[str, str], guard: ToolGuard
     ) -> None:
-        self._oversight = oversight
+        self._guard = guard
         self._path, self._store, self._flags, self._inputs = path, store, flags, inputs
         self._console = Console()  # which asks nothing: one question would hold up every later event
         self.execution: Execution | None = None
 
-    async def see_through(self, event: Event) -> str:
+    async def run_to_end(self, event: Event) -> str:
         """Start or resume the event's run, and give its name once it needs no more. Raises Interrupted."""
         if (name := event.run) is None:
             reservations.hold(name := journal.new_name())
             self._store.claim(event, name)
         event = event._replace(run=name)
-        flags = {**self._flags, "around_tool": partial(self._oversight.around, event)}
+        flags = {**self._flags, "around_tool": partial(self._guard.around, event)}
         flags["allow_read"] = [*flags.get("allow_read", ()), *self._given_places(event)]
         while (run := run_named(name)) and run.status == "running":  # noqa: ASYNC110 (resumed by another process)
             await anyio.sleep(0.5)

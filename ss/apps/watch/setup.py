@@ -1,4 +1,4 @@
-"""What is settled before watching begins, so that a mistake is found now and not at three in the morning."""
+"""The locks and checks before watching begins, so that a mistake is found while someone is there to see it."""
 
 import os
 import sqlite3
@@ -33,7 +33,7 @@ def triggers_of(program: DecodedProgram) -> list[op.Trigger]:
     return [line.opcode for line in program.main.lines if isinstance(line.opcode, op.Trigger)]
 
 
-def sole_right(path: Path, store: Path | None = None) -> sqlite3.Connection:
+def lock_store(path: Path, store: Path | None = None) -> sqlite3.Connection:
     """The lock of a program's one watcher, held until it is closed. Raises Refused if another has it."""
     with reporting(store := store or store_path(path)):
         for folder in (store.parent.parent, store.parent):
@@ -46,7 +46,7 @@ def sole_right(path: Path, store: Path | None = None) -> sqlite3.Connection:
 
 
 @contextmanager
-def sole_user(path: Path) -> Iterator[None]:
+def lock_program(path: Path) -> Iterator[None]:
     """Hold a lock beside the program, for other users and computers, whose stores are elsewhere. Raises Refused."""
     real = Path(os.path.realpath(path))
     sign = real.with_name(f".{real.name}.watching")

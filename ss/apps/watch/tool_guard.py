@@ -1,4 +1,4 @@
-"""Stands by a run's tool calls. It keeps them off a file that was replaced, and sees what commands leave behind."""
+"""Wraps a run's tool calls: it stops one that would touch a replaced file, and notes the files that commands change."""
 
 import os
 import re
@@ -25,8 +25,8 @@ _REPLACED = (
 )
 
 
-class Oversight:
-    """Oversees the runs of one program. `triggers` gives them as they are now."""
+class ToolGuard:
+    """Guards the runs of one program. `triggers` gives them as they are now."""
 
     def __init__(self, inbox: Inbox, triggers: Callable[[], Sequence[op.Trigger]]) -> None:
         self._inbox, self._triggers = inbox, triggers

@@ -17,7 +17,7 @@ from ss.apps.watch.inbox import Inbox
 from ss.apps.watch.patterns import Pattern
 from ss.apps.watch.running import EventRunner
 from ss.apps.watch.store import Store
-from ss.apps.watch.tool_guard import Oversight
+from ss.apps.watch.tool_guard import ToolGuard
 from ss.host.console import Console
 from ss.lang.analysis.english import occasion
 from ss.lang.compiler.program import DecodedProgram
@@ -57,10 +57,10 @@ class Watched:
         self.stopping = False
         self._settings, self._console = Settings(**watch.flags), Console()
         self._inbox = Inbox(path, store, watch.settle, self._console)
-        self._oversight = Oversight(self._inbox, lambda: self.triggers)
-        self.runner = EventRunner(path, store, watch.flags, watch.inputs, self._oversight)
+        self._guard = ToolGuard(self._inbox, lambda: self.triggers)
+        self.runner = EventRunner(path, store, watch.flags, watch.inputs, self._guard)
         self._has_listener = self.has("webhook")
-        self._loop, self._work, self._stirred = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
+        self._loop, self._work, self._rescan = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
         self._source, self._place = _stamp(path), _place(path)
 
     def has(self, kind: str) -> bool:
@@ -87,7 +87,7 @@ class Watched:
             raise Fatal(title, hint)
 
     async def _stop_if_renamed(self) -> None:
-        """Else every event would be used up on a run that cannot begin."""
+        """Stop if the program's file is gone, or every event would be used up on a run that cannot begin."""
         with anyio.move_on_after(_SAVING):
             while _stamp(self.path) is None:
                 self._stop_if_moved()
@@ -97,7 +97,7 @@ class Watched:
             raise Fatal(f"{self.path} has been renamed, moved or deleted.", hint)
 
     async def _wait_for_server(self) -> None:
-        """Else a short outage would fail every event that is waiting."""
+        """Wait for the Temporal server, or a short outage would fail every event that is waiting."""
         if problem := await setup.workers_problem(self._settings):
             self._console.note(harmless(f"{problem.title} The events of {self.path} wait for it."))
             while await setup.workers_problem(self._settings):  # noqa: ASYNC110 (another computer)
@@ -113,13 +113,13 @@ class Watched:
             await self._stop_if_renamed()
             self._stop_if_moved()
             if await anyio.to_thread.run_sync(self._inbox.is_stale, event):
-                self._stirred.set()
+                self._rescan.set()
                 continue
             if self.stopping:
                 return
             try:
-                async with self._oversight.around_run(event, self._has_servers):
-                    run = await self.runner.see_through(event)
+                async with self._guard.around_run(event, self._has_servers):
+                    run = await self.runner.run_to_end(event)
             except Interrupted:
                 return
             if self.has("file"):
@@ -160,13 +160,14 @@ class Watched:
         self._has_servers = _has_servers(program)
         if (triggers := setup.triggers_of(program)) != self.triggers:
             self.triggers = triggers
-            self._console.note(f"The triggers of {self.path} have changed." + " It has none now." * (not triggers))
+            left = "" if triggers else " It has none now."
+            self._console.note(f"The triggers of {self.path} have changed.{left}")
             self.announce()
-            self._stirred.set()
+            self._rescan.set()
 
     async def take_files(self) -> None:
         while True:
-            self._stirred.clear()
+            self._rescan.clear()
             began = time.monotonic()
             if self.has("file"):
                 self._stop_if_moved()
@@ -176,23 +177,23 @@ class Watched:
             await anyio.sleep(max(_SOON, rest))
             if not self._inbox.is_waiting:
                 with anyio.move_on_after(_RESCAN):
-                    await self._stirred.wait()
+                    await self._rescan.wait()
 
-    async def hear_of_files(self) -> None:
-        """The system's notices only bring the next look forward."""
+    async def listen_for_changes(self) -> None:
+        """Have the system's file notifications bring the next scan forward."""
         while True:
             if folders := self._folders():
                 from watchfiles import awatch
 
                 logging.getLogger("watchfiles").setLevel(logging.ERROR)
-                self._stirred.set()
+                self._rescan.set()
                 deep = any(folders.values())
                 notices = awatch(*folders, watch_filter=None, recursive=deep, rust_timeout=300, yield_on_timeout=True)
                 try:
                     async with aclosing(notices):
                         async for changes in notices:
                             if changes:
-                                self._stirred.set()
+                                self._rescan.set()
                             if folders != self._folders():
                                 break
                 except (OSError, RuntimeError):  # no notices can be had here, so the regular looks must do
@@ -238,7 +239,7 @@ class Watcher:
                 async with anyio.create_task_group() as self._tasks:
                     for each in self._programs:
                         self._tasks.start_soon(self._run_events, each)
-                        for job in (each.keep_time, each.follow_edits, each.take_files, each.hear_of_files):
+                        for job in (each.keep_time, each.follow_edits, each.take_files, each.listen_for_changes):
                             self._tasks.start_soon(job)
             except ExceptionGroup as group:
                 raise group.exceptions[0] from None
@@ -253,11 +254,11 @@ class Watcher:
         watch, names = self._watch, list[str]()
         for path in {os.path.realpath(path): path for path in watch.paths}.values():
             if os.path.isfile(path):  # else loading says what is wrong
-                stack.enter_context(closing(setup.sole_right(path)))
-                stack.enter_context(setup.sole_user(path))
+                stack.enter_context(closing(setup.lock_store(path)))
+                stack.enter_context(setup.lock_program(path))
             program = await setup.checked(path, Settings(**watch.flags), watch.inputs, self._console)
             names += [wanted.name for wanted, _ in declared(program)]
-            identity.bring_store(path)
+            identity.adopt_store(path)
             store = stack.enter_context(closing(Store(path)))
             if earlier := identity.record(path, store):
                 self._console.note(harmless(f"{path} was watched as {earlier}, and goes on where that left off."))

@@ -11,32 +11,42 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol
 
 import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
+from ss.apps.watch.store import Store
 from ss.host.console import Console
 from ss.host.loopback import is_loopback
 from ss.host.secrets import with_texts
 from ss.lang import limits, values
+from ss.lang import opcodes as op
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.masking import HIDDEN
-
-if TYPE_CHECKING:
-    from ss.apps.watch.watcher import Watched
 
 _PATH = "/hook/"
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _DRAINED = 50 * limits.WEBHOOK_BYTES  # a sender that is cut off while it writes never sees the reply
 
 
+class Target(Protocol):
+    """What a webhook needs of a watched program."""
+
+    path: Path
+    store: Store
+    triggers: list[op.Trigger]
+
+    def wake(self) -> None: ...
+
+
 class Hook:
     """One program's webhook."""
 
-    def __init__(self, watched: "Watched", new_token: bool) -> None:
+    def __init__(self, watched: Target, new_token: bool) -> None:
         self.watched = watched
         [(token, port)] = watched.store.execute("SELECT token, port FROM webhook") or [("", 0)]
         self.port: int = port

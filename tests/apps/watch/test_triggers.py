@@ -19,7 +19,7 @@ from ss.apps.watch.inbox import Inbox
 from ss.apps.watch.running import EventRunner
 from ss.apps.watch.status import trigger_status
 from ss.apps.watch.store import Store, store_path
-from ss.apps.watch.tool_guard import Oversight
+from ss.apps.watch.tool_guard import ToolGuard
 from ss.apps.watch.webhook import Hook, Listener
 from ss.host.console import Console
 from ss.lang import limits
@@ -291,9 +291,9 @@ def test_another_programs_writes_are_taken(store, strusky):
 # One event, one run
 
 
-def see_through(store):
-    oversight = Oversight(Inbox(MAIN, store, 2, Console()), list)
-    return anyio.run(EventRunner(MAIN, store, {}, {}, oversight).see_through, store.oldest())
+def run_to_end(store):
+    guard = ToolGuard(Inbox(MAIN, store, 2, Console()), list)
+    return anyio.run(EventRunner(MAIN, store, {}, {}, guard).run_to_end, store.oldest())
 
 
 @pytest.mark.parametrize("half_made", [False, True])
@@ -304,7 +304,7 @@ def test_a_kill_before_the_journal_began_loses_nothing(store, half_made):
     store.claim(store.oldest(), name)
     if half_made:
         database.create(database.journal_path(name)).close()
-    assert see_through(store) == see_through(store) == name  # the second is after a kill at the very end
+    assert run_to_end(store) == run_to_end(store) == name  # the second is after a kill at the very end
     assert [(run.id, run.status) for run in past_runs()] == [(name, "done")]
     assert Path("log.txt").read_text() == "7\n"
 
@@ -312,9 +312,9 @@ def test_a_kill_before_the_journal_began_loses_nothing(store, half_made):
 def test_a_pruned_run_does_not_run_again_and_its_writes_stay_its_own(store, strusky):
     put(MAIN, 'input $event\n%append_to_file inbox/log.csv "x"')
     store.add(WEBHOOK, 7, "webhook")
-    name = see_through(store)
+    name = run_to_end(store)
     assert strusky("runs", "--prune").out == "Deleted 1 run.\n"
-    see_through(store)
+    run_to_end(store)
     Inbox(MAIN, store, 2, Console()).learn_from(name)
     assert (drain(store), list(past_runs()), taken(store)) == ([7], [], [])
 
@@ -325,7 +325,7 @@ def test_a_pruned_run_does_not_run_again_and_its_writes_stay_its_own(store, stru
 def test_an_event_that_cannot_begin_is_listed(store, strusky, source, said):
     put(MAIN, source)
     store.add(WEBHOOK, "main.ss", "webhook")
-    see_through(store)
+    run_to_end(store)
     [run] = json.loads(strusky("runs", "--json").out)
     assert (run["status"], run["trigger"], run["resumable"]) == ("failed", "webhook", False) and said in run["error"]
     assert "It was given: main.ss" in strusky("show").out
@@ -336,7 +336,7 @@ def test_an_event_that_cannot_begin_is_listed(store, strusky, source, said):
 def test_a_run_that_needs_a_person_is_left(store, capsys):
     put(MAIN, 'input $event\n%ask "Who?"')
     store.add(WEBHOOK, 1, "webhook")
-    assert f"strusky resume {see_through(store)}" in capsys.readouterr().err
+    assert f"strusky resume {run_to_end(store)}" in capsys.readouterr().err
 
 
 # The webhook's limits, and the store
@@ -394,7 +394,7 @@ def test_version_1_still_opens_and_a_newer_one_is_refused(folder):
     with closing(Store(MAIN)) as store:
         assert (Hook(Program(store), False).token, Hook(Program(store), False).port) == ("fixture-token", 8123)
         assert Hook(Program(store), True).token != "fixture-token"
-        see_through(store)
+        run_to_end(store)
         assert Path("out.txt").read_text().strip() == "Ada"
         store.execute("PRAGMA user_version = 99")
     with pytest.raises(Fatal, match="newer Strusky"):
