@@ -53,7 +53,7 @@ def measure(contender: Contender, url: str, data: Path) -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for file in data.iterdir():
-            (folder / file.name).symlink_to(file)
+            (folder / file.name).hardlink_to(file)  # Strusky refuses a symbolic link that leads out of the folder
         if not contender.embedded:
             (folder / "config.toml").write_text(f'[llm]\nmodel = "loopback"\nbase_url = "{url}"\napi_key = "none"\n')
         env = _QUIET | {"PATH": os.environ["PATH"], "HOME": scratch, "STRUSKY_HOME": scratch}
