@@ -14,6 +14,7 @@ from ss.lang.values import Value
 from ss.vm.machine import Machine
 from ss.vm.scout.registers import Unknown
 from ss.vm.scout.scout import Scout
+from ss.vm.scout.survey import Survey
 
 
 def twice(from_: Value) -> str:
@@ -27,7 +28,7 @@ def machine_for(source, name="toy", function=twice, **declared):
 
 
 def reached(machine):
-    """The prompts that the scout reaches while no answer has arrived."""
+    """The prompts that the scout would start while no answer has arrived."""
     prompts = []
 
     class Guide:
@@ -35,11 +36,12 @@ def reached(machine):
             return False
 
         def meet(self, address, effect, span, held_back):
-            prompts.append(effect.prompt)
+            if not held_back:
+                prompts.append(effect.prompt)
             raise Unknown
 
     machine.run()
-    Scout(machine).scan(Guide(), 100)
+    Scout(machine).scan(Guide(), 1000)
     return prompts
 
 
@@ -83,3 +85,12 @@ def test_the_scout_knows_the_kind_that_a_tool_gives(use, prompts):
 def test_the_scout_stops_before_a_tool_that_always_fails(name, always_fails, prompts):
     source = f'$a = infer "one"\nif $a:\n$b = %{name} 1\nend\n$c = infer "two"'
     assert reached(machine_for(source, name, always_fails=always_fails)) == prompts
+
+
+def test_turns_share_a_survey_only_if_the_block_reads_the_same(monkeypatch):
+    surveys, block = [], Survey.block
+    monkeypatch.setattr(Survey, "block", lambda *given: surveys.append(1) or block(*given))
+    source = 'for each $n in [1, 1, 0, true, 1]:\n$a = infer "a $n"\nif $a:\n$b = 1 / $n\nend\n$b = infer "b $n"\nend'
+    started = reached(machine_for(source))
+    assert started == ["a 1", "b 1", "a 1", "b 1", "a 0", "a true", "a 1", "b 1"]
+    assert len(surveys) == 4  # $b is unset on the first turn

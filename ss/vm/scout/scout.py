@@ -7,7 +7,7 @@ until a loop around that line begins another turn. So a call that it starts is o
 another call fails, or an earlier turn of its loop does.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -28,7 +28,7 @@ from ss.vm.scout.failures import AbstractEvaluator
 from ss.vm.scout.paths import Piece, written_paths
 from ss.vm.scout.registers import Enough, ScoutRegisters, Unknown, forget, sketch_of
 from ss.vm.scout.skips import Skip, calls_fail, rest_of_skill, rest_of_try, skip_at
-from ss.vm.scout.survey import RETURNED, Survey
+from ss.vm.scout.survey import RETURNED, Sketches, Survey
 from ss.vm.steps import FINISHED, WAITING
 
 
@@ -80,6 +80,16 @@ def _open_loops(state: State) -> list[Loop]:
     return [loop for frame in state.frames for loop in frame.loops]
 
 
+def _survey_key(skip: Skip, frame: Frame) -> Hashable:
+    """All that a block's survey depends on. None if that includes a skill, or the parts of a list or record."""
+    if skip.names is None:
+        return None
+    read = [sketch_of(frame.registers, name) for name in skip.names]
+    if any(each.item or each.fields or isinstance(each.value, (list, dict)) for each in read):
+        return None
+    return id(skip), *((each.kind, each.least, type(each.value), each.value) for each in read)
+
+
 class Scout:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
@@ -88,6 +98,7 @@ class Scout:
         self._calls_fail = cache(partial(calls_fail, machine.steps))
         self._evaluator = AbstractEvaluator(machine.steps.tools)
         self._steps_left = 0
+        self._surveyed: dict[Hashable, tuple[Sketches, bool, int]] = {}  # what is set, whether it may fail, and steps
         self._held_in: list[tuple[Loop, int]] = []  # the loops around the last line that may fail, and their turns
 
     @cached_property
@@ -104,19 +115,19 @@ class Scout:
                     self._step(state, frame, guide)
                 except Problem as problem:
                     self._machine.catch(state, problem)
-        self._held_in = []
+        self._held_in, self._surveyed = [], {}
 
-    def _count_step(self) -> None:
-        self._steps_left -= 1
+    def _count_step(self, steps: int = 1) -> None:
+        self._steps_left -= steps
         if self._steps_left < 0:
             raise Enough
 
     def _survey(self, guide: Guide, appended: Collection[str] = ()) -> Survey:
         return Survey(self._steps, self._evaluator, guide.accepts, self._count_step, appended)
 
-    def _hold_back_if_fallible(self, survey: Survey, state: State) -> None:
+    def _hold_back_if_fallible(self, may_fail: bool, state: State) -> None:
         """If the code just surveyed may fail, hold back what follows it. An earlier hold, if any, stays."""
-        if survey.may_fail and not self._holds_back(state):
+        if may_fail and not self._holds_back(state):
             self._held_in = [(loop, loop.turns) for loop in _open_loops(state)]
             if not self._held_in:
                 raise Enough
@@ -203,20 +214,32 @@ class Scout:
                 elif isinstance(instruction, (ins.Use, ins.Ask)):
                     self._expect(instruction, frame, guide, certain=True)
                 self._forget_result(frame, result)
-        self._hold_back_if_fallible(survey, state)
+        self._hold_back_if_fallible(survey.may_fail, state)
 
     def _skip(self, skip: Skip, state: State, frame: Frame, guide: Guide) -> None:
         """Go past code that may or may not run, from the current instruction on."""
         self._grow(skip, state, frame)
-        survey = self._survey(guide, {name for _, name in skip.appends})
-        left = survey.block(frame.routine, frame.at, skip.resume, frame.registers, state.modules)
+        left, may_fail = self._survey_block(skip, state, frame, guide)
         self._assume(skip, frame, guide, left)
         if skip.resume is None:
             state.frames.pop()
             self._forget_result(state.frames[-1], left.get(RETURNED, ANY))
         else:
             frame.at, frame.loops = skip.resume, frame.loops[: skip.loops]
-        self._hold_back_if_fallible(survey, state)
+        self._hold_back_if_fallible(may_fail, state)
+
+    def _survey_block(self, skip: Skip, state: State, frame: Frame, guide: Guide) -> tuple[Sketches, bool]:
+        """What skipped code sets, and whether it may fail. Turns of a loop that look the same share one survey."""
+        key = _survey_key(skip, frame)
+        if key in self._surveyed:
+            left, may_fail, steps = self._surveyed[key]
+            self._count_step(steps)
+            return left, may_fail
+        survey, before = self._survey(guide, {name for _, name in skip.appends}), self._steps_left
+        left = survey.block(frame.routine, frame.at, skip.resume, frame.registers, state.modules)
+        if key:
+            self._surveyed[key] = left, survey.may_fail, before - self._steps_left
+        return left, survey.may_fail
 
     def _grow(self, skip: Skip, state: State, frame: Frame) -> None:
         """Allow for the skipped code's appends, or stop if it may end the run."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
-from ss.vm.flow import JUMPS, Routine, loop_foot, nodes_in, register_set
+from ss.vm.flow import JUMPS, Routine, loop_foot, names_in, nodes_in, register_set
 from ss.vm.steps import Steps
 
 
@@ -18,6 +18,7 @@ class Skip:
     sets: set[str] = field(default_factory=set)
     appends: set[tuple[int | None, str]] = field(default_factory=set)  # a module's register, or with None, this frame's
     calls: list[tuple[ins.Use | ins.Ask, bool]] = field(default_factory=list)  # true: made from this frame
+    names: set[str] | None = None  # all the registers that its survey depends on, if they can be listed
 
 
 def skip_at(steps: Steps, routine: Routine, at: int) -> Skip:
@@ -34,7 +35,7 @@ def rest_of_try(steps: Steps, routine: Routine, at: int, first: int) -> Skip:
     handler = max(around, key=lambda each: each.to)
     over = code[handler.to - 1]
     assert isinstance(over, ins.Jump)
-    return replace(_summary(steps, code, first, over.to), loops=handler.loops)
+    return replace(_summary(steps, code, first, over.to), loops=handler.loops, names=None)
 
 
 def rest_of_skill(steps: Steps, routine: Routine, at: int, first: int) -> Skip:
@@ -56,6 +57,8 @@ def _summary(steps: Steps, code: list[ins.Instruction], first: int, end: int) ->
         place += 1
     skip = Skip(None if returns else end)
     _gather(steps, code[first:end], skip)
+    if not any(isinstance(each, ins.Invoke) for each in code[first:end]):
+        skip.names = skip.sets | names_in(*code[max(first - 1, 0) : end])  # with the line that opens the block
     return skip
 
 
