@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pytest
 from support.model_server import ModelServer
+from support.paths import ROOT
 from support.watched import lines, post, statuses, stop, until
 
 from ss.apps.watch.store import MIGRATIONS, Store, store_path
@@ -274,7 +275,7 @@ def test_another_users_watcher_is_refused(spawn, folder):
 def test_every_version_of_the_store_opens_whole(folder, version):
     store_path(MAIN).parent.mkdir(parents=True)
     with closing(sqlite3.connect(store_path(MAIN))) as old:
-        old.executescript((Path(__file__).parent / f"fixtures/triggers-v{version}.sql").read_text())
+        old.executescript((ROOT / f"tests/fixtures/triggers-v{version}.sql").read_text())
         tables = [name for [name] in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
         rows = {table: old.execute(f"SELECT * FROM {table}").fetchone() for table in tables}
     with closing(Store(MAIN)) as store:

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 
 import anyio
 import pytest
+from support.paths import ROOT
 
 from ss.apps.watch import schedules
 from ss.apps.watch.inbox import Inbox
@@ -385,7 +386,7 @@ def test_a_taken_port_is_left_and_a_slow_body_is_refused(store, monkeypatch, cap
 def test_version_1_still_opens_and_a_newer_one_is_refused(folder):
     store_path(MAIN).parent.mkdir(parents=True)
     with closing(sqlite3.connect(store_path(MAIN))) as old:
-        old.executescript((Path(__file__).parent / "fixtures/triggers-v1.sql").read_text())
+        old.executescript((ROOT / "tests/fixtures/triggers-v1.sql").read_text())
     status = trigger_status(MAIN, [WEBHOOK, op.Trigger(on="every", what="0 8 * * *")])
     hook, schedule = status["triggers"]
     assert (status["watching"], hook["waiting"], schedule["next"][:7]) == (False, 1, "2026-05")
