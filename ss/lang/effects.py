@@ -1,7 +1,7 @@
 """What the VM may ask of the outside world, and how tools describe themselves."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NewType, TypeAlias, TypeVar, get_args, get_origin
 
@@ -55,6 +55,20 @@ class Wording:
     example: str = ""  # exact lines
 
 
+# For a parameter, the kinds of argument with which a tool cannot fail. "words" is text that is not blank.
+SafeKinds: TypeAlias = Mapping[str, tuple[Kind | Literal["words"], ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class PureFunction:
+    """What the VM calls for a pure tool, and what it may assume. By default it assumes nothing."""
+
+    function: Callable[..., Value]
+    safe: bool | SafeKinds = False  # it cannot fail on arguments of the declared kinds, or of these narrower ones
+    always_fails: bool = False  # the scout does not look past code that may call it
+    gives_keys: bool = False  # it lists the keys of its one argument, so `in` can search that record instead
+
+
 @dataclass(frozen=True, slots=True)
 class Signature:
     """A tool's declaration: its name, parameters, description and access."""
@@ -67,6 +81,7 @@ class Signature:
     server: Server | None = None
     listed: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)  # its entry in MCP's `tools/list`
     wording: Wording | None = None
+    pure: PureFunction | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_pure(self) -> bool:

@@ -5,24 +5,34 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ss.lang.access import COSTLY, PURE
-from ss.lang.effects import Signature, Wording, giving, signature_of, spellings
+from ss.lang.effects import PureFunction, SafeKinds, Signature, Wording, giving, signature_of
 from ss.lang.values import Value
 
 F = TypeVar("F", bound=Callable[..., Value])
 
-# Each with its function, and that function's own spelling of each parameter.
-TOOLS: dict[str, tuple[Signature, Callable[..., Value], dict[str, str]]] = {}
+TOOLS: dict[str, tuple[Signature, Callable[..., Value]]] = {}
 
 
 def tool(
-    *, gives: str = "", does: str = "", example: str = "", fields: dict[str, Any] | None = None, costly: bool = False
+    *,
+    gives: str = "",
+    does: str = "",
+    example: str = "",
+    fields: dict[str, Any] | None = None,
+    costly: bool = False,
+    safe: bool | SafeKinds = False,
+    always_fails: bool = False,
+    gives_keys: bool = False,
 ) -> Callable[[F], F]:
-    """Declare a pure tool. The first arguments are those of `Wording`, and `fields` those of a record that it gives."""
+    """Declare a pure tool. See `Wording` for the first three arguments and `PureFunction` for the last three.
+
+    `fields` are those of a record that it gives.
+    """
 
     def declare(function: F) -> F:
         signature = signature_of(function, COSTLY if costly else PURE, wording=Wording(gives, does, example))
-        signature = replace(signature, listed=giving(fields)) if fields else signature
-        TOOLS[signature.name] = signature, function, spellings(function)
+        pure = PureFunction(function, safe, always_fails, gives_keys)
+        TOOLS[signature.name] = replace(signature, listed=giving(fields), pure=pure), function
         return function
 
     return declare

@@ -178,3 +178,4 @@ class Linked:
     routines: dict[tuple[int, str], list[Instruction]]  # by module and skill
     modules: int
     parameters: dict[tuple[int, str], set[str]]  # those of each skill that every call gives
+    pure: dict[str, Signature]  # the tools that its expressions may call

@@ -83,7 +83,8 @@ class _Linker:
             self.line(line)
             self.land(skip)
         self.emit(ins.Deliver())
-        return ins.Linked(main, finish, routines, len(self.program.modules), parameters)
+        pure = {name: tool for name, tool in self.program.builtins.items() if tool.pure}
+        return ins.Linked(main, finish, routines, len(self.program.modules), parameters, pure)
 
     def emit(self, instruction: I) -> I:
         instruction.span = self.span

@@ -63,7 +63,11 @@ def _some(name: str, items: list[Value]) -> list[Value]:
     return items
 
 
-@tool(gives="the length of {value}", example='%print (%length ["tea", "jam"])  # prints: 2')
+@tool(
+    gives="the length of {value}",
+    example='%print (%length ["tea", "jam"])  # prints: 2',
+    safe={"value": ("text", "list", "record")},
+)
 def length(value: Value) -> int:
     """Count a list's items, a record's fields or a text's characters."""
     if not isinstance(value, (str, list, dict)):
@@ -83,6 +87,7 @@ def range_(from_: Number, to: Number) -> list[Value]:
 @tool(
     gives="the part {key} of {value} if it has one",
     example='$person = {"name": "Ada"}\n%print (%get $person "phone" default="unknown")  # prints: unknown',
+    safe={"value": ("record",)},
 )
 def get(value: Value, key: Value, default: Value = None) -> Value:
     """A record's field or a list's item, or the default (null) if there is none."""
@@ -93,7 +98,10 @@ def get(value: Value, key: Value, default: Value = None) -> Value:
 
 
 @tool(
-    gives="the field names of {record}", example='%print (%keys {"name": "Ada", "age": 36})  # prints: ["name", "age"]'
+    gives="the field names of {record}",
+    example='%print (%keys {"name": "Ada", "age": 36})  # prints: ["name", "age"]',
+    safe=True,
+    gives_keys=True,
 )
 def keys(record: dict[str, Value]) -> list[Value]:
     """The names of a record's fields."""
@@ -140,7 +148,7 @@ def last(list_: list[Value], count: Value = None) -> Value:
     return list_[max(len(list_) - _wanted("last", count), 0) :]
 
 
-@tool(gives="{list} in reverse", example="%print (%reverse [7, 8, 9])  # prints: [9, 8, 7]")
+@tool(gives="{list} in reverse", example="%print (%reverse [7, 8, 9])  # prints: [9, 8, 7]", safe=True)
 def reverse(list_: list[Value]) -> list[Value]:
     """A list backwards."""
     return list_[::-1]

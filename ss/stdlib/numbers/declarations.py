@@ -10,7 +10,7 @@ from ss.stdlib.registry import tool
 _EXACT = Context(prec=700)
 
 
-@tool(gives="the sum of {a} and {b}", example="%print (%add 2 3)  # prints: 5")
+@tool(gives="the sum of {a} and {b}", example="%print (%add 2 3)  # prints: 5", safe=True)
 def add(a: Number, b: Number) -> Number:
     """Add two numbers."""
     return values.to_number(values.add(a, b))
@@ -49,7 +49,7 @@ def remainder(number: Number, divisor: Number) -> Number:
     return values.tidy(float(rest + step if rest * step < 0 else rest))
 
 
-@tool(gives="{number} without its sign", example="%print (%absolute -4)  # prints: 4")
+@tool(gives="{number} without its sign", example="%print (%absolute -4)  # prints: 4", safe=True)
 def absolute(number: Number) -> Number:
     """A number without its minus sign."""
     return abs(number)

@@ -18,6 +18,7 @@ _NO_FIELD = re.compile(r"""^\W*$|^'|[";=]|:[\s#a-zA-Z]""")  # the braces of some
 @tool(
     gives="the items of {list} joined by {separator}",
     example='%print (%join ["tea", "jam"] " and ")  # prints: tea and jam',
+    safe=True,
 )
 def join(list_: list[Value], separator: str) -> str:
     """Join a list's items into one text, with a separator between them."""
@@ -27,14 +28,14 @@ def join(list_: list[Value], separator: str) -> str:
     return separator.join(map(values.to_text, list_))
 
 
-@tool(gives="the lines of {text}", example='%print (%lines "tea\\njam")  # prints: ["tea", "jam"]')
+@tool(gives="the lines of {text}", example='%print (%lines "tea\\njam")  # prints: ["tea", "jam"]', safe=True)
 def lines(text: str) -> list[Value]:
     """Split a text into its lines."""
     found = text.replace("\r\n", "\n").split("\n", limits.LIST_LENGTH)
     return [*found[:-1], *filter(None, found[-1:])]
 
 
-@tool(gives="the pieces of {text}", example='%print (%split "tea,jam" ",")  # prints: ["tea", "jam"]')
+@tool(gives="the pieces of {text}", example='%print (%split "tea,jam" ",")  # prints: ["tea", "jam"]', safe=True)
 def split(text: str, separator: str = "") -> list[Value]:
     """Cut a text at each separator, or with none, into its words."""
     return [*text.split(separator or None, limits.LIST_LENGTH)] if text else []  # any more would be refused
@@ -61,6 +62,7 @@ def chunks(text: str, size: Number = 4000) -> list[Value]:
 @tool(
     gives="{text} with every {old} changed to {new}",
     example='%print (%replace "tea for two" "tea" "jam")  # prints: jam for two',
+    safe={"old": ("words",)},
 )
 def replace(text: str, old: str, new: str) -> str:
     """A text with every occurrence of one piece changed to another."""
@@ -71,25 +73,29 @@ def replace(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-@tool(gives="{text} without spaces at its ends", example='%print (%trim "   tea ")  # prints: tea')
+@tool(gives="{text} without spaces at its ends", example='%print (%trim "   tea ")  # prints: tea', safe=True)
 def trim(text: str) -> str:
     """A text without the spaces and line breaks at its ends."""
     return text.strip()
 
 
-@tool(gives="{text} in capital letters", example='%print (%upper "Oslo")  # prints: OSLO')
+@tool(gives="{text} in capital letters", example='%print (%upper "Oslo")  # prints: OSLO', safe=True)
 def upper(text: str) -> str:
     """A text in capital letters."""
     return text.upper()
 
 
-@tool(gives="{text} in small letters", example='%print (%lower "Oslo")  # prints: oslo')
+@tool(gives="{text} in small letters", example='%print (%lower "Oslo")  # prints: oslo', safe=True)
 def lower(text: str) -> str:
     """A text in small letters."""
     return text.lower()
 
 
-@tool(gives="{text} made safe for a web address", example='%print (%urlencode "tea & jam")  # prints: tea%20%26%20jam')
+@tool(
+    gives="{text} made safe for a web address",
+    example='%print (%urlencode "tea & jam")  # prints: tea%20%26%20jam',
+    safe=True,
+)
 def urlencode(text: str) -> str:
     """Make a text safe to put inside a web address."""
     return quote(text, safe="", errors="replace")
@@ -107,13 +113,17 @@ def from_json(text: str) -> Value:
         raise Problem(f"This text is not valid JSON: {error}.", "Look at that place in the text.") from None
 
 
-@tool(gives="{value} as JSON", example='%print (%to_json {"name": "Ada"})  # prints: {"name": "Ada"}')
+@tool(gives="{value} as JSON", example='%print (%to_json {"name": "Ada"})  # prints: {"name": "Ada"}', safe=True)
 def to_json(value: Value) -> str:
     """A value as JSON text."""
     return values.to_json(value)
 
 
-@tool(gives="the file name in {path}", example="%print (%file_name letters/ada.txt extension=false)  # prints: ada")
+@tool(
+    gives="the file name in {path}",
+    example="%print (%file_name letters/ada.txt extension=false)  # prints: ada",
+    safe=True,
+)
 def file_name(path: str, extension: bool = True) -> str:
     """A path without its folders, and with extension=false, without its ending."""
     name = posixpath.basename(path.replace("\\", "/").rstrip("/"))
@@ -177,6 +187,7 @@ def _date(text: str) -> date:
 @tool(
     does="stop with the error {message}",
     example='if (%length ["tea", "jam"]) > 10:\n    %fail "The order is too long."\nend',
+    always_fails=True,
 )
 def fail(message: str) -> None:
     """Stop with an error of your own, which `try` can catch."""
