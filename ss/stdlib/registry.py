@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ss.lang.access import PURE, Access
-from ss.lang.effects import Signature, Wording, giving, signature_of
+from ss.lang.effects import PureFunction, SafeKinds, Signature, Wording, giving, signature_of
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -22,16 +22,21 @@ def tool(
     fields: dict[str, Any] | None = None,
     rows: bool = False,
     after: str = "",
+    safe: bool | SafeKinds = False,
+    always_fails: bool = False,
+    gives_keys: bool = False,
 ) -> Callable[[F], F]:
     """Declare a tool. Its docstring is its line in the manual, and `gives`, `does` and `example` are its `Wording`.
 
     `fields` are the JSON schemas of the record that it gives, so that `check` can catch a loop over the record.
     With `rows`, it gives a list of such records. `after` lists it after that tool, in place of with its subject.
+    The last three say what the scout may assume of a pure tool: see `PureFunction`.
     """
 
     def declare(function: F) -> F:
         signature = signature_of(function, access, wording=Wording(gives, does, example))
-        _SIGNATURES[function] = replace(signature, listed=giving(fields, rows))
+        pure = PureFunction(cast(Any, function), safe, always_fails, gives_keys) if signature.is_pure else None
+        _SIGNATURES[function] = replace(signature, listed=giving(fields, rows), pure=pure)
         if after:
             LISTED_AFTER[signature.name] = after
         return function

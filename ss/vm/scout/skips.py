@@ -1,14 +1,11 @@
 """What the scout must assume about code that it skips because it cannot tell whether that code runs."""
 
 from dataclasses import dataclass, field, replace
-from typing import assert_never
 
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
+from ss.vm.flow import JUMPS, Routine, loop_foot, names_in, nodes_in, register_set
 from ss.vm.steps import Steps
-
-Routine = tuple[int, str] | None
-JUMPS = (ins.Jump, ins.Branch, ins.SkipIfSet, ins.TakeInput, ins.LoopTurn)
 
 
 @dataclass(slots=True)
@@ -21,13 +18,14 @@ class Skip:
     sets: set[str] = field(default_factory=set)
     appends: set[tuple[int | None, str]] = field(default_factory=set)  # a module's register, or with None, this frame's
     calls: list[tuple[ins.Use | ins.Ask, bool]] = field(default_factory=list)  # true: made from this frame
+    names: set[str] | None = None  # all the registers that its survey depends on, if they can be listed
 
 
 def skip_at(steps: Steps, routine: Routine, at: int) -> Skip:
     """Summarize the branch or loop that starts at `at`."""
     code = steps.code[routine]
     opener = code[at]
-    return _summary(steps, code, at + 1, opener.to if isinstance(opener, ins.Branch) else _after_loop(code, at))
+    return _summary(steps, code, at + 1, opener.to if isinstance(opener, ins.Branch) else loop_foot(code, at) + 2)
 
 
 def rest_of_try(steps: Steps, routine: Routine, at: int, first: int) -> Skip:
@@ -37,7 +35,7 @@ def rest_of_try(steps: Steps, routine: Routine, at: int, first: int) -> Skip:
     handler = max(around, key=lambda each: each.to)
     over = code[handler.to - 1]
     assert isinstance(over, ins.Jump)
-    return replace(_summary(steps, code, first, over.to), loops=handler.loops)
+    return replace(_summary(steps, code, first, over.to), loops=handler.loops, names=None)
 
 
 def rest_of_skill(steps: Steps, routine: Routine, at: int, first: int) -> Skip:
@@ -59,22 +57,15 @@ def _summary(steps: Steps, code: list[ins.Instruction], first: int, end: int) ->
         place += 1
     skip = Skip(None if returns else end)
     _gather(steps, code[first:end], skip)
+    if not any(isinstance(each, ins.Invoke) for each in code[first:end]):
+        skip.names = skip.sets | names_in(*code[max(first - 1, 0) : end])  # with the line that opens the block
     return skip
 
 
-def may_fail(instruction: ins.Instruction) -> bool:
-    """Whether it calls the standard %fail. A skill of that name is an Invoke."""
-    parts = tuple(tuple(each.values()) if isinstance(each, dict) else each for each in vars(instruction).values())
-    return any(isinstance(node, op.CallExpr) and node.tool == "fail" for node in op.walk(parts))
-
-
-def _after_loop(code: list[ins.Instruction], at: int) -> int:
-    depth = 0
-    for place in range(at, len(code)):
-        depth += isinstance(code[place], ins.LoopStart) - isinstance(code[place], ins.LoopEnd)
-        if depth == 0:
-            break
-    return place + 1
+def calls_fail(steps: Steps, instruction: ins.Instruction) -> bool:
+    """Whether it holds a call to a tool that always fails."""
+    calls = (steps.tools[node.tool].pure for node in nodes_in(instruction) if isinstance(node, op.CallExpr))
+    return any(each and each.always_fails for each in calls)
 
 
 def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
@@ -83,7 +74,7 @@ def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
     while pending:
         module, code = pending.pop()
         for instruction in code:
-            if isinstance(instruction, ins.Halt) or may_fail(instruction):
+            if isinstance(instruction, ins.Halt) or calls_fail(steps, instruction):
                 skip.halts = True
             elif isinstance(instruction, ins.Append):
                 skip.appends.add((module, instruction.target.name))
@@ -96,20 +87,3 @@ def _gather(steps: Steps, own: list[ins.Instruction], skip: Skip) -> None:
                 skip.sets.update(
                     filter(None, (register_set(instruction), instruction.handler and instruction.handler.name))
                 )
-
-
-def register_set(instruction: ins.Instruction) -> str | None:
-    """The register that this instruction sets, in whole or in part."""
-    match instruction:
-        case ins.Set():
-            return instruction.target.name
-        case ins.Invoke() | ins.Use() | ins.Ask():
-            return instruction.result
-        case ins.LoopTurn() | ins.Default() | ins.TakeInput():
-            return instruction.name
-        case ins.Enter() | ins.Jump() | ins.Branch() | ins.SkipIfSet() | ins.LoopStart() | ins.LoopEnd():
-            return None
-        case ins.Append() | ins.Return() | ins.Hold() | ins.Halt() | ins.Deliver():
-            return None
-        case _:
-            assert_never(instruction)
