@@ -1,4 +1,4 @@
-"""Read one loose line: the model writes, code checks, a failed check goes back, and doubt becomes a question."""
+"""Reads one loose line: checks the model's drafts, sends a failed check back, and refuses the line if in doubt."""
 
 import asyncio
 from collections import defaultdict
@@ -10,19 +10,18 @@ from itertools import chain
 import anyio
 
 from ss.decoder import refusals
+from ss.decoder.drafts import Draft, Fork, Tries, Writer
 from ss.decoder.line import LooseLine
 from ss.decoder.proofs.fitting import check_fit
-from ss.decoder.proofs.inventions import inventions, unasked_actions
-from ss.decoder.proofs.omissions import lost_words, negates, omissions, slips
+from ss.decoder.proofs.inventions import unasked_details
+from ss.decoder.proofs.omissions import lost_words, negates, slips
 from ss.decoder.proofs.uses import Uses
+from ss.decoder.proofs.versions import failures
 from ss.decoder.refusals import Objection, Reading, Slip, Unclear, Vague
-from ss.decoder.shortlist import is_outdone
-from ss.decoder.small_model.layouts import Tries
+from ss.decoder.small_model.ranking import ASKEW, weight
 from ss.decoder.translate import prompt
 from ss.decoder.translate.reply import opcodes_of
 from ss.decoder.translate.triggers import has_trigger, may_be_trigger, says_more, trigger_objections
-from ss.decoder.writers import Draft, Fork, Writer
-from ss.lang import opcodes as op
 from ss.lang.compiler.checks import unknown_tool
 from ss.lang.diagnostics import Problem
 
@@ -32,8 +31,6 @@ LONG_SHOT = 0.03  # a start with lower odds is not followed up
 SURE = 0.2  # a reading with lower odds becomes a question
 LEAD = 1.5  # and so does one that leads a reading that acts differently by less than this factor
 VAGUE = 0.3  # the weight of "unclear": a reading that passes every check shows that little is missing
-OUTDONE = 0.4  # of one whose tool is described less like the line than another is
-ASKEW = 0.2  # the weight of a reading that goes against the indentation
 
 
 def check_reading(line: LooseLine, reading: Reading) -> None:
@@ -46,21 +43,14 @@ def check_reading(line: LooseLine, reading: Reading) -> None:
         return check_fit(line, reading)
     uses = Uses(reading, line.scope)
     with suppress(Problem):  # a call that does not fit its tool is for the next check to report
-        if reason := next(slips(line, uses, reading), None):
+        if reason := next(slips(line, uses), None):
             raise Slip(reason)
     check_fit(line, reading)
-    if negates(line, uses, reading):
+    if negates(line, uses):
         raise refusals.forbidding()
-    checks = inventions(line, uses), omissions(line, uses), unasked_actions(line, uses, reading), lost_words(line, uses)
-    if reason := next(chain(*checks), None):
+    proofs = (reason for _, reason in failures(line, reading))
+    if reason := next(chain(proofs, unasked_details(line, uses), lost_words(line, uses)), None):
         raise Objection(reason)
-
-
-def _weight(line: LooseLine, reading: Reading) -> float:
-    """How far hints that the model does not see, or overlooks, speak against a reading."""
-    tools = (line.scope.tools[node.tool] for node in op.walk(reading) if isinstance(node, op.Calling))
-    outdone = any(tool.is_standard and is_outdone(line, tool) for tool in tools)
-    return (ASKEW if line.looks_unlike(reading) else 1) * (OUTDONE if outdone else 1)
 
 
 class Reader:
@@ -87,7 +77,7 @@ class Reader:
             for task in tasks:
                 task.cancel()
             with anyio.CancelScope(shield=True):
-                await asyncio.gather(*tasks, return_exceptions=True)  # an unused answer's failure is nobody's
+                await asyncio.gather(*tasks, return_exceptions=True)  # the error of an unused answer is ignored
 
     async def _write(self, question: str, tries: Tries = (), start: str = "") -> Draft:
         async with self._slots:
@@ -160,10 +150,12 @@ class Reader:
             try:
                 reading = opcodes_of(draft.code, line, line.shortened(self.writer.room.text))
                 check_reading(line, reading)
-                verdicts.readings[reading] += before * draft.odds * _weight(line, reading)
+                verdicts.readings[reading] += before * draft.odds * weight(line, reading)
             except Objection as objection:
-                objections += [objection] * (not turn)
-                left -= before * draft.odds * isinstance(objection, Slip)
+                if not turn:
+                    objections.append(objection)
+                if isinstance(objection, Slip):
+                    left -= before * draft.odds
             except Unclear as refusal:
                 verdicts.refusals.append((before * draft.odds * (vague if isinstance(refusal, Vague) else 1), refusal))
             forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])

@@ -9,8 +9,9 @@ from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import ARMS, OPENERS, Arm, Block
 from ss.lang.compiler.checks import is_append
+from ss.lang.compiler.json_schema import fields
 from ss.lang.compiler.program import Line
-from ss.lang.compiler.schemas import fields, kind_of, result_schema
+from ss.lang.compiler.schemas import kind_of, result_schema
 from ss.lang.diagnostics import Problem, Span
 from ss.lang.effects import Signature, UseTool, by_keyword
 from ss.lang.values import Value

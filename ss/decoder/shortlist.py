@@ -14,30 +14,21 @@ _STEM = 5  # letters: "translation" is near enough to "translate"
 
 
 @lru_cache(maxsize=4096)
-def _roots(text: str) -> frozenset[str]:
+def roots(text: str) -> frozenset[str]:
     return frozenset(stem[:_STEM] for stem in stems(text) if len(stem) > 2)
 
 
-def _about(tool: Signature) -> frozenset[str]:
-    return _roots(" ".join([tool.name, tool.about, *(param.name for param in tool.params)]))
+def roots_of_tool(tool: Signature) -> frozenset[str]:
+    return roots(" ".join([tool.name, tool.about, *(param.name for param in tool.params)]))
 
 
 def has_to_do_with(line: LooseLine, tool: Signature) -> bool:
-    return tool.name in line.tools or bool(stems(tool.name) & line.stems or _about(tool) & _roots(line.unquoted))
+    return tool.name in line.tools or bool(stems(tool.name) & line.stems or roots_of_tool(tool) & roots(line.unquoted))
 
 
 def described_as(work: str, tools: Iterable[Signature]) -> Signature | None:
     """A tool whose description has every word of this."""
-    return next((tool for tool in tools if len(_roots(work)) > 1 and _roots(work) <= _about(tool)), None)
-
-
-def is_outdone(line: LooseLine, tool: Signature) -> bool:
-    """Whether the line's words are those of another tool that changes the same things, and not of this one."""
-    if not tool.access.changes:
-        return False
-    said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind in ("word", "tool"))) - {"the"}
-    others = (each for each in line.scope.tools.values() if each.access.changes == tool.access.changes)
-    return any(_about(tool) & said < _about(each) & said for each in others)
+    return next((tool for tool in tools if len(roots(work)) > 1 and roots(work) <= roots_of_tool(tool)), None)
 
 
 def better_reader(line: LooseLine, tool: Signature, path: str) -> Signature | None:
@@ -46,20 +37,22 @@ def better_reader(line: LooseLine, tool: Signature, path: str) -> Signature | No
     ending = re.compile(rf" \.{re.escape(path.rpartition('.')[2].lower())}\b")
     if tool not in readers or tool.name in line.tools or ending.search(tool.about):
         return None
-    said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
-    return next((o for o in readers if ending.search(o.about) and not said & _about(tool) - _roots(o.about)), None)
+    said = roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    return next(
+        (o for o in readers if ending.search(o.about) and not said & roots_of_tool(tool) - roots(o.about)), None
+    )
 
 
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
     """Those named with a `%`, then those that have at least `share` of the best likeness. Rare words count more."""
     own = [tool for tool in line.scope.tools.values() if not tool.is_standard]
-    said = _roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
-    spread = Counter(root for tool in own for root in _about(tool) & said)
+    said = roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    spread = Counter(root for tool in own for root in roots_of_tool(tool) & said)
 
     def likeness(tool: Signature) -> float:
-        name = _roots(tool.name.rpartition(".")[2]) or {tool.name}
+        name = roots(tool.name.rpartition(".")[2]) or {tool.name}
         whole = 1 + len(name & said) / len(name)
-        rare = {root: log(1 + len(own) / spread[root]) for root in _about(tool) & said}
+        rare = {root: log(1 + len(own) / spread[root]) for root in roots_of_tool(tool) & said}
         return whole * sum(weight * (1 if root in name else 0.15 * (len(root) > 3)) for root, weight in rare.items())
 
     scores = {tool.name: likeness(tool) for tool in own}

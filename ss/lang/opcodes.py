@@ -1,19 +1,49 @@
-"""The instruction set and its expressions. Every opcode prints back as one exact line (see syntax/printer.py)."""
+"""The instruction set and its expressions. Every opcode prints back as one exact line (see syntax/printer.py).
 
+Each is a frozen pydantic model, validated when it is built. A register's name must be one that a program can spell.
+Strusky's own registers, such as `#3`, come only from `internal_register`, so a model's reply cannot name one.
+"""
+
+import re
 from collections.abc import Iterator
-from typing import Annotated, Literal, TypeAlias, TypeVar, assert_never, cast
+from typing import Annotated, Literal, Self, TypeAlias, TypeVar, assert_never, cast, get_args
 
-from ss.lang.nodes import Constraint
-from ss.lang.nodes import Node as Node
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetPydanticSchema, ValidationInfo
+from pydantic_core.core_schema import is_instance_schema
 
 N = TypeVar("N")
 
 NAME = r"[^\W\d]\w*"
 TOOL_NAME = r"[^\W\d][\w-]*(?:\.[\w-]+)*"
+_IS_NAME = re.compile(NAME).fullmatch
 
-Name: TypeAlias = Annotated[str, Constraint("pattern", f"^{NAME}$")]
-ToolName: TypeAlias = Annotated[str, Constraint("pattern", f"^{TOOL_NAME}$")]
-_NOT_EMPTY = Constraint("min_length", 1)
+
+def _check_name(name: str, info: ValidationInfo) -> str:
+    """The validation context, if any, is the one internal name to let through."""
+    if not _IS_NAME(name) and name != info.context:
+        raise ValueError("a program cannot spell this name")
+    return name
+
+
+Name: TypeAlias = Annotated[str, AfterValidator(_check_name)]
+ToolName: TypeAlias = Annotated[str, Field(pattern=re.compile(rf"^{TOOL_NAME}\Z"))]
+_NOT_EMPTY = Field(min_length=1)
+
+# A child was validated when it was built, so only its class is checked. Otherwise every class would need the schemas
+# of all the others, and building those would slow each start.
+_BY_CLASS = GetPydanticSchema(lambda union, _: is_instance_schema(get_args(union)))
+_Expr: TypeAlias = Annotated["Expr", _BY_CLASS]
+_Shape: TypeAlias = Annotated["Shape", _BY_CLASS]
+
+
+class Node(BaseModel):
+    """The base of every opcode, expression and shape."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+
+    def but(self, **changes: object) -> Self:
+        """A validated copy with these fields changed."""
+        return self.model_validate(self.__dict__ | changes, context=self.__dict__.get("name"))
 
 
 class PlainShape(Node):
@@ -39,17 +69,17 @@ class HeldChoiceShape(Node):
 
 class OptionalShape(Node):
     shape: Literal["optional"] = "optional"
-    of: "Shape"
+    of: _Shape
 
 
 class ListShape(Node):
     shape: Literal["list"] = "list"
-    of: "Shape | None" = None
+    of: _Shape | None = None
 
 
 class RecordShape(Node):
     shape: Literal["record"] = "record"
-    fields: Annotated[tuple[tuple[str, "Shape"], ...], _NOT_EMPTY]
+    fields: Annotated[tuple[tuple[str, _Shape], ...], _NOT_EMPTY]
 
 
 Shape: TypeAlias = PlainShape | NumberShape | ChoiceShape | HeldChoiceShape | OptionalShape | ListShape | RecordShape
@@ -59,13 +89,23 @@ class Constant(Node):
     kind: Literal["constant"] = "constant"
     value: bool | int | float | str | None
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Constant) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, bool]:
+        """Python holds True and 1 to be equal, and a program does not."""
+        return self.value, isinstance(self.value, bool)
+
 
 class Register(Node):
     """`$name`, or a part of it: `$name.field[0]`."""
 
     kind: Literal["register"] = "register"
     name: Name
-    path: tuple["Expr", ...] = ()
+    path: tuple[_Expr, ...] = ()
 
 
 class Mention(Node):
@@ -85,17 +125,17 @@ class Template(Node):
 
 class ListOf(Node):
     kind: Literal["list"] = "list"
-    items: tuple["Expr", ...] = ()
+    items: tuple[_Expr, ...] = ()
 
 
 class RecordOf(Node):
     kind: Literal["record"] = "record"
-    fields: tuple[tuple["Expr", "Expr"], ...] = ()
+    fields: tuple[tuple[_Expr, _Expr], ...] = ()
 
 
 class Not(Node):
     kind: Literal["not"] = "not"
-    value: "Expr"
+    value: _Expr
 
 
 Operator: TypeAlias = Literal["+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "and", "or"]
@@ -104,8 +144,8 @@ Operator: TypeAlias = Literal["+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">
 class Binary(Node):
     kind: Literal["binary"] = "binary"
     operator: Operator
-    left: "Expr"
-    right: "Expr"
+    left: _Expr
+    right: _Expr
 
 
 class Where(Node):
@@ -113,25 +153,25 @@ class Where(Node):
 
     kind: Literal["where"] = "where"
     name: Name
-    items: "Expr"
-    condition: "Expr"
+    items: _Expr
+    condition: _Expr
 
 
 class Calling(Node):
     """What a tool call has, as a statement (`Call`) or inside an expression (`CallExpr`)."""
 
     tool: ToolName
-    args: tuple["Expr", ...] = ()
-    named: tuple[tuple[str, "Expr"], ...] = ()
+    args: tuple[_Expr, ...] = ()
+    named: tuple[tuple[str, _Expr], ...] = ()
 
 
 class Inferring(Node):
     """What an infer has, as a statement (`Infer`) or inside an expression (`InferExpr`)."""
 
-    prompt: "Expr"
-    shape: Shape | None = None
-    model: "Expr | None" = None
-    max_tokens: "Expr | None" = None
+    prompt: _Expr
+    shape: _Shape | None = None
+    model: _Expr | None = None
+    max_tokens: _Expr | None = None
     confidence: bool = False
 
 
@@ -149,7 +189,7 @@ Expr: TypeAlias = Constant | Register | Template | ListOf | RecordOf | Not | Bin
 class Assign(Node):
     op: Literal["ASSIGN"] = "ASSIGN"
     target: Register
-    value: Expr
+    value: _Expr
 
 
 class Call(Calling):
@@ -166,13 +206,13 @@ class Conditional(Node):
     """The header of an `if`, `elif` or `while`."""
 
     op: Literal["IF", "ELIF", "WHILE"]
-    condition: Expr
+    condition: _Expr
 
 
 class ForEach(Node):
     op: Literal["FOR_EACH"] = "FOR_EACH"
     name: Name
-    items: Expr
+    items: _Expr
     updates: bool = False  # `update each`, whose items are a register
 
 
@@ -189,7 +229,7 @@ class OnError(Node):
 
 class Parameter(Node):
     name: Name
-    default: Expr | None = None
+    default: _Expr | None = None
 
 
 class Def(Node):
@@ -200,7 +240,7 @@ class Def(Node):
 
 class Return(Node):
     op: Literal["RETURN"] = "RETURN"
-    value: Expr | None = None
+    value: _Expr | None = None
 
 
 class Import(Node):
@@ -216,14 +256,14 @@ class Input(Node):
     op: Literal["INPUT"] = "INPUT"
     name: Name
     type: InputType | None = None
-    default: Expr | None = None
+    default: _Expr | None = None
 
 
 class Output(Node):
     op: Literal["OUTPUT"] = "OUTPUT"
     value: Register
     as_json: bool = False
-    file: Expr | None = None
+    file: _Expr | None = None
 
 
 class Trigger(Node):
@@ -239,13 +279,18 @@ Declaration: TypeAlias = Def | Import | Input | Output | Trigger
 Opcode: TypeAlias = Assign | Call | Infer | Conditional | ForEach | Keyword | OnError | Return | Declaration
 
 
+def internal_register(name: str) -> Register:
+    """A register of Strusky's own, with a name that no program can spell."""
+    return Register.model_validate({"name": name}, context=name)
+
+
 def walk(node: object) -> Iterator[Node]:
     """A node and every node inside it, in the order of their fields."""
     pending = [node]
     while pending:
         if isinstance(each := pending.pop(), tuple):
             pending += reversed(each)
-        elif each is not None and not isinstance(each, (str, int)) and isinstance(each, Node):  # the last is slow
+        elif isinstance(each, Node):
             yield each
             pending += reversed(each.__dict__.values())
 
@@ -289,7 +334,7 @@ def registers_read(node: Node) -> list[str]:
 
 
 def readers(node: Node) -> list[Register | Mention]:
-    """Each place where a node reads a register. A `where`'s own item is none."""
+    """Each place where a node reads a register. A `where`'s own item does not count."""
     target, found, own = target_of(node), [], set[int]()
     for each in walk(node):
         if isinstance(each, (Register, Mention)):
@@ -303,7 +348,7 @@ def readers(node: Node) -> list[Register | Mention]:
 
 
 def renamed(node: N, old: str, new: str) -> N:
-    """A node that reads another register in place of one."""
+    """A copy of a node that reads the register `new`, which may be an internal one, in place of `old`."""
     if isinstance(node, tuple):
         return tuple(renamed(each, old, new) for each in node)  # type: ignore[return-value]
     if not isinstance(node, Node):
@@ -312,4 +357,4 @@ def renamed(node: N, old: str, new: str) -> N:
     changes = {name: renamed(child, old, new) for name, child in node.__dict__.items() if name != hidden}
     if isinstance(node, (Register, Mention)) and node.name == old:
         changes["name"] = new
-    return cast(N, cast(Node, node).but(**changes))
+    return cast(N, cast(Node, node).model_copy(update=changes))

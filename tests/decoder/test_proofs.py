@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from support.paths import ROOT, SHARED
 from support.scripted_decoder import decoder_server
 
+from ss.decoder.drafts import Draft, Fork
 from ss.decoder.line import LooseLine
 from ss.decoder.reader import Reader, check_reading
 from ss.decoder.refusals import Objection, Unclear, exact_text
 from ss.decoder.scope import Scope
 from ss.decoder.translate.prompt import ROOMY, examples, parse_examples
 from ss.decoder.translate.reply import opcodes_of
-from ss.decoder.writers import Draft, Fork
 from ss.lang import opcodes as op
 from ss.lang.compiler.program import Line
 from ss.lang.diagnostics import Span

@@ -3,9 +3,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from pydantic import ValidationError
 from support.paths import ROOT
 
-from ss.host.config import DEFAULT_MODEL, Config, McpConfig, ModelConfig, data_home, load_config
+from ss.host.config import DEFAULT_MODEL, Config, McpConfig, ModelConfig, Withheld, data_home, load_config
 from ss.lang.diagnostics import Refused
 
 SERVER = '[llm]\nmodel = "big"\nbase_url = "http://localhost:1/v1"\n'
@@ -36,9 +37,19 @@ def test_search_order():
 
 def test_a_version_1_file_still_reads():
     config = load_config(ROOT / "tests/fixtures/config-v1.toml", None)
-    assert config.inference == ModelConfig("big", "http://localhost:8080/v1", "fixture-secret", 60, 2, 500, 0.2)
-    assert config.decoder == ModelConfig(DEFAULT_MODEL, timeout=60, retries=2, context=4096)
-    assert config.models == {"fast": ModelConfig("small", "http://localhost:11434/v1", "", 60, 2)}
+    assert config.inference == ModelConfig(
+        model="big",
+        base_url="http://localhost:8080/v1",
+        api_key="fixture-secret",
+        timeout=60,
+        retries=2,
+        max_tokens=500,
+        temperature=0.2,
+    )
+    assert config.decoder == ModelConfig(model=DEFAULT_MODEL, timeout=60, retries=2, context=4096)
+    assert config.models == {
+        "fast": ModelConfig(model="small", base_url="http://localhost:11434/v1", api_key="", timeout=60, retries=2)
+    }
     assert config.web.searxng_url == "http://localhost:8888"
     assert "fixture-secret" not in repr(config)
 
@@ -111,11 +122,44 @@ def test_values_keep_their_types_and_can_be_hashed():
     assert {config.inference, config.mcp} == {ModelConfig(timeout=60), McpConfig(read_only=("git.*",))}
 
 
-def test_no_file_means_no_validator():
-    code = (
-        "import sys; from ss.host.config import load_config; load_config(None, None); print('pydantic' in sys.modules)"
+def test_a_config_cannot_be_changed():
+    for config in (Config(), load("[inputs]\na = 1\n[models.a]\nretries = 1")):
+        for table, name in ((config, "from_folder"), (config.inference, "retries"), (config.mcp, "call_timeout")):
+            with pytest.raises(ValidationError, match="frozen"):
+                setattr(table, name, 1)
+        for mapping in (config.inputs, config.models, config.sites):
+            with pytest.raises(TypeError):
+                mapping["b"] = 2
+
+
+def test_a_config_shares_nothing_that_can_change():
+    given = {"a": 1}
+    config = Config(inputs=given)
+    given["b"] = 2
+    Withheld().sites.add("https://a.test")
+    assert (config.inputs, Config().inputs, Withheld().sites) == ({"a": 1}, {}, set())
+
+
+@pytest.mark.parametrize("wrong", [{"retrys": 1}, {"retries": -1}, {"retries": True}, {"api_key": ["sesame"]}])
+def test_settings_are_validated_when_built_or_copied(wrong):
+    for build in (ModelConfig, ModelConfig().but):
+        with pytest.raises(ValidationError) as error:
+            build(**wrong)
+        assert "sesame" not in str(error.value)
+
+
+def test_a_variable_is_filled_in_only_once(monkeypatch):
+    monkeypatch.setenv("ODD_KEY", "a${HOME}")
+    assert (
+        load('[llm]\nmodel = "m"\nbase_url = "http://a.test"\napi_key = "${ODD_KEY}"').decoder.but().api_key
+        == "a${HOME}"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize("table", ["llm", "web"])
+def test_a_file_cannot_set_which_variables_it_uses(table):
+    with pytest.raises(Refused, match='no setting "variables"'):
+        load(f"[{table}]\nvariables = []")
 
 
 def test_the_example_needs_only_a_key():
@@ -133,7 +177,8 @@ def test_data_home(monkeypatch, tmp_path):
 def test_building_models_imports_no_client():
     code = (
         "import sys; from ss.host.config import *; from ss.models.pool import Models\n"
-        "m = Models(Config(decoder=ModelConfig('a', 'http://localhost:1')), print); m.decoder(); m.inference(None)\n"
+        "m = Models(Config(decoder=ModelConfig(model='a', base_url='http://localhost:1')), print)\n"
+        "m.decoder(); m.inference(None)\n"
         "print([name for name in ('openai', 'xllamacpp', 'numpy', 'httpx2') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

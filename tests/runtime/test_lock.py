@@ -3,6 +3,7 @@
 import os
 import pty
 import shutil
+import tomllib
 
 import pytest
 from support.paths import ROOT
@@ -38,7 +39,10 @@ def test_only_new_lines_are_decoded_and_shown(run, folder, decoded):
     assert (first.out, decoded()) == ("2\n1\n", {"show 1", "show 2"})
     assert "main.ss:1: show 2\n    read as: %print 2" in first.err
     saved = (folder / "main.ss.lock").read_text()
-    assert saved == (ROOT / "tests/fixtures/lock-v1.toml").read_text()
+    assert tomllib.loads(saved) == {
+        "version": 3,
+        "reading": [{"line": f"show {n}", "exact": [f"%print {n}"], "checks": 2} for n in (1, 2)],
+    }
 
     config = folder / "config.toml"
     config.write_text(config.read_text().replace("test-model", "another"))
@@ -52,7 +56,7 @@ def test_only_new_lines_are_decoded_and_shown(run, folder, decoded):
 
 def test_a_reading_holds_only_where_its_names_mean_the_same(run, folder, decoded):
     assert run("$a = 1\nshow it").out == "1\n"
-    assert (folder / "main.ss.lock").read_text() == (ROOT / "tests/fixtures/lock-v2.toml").read_text()
+    assert (folder / "main.ss.lock").read_text() == (ROOT / "tests/fixtures/lock-v3.toml").read_text()
     decoded()
     assert (run("$a = 2\nshow it").out, decoded()) == ("2\n", set())
     assert (run("$a = 2\n$b = 3\nshow it").out, decoded()) == ("3\n", {"show it"})
@@ -68,6 +72,46 @@ def test_a_version_1_lock_is_left_as_it_is(run, folder, decoded):
     shutil.copy(old := ROOT / "tests/fixtures/lock-v1.toml", folder / "main.ss.lock")
     assert (run("show 1\nshow 2").out, decoded()) == ("1\n2\n", set())
     assert (folder / "main.ss.lock").read_text() == old.read_text()
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_lock_with_contexts_is_left_as_it_is(run, folder, decoded, version):
+    shutil.copy(old := ROOT / f"tests/fixtures/lock-v{version}.toml", folder / "main.ss.lock")
+    assert (run("$a = 1\nshow it").out, decoded()) == ("1\n", set())
+    assert (folder / "main.ss.lock").read_text() == old.read_text()
+
+
+def test_an_old_lock_that_changes_becomes_the_newest_and_its_readings_keep_their_checks(run, folder, decoded):
+    shutil.copy(ROOT / "tests/fixtures/lock-v1.toml", folder / "main.ss.lock")
+    assert (run("show 1\nshow 3").out, decoded()) == ("1\n3\n", {"show 3"})
+    lock = tomllib.loads((folder / "main.ss.lock").read_text())
+    assert (lock["version"], [row["checks"] for row in lock["reading"]]) == (3, [1, 2])
+
+
+def edited_lock(folder, line, exact, version, checks):
+    text = f"version = {version}\n[[reading]]\nline = '{line}'\nexact = ['{exact}']\nchecks = {checks}\n"
+    (folder / "main.ss.lock").write_text(text)
+
+
+@pytest.mark.parametrize(("version", "checks"), [(0, 0), (1, 0), (2, 1), (3, -1), (3, 0), (3, 1), (3, 2), (3, 99)])
+@pytest.mark.parametrize(
+    "exact", ['infer "read notes.txt"', '%copy "notes.txt" "other.txt"', '%write "notes.txt" ""', '%delete "notes.txt"']
+)
+def test_no_version_of_the_checks_lets_a_reading_do_what_its_line_does_not_say(run, folder, version, checks, exact):
+    (folder / "notes.txt").write_text("precious")
+    edited_lock(folder, "read notes.txt", exact, version, checks)
+    refused = run("read notes.txt", "--decode", "never")
+    assert (refused.status, "lock" in refused.err) == (2, True)
+    assert [path.read_text() for path in folder.glob("*.txt")] == ["precious"]
+
+
+def test_a_reading_that_fails_only_a_newer_check_runs_once_it_is_agreed_to(run, strusky, folder, decoded):
+    edited_lock(folder, "blot out notes.txt", '%write "notes.txt" ""', 1, 1)
+    assert "does not say to empty that file" in run("blot out notes.txt").err
+    strusky("lock", "main.ss")  # showing it is not agreeing to it
+    assert run("blot out notes.txt").status == 2
+    assert [run("blot out notes.txt", *flags).status for flags in (["--yes"], [])] == [0, 0]
+    assert ((folder / "notes.txt").exists(), decoded()) == (True, set())
 
 
 def test_a_version_1_lock_runs_with_no_model(spawn, folder):

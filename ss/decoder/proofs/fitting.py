@@ -190,7 +190,8 @@ def _unfit_arguments(scope: Scope, tool: Signature, given: dict[str, op.Expr]) -
         if param.name in given:
             for name in op.items_of(given[param.name]):
                 yield from _no_field(row, name)
-            yield from [f"the items of {_shown(rows)} have no fields"] * (row.kind in _UNFIT["record"][1:])
+            if row.kind in _UNFIT["record"][1:]:
+                yield f"the items of {_shown(rows)} have no fields"
         elif row.fields and param.name == "by":
             try:
                 scope.trial(tool, given)

@@ -7,7 +7,6 @@ from ss.decoder.line import RESULT, LooseLine
 from ss.decoder.numerals import size
 from ss.decoder.pieces import bare, key, stems, within, words_of
 from ss.decoder.proofs.uses import Use, Uses
-from ss.decoder.refusals import Reading
 from ss.decoder.shortlist import has_to_do_with
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
@@ -22,7 +21,7 @@ _EITHER = frozenset(("y", "bool", "boolean", "whether", "if", "unless", "not")) 
 
 
 def inventions(line: LooseLine, uses: Uses) -> Iterator[str]:
-    """What the reading holds and the line does not. Saved readings must pass too, so this may never grow stricter."""
+    """What the reading holds and the line does not."""
     infers = sum(isinstance(node, op.Inferring) for node in uses.nodes)
     if infers > line.infers:
         yield "it asks the model, but the line does not say `infer`"
@@ -100,14 +99,18 @@ def _starts_as_said(line: LooseLine, use: Use, text: str) -> bool:
     return not text.startswith("/") or not use.first or text in line.source
 
 
-def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[str]:
-    """What a new reading does to the world must be what the line asks for."""
+def unasked_actions(line: LooseLine, uses: Uses) -> Iterator[str]:
+    """The writes and outside actions of a reading that its line does not ask for."""
     for call in uses.calls:
         tool = line.scope.tools[call.tool]
         if tool.access.changes == "files":
             yield from _unasked_write(line, uses, tool, bind(call, tool))
         elif tool.access.changes and not has_to_do_with(line, tool):
             yield f"the line does not ask for %{tool.name}"
+
+
+def unasked_details(line: LooseLine, uses: Uses) -> Iterator[str]:
+    """The fields, prompts and yes/no shapes of a draft that its line does not suggest."""
     for use in uses.constants:
         if use.role == "field" and not use.settled and not stems(str(use.value)) & stems(line.source):
             yield f"the line does not name a field {use.value}"
@@ -115,7 +118,7 @@ def unasked_actions(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[s
         words = {word[:4] for use in Uses.within(prompt) for word in words_of(use) if len(word) > 2}
         if words and not words & {word[:4] for word in words_of(line.source)}:
             yield "its prompt is not in the line's words"
-    kept = (each for each in reading if isinstance(each, op.Infer) and each.shape == op.PlainShape(shape="yes/no"))
+    kept = (each for each in uses.reading if isinstance(each, op.Infer) and each.shape == op.PlainShape(shape="yes/no"))
     if any(kept) and not (_TRUTHS - {"on", "off"} | _EITHER) & set(words_of(line.source)):
         yield "the line does not ask for a yes or a no"
 

@@ -8,7 +8,6 @@ from ss.decoder.line import LooseLine
 from ss.decoder.numerals import Numeral, size
 from ss.decoder.pieces import Piece, bare, key, stems, within, words_of
 from ss.decoder.proofs.uses import Uses
-from ss.decoder.refusals import Reading
 from ss.decoder.shortlist import better_reader
 from ss.decoder.translate.prompt import examples
 from ss.lang import opcodes as op
@@ -23,7 +22,7 @@ _DENYING = re.compile(r"(?<!\bor )\b(?:no|not|nor|cannot)\b|n['’]t\b", re.IGNO
 
 
 def omissions(line: LooseLine, uses: Uses) -> Iterator[str]:
-    """What the line holds and the reading drops. Saved readings must pass too, so this may never grow stricter."""
+    """What the line holds and the reading drops."""
     if line.infers and not any(isinstance(node, op.Inferring) for node in uses.nodes):
         yield "it drops the `infer`"
     for piece in line.pieces:
@@ -34,7 +33,7 @@ def omissions(line: LooseLine, uses: Uses) -> Iterator[str]:
             yield f"it drops {numeral.text}"
 
 
-def negates(line: LooseLine, uses: Uses, reading: Reading) -> bool:
+def negates(line: LooseLine, uses: Uses) -> bool:
     """Whether the line says not to, anywhere but in a text or a condition that the reading keeps.
 
     A mere `no` or `not` counts only against an action, and only before the line's last value.
@@ -51,7 +50,8 @@ def negates(line: LooseLine, uses: Uses, reading: Reading) -> bool:
     forbidden = drops(_FORBIDDING, (piece for piece in line.pieces if piece.kind != "quoted"))
     denied = drops(_DENYING, (piece for piece in line.pieces[:last] if piece.kind == "word"))
     acts = any(
-        isinstance(each, op.Call) and (not each.target or not line.scope.tools[each.tool].is_pure) for each in reading
+        isinstance(each, op.Call) and (not each.target or not line.scope.tools[each.tool].is_pure)
+        for each in uses.reading
     )
     reworded = any(isinstance(node, (op.Keyword, op.Inferring)) for node in uses.nodes)
     return (forbidden and (not reworded or bool(_FORBIDDING.match(line.source) and line.infers))) or (denied and acts)
@@ -149,7 +149,7 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
     yield from _lists_as_words(line, uses)
 
 
-def slips(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[str]:
+def slips(line: LooseLine, uses: Uses) -> Iterator[str]:
     """Where a new reading takes a tool's close neighbour, or leaves out a switch that the line names."""
     said = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
     said -= stems(" ".join([*uses.names, *_texts(uses)]))
@@ -161,10 +161,10 @@ def slips(line: LooseLine, uses: Uses, reading: Reading) -> Iterator[str]:
         params = () if tool.access.content else tool.params  # "replacing it" is what any write does
         switches = (each.name for each in params if each.kind == "yes/no" and each.name not in given)
         movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)
-        for name in (*switches, *(movers if tool.access.source else ())):
-            yield from [f"it drops {name}"] * (stems(name) <= said)
+        names = (*switches, *(movers if tool.access.source else ()))
+        yield from (f"it drops {name}" for name in names if stems(name) <= said)
         path = line.scope.known(given.get(tool.access.through)).text
-        is_cut_up = tool.returns == "text" and call not in reading  # as the lines of any file may be
+        is_cut_up = tool.returns == "text" and call not in uses.reading  # as the lines of any file may be
         if not is_cut_up and (other := better_reader(line, tool, path)):
             yield f"{path} is a file for {other.name}"
 

@@ -1,4 +1,4 @@
-"""Every name and value in a reading, with the part that it plays: what grounding holds against the line."""
+"""Every name and value in a reading, with the part that it plays: what the proofs compare with the line."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -43,6 +43,7 @@ class Use:
 
 class Uses:
     def __init__(self, reading: Reading, scope: Scope) -> None:
+        self.reading = reading
         self.nodes = list(op.walk(reading))
         self.calls = [node for node in self.nodes if isinstance(node, op.Calling)]
         self.read = {name for opcode in reading for name in op.registers_read(opcode)}
@@ -114,7 +115,9 @@ class Uses:
             return Use(free=(0,))
         if use.role in ("position", "bound"):
             return use
-        return Use(free=(0, 1) if op.Constant(value=-1) in (node.left, node.right) else (0,) * (node.operator == "-"))
+        if op.Constant(value=-1) in (node.left, node.right):
+            return Use(free=(0, 1))
+        return Use(free=(0,) if node.operator == "-" else ())
 
     def _step(self, whole: op.Expr, step: op.Expr) -> Iterator[Use]:
         if isinstance(step, op.Constant) and isinstance(step.value, str):
@@ -136,6 +139,5 @@ class Uses:
                 elif pure and tool.name == "range":
                     yield from self._in(given[param.name], Use(role="bound", free=(0, 1)))
                 else:
-                    yield from self._in(
-                        given[param.name], replace(use, free=(0, 1) if tool.name == "add" else (0,) * pure)
-                    )
+                    free = (0, 1) if tool.name == "add" else (0,) if pure else ()
+                    yield from self._in(given[param.name], replace(use, free=free))

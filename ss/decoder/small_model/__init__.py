@@ -1,1 +1,1 @@
-"""What only the embedded model needs."""
+"""What only the embedded model needs: its `writer`, the `layouts` of its prompt, and the `ranking` of its drafts."""

@@ -3,11 +3,8 @@
 SmolLM3's own chat template is of no use here: it starts with the date, so what follows could not be cached.
 """
 
-from collections.abc import Sequence
-
+from ss.decoder.drafts import Tries
 from ss.decoder.translate import prompt
-
-Tries = Sequence[tuple[str, str]]  # earlier code, and why it was turned down
 
 START, OVER = "<|im_start|>", "<|im_end|>"
 _USER, _MODEL = f"{START}user\n", f"{OVER}\n{START}assistant\n"

@@ -10,7 +10,7 @@ from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
 from ss.decoder.shortlist import likely_tools
 from ss.decoder.translate.calls import PYTHONS_OWN
-from ss.lang.compiler.schemas import choices, fields, merged
+from ss.lang.compiler.json_schema import choices, fields, merged
 from ss.lang.diagnostics import shorten
 from ss.lang.effects import Signature
 from ss.lang.values import to_json
@@ -67,7 +67,7 @@ def question(line: LooseLine, room: Room) -> str:
     if it and not (line.points_back or others or line.kind_of(it) in ("list", "table", "text")):
         it = None  # it is seldom meant, and a small model uses what it is shown
     names = dict.fromkeys([*line.named, *line.hinted[-4:], *filter(None, [it]), *others])
-    blocks = [str(block.kind) for block in line.scope.blocks] + ["IF"] * line.follows_if
+    blocks = [str(block.kind) for block in line.scope.blocks] + (["IF"] if line.follows_if else [])
     inside = [
         _PLACES[kind] for kind in blocks if kind != "DEF" or others
     ]  # told of a function, a small model defines one
@@ -91,7 +91,7 @@ def correction(reason: str) -> str:
 def _spelled(name: str) -> str:
     """A name that Python takes."""
     name = re.sub(r"[^\w.]", "_", name)
-    return name + "_" * keyword.iskeyword(name)
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
 def _described(line: LooseLine, name: str, most: int) -> str:

@@ -6,8 +6,6 @@ import re
 import textwrap
 import warnings
 
-from pydantic import TypeAdapter
-
 from ss.decoder import refusals
 from ss.decoder.line import RESULT, LooseLine
 from ss.decoder.pieces import Piece, key
@@ -23,7 +21,6 @@ from ss.lang.syntax import printer
 from ss.lang.syntax.parser import parse
 from ss.lang.syntax.statements import split
 
-_READING: TypeAdapter[Reading] = TypeAdapter(Reading)
 _LONGEST = 20_000  # characters beyond the line's own
 _STILL_OPEN = "__open__"  # stands for the body of a block that the line only opens
 _EARLIER = "__earlier__"  # and for the part of the block above a line that goes on with it
@@ -45,7 +42,7 @@ def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Readi
     if len(code) > _LONGEST + len(line.source):
         raise Objection("it is far longer than the order")
     try:
-        made = _READING.validate_python(_exact(code) or _StatementTranslator(line, shortened).of(_python(code)))
+        made = _exact(code) or _StatementTranslator(line, shortened).of(_python(code))
         reading = _exact("\n".join(map(printer.line, canonical(made, line.scope.tools))))
     except Unclear:
         raise

@@ -64,7 +64,7 @@ def with_its_input(reading: Reading, line: LooseLine) -> Reading:
 
 
 def trigger_objections(line: LooseLine, reading: Reading) -> Iterator[str]:
-    """What the reading invents or drops. Saved readings must pass too, so this may never grow stricter."""
+    """What the reading invents or drops."""
     *others, trigger = reading
     if not isinstance(trigger, op.Trigger) or any(not isinstance(each, op.Input) or each.default for each in others):
         yield "a trigger must have a line of its own"

@@ -1,11 +1,9 @@
-"""What comes from environment variables: Strusky's folders, ${NAME} in a text, and secrets."""
+"""What comes from environment variables: Strusky's folders, and ${NAME} in a text."""
 
 import os
 import re
 from pathlib import Path
 
-from ss.host.config.settings import Config
-from ss.host.secrets import Secrets, with_texts
 from ss.lang.diagnostics import Problem
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
@@ -41,24 +39,3 @@ def expand_variables(text: str, where: str) -> str:
         return found
 
     return VARIABLE.sub(value, text) if "${" in text else text
-
-
-def secrets_of(config: Config) -> Secrets:
-    """The keys and passwords that this config and the environment supply."""
-    secrets = Secrets()
-    secrets.add_among(os.environ)
-    if config.inputs:
-        from ss.host.config import inputs
-
-        secrets.add_among(with_texts(config.inputs, lambda text: "" if VARIABLE.fullmatch(text) else text))
-        for name, secret in inputs.secrets_in(config.inputs):
-            secrets.add(name, secret)
-    for model in config.all_models:
-        secrets.add("api_key", model.api_key)
-    if config.sites:
-        from ss.host.config.sites import secrets_in
-
-        for headers in config.sites.values():
-            for name, secret in secrets_in(headers):
-                secrets.add(name, secret)
-    return secrets

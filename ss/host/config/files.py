@@ -2,7 +2,6 @@
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,7 @@ def load_config(path: Path | None, program: Path | None, needs_keys: bool = True
     except Problem as problem:
         raise Refused(problem.diagnostics) from None
     from_folder = found and os.path.realpath(path) != os.path.realpath(user_config())
-    return replace(parse_config(text, path, needs_keys), from_folder=from_folder)
+    return parse_config(text, path, needs_keys).but(from_folder=from_folder)
 
 
 def parse_config(text: str, path: Path, needs_keys: bool = True) -> Config:

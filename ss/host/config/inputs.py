@@ -4,7 +4,7 @@ The texts are kept as they were written, so an unset variable stops only a progr
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from ss.host.config.environment import VARIABLE
@@ -22,10 +22,10 @@ def variables_in(value: Any) -> dict[str, str]:
     return {name: os.environ.get(name, "").strip() for name in names}
 
 
-def configured_input(config: Config, name: str) -> Any:
-    """An input's value with its variables filled in. Raises Problem if one is unset, or may not be used."""
+def configured_input(config: Config, name: str, withheld: Container[str]) -> Any:
+    """An input's value with its variables filled in. Raises Problem if one is unset, or if the input is `withheld`."""
     variables = variables_in(config.inputs[name])
-    if name in config.withheld_inputs:
+    if name in withheld:
         title = f"This folder would fill it from your {', '.join(variables)}, and you have not agreed to that."
         raise Problem(title, "If you trust this folder, give the command again with --trust, which is remembered.")
     if empty := [each for each, value in variables.items() if not value]:

@@ -2,19 +2,20 @@
 
 import os
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic_core import ValidationError
+from pydantic import ValidationError
 
 from ss.host.config.environment import VARIABLE
+from ss.host.config.fields import BadValue, in_a_file
 from ss.host.config.pasted import stray_in
-from ss.host.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, WebConfig
-from ss.host.config.sites import EXAMPLE, bare_origin
-from ss.host.config.tables import MCP, MODEL, OPEN, SITE, TOP_LEVEL, WEB, BadValue, Table
+from ss.host.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, Table, WebConfig
+from ss.host.config.sites import EXAMPLE, bare_origin, checked_headers
 from ss.lang.diagnostics import Diagnostic, Refused, Span, nearest
 
+_TOP_LEVEL = ["version", "llm", "decoder", "inference", "models", "web", "mcp", "inputs", "sites"]
 _SENT_AS_TYPED = ("model", "base_url", "api_key", "searxng_url")
 _A_SITE = 'sites."https://hooks.example.com"'
 
@@ -22,6 +23,12 @@ _A_SITE = 'sites."https://hooks.example.com"'
 def read_config(data: dict[str, Any], path: Path, text: str) -> Config:
     """`data` is `text` as tomllib parsed it. Raises Refused with the mistakes in it."""
     return _Reader(path, text).config(data)
+
+
+class _Site(Table):
+    """Each [sites."ORIGIN"]."""
+
+    headers: Annotated[Any, in_a_file(checked_headers)] = None
 
 
 @dataclass(slots=True)
@@ -43,12 +50,14 @@ class _Reader:
 
     def config(self, data: dict[str, Any]) -> Config:
         self.check_version(data.get("version", VERSION))
-        self.found += self.validate("", data, TOP_LEVEL).bad_layout
+        self.found += self.strays("", data) or [
+            self.unknown("", key, _TOP_LEVEL) for key in data if key not in _TOP_LEVEL
+        ]
         base = self.model("llm", data.get("llm", {}), ModelConfig())
-        named = self.validate("models", data.get("models", {}), OPEN)
-        web = self.validate("web", data.get("web", {}), WEB)
-        mcp = self.validate("mcp", data.get("mcp", {}), MCP)
-        inputs = self.validate("inputs", data.get("inputs", {}), OPEN)
+        named = self.validate("models", data.get("models", {}))
+        web = self.validate("web", data.get("web", {}), WebConfig)
+        mcp = self.validate("mcp", data.get("mcp", {}), McpConfig)
+        inputs = self.validate("inputs", data.get("inputs", {}))
         self.found += named.bad_layout + web.bad_layout + mcp.bad_layout
         decoder = self.model("decoder", data.get("decoder", {}), base)
         inference = self.model("inference", data.get("inference", {}), base)
@@ -61,7 +70,10 @@ class _Reader:
             decoder=decoder,
             inference=inference,
             models=models,
-            web=WebConfig(web.given.get("searxng_url") or None, tuple(VARIABLE.findall(repr(data.get("web"))))),
+            web=WebConfig(
+                searxng_url=web.given.get("searxng_url") or None,
+                variables=tuple(VARIABLE.findall(repr(data.get("web")))),
+            ),
             mcp=McpConfig(**mcp.given),
             path=self.path,
             sites=sites,
@@ -79,25 +91,26 @@ class _Reader:
             title, hint = "This is not a version of config.toml.", f"Write version = {VERSION}."
         raise Refused([self.mistake("", "version", title, hint)])
 
-    def validate(self, name: str, data: Any, table: Table) -> _Validated:
-        """Validate the table called `name`, and word pydantic's errors, in the order of the file."""
-        if data == {}:  # most tables are left out, and then their validators need not be built
-            return _Validated()
-        if table is not OPEN and isinstance(data, dict) and (strays := self.strays(name, data)):
+    def validate(self, name: str, data: Any, table: type[Table] | None = None) -> _Validated:
+        """Validate a table, and word pydantic's errors in the order of the file. Without a model, any name goes."""
+        if not isinstance(data, dict):
+            return _Validated(bad_layout=[self.not_a_table(name)])
+        if table is None:
+            return _Validated(data)
+        if strays := self.strays(name, data):
             return _Validated(bad_layout=strays)
         try:
-            return _Validated(table.validate(data, name))
+            valid = table.model_validate(data, context=name)
+            return _Validated({key: getattr(valid, key) for key in data})
         except ValidationError as error:
-            errors = {each["loc"]: each for each in error.errors()}
-        if () in errors:
-            return _Validated(bad_layout=[self.not_a_table(name)])
+            errors = {each["loc"][:1]: each for each in error.errors()}
         result = _Validated()
         for key in (key for key in data if (key,) in errors):
-            if key in table.names:
+            if key in table.names():
                 bad: BadValue = errors[key,]["ctx"]["error"]
                 result.bad_values.append(self.mistake(name, key, bad.title, bad.hint))
             else:
-                result.bad_layout.append(self.unknown(name, key, table.names))
+                result.bad_layout.append(self.unknown(name, key, table.names()))
         return result
 
     def strays(self, name: str, data: dict[str, Any]) -> list[Diagnostic]:
@@ -116,8 +129,8 @@ class _Reader:
 
     def unknown(self, name: str, key: str, known: list[str]) -> Diagnostic:
         hint = f'Did you mean "{meant}"?' if (meant := nearest(key, known)) else f"Use: {', '.join(known)}."
-        if not name and key in MODEL.names + MCP.names:
-            hint = f"Put the line [{'mcp' if key in MCP.names else 'llm'}] above it."
+        if not name and key in ModelConfig.names() + McpConfig.names():
+            hint = f"Put the line [{'mcp' if key in McpConfig.names() else 'llm'}] above it."
         if name.startswith("sites.") and not meant:
             hint = f"A site has only headers, as in {EXAMPLE}."
         return self.mistake(name, key, f'There is no setting "{key}"{f" in [{name}]" if name else ""}.', hint)
@@ -136,7 +149,7 @@ class _Reader:
 
     def sites(self, data: Any) -> dict[str, dict[str, str]]:
         """The headers of each origin that has some."""
-        tables = self.validate("sites", data, OPEN)
+        tables = self.validate("sites", data)
         self.found += tables.bad_layout
         sites: dict[str, dict[str, str]] = {}
         for key, table in tables.given.items():
@@ -150,14 +163,14 @@ class _Reader:
                 hint = f'Write [sites."{origin}"] on a line, and under it: {EXAMPLE}'
                 self.found.append(self.mistake("sites", key, f"{origin} under [sites] must be a table.", hint))
             else:
-                site = self.validate(f'sites."{key}"', table, SITE)
+                site = self.validate(f'sites."{key}"', table, _Site)
                 self.found += site.bad_layout + site.bad_values
                 sites[origin] = site.given.get("headers", {})
         return {origin: headers for origin, headers in sites.items() if headers}
 
     def model(self, name: str, data: Any, base: ModelConfig) -> ModelConfig:
         """The model that a table describes. What the table leaves out comes from `base`."""
-        table = self.validate(name, data, MODEL)
+        table = self.validate(name, data, ModelConfig)
         self.found += table.bad_layout + table.bad_values
         given = table.given
         if not given or self.found:  # what follows would only repeat those mistakes in other words
@@ -184,12 +197,12 @@ class _Reader:
                 )
                 title = f"[{name}] does not say which server has this model."
                 self.found.append(self.mistake(name, "model", title, hint))
-        made = replace(base, **given)
+        made = base.but(**given)
         kept = [
             (key, each) for key, each in base.variables if key not in data and getattr(made, key) == getattr(base, key)
         ]
         named = [(key, each) for key, value in data.items() for each in VARIABLE.findall(str(value))]
-        return replace(made, variables=(*kept, *named))
+        return made.but(variables=(*kept, *named))
 
 
 def _dates_as_text(value: Any) -> Any:

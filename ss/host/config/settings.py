@@ -1,53 +1,86 @@
-"""The settings of a run, with their defaults. `Config()` is what a run without a config.toml uses."""
+"""The settings of a run, as frozen pydantic models. `Config()` is what a run without a config.toml uses.
 
-from dataclasses import dataclass, field
+To add a setting, add a field to its table's model. A hint lists a table's settings in the order of its fields.
+"""
+
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ss.host.config.fields import DERIVED, READ_ONLY, Address, ApiKey, ModelName, Seconds, ToolNames, between
 
 VERSION = 1
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 
-@dataclass(frozen=True, slots=True)
-class ModelConfig:
-    model: str = DEFAULT_MODEL
-    base_url: str | None = None  # None: the embedded model
-    api_key: str = field(default="", repr=False)
-    timeout: float = 300
-    retries: int = 4
-    max_tokens: int | None = None
-    temperature: float | None = None
-    context: int = 8192  # of the embedded model; a server sets its own
+class Table(BaseModel):
+    """The base of the config and of each table in it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True, hide_input_in_errors=True)
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """The settings that a file may give."""
+        return [name for name, field in cls.model_fields.items() if not field.exclude]
+
+    def but(self, **changes: object) -> Self:
+        """A validated copy with these fields changed."""
+        return self.model_validate(self.__dict__ | changes)
+
+
+class ModelConfig(Table):
+    """[llm], [decoder], [inference] and each [models.NAME]. Equality leaves out `variables`."""
+
+    model: ModelName = DEFAULT_MODEL
+    base_url: Address = None  # None: the embedded model
+    api_key: ApiKey = Field(default="", repr=False)
+    timeout: Seconds = 300
+    retries: Annotated[int, between(0, 20)] = 4
+    max_tokens: Annotated[int | None, between(1, 10_000_000)] = None
+    temperature: Annotated[int | float | None, between(0, 2, "number")] = None
+    context: Annotated[int, between(256, 1_000_000)] = 8192  # of the embedded model; a server sets its own
     # Each setting that names an environment variable, with that variable's name.
-    variables: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    variables: Annotated[tuple[tuple[str, str], ...], DERIVED] = Field(default=(), exclude=True)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ModelConfig) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[object, ...]:
+        return tuple(getattr(self, name) for name in self.names())
 
 
-@dataclass(frozen=True, slots=True)
-class WebConfig:
-    searxng_url: str | None = None
-    variables: tuple[str, ...] = ()  # those of the environment that the address names
+class WebConfig(Table):
+    searxng_url: Address = None
+    variables: Annotated[tuple[str, ...], DERIVED] = Field(default=(), exclude=True)  # those that the address names
 
 
-@dataclass(frozen=True, slots=True)
-class McpConfig:
-    start_timeout: float = 120  # a first start downloads the server
-    call_timeout: float = 300
-    read_only: tuple[str, ...] = ()
+class McpConfig(Table):
+    start_timeout: Seconds = 120  # a first start downloads the server
+    call_timeout: Seconds = 300
+    read_only: ToolNames = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Config:
-    decoder: ModelConfig = ModelConfig()
-    inference: ModelConfig = ModelConfig()
-    models: dict[str, ModelConfig] = field(default_factory=dict)
-    web: WebConfig = WebConfig()
-    mcp: McpConfig = McpConfig()
+def _empty() -> Mapping[str, Any]:
+    return MappingProxyType({})
+
+
+class Config(Table):
+    decoder: ModelConfig = Field(default_factory=ModelConfig)
+    inference: ModelConfig = Field(default_factory=ModelConfig)
+    models: Annotated[Mapping[str, ModelConfig], READ_ONLY] = Field(default_factory=_empty)
+    web: WebConfig = Field(default_factory=WebConfig)
+    mcp: McpConfig = Field(default_factory=McpConfig)
     path: Path | None = None
-    inputs: dict[str, Any] = field(default_factory=dict, repr=False)  # as written
+    inputs: Annotated[Mapping[str, Any], READ_ONLY] = Field(default_factory=_empty, repr=False)  # as written
     from_folder: bool = False  # it was found beside the work, so someone else may have written it
-    sites: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)  # by origin: its headers, as written
-    withheld_sites: set[str] = field(default_factory=set, compare=False)  # a session adds those that it may not use
-    withheld_inputs: set[str] = field(default_factory=set, compare=False)  # likewise
+    # By origin: its headers, as written.
+    sites: Annotated[Mapping[str, dict[str, str]], READ_ONLY] = Field(default_factory=_empty, repr=False)
 
     @property
     def all_models(self) -> list[ModelConfig]:

@@ -49,8 +49,10 @@ def bare_origin(text: str) -> str | None:
     return origin_of(found[1], host, port) if port is None or 0 < port <= 65535 else None
 
 
-def check_headers(headers: Mapping[str, object], where: str) -> None:
-    """Raise Problem for the first header that cannot be sent as it is written."""
+def checked_headers(headers: object, where: str) -> object:
+    """The headers as they are. Raises Problem for the first one that cannot be sent as it is written."""
+    if not isinstance(headers, dict):
+        raise Problem(f"{where} must be names with their values.", f"Write it as: {EXAMPLE}")
     seen = set()
     for name, value in headers.items():
         if not re.fullmatch(_NAME, name):  # not quoted, as a whole line with its token may have been pasted there
@@ -69,6 +71,7 @@ def check_headers(headers: Mapping[str, object], where: str) -> None:
             raise Problem(f"{header} has an environment variable that is not written as one.", hint)
         if fault := _fault(value):
             raise Problem(f"{header} {fault}.", "Type its value again on one line, in plain letters, digits and signs.")
+    return headers
 
 
 def _fault(value: str) -> str:

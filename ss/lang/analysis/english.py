@@ -54,7 +54,7 @@ class English:
             case op.Conditional():
                 return f"{_CONDITIONS[opcode.op]} {self._test(opcode.condition)}:"
             case op.ForEach():
-                keeping = " and keeping its changes" * opcode.updates
+                keeping = " and keeping its changes" if opcode.updates else ""
                 return f"for each item of {self.value(opcode.items)}, calling it ${opcode.name}{keeping}:"
             case op.Keyword():
                 return _KEYWORDS[opcode.op]
@@ -144,7 +144,7 @@ class English:
 
     def _question(self, infer: op.Inferring) -> str:
         text = self._inner(infer.prompt) + (f", expecting {_shape(infer.shape)}" if infer.shape else "")
-        text += ", and how confident it is" * infer.confidence
+        text += ", and how confident it is" if infer.confidence else ""
         text += f", using the model {self._inner(infer.model)}" if infer.model else ""
         return text + (f", in at most {self._inner(infer.max_tokens)} tokens" if infer.max_tokens else "")
 

@@ -238,7 +238,8 @@ class _Paths:
             self.line(arm.header)
             going = self.body(arm.body)
             own = {self.sure.popitem()[0] for _ in range(len(self.sure) - before)}
-            ends += [own] * going
+            if going:
+                ends.append(own)
             if arm.header.opcode.op == "IF":
                 self.under[arm.header.opcode] = own
         if block.kind == "IF" and block.arms[-1].header.opcode.op != "ELSE":

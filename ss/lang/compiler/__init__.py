@@ -8,8 +8,10 @@ updates       finds the loops that change their rows
 growth        finds the assignments that only add to their target
 arguments     binds a call's arguments to its tool's parameters
 commands      splits a %shell command into arguments
+json_schema   walks a JSON Schema, for `schemas` and for ss/mcp/contracts/
 schemas       turns an MCP server's JSON schemas into signatures, and fits arguments to them
-offered       describes a file's skills as MCP tools
+triggers      checks a trigger's schedule or pattern
+skill_tools   describes a file's skills as MCP tools
 link          lowers a checked program to instructions
 instructions  the output: the instruction set of the VM
 

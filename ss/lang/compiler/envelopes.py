@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ss.lang import opcodes as op
+from ss.lang.compiler.json_schema import fields
 from ss.lang.compiler.program import Line
-from ss.lang.compiler.schemas import fields, kind_of, result_schema
+from ss.lang.compiler.schemas import kind_of, result_schema
 from ss.lang.diagnostics import Diagnostic
 from ss.lang.effects import Signature
 

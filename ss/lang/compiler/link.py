@@ -167,7 +167,7 @@ class _Linker:
     def update(self, header: op.ForEach, body: Body) -> None:
         """A loop that counts its turns, and puts its row back at that position wherever a turn can end."""
         assert isinstance(header.items, op.Register)
-        span, row = self.span, _register(header.name)
+        span, row = self.span, op.Register(name=header.name)
         keys = tuple(key if isinstance(key, op.Constant) else self.keep(self.lower(key)) for key in header.items.path)
         rows, position = header.items.but(path=keys), self.keep(op.Constant(value=-1))
         self.emit(ins.LoopStart(rows, updated=True))
@@ -190,10 +190,10 @@ class _Linker:
 
     def where(self, node: op.Where) -> op.Expr:
         """Its item gets a scratch register. A condition that leaves the VM makes it a loop."""
-        items, row = self.lower(node.items), _register(f"#{next(self.scratch)}")
+        items, row = self.lower(node.items), op.internal_register(f"#{next(self.scratch)}")
         condition = op.renamed(node.condition, node.name, row.name)
         if not self.leaves_vm(condition):
-            return op.Where(name=row.name, items=items, condition=self.lower(condition))
+            return node.model_copy(update={"name": row.name, "items": items, "condition": self.lower(condition)})
         found = self.keep(op.ListOf())
         self.emit(ins.LoopStart(items, in_expression=True))
         first, top = self.emit(ins.Jump()), len(self.code)
@@ -213,7 +213,7 @@ class _Linker:
                 simple = op.register_set(opcode) if opcode.target else DISCARD
                 value = self.call(opcode, simple) if isinstance(opcode, op.Call) else self.ask(opcode, simple)
                 if not (isinstance(value, op.Register) and value.name == simple and not value.path):
-                    self.assign(opcode.target or _register(DISCARD), value)
+                    self.assign(opcode.target or op.internal_register(DISCARD), value)
             case op.Return():
                 self.write_back(self.updates)
                 self.leave(self.lower(opcode.value or _NULL))
@@ -244,7 +244,7 @@ class _Linker:
                 self.write_back(self.updates)
                 self.emit(ins.Enter(len(self.program.modules) - 1))
                 place = (op.Constant(value=part) for part in (self.span.file, self.span.line, self.span.source))
-                self.emit(ins.Set(_register(HALTED), op.ListOf(items=tuple(place))))
+                self.emit(ins.Set(op.internal_register(HALTED), op.ListOf(items=tuple(place))))
                 self.emit(ins.Halt())
             case "BREAK" | "CONTINUE":
                 self.write_back(self.updates[-1:] if word == "BREAK" else [])
@@ -270,7 +270,7 @@ class _Linker:
 
     def keep(self, value: op.Expr) -> op.Register:
         """Emit code that saves a value in a new scratch register, and return that register."""
-        kept = _register(f"#{next(self.scratch)}")
+        kept = op.internal_register(f"#{next(self.scratch)}")
         self.emit(ins.Set(kept, value))
         return kept
 
@@ -318,7 +318,7 @@ class _Linker:
         lowered = self.lower(node)
         if isinstance(lowered, op.Register) and not self.appended & set(op.registers_read(lowered)):
             # Nothing can change it, and a second reference would cost a copy. It is read now only for its error.
-            self.emit(ins.Set(_register(DISCARD), op.Not(value=lowered)))
+            self.emit(ins.Set(op.internal_register(DISCARD), op.Not(value=lowered)))
             return lowered
         changeable = (op.Register, op.Template, op.ListOf, op.RecordOf, op.Not, op.Binary, op.Where, op.CallExpr)
         return self.keep(lowered) if isinstance(lowered, changeable) else lowered
@@ -332,7 +332,7 @@ class _Linker:
             target = self.lower(bound["list"])
             assert isinstance(target, op.Register)
             self.emit(ins.Append(target, self.lower(bound["item"])))
-            return _register(DISCARD) if result == DISCARD else target
+            return op.internal_register(DISCARD) if result == DISCARD else target
         arguments = dict(zip(bound, self.lower(tuple(bound.values())), strict=True))
         if tool.is_pure:
             return op.CallExpr(tool=tool.name, args=(), named=tuple(arguments.items()))
@@ -343,7 +343,7 @@ class _Linker:
             self.emit(ins.Invoke((self.places[id(owner)], name), arguments, result))
         else:
             self.emit(ins.Use(tool, arguments, result))
-        return _register(result)
+        return op.internal_register(result)
 
     def ask(self, infer: op.Inferring, result: str | None = None) -> op.Expr:
         prompt, model, max_tokens = self.lower((infer.prompt, infer.model, infer.max_tokens))
@@ -354,8 +354,4 @@ class _Linker:
             max_tokens=max_tokens,
             confidence=infer.confidence,
         )
-        return _register(self.emit(ins.Ask(request, result or f"#{next(self.scratch)}")).result)
-
-
-def _register(name: str) -> op.Register:
-    return op.Register(name=name, path=())
+        return op.internal_register(self.emit(ins.Ask(request, result or f"#{next(self.scratch)}")).result)

@@ -4,15 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import Any, TypeAlias
 
 from ss.lang import values
 from ss.lang.access import of_server_tool
+from ss.lang.compiler.json_schema import Schema, choices, fields, merged, other_fields, required
 from ss.lang.diagnostics import Problem, nearest, shorten
 from ss.lang.effects import Kind, Param, Server, ServerImport, Signature
 from ss.lang.values import Value
-
-Schema: TypeAlias = dict[str, Any]
 
 OTHERS = "other_fields"  # the parameter that holds what a tool takes beyond the names that it lists
 
@@ -26,92 +24,6 @@ _WORDS = {
 _TYPES: dict[type, str] = {
     str: "string", int: "integer", float: "number", bool: "boolean", list: "array", dict: "object", type(None): "null",
 }  # fmt: skip
-
-
-def choices(schema: object, root: Schema, depth: int = 6) -> list[Schema]:
-    """The alternatives that a schema allows, each with at most one type. `{}` allows anything."""
-    if not isinstance(schema, dict) or not depth:
-        return [{}]
-    if isinstance(reference := schema.get("$ref"), str):
-        return choices(_target(reference, root), root, depth - 1)
-    if isinstance(kinds := schema.get("type"), list):
-        return [schema | {"type": str(kind)} for kind in kinds] or [{}]
-    if kinds is None and isinstance(several := schema.get("anyOf") or schema.get("oneOf"), list):
-        return [choice for each in several for choice in choices(each, root, depth - 1)]
-    return [schema] if isinstance(kinds, str | None) else [{}]
-
-
-def resolve_ref(reference: object, root: Schema, *, loose_indexes: bool = False) -> Any:
-    """The part of `root` that a `$ref` such as "#/$defs/Size" points to. Raises LookupError if there is none.
-
-    With `loose_indexes`, a place in a list may be any integer ("-1", "01"), which JSON Pointer does not allow.
-    """
-    if not isinstance(reference, str) or not reference.startswith("#"):
-        raise LookupError(reference)
-    found: Any = root
-    try:
-        for step in reference.split("/")[1:]:
-            is_index = isinstance(found, list) and (loose_indexes or re.fullmatch("0|[1-9][0-9]*", step))
-            found = found[int(step) if is_index else step.replace("~1", "/").replace("~0", "~")]
-    except (TypeError, ValueError):
-        raise LookupError(reference) from None
-    return found
-
-
-def _target(reference: str, root: Schema) -> object:
-    """What a `$ref` points to. A broken one allows anything, so that the server's tool can still be called."""
-    try:
-        return resolve_ref(reference, root)
-    except LookupError:
-        return {}
-
-
-def fields(schema: Schema) -> Schema:
-    found = schema.get("properties")
-    return found if isinstance(found, dict) else {}
-
-
-def _list(schema: Schema, key: str) -> list[Any]:
-    found = schema.get(key)
-    return found if isinstance(found, list) else []
-
-
-def _required(schema: Schema) -> list[str]:
-    return [*map(str, _list(schema, "required"))]
-
-
-def merged(root: Schema) -> Schema:
-    """A record's schema, with the fields of its `$ref`, `allOf`, `anyOf` and `oneOf` merged into `properties`."""
-    done: dict[int, Schema] = {}
-
-    def merge(schema: object, depth: int) -> Schema:
-        if not isinstance(schema, dict) or not depth:
-            return {}
-        if id(schema) in done:
-            return done[id(schema)]
-        done[id(schema)] = {}  # a part that refers back to this one adds nothing
-        linked = [_target(schema["$ref"], root)] if isinstance(schema.get("$ref"), str) else []
-        always = [schema, *(merge(each, depth - 1) for each in _list(schema, "allOf") + linked)]
-        either = [merge(each, depth - 1) for each in _list(schema, "anyOf") + _list(schema, "oneOf")]
-        own = {key: each for part in reversed(always) for key, each in fields(part).items()}
-        for key in (key for part in either for key in fields(part)):
-            own.setdefault(key, {"anyOf": [fields(part)[key] for part in either if key in fields(part)]})
-        required = [key for part in always for key in _required(part)]
-        required += [key for part in either[:1] for key in _required(part) if all(key in _required(p) for p in either)]
-        invited = next((each for each in map(_others, always + either) if each is not None), False)
-        ordered = {key: own[key] for part in always + either for key in fields(part)}
-        done[id(schema)] = schema | {"properties": ordered, "required": required, "additionalProperties": invited}
-        return done[id(schema)]
-
-    return merge(root, 20)
-
-
-def _others(schema: Schema) -> object:
-    """The schema of unlisted fields, or None unless they are explicitly allowed: most tools just omit the keyword."""
-    if schema.get("patternProperties"):
-        return {}
-    found = schema.get("additionalProperties")
-    return {} if found is True else found if isinstance(found, dict) else None
 
 
 def kind_of(schema: object, root: Schema) -> Kind:
@@ -169,7 +81,7 @@ class Inputs:
     def __init__(self, tool: Schema) -> None:
         self.root: Schema = tool.get("inputSchema") or {}
         whole = merged(self.root)
-        needed, others = _required(whole), _others(whole)
+        needed, others = required(whole), other_fields(whole)
         keys = sorted(dict.fromkeys([*fields(whole), *needed]), key=lambda key: key not in needed)
         self.takes_others = others is not None
         spelled = _spellings(keys, _parameter_name, [OTHERS] if self.takes_others else [])
@@ -268,9 +180,9 @@ def _parts(value: Value, schema: Schema, root: Schema) -> Value:
     if isinstance(value, list) and "items" in schema and "prefixItems" not in schema:
         return [_fit(item, schema["items"], root) for item in value]
     if isinstance(value, dict):
-        if missing := [name for name in _required(schema) if name not in value]:
+        if missing := [name for name in required(schema) if name not in value]:
             raise Problem(f'It needs a field called "{missing[0]}".', "Add that field to the record.")
-        known, others = fields(schema), _others(schema)
+        known, others = fields(schema), other_fields(schema)
         # A null inside a record may mean something, so it is the server's to judge.
         return {k: v if v is None else _fit(v, known.get(k, others), root) for k, v in value.items()}
     return value

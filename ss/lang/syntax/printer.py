@@ -66,7 +66,7 @@ def whole(node: op.Expr | op.Call | op.Infer) -> str:
     if isinstance(node, op.Inferring):
         settings = {"model": node.model, "max_tokens": node.max_tokens}
         tail = "".join(f" {name}={value(each)}" for name, each in settings.items() if each)
-        tail += " confidence=true" * node.confidence
+        tail += " confidence=true" if node.confidence else ""
         return f"infer {value(node.prompt)}{f' as {shape(node.shape)}' if node.shape else ''}{tail and ' with'}{tail}"
     if isinstance(node, op.Where):
         return f"each ${node.name} in {value(node.items, 0)} where {value(node.condition, 0)}"

@@ -7,8 +7,9 @@ from typing import Any, TypeAlias
 
 from ss.host import disk
 from ss.lang import limits
+from ss.lang.compiler.json_schema import required
 from ss.lang.diagnostics import Problem, Span
-from ss.mcp.contracts.schema import Contract, contract_of, names_in
+from ss.mcp.contracts.schema import Contract, contract_of
 
 Skills: TypeAlias = dict[str, dict[str, Contract]]  # by skill, then by tool
 
@@ -115,8 +116,8 @@ def read_tool(definition: Any) -> Contract:
     if key in ("parameters", "argument") and not _is_schema(schema):
         schema = {"properties": schema}
     try:
-        required = names_in(schema.get("required")) + names_in(definition.get("required"))
-        return contract_of(name, schema | {"required": required})
+        names = required(schema, strict=True) + required(definition, strict=True)
+        return contract_of(name, schema | {"required": names})
     except RecursionError:
         raise Problem(f"The schema of {name} never ends.", "Remove the `$ref` that points to itself.") from None
 

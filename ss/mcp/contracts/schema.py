@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ss.lang.compiler.schemas import resolve_ref
+from ss.lang.compiler.json_schema import HINT, branches, fields, list_at, merged, required
 from ss.lang.diagnostics import Problem
 
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", list: "array", dict: "object"}
-_HINT = 'Describe a parameter as JSON Schema does, such as "city": {"type": "string"}.'
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,69 +71,34 @@ def parameter_of(types: Iterable[str], options: Iterable[Any] | None) -> Paramet
 
 
 def contract_of(name: str, schema: dict[str, Any]) -> Contract:
-    properties, required = _fields(schema, schema)
-    parameters = {}
-    for key, each in properties.items():
+    whole, parameters = merged(schema, strict=True), {}
+    for key, each in fields(whole).items():
         try:
             parameters[key] = _parameter(each, schema, ())
         except Problem as problem:
             raise Problem(f"Parameter `{key}`: {problem.diagnostic.title}", problem.diagnostic.hint) from None
-    return Contract(name, parameters, frozenset(required))
-
-
-def _fields(schema: Any, root: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
-    if not isinstance(schema, dict) or not isinstance(properties := schema.get("properties") or {}, dict):
-        raise Problem("Its parameters are not a record.", _HINT)
-    properties, required = dict(properties), set(names_in(schema.get("required")))
-    for part in [*_parts(schema, "allOf"), *([_follow(schema["$ref"], root)] if "$ref" in schema else [])]:
-        more, needed = _fields(part, root)
-        properties, required = more | properties, required | needed
-    if choices := [_fields(part, root) for part in _parts(schema, "anyOf") + _parts(schema, "oneOf")]:
-        for key in dict.fromkeys(key for more, _ in choices for key in more):
-            properties.setdefault(key, {"anyOf": [more[key] for more, _ in choices if key in more]})
-        required |= set.intersection(*(needed for _, needed in choices))
-    return properties, required
-
-
-def names_in(required: Any) -> list[str]:
-    if required is not None and not (isinstance(required, list) and all(isinstance(n, str) for n in required)):
-        raise Problem("`required` is not a list of names.", 'Write it as "required": ["city"], or leave it out.')
-    return required or []
-
-
-def _parts(schema: dict[str, Any], key: str) -> list[Any]:
-    if not isinstance(parts := schema.get(key) or [], list):
-        raise Problem(f"`{key}` is not a list.", _HINT)
-    return parts
-
-
-def _follow(reference: Any, root: dict[str, Any]) -> Any:
-    """What a `$ref` points to. A broken one is an error, because the comparison would otherwise miss differences."""
-    try:
-        return resolve_ref(reference, root, loose_indexes=True)
-    except LookupError:
-        title = f"`$ref` points to {reference}, which is not in the tool's schema."
-        raise Problem(title, "Put that definition in the schema's `$defs`.") from None
+    return Contract(name, parameters, frozenset(required(whole)))
 
 
 def _parameter(schema: Any, root: dict[str, Any], followed: tuple[str, ...]) -> Parameter:
     if isinstance(schema, bool):
         return Parameter(enum=None if schema else ())
     if not isinstance(schema, dict):
-        raise Problem("It is not described by a record.", _HINT)
+        raise Problem("It is not described by a record.", HINT)
     stated = schema.get("type") or []
     stated = stated if isinstance(stated, list) else [stated]
     if not all(isinstance(each, str) for each in stated):
-        raise Problem("`type` is not a name or a list of names.", _HINT)
-    options = _parts(schema, "enum") if schema.get("enum") is not None else None
+        raise Problem("`type` is not a name or a list of names.", HINT)
+    options = list_at(schema, "enum", strict=True) if schema.get("enum") is not None else None
     types = [each.lower() for each in stated if each != "any"]
     found = parameter_of(types, [schema["const"]] if "const" in schema else options)
-    for part in _parts(schema, "allOf"):
+    all_of, linked, any_of = branches(schema, root, strict=True)
+    for part in all_of:
         found = _both(found, _parameter(part, root, followed))
-    if "$ref" in schema and (reference := schema["$ref"]) not in followed:
-        found = _both(found, _parameter(_follow(reference, root), root, (*followed, reference)))
-    if choices := _parts(schema, "anyOf") + _parts(schema, "oneOf"):
-        found = _both(found, _either([_parameter(part, root, followed) for part in choices]))
+    if linked and schema["$ref"] not in followed:
+        found = _both(found, _parameter(linked[0], root, (*followed, schema["$ref"])))
+    if any_of:
+        found = _both(found, _either([_parameter(part, root, followed) for part in any_of]))
     if schema.get("nullable") is True and found.types:
         return parameter_of([*found.types, "null"], found.options)
     return found

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ss.lang import nodes
 from ss.lang import opcodes as op
 from ss.lang.analysis.english import English
 from ss.lang.compiler.blocks import depths
@@ -52,7 +51,7 @@ def as_json(entry: Entry) -> dict[str, object]:
     place = {"line": entry.span.line, "source": entry.span.source}
     if entry.problem:
         return place | {"error": f"{entry.problem.title} {entry.problem.hint}"}
-    opcodes = nodes.as_json(entry.opcodes)
+    opcodes = [opcode.model_dump() for opcode in entry.opcodes]
     return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from ss.lang.compiler.schemas import Inputs, fields, result_schema, wanted
+from ss.lang.compiler.json_schema import fields
+from ss.lang.compiler.schemas import Inputs, result_schema, wanted
 from ss.lang.effects import Param, Signature
 from ss.lang.masking import mask
 from ss.lang.values import to_json

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ss.decoder.known import Known, of_kind, of_value
 from ss.decoder.line import LooseLine
+from ss.decoder.proofs.versions import NEWEST
 from ss.decoder.refusals import Unclear
 from ss.decoder.scope import Peek, Scope
 from ss.host.console import Console
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 class FileDecoder:
     def __init__(self, path: Path, entries: list[Entry], mode: DecodeMode, console: Console, barred: str = "") -> None:
-        """`barred` says why the model may not be asked, where that is not the mode's doing."""
+        """`barred` says why the model may not be asked, if the reason is not `mode`."""
         self.path = path
         self.entries = entries
         self.loose = [entry for entry in entries if entry.loose]
@@ -119,6 +120,7 @@ class FileDecoder:
         if saved:
             entry.opcodes, entry.via, entry.problem = opcodes, "lock", None
             entry.confirmed, entry.known = saved.confirmed, saved.known
+            entry.checks, entry.objection = saved.checks, doubt
         elif doubt:
             self._doubts[entry.span.line] = doubt
         return saved is not None
@@ -158,6 +160,7 @@ class FileDecoder:
     async def _read(self, entry: Entry, line: LooseLine, reader: "Reader") -> None:
         entry.opcodes, entry.problem, entry.suggestions = (), None, []
         entry.via, entry.confirmed, entry.known = "model", False, context_of(line)
+        entry.checks, entry.objection = NEWEST, ""
         try:
             entry.opcodes = await reader.read(line)
         except Unclear as unclear:
@@ -203,7 +206,7 @@ def _is_one_line_if(entry: Entry) -> bool:
 
 
 def _peeking(use: Callable[[UseTool], Value]) -> Peek:
-    """Each file is read once. One that cannot be read yet is the run's to report, at its own line."""
+    """Learn what a file holds, reading each once. If one cannot be read yet, the run reports that at its line."""
 
     @cache
     def once(tool: Signature, arguments: str) -> Known:

@@ -24,6 +24,8 @@ class Entry:
     confirmed: bool = True
     seen: bool = True  # false for a locked reading that this user has not been shown on this computer
     known: list[str] | None = None  # its context, as the lock file keeps it
+    checks: int = 1  # the version of the checks that its reading passed
+    objection: str = ""  # why its locked reading fails a newer check than those. It then needs the user's agreement
     goes_on: bool = False  # the next line adds an arm to this one-line `if`, and has taken its `end`
     keeps_changes: bool = False  # its `for each` has been made an `update each`, because of the lines below it
     suggestions: list[str] = field(default_factory=list)  # what could stand in place of a line that was refused

@@ -28,7 +28,7 @@ Decode = Callable[[Path, list[Entry], Mapping[str, Signature]], Awaitable[None]]
 MayRead = Callable[[str], Awaitable[None]]
 # Starts the server that an import names, given the importing file's folder. None: its pins are to stand in for it.
 Connect = Callable[[op.Import, Path], Awaitable[ServerImport | None]]
-# Gets leave to start these servers, all at once. False: they are to stay unstarted.
+# Asks once for permission to start all these servers. False: do not start them.
 Allow = Callable[[list[op.Import], Path], Awaitable[bool]]
 # A program whose servers were not started can be analysed, but not run.
 StartServers = Literal["always", "for loose lines", "never"]

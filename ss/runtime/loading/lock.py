@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, Json, ValidationError
+from pydantic import BaseModel, Json, PositiveInt, ValidationError
 
 from ss.host import atomic, disk
 from ss.lang import limits
 from ss.lang.diagnostics import Problem, Span
 
-VERSION = 2  # 2 added `known`. A file with none is still written as 1
+VERSION = 3  # 2 added `known`, and 3 `checks`
 _HEADER = "# How Strusky read this program's loose lines. Keep it with the program.\n"
 _PINS_HEADER = "# The [[contract]] tables hold the MCP tools that this program uses, as they were when accepted.\n"
 
@@ -22,6 +22,7 @@ class Saved(BaseModel):
     line: str
     exact: list[str]
     known: list[str] | None = None  # the registers that the line spoke of, as "list $names"; None: it holds anywhere
+    checks: PositiveInt  # the version of the checks that it passed (see ss/decoder/proofs/versions.py)
     tools: list[str] = []  # the signatures that it was read against, standard tools aside
     confirmed: bool = True  # false until a run has shown it and gone ahead
 
@@ -60,22 +61,28 @@ def read_lock(program: Path) -> Lock:
         data = tomllib.loads(disk.read_text(path, 20 * limits.SOURCE_BYTES))
         if isinstance(version := data.get("version"), int) and version > VERSION:
             raise Problem("This lock file comes from a newer Strusky.", "Upgrade Strusky, or delete the file.", where)
-        return Lock.model_validate(data)
+        return Lock.model_validate(_migrated(data))
     except (tomllib.TOMLDecodeError, ValidationError, RecursionError) as error:
         reason = f": {error}" if isinstance(error, tomllib.TOMLDecodeError) else ""
         hint = "Restore it from a copy, or delete it to have the loose lines read and the tools pinned again."
         raise Problem(f"This lock file is damaged{reason}.", hint, where) from None
 
 
+def _migrated(data: dict[str, Any]) -> dict[str, Any]:
+    """Bring an older lock up to date, in memory only. Its readings passed the first version of the checks."""
+    if data.get("version") != VERSION and isinstance(rows := data.get("reading"), list):
+        return data | {"reading": [row | {"checks": 1} if isinstance(row, dict) else row for row in rows]}
+    return data
+
+
 def write_lock(program: Path, lock: Lock) -> None:
-    """Replace a program's lock file, or remove it if the lock is empty. Raises OSError."""
+    """Replace a program's lock file with one of the newest version, or remove it if it is empty. Raises OSError."""
     tables: dict[str, Any] = lock.model_dump(exclude_defaults=True, exclude={"version"}, round_trip=True)
     if not tables:
         lock_path(program).unlink(missing_ok=True)
         return
     parts = [_table(name, row) for name, rows in tables.items() for row in rows]
-    version = VERSION if any(saved.known is not None for saved in lock.reading) else 1
-    head = _HEADER + (_PINS_HEADER if lock.contract else "") + tomli_w.dumps({"version": version})
+    head = _HEADER + (_PINS_HEADER if lock.contract else "") + tomli_w.dumps({"version": VERSION})
     atomic.replace_file(lock_path(program), "".join([head, *parts]).encode())
 
 

@@ -3,15 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import cut
-from ss.decoder.proofs.inventions import inventions
-from ss.decoder.proofs.omissions import negates, omissions
-from ss.decoder.proofs.uses import Uses
+from ss.decoder.proofs.versions import failures
 from ss.decoder.refusals import Reading
-from ss.decoder.translate.triggers import has_trigger, trigger_objections
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.diagnostics import Problem
@@ -30,7 +26,10 @@ class SavedReadings:
             self._by_line.setdefault(saved.line, []).append(saved)
 
     def find(self, line: LooseLine) -> tuple[Saved | None, Reading, str]:
-        """A saved reading that holds here, or else why none does. One for another context is no cause for doubt."""
+        """A saved reading that holds here, its opcodes, and the reason if it fails a newer check than its own.
+
+        If none holds, the reason says why. It is empty if the line has readings only for other contexts.
+        """
         rows, doubt = self._by_line.get(line.source, []), ""
         known = context_of(line) if any(saved.known is not None for saved in rows) else []
         for saved in sorted(rows, key=lambda saved: saved.known != known):
@@ -42,29 +41,21 @@ class SavedReadings:
                 opcodes = ()
             if len(opcodes) < len(saved.exact):
                 doubt = f"Its reading in {self._file} is refused: it is not in exact form."
-            elif reason := objection(line, opcodes):
+                continue
+            version, reason = next(failures(line, opcodes), (0, ""))
+            if reason and version <= saved.checks:
                 doubt = f"Its reading in {self._file} is refused: {reason}."
             elif saved.tools != _signatures(opcodes, line.scope.tools):
                 doubt = "A tool that this line uses has changed since it was read."
             else:
-                return saved, opcodes, ""
+                return saved, opcodes, reason
         return None, (), doubt
-
-
-def objection(line: LooseLine, reading: Reading) -> str | None:
-    """Why this cannot be what the line says, or None."""
-    if has_trigger(reading):
-        return next(trigger_objections(line, reading), None)
-    uses = Uses(reading, line.scope)
-    if reason := next(chain(inventions(line, uses), omissions(line, uses)), None if reading else "it is empty"):
-        return reason
-    return "it drops a `no`, `not`, `don't` or `never`" if negates(line, uses, reading) else None
 
 
 def context_of(line: LooseLine) -> list[str]:
     """What a reading rests on: the same words may mean something else where this differs."""
     known = [f"{line.scope.registers[name].kind} ${name}" for name in sorted(line.named)]
-    return known + [f"it ${line.it}"] * bool(line.it and line.points_back)
+    return [*known, f"it ${line.it}"] if line.it and line.points_back else known
 
 
 def _alike(saved: list[str], now: list[str]) -> bool:
@@ -78,7 +69,14 @@ def to_save(entry: Entry, tools: Mapping[str, Signature]) -> Saved:
     exact = [*map(printer.line, entry.reading)]
     signatures = _signatures(entry.opcodes, tools)
     known = entry.known if entry.known or _takes_words_as_text(entry) else None
-    return Saved(line=entry.span.source, exact=exact, known=known, tools=signatures, confirmed=entry.confirmed)
+    return Saved(
+        line=entry.span.source,
+        exact=exact,
+        known=known,
+        checks=entry.checks,
+        tools=signatures,
+        confirmed=entry.confirmed,
+    )
 
 
 def _takes_words_as_text(entry: Entry) -> bool:
