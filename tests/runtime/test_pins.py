@@ -15,6 +15,7 @@ FIRST = {"item": TEXT, "size": SIZES, "count": {"type": "number"}}
 IMPORT = "import shop from mcp_servers.json\n"
 PROGRAM = IMPORT + '%print "started"\n$n = 2\n$r = %shop.order "tea" "small" count=$n\n%print $r\n'
 FIXTURE = (ROOT / "tests/fixtures/lock-v1-contracts.toml").read_text()
+NEWEST = (ROOT / "tests/fixtures/lock-v3-contracts.toml").read_text()
 
 
 @pytest.fixture
@@ -40,9 +41,9 @@ def lock(folder):
 
 def test_readings_and_pins_share_a_stable_lock(offer, reader, run, lock, folder):
     assert run(PROGRAM + "show 1\n").out == "started\ntea small 2\n1\n"
-    assert lock.read_text() == FIXTURE.replace("version = 1", "version = 3")
+    assert lock.read_text() == NEWEST
     assert run("show 1\n" + PROGRAM).err == ""
-    assert lock.read_text() == FIXTURE.replace("version = 1", "version = 3")
+    assert lock.read_text() == NEWEST
     assert run(PROGRAM + "show $n\n").status == 0
     saved = read_lock(folder / "main.ss")
     assert ([r.line for r in saved.reading], [pin.tool for pin in saved.contract]) == (["show $n"], ["shop.order"])
