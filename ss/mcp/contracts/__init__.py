@@ -1,6 +1,6 @@
 """Compares tool contracts: the names, parameters, types, `required` and `enum` of two lists of tools.
 
-schema   normalizes a JSON Schema into a Contract
+schema   normalizes a JSON Schema into a Contract, walking it with ss/lang/compiler/json_schema.py
 dumps    reads tool lists in the MCP, OpenAI and SWAIG formats, and writes our own
 compare  lists the divergences between two sets of contracts
 ledger   the TOML file of verdicts on known divergences
