@@ -12,7 +12,6 @@ import shutil
 import sqlite3
 import sys
 from contextlib import closing
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -158,7 +157,7 @@ def model(folder, monkeypatch):
     """A loopback model. It stands in for the embedded one too, so that no real model can load."""
     build = Models._build
     with ModelServer(reply) as server:
-        monkeypatch.setattr(Models, "_build", lambda pool, wanted: build(pool, replace(wanted, base_url=server.url)))
+        monkeypatch.setattr(Models, "_build", lambda pool, wanted: build(pool, wanted.but(base_url=server.url)))
         yield server
 
 

@@ -1,7 +1,6 @@
 """The models of one run. Nothing heavy is imported or loaded until a model is called."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ss.host.config import Config, ModelConfig
@@ -51,7 +50,7 @@ class Models:
 
     def _model(self, settings: ModelConfig) -> Model:
         if settings in self.keyless:
-            settings = replace(settings, api_key="")
+            settings = settings.but(api_key="")
         if (model := self._models.get(settings)) is None:
             model = self._models[settings] = self._build(settings)
         return model

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from ss.host.config import Config
+from ss.host.config import Config, Withheld
 from ss.host.config.inputs import configured_input
 from ss.host.console import Console
 from ss.lang import opcodes as op
@@ -51,7 +51,9 @@ async def ask_for_missing(
     return answers
 
 
-def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
+def settle(
+    program: DecodedProgram, given: Mapping[str, Value], files: Files, config: Config, withheld: Withheld
+) -> dict[str, Value]:
     """Convert each given, configured or constant default value to its input's type. Raises Refused.
 
     Any other input takes its default when its line runs.
@@ -64,7 +66,7 @@ def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, co
         problems.append(Diagnostic(f"This program has no input called {name}.", hint, Span(program.main.file, 0)))
     for wanted, span in inputs:
         try:
-            settled |= settle_one(wanted, given, files, config)
+            settled |= settle_one(wanted, given, files, config, withheld)
         except Problem as problem:
             title, hint = problem.diagnostic.title, problem.diagnostic.hint
             if isinstance(problem, Missing):
@@ -75,10 +77,12 @@ def settle(program: DecodedProgram, given: Mapping[str, Value], files: Files, co
     return settled
 
 
-def settle_one(wanted: op.Input, given: Mapping[str, Value], files: Files, config: Config) -> dict[str, Value]:
+def settle_one(
+    wanted: op.Input, given: Mapping[str, Value], files: Files, config: Config, withheld: Withheld
+) -> dict[str, Value]:
     """One input's value under its name, or nothing if its default is computed when its line runs. Raises Problem."""
     try:
-        source = _source(wanted, given, config)
+        source = _source(wanted, given, config, withheld)
         return {wanted.name: convert(source[0], wanted.type, files, typed=source[1])} if source else {}
     except Problem as problem:
         if wanted.name in given or wanted.name not in config.inputs:
@@ -91,7 +95,7 @@ def paths_in(given: Mapping[str, Value], config: Config) -> Iterator[Value]:
     """The user's own inputs, as `Bounds.allow_named` takes them. One that is typed may be a JSON list of paths."""
     for name in () if config.from_folder else config.inputs:
         with suppress(Problem):
-            yield _as_value(configured_input(config, name))
+            yield _as_value(configured_input(config, name, ()))
     for value in given.values():
         with suppress(Problem):  # `settle` reports it
             yield (value := _as_value(value))
@@ -99,13 +103,15 @@ def paths_in(given: Mapping[str, Value], config: Config) -> Iterator[Value]:
                 yield values.as_input(value, "json", True)
 
 
-def input_files(program: DecodedProgram, given: Mapping[str, Value], config: Config) -> list[str]:
+def input_files(program: DecodedProgram, given: Mapping[str, Value], config: Config, withheld: Withheld) -> list[str]:
     """The files that `settle` has read."""
-    sources = (_source(wanted, given, config) for wanted, _ in declared(program) if wanted.type == "file")
+    sources = (_source(wanted, given, config, withheld) for wanted, _ in declared(program) if wanted.type == "file")
     return [values.to_text(source[0]) for source in sources if source]
 
 
-def _source(wanted: op.Input, given: Mapping[str, Value], config: Config) -> tuple[Value, bool] | None:
+def _source(
+    wanted: op.Input, given: Mapping[str, Value], config: Config, withheld: Withheld
+) -> tuple[Value, bool] | None:
     """Find an input's raw value, and whether it came from the user rather than from the program's text.
 
     None means that its default is computed when its line runs. Raises Missing if it has no value and no default.
@@ -113,7 +119,7 @@ def _source(wanted: op.Input, given: Mapping[str, Value], config: Config) -> tup
     if wanted.name in given:
         return _as_value(given[wanted.name]), True
     if wanted.name in config.inputs:
-        return _as_value(configured_input(config, wanted.name)), True
+        return _as_value(configured_input(config, wanted.name, withheld.inputs)), True
     if wanted.default is None:
         raise Missing("It was not given, and has no default.")
     if isinstance(wanted.default, op.Constant) and wanted.default.value is not None:

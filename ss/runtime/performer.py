@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import anyio
 
-from ss.host.config import Config
+from ss.host.config import Config, Withheld
 from ss.host.console import Console
 from ss.lang.diagnostics import Fatal
 from ss.lang.effects import UseTool, by_keyword
@@ -51,12 +51,15 @@ class Performer(Protocol):
 class LocalPerformer:
     """Acts on this computer: its files, its standard tools, and the servers and models that it is set up for."""
 
-    def __init__(self, settings: Settings, config: Config, console: Console, files: Files, models: Models) -> None:
+    def __init__(
+        self, settings: Settings, config: Config, console: Console, files: Files, models: Models, withheld: Withheld
+    ) -> None:
         self._settings, self._config, self._console = settings, config, console
         self._files, self._models = files, models
         store = None if settings.memory_store is None else GivenStore(settings.memory_store)
         self._toolboxes = [
-            box(config, console, files, settings.allow_local, lambda: self._embedder, store) for box in TOOLBOXES
+            box(config, withheld, console, files, settings.allow_local, lambda: self._embedder, store)
+            for box in TOOLBOXES
         ]
         self._methods = {
             tool.name: by_keyword(MethodType(method, box)) for box in self._toolboxes for tool, method in box.declared()

@@ -55,11 +55,18 @@ async def show_new(session: Session, sources: list[Source], to_run: DecodedProgr
         exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
         locked = "\n    (from its lock file, and new on this computer)" * (entry.confirmed and not entry.seen)
         session.console.note(harmless(f"{entry.span}: {entry.span.source}{exact}{locked}"))
-    asks = to_run and acts_outside(to_run)
+    asks = to_run and (acts_outside(to_run) or any(entry.objection for entry in new))
     answer = await session.console.ask("Is that what you meant? Run it? [y/N]") if asks else None
     if answer is not None and answer.strip().lower() not in ("y", "yes"):
         hint = "Reword the line that was misread, or write it in exact form."
         raise Refused([Diagnostic("The readings were not confirmed, so nothing ran.", hint, Span(new[0].span.file, 0))])
+    if answer is None and not session.settings.yes:  # a reading with an objection needs a person's agreement
+        unasked = [entry for entry in new if entry.objection]
+        if unasked and not (session.settings.looking or session.settings.dry_run):
+            title = "Its reading in the lock file is from an older Strusky, or was edited: {}."
+            hint = "If the reading is right, run it once with --yes. If not, delete the lock file."
+            raise Refused([Diagnostic(title.format(each.objection), hint, each.span) for each in unasked])
+        new = [entry for entry in new if not entry.objection]
     confirm(new, session.console)
 
 

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from ss.host.config import Config, load_config, secrets_of
+from ss.host.config import Config, Withheld, load_config, secrets_of
 from ss.host.console import Console, Discreet
 from ss.lang import opcodes as op
 from ss.lang.access import EXTERNAL
@@ -63,8 +63,9 @@ class Session:
         self.settings = settings
         self.config = config or load_config(settings.config, program, needs_keys=not settings.temporal)
         if settings.config_from_folder:
-            self.config = replace(self.config, from_folder=True)
+            self.config = self.config.but(from_folder=True)
         self.secrets = secrets_of(self.config)
+        self.withheld = Withheld()
         add_typed_webhooks(self.secrets, [program] if program else [])
         self.console = console = Discreet(console, self.secrets)
         self.models = Models(self.config, console.note, settings.local_model)
@@ -76,7 +77,7 @@ class Session:
         self.usage = Usage()
         self._decoders: dict[Path, FileDecoder] = {}
         self._unstarted: list[op.Import] = []
-        self.performer = LocalPerformer(settings, self.config, console, self.files, self.models)
+        self.performer = LocalPerformer(settings, self.config, console, self.files, self.models, self.withheld)
         self.workers: Dispatcher | None = None  # once a run with --temporal has reached its server
 
     async def __aenter__(self) -> Self:
@@ -104,7 +105,7 @@ class Session:
     def trust(self) -> "Trust":
         from ss.runtime.trust.servers import Trust
 
-        return Trust(self.settings, self.config, self.console, self.secrets, self.models.keyless)
+        return Trust(self.settings, self.config, self.console, self.secrets, self.models.keyless, self.withheld)
 
     async def allow_running(self, program: DecodedProgram) -> None:
         """Get leave for the servers that running this program may use. Raises Refused."""

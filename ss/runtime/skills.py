@@ -47,9 +47,9 @@ class Skills:
 
     async def _call(self, name: str, arguments: dict[str, Value]) -> Value:
         # Arguments travel in registers, so nothing in them is ever read as code.
-        named = tuple((each, _register(f"({each} given)")) for each in arguments)
+        named = tuple((each, op.internal_register(f"({each} given)")) for each in arguments)
         given = {register.name: arguments[each] for each, register in named}
-        call = op.Call(tool=name, named=named, target=_register(_RESULT))
+        call = op.Call(tool=name, named=named, target=op.internal_register(_RESULT))
         program = _definitions_only(self.program)
         program.main.lines.append(Line(self._spans[name], call))
         self.session.versions = Versions()  # what one call has read does not bind the next
@@ -62,10 +62,6 @@ class Skills:
         result = runner.top_levels()[-1][_RESULT]
         values.check_size(result)
         return result
-
-
-def _register(name: str) -> op.Register:
-    return op.Register(name=name, path=())
 
 
 def _halt(runner: Runner) -> Span | None:

@@ -42,7 +42,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     session.allow_inputs(given)
     _protect(session, program)
     with files.following(session.versions):
-        inputs = settle(program, given, files, session.config)
+        inputs = settle(program, given, files, session.config, session.withheld)
     reuse = Reuse(program.main.file if settings.reuse else None, None, settings.replaces, settings.act_again)
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
@@ -51,7 +51,10 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         session.console.note(f"TRIAL RUN: {stops}, and no file is changed.")
     if not journaled or settings.no_journal:
         return Runner(session, _performer(session, None), program, inputs, reuse=reuse)
-    sources = [*(module.file for module in program.modules), *input_files(program, given, session.config)]
+    sources = [
+        *(module.file for module in program.modules),
+        *input_files(program, given, session.config, session.withheld),
+    ]
     kept: dict[str, Value] = {
         "config": os.path.abspath(session.config.path) if session.config.path else None,
         "config_from_folder": session.config.from_folder,
@@ -77,7 +80,7 @@ async def ask_to_read_inputs(session: Session, program: DecodedProgram, given: M
     """Ask about each `file` input whose default lies in another place. `new_run` reports those that are refused."""
     session.allow_inputs(given)
     with suppress(Problem):
-        for name in input_files(program, given, session.config):
+        for name in input_files(program, given, session.config, session.withheld):
             await session.reading.require(name)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from ss.host.config import Config
+from ss.host.config import Config, Withheld
 from ss.host.console import Console
 from ss.lang.access import Access
 from ss.lang.effects import Signature, Wording, giving, signature_of
@@ -44,6 +44,7 @@ class Toolbox:
     """Base class for the tools of one subject. Its fields are what the session gives them to work with."""
 
     config: Config
+    withheld: Withheld
     console: Console
     files: Files
     allow_local: bool

@@ -37,7 +37,7 @@ def cache(tmp_path, monkeypatch):
 
 def using(name, work):
     async def main():
-        models = Models(Config(inference=ModelConfig(name, temperature=0, context=512)), notes.append)
+        models = Models(Config(inference=ModelConfig(model=name, temperature=0, context=512)), notes.append)
         try:
             return await work(models.inference(None)), notes
         finally:

@@ -57,7 +57,7 @@ class Server:
     def run(self, calls, jobs=8):
         """Make the calls, with no retries, and return the seconds that they took."""
         clock, numbers = Skipping(), iter(range(calls))
-        settings = ModelConfig("m", "http://localhost:1", timeout=TIMEOUT, retries=0)
+        settings = ModelConfig(model="m", base_url="http://localhost:1", timeout=TIMEOUT, retries=0)
         model = RemoteModel(settings, lambda _: None, Pacer())
         model._connection = self
 

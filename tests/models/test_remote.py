@@ -196,7 +196,7 @@ def test_one_refusal_holds_back_every_call():
 
 
 def test_the_pool_shares_equal_models_and_names_the_known_ones():
-    models = Models(Config(models={"fast": ModelConfig("a", "http://localhost:1")}), print)
+    models = Models(Config(models={"fast": ModelConfig(model="a", base_url="http://localhost:1")}), print)
     assert models.decoder() is models.inference(None)
     assert models.inference("fast").name == "a"
     with pytest.raises(Fatal, match="The configured models are: fast"):

@@ -195,7 +195,7 @@ def test_damaged_agreements_only_mean_asking_again(run):
     Path("main.ss.lock").write_text(EDITED)
     data_home().mkdir()
     (data_home() / "agreements.sqlite").write_text("rubbish" * 100)
-    got = run("read notes.txt")
+    got = run("read notes.txt", "--yes")
     assert got.status == 0 and "read as" in got.err and "Cannot remember" in got.err
 
 

@@ -13,7 +13,9 @@ SHAPED = ChatRequest(HELLO.messages, {"type": "object"})
 
 def using(url, work, **settings):
     async def main():
-        models = Models(Config(inference=ModelConfig("m", url, **{"api_key": KEY, **settings})), lambda _: None)
+        models = Models(
+            Config(inference=ModelConfig(model="m", base_url=url, **{"api_key": KEY, **settings})), lambda _: None
+        )
         try:
             return await work(models.inference(None))
         finally:

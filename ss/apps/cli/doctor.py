@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from ss.apps.cli import options
@@ -78,9 +77,7 @@ async def _check_models(config: Config, args: argparse.Namespace) -> int:
         subject = f"Model for {', '.join(uses)}"
         try:
             print(
-                await _try_model(
-                    replace(settings, api_key="") if settings in keyless else settings, subject, args.download
-                ),
+                await _try_model(settings.but(api_key="") if settings in keyless else settings, subject, args.download),
                 flush=True,
             )
         except Problem as problem:
@@ -102,7 +99,7 @@ async def _try_model(settings: ModelConfig, subject: str, download: bool) -> str
             f"note  {subject}: {settings.model} is not downloaded yet, so it was not tried.\n"
             f"      The first run fetches it, and so does `strusky doctor --download`. Free on disk: {size_text(free)}."
         )
-    models = Models(Config(inference=replace(settings, retries=0)), lambda line: print(line, file=sys.stderr))
+    models = Models(Config(inference=settings.but(retries=0)), lambda line: print(line, file=sys.stderr))
     try:
         await ask(models.inference(), AskModel("Is snow cold?", PlainShape(shape="yes/no")), lambda _: None)
     finally:

@@ -86,7 +86,7 @@ class Understanding:
             quick.allow_inputs(given)
             for wanted, _ in declared((await quick.load(path)).program):
                 try:
-                    settle_one(wanted, given, quick.files, quick.config)
+                    settle_one(wanted, given, quick.files, quick.config, quick.withheld)
                 except OutOfBounds:
                     pass  # the run asks about it
                 except Missing:

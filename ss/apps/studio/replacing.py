@@ -79,10 +79,12 @@ async def changed_inputs(run: Run, edited: Mapping[str, str]) -> str:
             name = wanted.name
             try:
                 if name in files:  # an edit of the file itself is told among the changed files
-                    now = settle_one(replace(wanted, type="text"), typed, session.files, session.config)
+                    now = settle_one(wanted.but(type="text"), typed, session.files, session.config, session.withheld)
                     same = now.get(name) == files[name]
                 else:
-                    same = settle_one(wanted, typed, session.files, session.config).get(name) == inputs.get(name)
+                    same = settle_one(wanted, typed, session.files, session.config, session.withheld).get(
+                        name
+                    ) == inputs.get(name)
             except Problem:
                 same = name not in edited
             names += [] if same or name in untouched else [name]

@@ -122,7 +122,7 @@ def _unfilled(program: DecodedProgram, given: Mapping[str, str], session: Sessio
     for wanted, span in declared(program):
         if any(trigger.into != wanted.name for trigger in triggers_of(program)):
             try:
-                settle_one(wanted, given, session.files, session.config)
+                settle_one(wanted, given, session.files, session.config, session.withheld)
             except Problem as problem:
                 found = problem.diagnostic
                 if isinstance(problem, Missing):

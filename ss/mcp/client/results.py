@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ss.lang import values
-from ss.lang.compiler.schemas import fields, merged
+from ss.lang.compiler.json_schema import fields, merged
 from ss.lang.values import Value
 
 

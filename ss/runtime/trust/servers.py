@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ss.host.config import Config, ModelConfig, load_config, user_config
+from ss.host.config import Config, ModelConfig, Withheld, load_config, user_config
 from ss.host.config.sites import secrets_in, variables_of
 from ss.host.console import Console
 from ss.host.secrets import Secrets
@@ -29,10 +29,16 @@ class Trust:
     """Settles, once in a session, whether each server may be used, and which variables it goes without."""
 
     def __init__(
-        self, settings: Settings, config: Config, console: Console, secrets: Secrets, keyless: set[ModelConfig]
+        self,
+        settings: Settings,
+        config: Config,
+        console: Console,
+        secrets: Secrets,
+        keyless: set[ModelConfig],
+        withheld: Withheld,
     ) -> None:
         self._settings, self._config, self._console, self._secrets = settings, config, console, secrets
-        self._keyless = keyless
+        self._keyless, self._withheld = keyless, withheld
         self._own_model = settings.local_model is not None
         self._settled: set[str] = set()
         self._unstarted: set[str] = set()
@@ -137,8 +143,8 @@ class Trust:
         if stuck := [each for each in affected if each.model is None and each.kind not in ("site", "input")]:
             raise _refusal("This folder would give a variable of yours to a server that it was not set up for:", stuck)
         self._keyless |= {each.model for each in affected if each.model}
-        self._config.withheld_sites.update(each.address for each in affected if each.kind == "site")
-        self._config.withheld_inputs.update(each.input for each in affected if each.input)
+        self._withheld.sites.update(each.address for each in affected if each.kind == "site")
+        self._withheld.inputs.update(each.input for each in affected if each.input)
         servers = [each for each in new if not each.input]  # a withheld input is refused where it is wanted
         if servers and (held or not self._settings.quiet):
             told = [replace(each, keys={}) if each.subject in held else each for each in servers]

@@ -19,7 +19,8 @@ class WebTools(Toolbox):
         from ss.stdlib.web.client import Web
         from ss.stdlib.web.sites import Sites
 
-        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url, sites=Sites(self.config))
+        sites = Sites(self.config, self.withheld.sites)
+        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url, sites=sites)
 
     async def aclose(self) -> None:
         if "web" in self.__dict__:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -22,8 +22,8 @@ def origin(url: httpx2.URL) -> str:
 
 
 class Sites:
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    def __init__(self, config: Config, withheld: Container[str] = ()) -> None:
+        self._config, self._withheld = config, withheld
         found = {secret for headers in config.sites.values() for _, secret in secrets_in(headers)}
         self._secrets = sorted(found, key=len, reverse=True)
         # Case is ignored because a host and a content type reach errors in lower case.
@@ -31,7 +31,7 @@ class Sites:
 
     def headers_for(self, url: httpx2.URL) -> dict[str, str]:
         """Raises Fatal if the address has headers that cannot or may not be sent."""
-        if (site := origin(url)) in self._config.withheld_sites:
+        if (site := origin(url)) in self._withheld:
             hint = "If you trust this folder, give the command again with --trust, which is remembered."
             raise Fatal(f"This folder would give a key of yours to {site}, which it was not set up for.", hint)
         return headers_to_send(site, self._config.sites.get(site, {}))

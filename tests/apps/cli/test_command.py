@@ -43,7 +43,7 @@ def test_piped_output_is_plain_utf8_and_needs_no_model_package(spawn, folder):
     out, err = spawn("a.ss", env={"PYTHONIOENCODING": "cp1252", "PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     assert out == "雪\n" and re.sub(r"import time:.*\n", "", err) == "é\n"
     imported = set(re.findall(r"\| +(\w+)", err))
-    assert "sqlite3" in imported and not imported & {"pydantic", "httpx2", "mcp", "xllamacpp", "anyio.abc"}
+    assert "sqlite3" in imported and not imported & {"openai", "httpx2", "mcp", "xllamacpp", "anyio.abc"}
 
 
 @posix

@@ -27,10 +27,13 @@ def run(command, *arguments):
     ("flags", "settings"),
     [
         ("", ModelConfig()),
-        ("--provider openai", ModelConfig("gpt-4o", "https://api.openai.com/v1", "from-variable")),
-        ("--provider openai --base-url http://localhost:1", ModelConfig("gpt-4o", "http://localhost:1")),
-        ("--provider ollama --model qwen", ModelConfig("qwen", "http://localhost:11434/v1")),
-        ("--provider llama.cpp", ModelConfig("default", "http://localhost:8080/v1")),
+        (
+            "--provider openai",
+            ModelConfig(model="gpt-4o", base_url="https://api.openai.com/v1", api_key="from-variable"),
+        ),
+        ("--provider openai --base-url http://localhost:1", ModelConfig(model="gpt-4o", base_url="http://localhost:1")),
+        ("--provider ollama --model qwen", ModelConfig(model="qwen", base_url="http://localhost:11434/v1")),
+        ("--provider llama.cpp", ModelConfig(model="default", base_url="http://localhost:8080/v1")),
     ],
 )
 def test_init_writes_a_private_config_that_loads(flags, settings):
@@ -55,7 +58,9 @@ def test_init_asks_on_a_terminal(monkeypatch):
     monkeypatch.setattr("builtins.input", lambda _: next(answers))
     monkeypatch.setattr("getpass.getpass", lambda _: "typed")
     run(init)
-    assert load_config(None, None).inference == ModelConfig("mini", "https://api.openai.com/v1", "typed")
+    assert load_config(None, None).inference == ModelConfig(
+        model="mini", base_url="https://api.openai.com/v1", api_key="typed"
+    )
 
 
 def test_init_writes_nothing_that_a_run_would_refuse():
