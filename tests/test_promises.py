@@ -15,7 +15,6 @@ import sqlite3
 import sys
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -138,7 +137,7 @@ def model(folder, monkeypatch):
     """A loopback model. It stands in for the embedded one too, so that no real model can load."""
     build = Models._build
     with ModelServer(reply) as server:
-        monkeypatch.setattr(Models, "_build", lambda pool, wanted: build(pool, replace(wanted, base_url=server.url)))
+        monkeypatch.setattr(Models, "_build", lambda pool, wanted: build(pool, wanted.but(base_url=server.url)))
         yield server
 
 

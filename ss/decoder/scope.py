@@ -9,12 +9,12 @@ from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import ARMS, OPENERS, Arm, Block
 from ss.lang.compiler.checks import is_append
+from ss.lang.compiler.json_schema import fields
 from ss.lang.compiler.program import Line
-from ss.lang.compiler.schemas import fields, kind_of, result_schema
+from ss.lang.compiler.schemas import kind_of, result_schema
 from ss.lang.diagnostics import Problem, Span
 from ss.lang.effects import Signature, UseTool, by_keyword
 from ss.lang.values import Value
-from ss.stdlib.pure import PURE
 
 Peek = Callable[[UseTool], Known]  # what a tool that only reads this computer's files would give today
 
@@ -166,7 +166,7 @@ class Scope:
             declared = fields(schema.get("items", schema)).items()
             record = Known("record", tuple((name, of_kind(kind_of(each, schema))) for name, each in declared))
             return list_of([record]) if "items" in schema else record
-        if tool.is_pure and tool.returns in ("list", "any") and tool.name in PURE:
+        if tool.pure and tool.returns in ("list", "any"):
             return of_value(self.trial(tool, given)).vague()
         if tool.access.reads == "files" and tool.returns == "list" and self.peek:
             written = {name: each.value for name, each in given.items() if isinstance(each, op.Constant)}
@@ -182,4 +182,5 @@ class Scope:
         samples = {name: self.known(each) for name, each in given.items()}
         if any(param.kind not in ("any", samples[param.name].kind) for param in tool.params if param.name in samples):
             raise Problem("An argument may be of another kind.")
-        return by_keyword(PURE[tool.name][1])({name: each.sample() for name, each in samples.items()})
+        assert tool.pure
+        return by_keyword(tool.pure.function)({name: each.sample() for name, each in samples.items()})

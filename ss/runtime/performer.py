@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import anyio
 
-from ss.host.config import Config
+from ss.host.config import Config, Withheld
 from ss.host.console import Console
 from ss.lang.diagnostics import Fatal
 from ss.lang.effects import UseTool, by_keyword
@@ -56,12 +56,15 @@ class Performer(Protocol):
 class LocalPerformer:
     """Acts on this computer: its files, its standard tools, and the servers and models that it is set up for."""
 
-    def __init__(self, settings: Settings, config: Config, console: Console, files: Files, models: Models) -> None:
+    def __init__(
+        self, settings: Settings, config: Config, console: Console, files: Files, models: Models, withheld: Withheld
+    ) -> None:
         self._settings, self._config, self._console = settings, config, console
         self._files, self._models = files, models
         store = None if settings.memory_store is None else GivenStore(settings.memory_store)
-        services = {"config": config, "console": console, "files": files, "allow_local": settings.allow_local}
-        self._toolboxes = [box(**services, get_embedder=lambda: self._embedder, store=store) for box in TOOLBOXES]
+        services = {"config": config, "withheld": withheld, "console": console, "files": files, "store": store}
+        services |= {"allow_local": settings.allow_local, "get_embedder": lambda: self._embedder}
+        self._toolboxes = [box(**services) for box in TOOLBOXES]
         self._methods = {
             tool.name: by_keyword(MethodType(method, box))
             for box in self._toolboxes

@@ -28,7 +28,7 @@ TOOLBOXES: tuple[type[Toolbox], ...] = (
 
 def _in_order() -> dict[str, Signature]:
     """The order of the manual and of the decoder's prompt, on which its adapter was trained."""
-    tools = [*(tool for box in TOOLBOXES for tool, _ in declared(box)), APPEND, *(tool for tool, *_ in PURE.values())]
+    tools = [*(tool for box in TOOLBOXES for tool, _ in declared(box)), APPEND, *PURE]
     for tool in [tool for tool in tools if tool.name in LISTED_AFTER]:
         tools.remove(tool)
         tools.insert([each.name for each in tools].index(LISTED_AFTER[tool.name]) + 1, tool)

@@ -52,7 +52,8 @@ def declared(owner: object) -> list[tuple[Signature, Callable[..., Any]]]:
 class Toolbox:
     """The tools of one subject that reach outside.
 
-    Each is given the run's config, console, files, allow_local, get_embedder and store, and annotates those it uses.
+    Each is given the run's config, withheld, console, files, allow_local, get_embedder and store.
+    It annotates those that it uses.
     """
 
     def __init__(self, **services: object) -> None:

@@ -3,17 +3,17 @@
 import json
 import socket
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.paths import ROOT
 
 from ss.lang.diagnostics import Fatal, Problem
 from ss.models.base import ChatRequest, Choice, Reply, Token, Unusable
 from ss.runtime.workers import limits, messages
 
-FIXTURE = Path(__file__).parent / "fixtures/worker-messages-v1.json"
+FIXTURE = ROOT / "tests/fixtures/worker-messages-v1.json"
 texts = st.text(st.characters(), max_size=20) | st.just("\ud800")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from ss.host.config import Config
+from ss.host.config import Config, Withheld
 from ss.host.console import Console
 from ss.lang import access, values
 from ss.lang.values import Number, Value
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class WebTools(Toolbox):
     console: Console
     config: Config
+    withheld: Withheld
     allow_local: bool
 
     @cached_property
@@ -25,7 +26,8 @@ class WebTools(Toolbox):
         from ss.stdlib.web.client import Web
         from ss.stdlib.web.sites import Sites
 
-        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url, sites=Sites(self.config))
+        sites = Sites(self.config, self.withheld.sites)
+        return Web(allow_local=self.allow_local, searxng_url=self.config.web.searxng_url, sites=sites)
 
     async def aclose(self) -> None:
         if "web" in self.__dict__:
