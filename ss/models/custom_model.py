@@ -20,7 +20,7 @@ class LocalModel(Protocol):
         """The reply to a chat. `schema` is the JSON that is wanted, if any; Strusky checks the reply against it."""
 
 
-class GivenModel:
+class CustomModel:
     """Adapts a LocalModel to the Model protocol."""
 
     jobs = 1  # nothing says that it can take two calls at once

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ss.host.config import Config, ModelConfig
 from ss.lang.diagnostics import Fatal, nearest, shorten
 from ss.models.base import Model
-from ss.models.custom_model import GivenModel, LocalModel
+from ss.models.custom_model import CustomModel, LocalModel
 
 if TYPE_CHECKING:
     from ss.models.embedded.engine import Engine
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
 class Models:
     """Builds each configured model on first use, and caches it."""
 
-    def __init__(self, config: Config, notify: Callable[[str], None], given: LocalModel | None = None) -> None:
-        self._given = None if given is None else GivenModel(given)
+    def __init__(self, config: Config, notify: Callable[[str], None], custom: LocalModel | None = None) -> None:
+        self._custom = None if custom is None else CustomModel(custom)
         self._config = config
         self._notify = notify
-        self.keyless: set[ModelConfig] = set()  # those whose key may not be sent
+        self.keyless: set[ModelConfig] = set()  # those whose key Trust has held back
         self._models: dict[ModelConfig, Model] = {}
         # Settings that differ only in, say, temperature still share one loaded model, or one server's rate limit.
         self._engines: dict[tuple[str, int], Engine] = {}
@@ -29,19 +29,19 @@ class Models:
 
     def decoder(self) -> Model:
         """The model that reads loose lines."""
-        return self._given or self._model(self._config.decoder)
+        return self._custom or self.get(self._config.decoder)
 
     def inference(self, name: str | None = None) -> Model:
         """The model that answers an infer: the default one, or that of a [models.NAME] table."""
         if name is None:
-            return self._given or self._model(self._config.inference)
+            return self._custom or self.get(self._config.inference)
         named = self._config.models
         if name not in named:
             guess = f'Did you mean "{meant}"? ' if (meant := nearest(name, named)) else ""
             known = f"The configured models are: {', '.join(named)}. " if named else ""
             hint = f"{guess}{known}To add it, write a [models.{shorten(name)}] table in config.toml."
             raise Fatal(f'No model is configured under the name "{shorten(name)}".', hint)
-        return self._model(named[name])
+        return self.get(named[name])
 
     async def make_ready(self) -> None:
         """If the default model is an embedded one, download and load it now."""
@@ -49,9 +49,12 @@ class Models:
         if not (settings := self._config.inference).base_url:
             await self._engines[settings.model, settings.context].start()
 
-    def _model(self, settings: ModelConfig) -> Model:
+    def get(self, settings: ModelConfig, **changes: Any) -> Model:
+        """The model for these configured settings, with any changes. Only this drops a key that is held back."""
         if settings in self.keyless:
-            settings = replace(settings, api_key="")
+            changes["api_key"] = ""
+        if changes:
+            settings = replace(settings, **changes)
         if (model := self._models.get(settings)) is None:
             model = self._models[settings] = self._build(settings)
         return model

@@ -5,13 +5,17 @@ import os
 import shutil
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
+
+import anyio
 
 from ss.apps.cli import options
 from ss.host.config import Config, ModelConfig, data_home, load_config
 from ss.host.config.sites import secrets_in
 from ss.lang.diagnostics import Diagnostic, Problem, StruskyError, counted
+from ss.lang.effects import AskModel
+from ss.lang.opcodes import PlainShape
+from ss.models.pool import Models
 from ss.runtime.entry import keyless_models
 
 
@@ -22,8 +26,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    import anyio
-
     faults = _check_home()
     try:
         config = load_config(args.config, None)
@@ -76,24 +78,20 @@ async def _check_models(config: Config, args: argparse.Namespace) -> int:
     keyless, faults = await keyless_models(config, options.settings(args), options.console()), 0
     for settings, uses in _uses(config).items():
         subject = f"Model for {', '.join(uses)}"
+        models = Models(config, lambda line: print(line, file=sys.stderr))  # one each, so only one is in memory
+        models.keyless = keyless
         try:
-            print(
-                await _try_model(
-                    replace(settings, api_key="") if settings in keyless else settings, subject, args.download
-                ),
-                flush=True,
-            )
+            print(await _try_model(models, settings, subject, args.download), flush=True)
         except Problem as problem:
             faults += _report(subject, problem.diagnostics)
+        finally:
+            await models.aclose()
     return faults
 
 
-async def _try_model(settings: ModelConfig, subject: str, download: bool) -> str:
-    from ss.lang.effects import AskModel
-    from ss.lang.opcodes import PlainShape
+async def _try_model(models: Models, settings: ModelConfig, subject: str, download: bool) -> str:
     from ss.models.answers.infer import ask
     from ss.models.embedded.weights import place_of, size_text
-    from ss.models.pool import Models
 
     place = place_of(settings.model)
     if not (settings.base_url or download or place == Path(settings.model) or place.is_file()):
@@ -102,9 +100,5 @@ async def _try_model(settings: ModelConfig, subject: str, download: bool) -> str
             f"note  {subject}: {settings.model} is not downloaded yet, so it was not tried.\n"
             f"      The first run fetches it, and so does `strusky doctor --download`. Free on disk: {size_text(free)}."
         )
-    models = Models(Config(inference=replace(settings, retries=0)), lambda line: print(line, file=sys.stderr))
-    try:
-        await ask(models.inference(), AskModel("Is snow cold?", PlainShape(shape="yes/no")), lambda _: None)
-    finally:
-        await models.aclose()
+    await ask(models.get(settings, retries=0), AskModel("Is snow cold?", PlainShape(shape="yes/no")), lambda _: None)
     return f"ok    {subject}: {settings.model} answers ({settings.base_url or place})"
