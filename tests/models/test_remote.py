@@ -1,9 +1,11 @@
 import json
+import os
 import threading
 import traceback
 
 import anyio
 import httpx
+import httpx2
 import pytest
 from support.model_server import ModelServer, completion, error, ok
 from support.remote_calls import HELLO, KEY, SHAPED, call, using
@@ -28,15 +30,94 @@ def test_sends_only_what_was_asked():
     assert server.headers[0]["content-type"] == "application/json"
 
 
+# Every variable that the openai package reads, but for those that the test sets by itself.
+AMBIENT = (
+    *(f"OPENAI_{name}" for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "WEBHOOK_SECRET")),
+    *("OPENAI_API_TYPE", "OPENAI_API_VERSION", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+    *("AZURE_OPENAI_ENDPOINT", "AWS_BEARER_TOKEN_BEDROCK", "AWS_BEDROCK_BASE_URL", "AWS_REGION", "AWS_DEFAULT_REGION"),
+    *("GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"),
+)
+CUSTOM = ("authorization", "api-key", "X-Token", "Host", "user-agent", "Content-Type", "X-Stainless-Raw-Response")
+ALWAYS_SENT = {"host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent"}
+
+
+@pytest.fixture
+def ambient(monkeypatch):
+    """Sets all that the openai package reads. Gives the server that OPENAI_BASE_URL names."""
+    for name in AMBIENT:
+        monkeypatch.setenv(name, "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "\n".join(f"{name}: ambient" for name in CUSTOM))
+    monkeypatch.setenv("OPENAI_LOG", "debug")
+    with ModelServer(lambda _: "Elsewhere") as elsewhere:
+        monkeypatch.setenv("OPENAI_BASE_URL", elsewhere.url)
+        yield elsewhere
+
+
 @pytest.mark.parametrize("key", ["", KEY])
-def test_the_environment_s_credentials_stay_here(monkeypatch, key):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"OPENAI_{name}", "ambient")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer ambient\nX-Token: ambient")
+@pytest.mark.parametrize("query", ["", "?api-version=1&a=%2F&a=2"])
+def test_the_environment_s_credentials_stay_here(ambient, key, query):
     with ModelServer(lambda _: "Hi") as server:
-        call(server.url, api_key=key)
-    assert "ambient" not in str(server.headers)
-    assert server.headers[0].get("authorization") == (f"Bearer {key}" if key else None)
+        assert call(server.url + query, api_key=key) == ["Hi"]
+    [headers] = server.headers
+    keys = {"authorization": f"Bearer {key}"} | ({"api-key": key} if query else {})
+    assert {name: headers[name] for name in headers.keys() - ALWAYS_SENT} == (keys if key else {})
+    assert "ambient" not in str([headers, server.requests]) and headers["user-agent"].startswith("strusky/")
+    assert server.paths == [f"/v1/chat/completions{query}"] and ambient.requests == []
+    assert os.environ["OPENAI_LOG"] == "debug"
+
+
+def test_only_openai_is_told_the_account(ambient, httpx2_mock):
+    route = httpx2_mock.post("https://api.openai.com/v1/chat/completions").respond(json=completion("Hi"))
+    assert call("https://api.openai.com/v1") == ["Hi"]
+    headers = route.calls.last.request.headers
+    assert {name for name in headers if "ambient" in headers[name]} == {"openai-organization", "openai-project"}
+    assert headers["authorization"] == f"Bearer {KEY}"
+
+
+def test_openai_log_turns_on_no_log(ambient, folder, spawn):
+    (folder / "main.ss").write_text('$a = infer "Hello"')
+    with ModelServer(lambda _: error(401, f"Wrong key {KEY}", {"x-request-id": KEY})) as server:
+        (folder / "config.toml").write_text(server.config.replace('""', f'"{KEY}"'))
+        said = "".join(spawn("main.ss", "--trust").communicate())
+    assert "refused the key" in said
+    assert not any(word in said for word in (KEY, "ambient", "DEBUG"))
+    assert server.headers[0].keys() == ALWAYS_SENT | {"authorization"}
+
+
+@pytest.mark.parametrize(("source", "imported"), [("%print 1", False), ('$a = infer "Hello"', True)])
+def test_openai_is_imported_on_use(folder, spawn, source, imported):
+    (folder / "main.ss").write_text(source)
+    with ModelServer(lambda _: "Hi") as server:
+        (folder / "config.toml").write_text(server.config)
+        _, modules = (process := spawn("main.ss", env={"PYTHONPROFILEIMPORTTIME": "1"})).communicate()
+    assert process.returncode == 0
+    assert ("openai" in modules.split()) == imported
+
+
+@pytest.mark.parametrize(
+    ("failure", "words"),
+    [
+        (httpx2.LocalProtocolError(f"Illegal header value {KEY}"), "the connection failed"),
+        (httpx2.ConnectTimeout(KEY), "the connection failed"),
+        (httpx2.ReadError(KEY), "the connection failed"),
+        (OSError(KEY), "the connection failed"),
+        (httpx2.ConnectError(f"[SSL: CERTIFICATE_VERIFY_FAILED] {KEY}"), "certificate is not trusted"),
+    ],
+)
+def test_a_failed_connection_is_retried_only_by_us_and_shows_no_key(httpx2_mock, caplog, failure, words):
+    caplog.set_level("DEBUG")
+    route = httpx2_mock.post("http://localhost:1/v1/chat/completions").mock(side_effect=failure)
+    with pytest.raises(Fatal, match=words) as caught:
+        call("http://localhost:1/v1", retries=1)
+    assert route.call_count == 2
+    assert KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
+
+
+def test_half_a_character_can_be_sent():
+    request = ChatRequest([{"role": "user", "content": "caf\udce9"}])
+    with ModelServer(lambda _: "Hi") as server:
+        assert call(server.url, request) == ["Hi"]
+    assert server.requests[0]["messages"] == request.messages
 
 
 def test_a_redirect_is_not_followed():
@@ -77,6 +158,7 @@ def test_leading_reasoning_is_dropped(content, answer):
         (ok("So", "content_filter"), Problem, "content filter", 1),
         (error(400, "Too much", code="context_length_exceeded"), Problem, "%chunks", 1),
         (error(400, "Odd input"), Problem, "Odd input", 1),
+        (error(400, "Odd input", {"Content-Type": "text/plain; charset=UTF-16"}), Problem, "Odd input", 1),
         (error(401, f"Wrong key {KEY}"), Fatal, "refused the key", 1),
         (error(401, "Wrong key sk-test******6789"), Fatal, "Wrong key [key]", 1),
         (error(404, "model 'm' not found"), Fatal, 'has no model "m"', 1),
@@ -102,7 +184,7 @@ def test_faults(reply, kind, words, tries):
     assert len(server.requests) == tries
 
 
-def test_passing_faults_are_retried(httpx2_mock):
+def test_transient_faults_are_retried(httpx2_mock):
     httpx2_mock.post("http://localhost:1/v1/chat/completions").side_effect = [
         httpx.Response(502, text="Bad gateway"),
         httpx.Response(200, json={"error": {"message": "Rate limit reached"}}),

@@ -119,7 +119,7 @@ def test_a_mention_of_a_key_is_no_refusal(message):
 )
 def test_a_wait_in_the_body(fields, seconds):
     fault = read_fault(429, [{"error": fields}], {}, KEY, {"messages": []})
-    assert fault.passing and fault.retry_after == seconds
+    assert fault.transient and fault.retry_after == seconds
 
 
 def forms_sent(refusal, refuses):

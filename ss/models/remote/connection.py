@@ -1,4 +1,8 @@
-"""The HTTP side of a model server: its address, which headers and proxy it gets, and one request."""
+"""One model server's `openai` client: its address, which headers and proxy it gets, and one request.
+
+Left to itself, the package sends the OPENAI_ variables and a description of this computer to any server. So all of its
+headers are omitted, and a server gets only those of `_headers`. It neither retries nor parses replies here.
+"""
 
 import json
 import os
@@ -8,10 +12,11 @@ from urllib.parse import urlsplit
 from ss.host.loopback import is_loopback
 from ss.host.version import VERSION
 from ss.lang.diagnostics import Fatal
-from ss.models.remote.faults import Fault, is_azure, read_fault
+from ss.models.remote.faults import Fault, is_azure, read_response
 
 if TYPE_CHECKING:
-    import httpx2
+    from httpx2 import Response
+    from openai import AsyncOpenAI, RequestOptions
 
 _JSON = "application/json"
 _KEPT_ALIVE = 100
@@ -22,27 +27,45 @@ class Connection:
     def __init__(self, url: str, key: str) -> None:
         self._url = url
         self._key = key
-        self._client: httpx2.AsyncClient | None = None
+        self._client: AsyncOpenAI | None = None
         self._address = ""
+        self._options: RequestOptions = {}
 
-    def open(self) -> "httpx2.AsyncClient":
-        """The client, made on first use. The time that this takes is not the server's doing."""
+    def open(self) -> "AsyncOpenAI":
+        """The client, made on first use. That is slow, so call this before a request's time limit starts."""
         if self._client:
             return self._client
-        import httpx2
-
+        # With OPENAI_LOG set, the import would turn on every library's log, and those may quote keys.
+        log_level = os.environ.pop("OPENAI_LOG", None)
+        try:
+            import httpx2
+            import openai
+        finally:
+            if log_level is not None:
+                os.environ["OPENAI_LOG"] = log_level
         try:
             parts = urlsplit(self._url)
             path = parts.path.rstrip("/").removesuffix("/chat/completions")
-            self._address = str(httpx2.URL(parts._replace(path=f"{path}/chat/completions").geturl()))
+            # A whole address, since the package would put the path after a base_url's query.
+            self._address = parts._replace(path=f"{path}/chat/completions").geturl()
             limits = httpx2.Limits(max_connections=None, max_keepalive_connections=_KEPT_ALIVE)  # --jobs is the limit
             # A client with its own transport takes no proxy from the environment, but still takes certificates.
             direct = httpx2.AsyncHTTPTransport(limits=limits) if is_loopback(parts.hostname or "") else None
-            timeout = httpx2.Timeout(None, connect=10)
-            self._client = httpx2.AsyncClient(headers=self._headers(), timeout=timeout, limits=limits, transport=direct)
+            hooks = {"response": [_correct_charset]}
+            self._client = openai.AsyncOpenAI(
+                api_key="unused",
+                base_url=self._url,
+                max_retries=0,
+                timeout=httpx2.Timeout(None, connect=10),
+                http_client=httpx2.AsyncClient(
+                    headers=self._headers(), limits=limits, transport=direct, event_hooks=hooks
+                ),
+            )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             hint = "Check base_url in config.toml, and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
             raise Fatal(f"Cannot set up a connection to {self._url} ({type(error).__name__}).", hint) from None
+        unasked = [*self._client.default_headers, "Authorization", "X-Stainless-Retry-Count"]
+        self._options = {"headers": dict.fromkeys(unasked, openai.omit)}
         return self._client
 
     def _headers(self) -> dict[str, str]:
@@ -57,28 +80,27 @@ class Connection:
 
     async def send(self, body: dict[str, Any]) -> dict[str, Any] | Fault:
         """Post one chat request. The result is a completion with at least one choice, or what went wrong."""
+        client = self.open()
         import httpx2
+        import openai
 
-        client, content = self.open(), json.dumps(body, separators=(",", ":")).encode()
+        content = json.dumps(body, separators=(",", ":")).encode()  # the package's encoder fails on half a character
         try:
-            response = await client.post(self._address, content=content)
-        except (httpx2.HTTPError, OSError) as error:  # its text may quote the key, so that is only looked at
-            untrusted = "CERTIFICATE" in str(error).upper()
+            response = await client.post(self._address, cast_to=httpx2.Response, content=content, options=self._options)
+        except openai.APIStatusError as error:
+            response = error.response
+        except (openai.APIConnectionError, OSError) as error:  # its cause may quote the key, so it is never shown
+            untrusted = "CERTIFICATE" in f"{error} {error.__cause__}".upper()
             return Fault(0, "its security certificate is not trusted" if untrusted else "the connection failed")
-        try:
-            data = json.loads(response.content)
-        except (ValueError, RecursionError):
-            data = response.text if response.status_code != 200 and response.text[:1] not in "<" else None
-        match data:
-            case {"choices": [dict() as choice, *_]} if response.status_code == 200 and not data.get("error"):
-                if choice.get("error"):  # a gateway passes on its provider's fault
-                    fault = read_fault(200, choice, response.headers, self._key, body)
-                    if fault.kind in ("key", "credit"):
-                        return fault
-                return dict(data)
-        return read_fault(response.status_code, data, response.headers, self._key, body)
+        return read_response(response, self._key, body)
 
     async def aclose(self) -> None:
         if client := self._client:
             self._client = None
-            await client.aclose()
+            await client.close()
+
+
+async def _correct_charset(response: "Response") -> None:
+    """The package decodes every error's text, and would crash on one that is wrongly labelled UTF-16 or UTF-32."""
+    if (response.charset_encoding or "").startswith("utf"):
+        response.encoding = "utf-8"

@@ -3,12 +3,15 @@
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ss.lang.diagnostics import Fatal, Problem, shorten
 from ss.models.remote.waits import asked_wait
 from ss.models.replies import REFUSED_HINT, too_long
+
+if TYPE_CHECKING:
+    import httpx2
 
 _KEY = r"(?:api[ -]?(?:key|token)|(?:access|auth\w*|bearer|security|subscription) (?:key|token)|credentials?)"
 _BAD = "invalid|incorrect|wrong|bad|missing|malformed|expired|revoked|disabled|deactivated|suspended|blocked|unknown"
@@ -69,8 +72,8 @@ class Fault:
         return bool(re.search(pattern, f"{self.reason} {self.labels}", re.IGNORECASE))
 
     @property
-    def passing(self) -> bool:
-        """Whether the fault is transient, and so worth a retry."""
+    def transient(self) -> bool:
+        """Whether the fault may go away, and so is worth a retry."""
         return (self.status in (0, 408, 409, 429) or self.status >= 500) and not self.kind
 
     @property
@@ -101,7 +104,7 @@ class Fault:
         if self.status == 0:
             hint = "Check that the server is running, and base_url in config.toml. If it is slow, raise timeout there."
             return Fatal(f"No answer came from {url}: {said}", hint)
-        if self.passing:
+        if self.transient:
             hint = "Run it again later. If the server is yours, read its log."
             return Fatal(f"{url} keeps failing: {said}{wait}", hint)
         wrong_version = self.says("api.version")
@@ -126,6 +129,22 @@ def hide(text: str, key: str) -> str:
     return re.sub(rf"{re.escape(key[:2])}[\w-]{{0,200}}(\*{{3,}}[\w-]*|\.{{3}}{re.escape(key[-4:])})", "[key]", text)
 
 
+def read_response(response: "httpx2.Response", key: str, sent: dict[str, Any]) -> dict[str, Any] | Fault:
+    """The completion in the response to `sent`, with at least one choice, or the fault that it reports."""
+    try:
+        data = json.loads(response.content)
+    except (ValueError, RecursionError):
+        data = response.text if response.status_code != 200 and response.text[:1] not in "<" else None
+    match data:
+        case {"choices": [dict() as choice, *_]} if response.status_code == 200 and not data.get("error"):
+            if choice.get("error"):  # a gateway passes on its provider's fault
+                fault = read_fault(200, choice, response.headers, key, sent)
+                if fault.kind in ("key", "credit"):
+                    return fault
+            return dict(data)
+    return read_fault(response.status_code, data, response.headers, key, sent)
+
+
 def read_fault(status: int, body: Any, headers: Any, key: str, sent: dict[str, Any]) -> Fault:
     """Build a Fault from the error response to `sent`. `body` is the reply as JSON, or None if it is not JSON."""
     fields = _innermost(body)
@@ -135,7 +154,7 @@ def read_fault(status: int, body: Any, headers: Any, key: str, sent: dict[str, A
     whole = json.dumps(body)[:_MOST_READ]
     codes = " ".join(map("".join, _LABELS.findall(whole)))
     gateway = status == 200 and (body is not None or "html" not in headers.get("content-type", ""))
-    if gateway:  # it sent its status before it knew
+    if gateway:  # it sent 200 before its provider failed, so the real status is in the body
         named = (code for words, code in _STATUS_OF_WORDS.items() if re.search(f"(?i){words}", f"{reason} {codes}"))
         code = str(fields.get("code") or fields.get("status"))
         status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else next(named, 200)

@@ -74,7 +74,7 @@ class RemoteModel:
                 return body, result
             if self._dialect.adapt(body, result, refusals):
                 continue
-            if not result.passing or (result.retry_after or 0) > LONGEST_WAIT:
+            if not result.transient or (result.retry_after or 0) > LONGEST_WAIT:
                 raise result.error(self.name, self._url)
             if result.busy:
                 self._pacer.turned_away()
