@@ -36,14 +36,14 @@ def tokens_of(choice: dict[str, Any]) -> tuple[Token, ...]:
 
 
 def confidence_in(name: str, reply: Reply, chosen: Sequence[str], others: Sequence[str]) -> float:
-    """`chosen` are the spellings of the answer that was given, and `others` those of the other choices."""
+    """The probability of the answer. `chosen` are its spellings, and `others` those of the other choices."""
     if (found := reply.confidence) is None and (found := _from_tokens(reply, chosen, others)) is None:
         raise no_odds(name, " for its answer" if reply.tokens else "")
     return round(found, 6)
 
 
 def _from_tokens(reply: Reply, chosen: Sequence[str], others: Sequence[str]) -> float | None:
-    """Only a token at which the choices part counts, and odds that went to no choice at all are left out."""
+    """Multiply the odds of the tokens at which the choices differ, leaving out odds that went to no choice."""
     ours, theirs = _spelled(chosen), _spelled(others)
     texts = [token.text.lower() for token in reply.tokens]
     if (start := _start("".join(texts), reply.text.lower(), ours)) is None:
@@ -60,8 +60,10 @@ def _from_tokens(reply: Reply, chosen: Sequence[str], others: Sequence[str]) -> 
                 would = said + other.lower().removeprefix(lead)
                 would = would if said else would.lstrip(' "')
                 is_ours, is_theirs = (any(_leads_to(would, each) for each in side) for side in (ours, theirs))
-                same += chance * (is_ours and not is_theirs)
-                stray += chance * (not is_ours and not is_theirs)
+                if is_ours and not is_theirs:
+                    same += chance
+                elif not is_theirs:
+                    stray += chance
             odds *= min(same / max(1 - stray, same, 1e-12), 1)
         before += text
     return odds

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import anyio
+
 from ss.host.config import Config, ModelConfig
 from ss.lang.diagnostics import Fatal, nearest, shorten
 from ss.models.base import Model
@@ -72,10 +74,6 @@ class Models:
         return EmbeddedModel(settings, self._notify, engine)
 
     async def aclose(self) -> None:
-        if not self._models:
-            return
-        import anyio
-
         with anyio.CancelScope(shield=True):
             while self._models:
                 await self._models.popitem()[1].aclose()

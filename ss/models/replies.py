@@ -23,6 +23,10 @@ _FILTERED = "filter|safety|prohibited|blocklist|recitation|spii|guardrail|sensit
 _OUT_OF_ROOM = "length|max.?(output.?)?tokens|token.?limit|context"
 
 
+def one_line(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 def too_long(name: str, detail: str) -> Problem:
     return Problem(f"The prompt is too long for {name}: {detail.rstrip('.')}.", SPLIT_HINT)
 
@@ -57,7 +61,7 @@ def _bad_ending(name: str, choice: dict[str, Any], refusal: Any, hide: Callable[
     """The title and hint for an answer, unless the server says that it ended normally."""
 
     def quoted(words: Any) -> str:
-        return shorten("".join(filter(str.isprintable, " ".join(_text(hide(str(words))).split()))), 300)
+        return shorten(one_line(_text(hide(str(words)))), 300)
 
     if refusal:
         return f"{name} refused to answer: {quoted(refusal)}", REFUSED_HINT

@@ -90,17 +90,17 @@ async def be_a_worker(address: str, settings: Settings, console: Console) -> Non
         if config.from_folder:
             await session.trust.allow(folder_servers.of_models(config, session.secrets))
         client = await _connect(session, address)
-        from ss.runtime.workers.heartbeat import deputy
+        from ss.runtime.workers.heartbeat import backup_heartbeats
         from ss.runtime.workers.worker import Answerer, work
 
         await session.models.make_ready()  # so that no call waits here for a download, while other workers are free
         model, queue, note = session.models.inference(), settings.queue or limits.QUEUE, session.console.note
         jobs = settings.jobs or model.jobs
         embeds = any(not each.base_url for each in (config.inference, *config.models.values()))
-        async with deputy(address) if embeds else nullcontext(lambda _: None) as brief:
+        async with backup_heartbeats(address) if embeds else nullcontext(lambda _: None) as report:
             about = f"with {model.name}, {counted(jobs, 'call')} at a time"
             note(f'Answering the queue "{queue}" at {address} {about}. Ctrl-C stops it.')
-            await work(client, address, queue, jobs, Answerer(session.models, session.secrets, note, brief), note)
+            await work(client, address, queue, jobs, Answerer(session.models, session.secrets, note, report), note)
 
 
 async def _connect(session: Session, address: str) -> "Client":

@@ -68,11 +68,11 @@ class Channel:
                     await self._serve("auto", starting)
                 except Exception as error:
                     # A server on an early SDK dies of the question that asks for its protocol version.
-                    if self.client or isinstance(self._link, Remote) or not isinstance(first(error), MCPError):
+                    if self.client or isinstance(self._link, Remote) or not isinstance(first_error(error), MCPError):
                         raise
                     await self._serve("legacy", starting)
         except Exception as error:
-            self.error = first(error)
+            self.error = first_error(error)
         finally:
             self.settled.set()
 
@@ -87,7 +87,7 @@ class Channel:
             await self._closing.wait()
 
 
-def first(error: BaseException) -> BaseException:
+def first_error(error: BaseException) -> BaseException:
     """The error inside the groups that the SDK's tasks wrap it in."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]

@@ -1,4 +1,4 @@
-"""Time limits that measure a server, and so stand still while a person signs in."""
+"""Timeouts for a server, which are paused while a person signs in."""
 
 import math
 from collections.abc import Iterator

@@ -15,7 +15,7 @@ from ss.host.secrets import with_texts
 from ss.lang.diagnostics import Diagnostic, Problem
 from ss.lang.effects import Signature
 from ss.lang.values import Value
-from ss.mcp.client.channel import Channel, first
+from ss.mcp.client.channel import Channel, first_error
 from ss.mcp.client.clocks import Clocks
 from ss.mcp.client.failures import Failures, quoted
 from ss.mcp.client.process import Process
@@ -43,7 +43,7 @@ class Connection:
         self._failures = Failures(self.link)
         self._remarks: dict[str, set[str]] = {}
         self._channels: list[Channel] = []  # those that may still be running
-        self._has_worked = self._has_told = False
+        self._has_connected = self._noted_reconnect = False
         self._closing = asyncio.Event()
         self._opening = asyncio.create_task(self._open(self._new_channel()))
 
@@ -76,29 +76,29 @@ class Connection:
 
     async def _open(self, channel: Channel) -> Channel:
         """Wait for a channel to open, trying others while that may help. Returns the last one, open or not."""
-        for pause in LATER_PAUSES if self._has_worked else FIRST_PAUSES:
+        for pause in LATER_PAUSES if self._has_connected else FIRST_PAUSES:
             await channel.settled.wait()
             error = channel.error
             if not (error and isinstance(self.link, Remote)) or self.link.refusal(error, channel.exchange):
                 break
-            if not channel.exchange.loss(error) or (unreached(error) and not self._has_worked):
+            if not channel.exchange.loss(error) or (unreached(error) and not self._has_connected):
                 break
             with anyio.move_on_after(pause):
                 await self._closing.wait()
                 break
             channel = self._new_channel()
         await channel.settled.wait()
-        if channel.client and self._has_worked and not self._has_told:
-            self._has_told = True
+        if channel.client and self._has_connected and not self._noted_reconnect:
+            self._noted_reconnect = True
             self.console.note(f"Connected to the server {self.alias} again. It may have forgotten the earlier calls.")
-        self._has_worked |= channel.client is not None
+        self._has_connected |= channel.client is not None
         return channel
 
     async def _channel(self) -> Channel:
         """The open channel, after a new handshake if a remote server's last one was lost. Raises Fatal."""
         while True:
             lost = self._opening.done() and (self.failed or self._opening.result().retired)
-            if lost and isinstance(self.link, Remote) and self._has_worked and not self._closing.is_set():
+            if lost and isinstance(self.link, Remote) and self._has_connected and not self._closing.is_set():
                 self._opening = asyncio.create_task(self._open(self._new_channel()))
             channel = await asyncio.shield(self._opening)
             if not channel.client:
@@ -138,7 +138,7 @@ class Connection:
             title = f"%{tool.name} did not answer within {seconds:g} s. It may still have done its work."
             raise Problem(title, "To wait longer, raise call_timeout under [mcp] in config.toml.") from None
         except Exception as group:
-            error = first(group)
+            error = first_error(group)
         if isinstance(self.link, Remote):
             if refusal := self.link.refusal(error, exchange):
                 raise refusal

@@ -16,7 +16,7 @@ from ss.host import windows
 from ss.lang.diagnostics import Fatal
 from ss.mcp.client.group import Group
 from ss.mcp.client.sources import Launch
-from ss.mcp.client.wire import Mended
+from ss.mcp.client.wire import RepairedStream
 
 # What an installer needs behind a proxy or a private index. The SDK passes on only PATH, HOME and the like.
 _FOR_INSTALLERS = re.compile(
@@ -32,7 +32,7 @@ class Process:
         self.installer = name if (name := Path(launch.command).stem) in ("uvx", "uv", "npx") else ""
         self._log: Path | None = None
         self._group: Group | None = None
-        self._last_words = ""
+        self._final_tail = ""
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Any]:
@@ -51,9 +51,9 @@ class Process:
                     async with self._group.around(words, unset) as (command, *args):
                         parameters = StdioServerParameters(command=command, args=args, env=env, cwd=self.folder)
                         async with stdio_client(parameters, errlog=log) as (reader, writer):
-                            yield Mended(reader, log), writer
+                            yield RepairedStream(reader, log), writer
             finally:
-                self._last_words, self._log = self.tail(), None
+                self._final_tail, self._log = self.tail(), None
 
     def kill(self) -> None:
         if self._group:
@@ -85,7 +85,7 @@ class Process:
     def tail(self) -> str:
         """The end of its standard error, and of what it printed that was no message."""
         if self._log is None or not self._log.exists():
-            return self._last_words
+            return self._final_tail
         with self._log.open("rb") as log:
             if (size := log.seek(0, os.SEEK_END)) > _TAIL_BYTES:
                 log.seek(size - _TAIL_BYTES)

@@ -20,7 +20,7 @@ from ss.mcp.client.clocks import Clocks
 from ss.mcp.client.proxies import client_for
 from ss.mcp.client.signin import KEY_EXAMPLE, SignIn
 from ss.mcp.client.sources import Launch
-from ss.mcp.client.wire import Mended
+from ss.mcp.client.wire import RepairedStream
 
 # How a call was lost with its connection: surely before the tool began, or perhaps after.
 Loss: TypeAlias = Literal["not run", "cut off"]
@@ -97,7 +97,7 @@ class Remote:
                 keep_open_on_network_error=True,
             ) as (reader, writer),
         ):
-            yield Mended(reader), writer
+            yield RepairedStream(reader), writer
 
     async def _sending(self, request: httpx2.Request) -> None:
         if self._sign_in and (token := request.headers.get("authorization", "").removeprefix("Bearer ")):

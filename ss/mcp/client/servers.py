@@ -62,30 +62,27 @@ class Servers:
         return await connection.call(call.tool, arguments)
 
     async def aclose(self) -> None:
-        with self._hurried_by_signal():
+        with self._abort_on_interrupt():
             await asyncio.gather(*(connection.aclose() for connection in self._open.values()))
 
     @contextmanager
-    def _hurried_by_signal(self) -> Iterator[None]:
-        """Make Ctrl-C kill the servers, and defer it to the block's end.
-
-        Raised among the SDK's tasks, it hangs them.
-        """
+    def _abort_on_interrupt(self) -> Iterator[None]:
+        """Make Ctrl-C kill the servers, and defer it to the block's end: raised in the SDK's tasks, it hangs them."""
         if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
             yield
             return
-        loop, task, hurried = asyncio.get_running_loop(), asyncio.current_task(), False
+        loop, task, interrupted = asyncio.get_running_loop(), asyncio.current_task(), False
 
-        def hurry(number: int, frame: object) -> None:
-            nonlocal hurried
-            hurried = True
+        def abort(number: int, frame: object) -> None:
+            nonlocal interrupted
+            interrupted = True
             for connection in self._open.values():
                 loop.call_soon_threadsafe(connection.abort)
 
-        before = signal.signal(signal.SIGINT, hurry)
+        before = signal.signal(signal.SIGINT, abort)
         try:
             yield
         finally:
             signal.signal(signal.SIGINT, before)
-        if hurried and task and not task.cancelling():
+        if interrupted and task and not task.cancelling():
             (before if callable(before) else signal.default_int_handler)(signal.SIGINT, None)

@@ -166,7 +166,7 @@ def _unfollowed(entry: dict[str, Any], where: str) -> list[str]:
 
     Clients keep adding settings, so only one that looks like a typo for one of ours is refused.
     """
-    # "oauth" is not among ours, or another client's "auth" would be a slip.
+    # "oauth" is not among ours, or another client's "auth" would count as a typo.
     known = (*_OURS, *_SYNONYMS, *_THEIRS, *_TOOL_LISTS, "oauth")
     strange = [key for key in entry if key not in known and not key.startswith(("_", "$", "/", "#", "x-"))]
     for key in strange:
@@ -190,8 +190,9 @@ def _launch(given: Any, where: str, folder: Path) -> Launch:
     for key, off in (("disabled", True), ("enabled", False)):
         if entry.get(key) is off:
             raise Problem(f"{where} is switched off.", f'Remove its "{key}" setting.')
-    for key in (key for key in _TOOL_LISTS if not isinstance(entry.get(key, []), list)):
-        raise Problem(f'"{key}" of {where} must be a list.', f'Write it as: "{key}": ["delete_file"]')
+    for key in _TOOL_LISTS:
+        if not isinstance(entry.get(key, []), list):
+            raise Problem(f'"{key}" of {where} must be a list.', f'Write it as: "{key}": ["delete_file"]')
     if "envFile" in entry:
         raise Problem(f'{where} has an "envFile", which Strusky does not read.', 'Use "env": {"KEY": "${KEY}"}')
     here = Path(os.path.abspath(folder))

@@ -15,7 +15,7 @@ MALFORMED = "its answer is not in the form that MCP lays down"
 _OPENING = re.compile(r'\{\s*"(?:jsonrpc|id|result|error|method|params)"\s*:')
 
 
-class Mended(ObjectReceiveStream[SessionMessage | Exception]):
+class RepairedStream(ObjectReceiveStream[SessionMessage | Exception]):
     """A stream of a server's messages, repaired. `log` gets whatever a child process prints between them."""
 
     def __init__(self, stream: Any, log: TextIO | None = None) -> None:

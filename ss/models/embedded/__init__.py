@@ -1,1 +1,8 @@
-"""The models that run on this computer, through llama.cpp. Start reading at `model`."""
+"""The models that llama.cpp runs on this computer.
+
+model      the language model: chat answers and token-level calls, with `quiz` for choices. Start reading here
+engine     loads llama.cpp and posts to it, with `slots` to batch calls and `prefixes` for its KV cache on disk
+sentences  the sentence model, for memory's search by meaning
+llama      the llama.cpp settings that both models share
+weights    downloads a model, with `convert`, `convert_bert` and `packing` to make and quantize its GGUF file
+"""

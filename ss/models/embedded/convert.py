@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,8 +62,7 @@ def convert(folder: Path, weights: list[Path], target: Path, checkpoint: Callabl
     tensors = dict(item for file in weights for item in read_tensors(file).items())
     family = _FAMILIES[config["model_type"]]
     kind = family.four_bits if sum(data.size for _, data in tensors.values()) >= _FOUR_BITS_FROM else Kind.Q8_0
-    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
-    try:
+    with writing(target, family.architecture, config) as writer:
         _describe(writer, config)
         _add_tokenizer(writer, folder, config, family)
         names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
@@ -78,11 +78,6 @@ def convert(folder: Path, weights: list[Path], target: Path, checkpoint: Callabl
                 continue
             packing = kind if name.startswith("blk.") else Kind.Q8_0
             writer.add_tensor(name, _packed(dtype, data, packing), raw_dtype=packing)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-    finally:
-        writer.close()
 
 
 def _packed(dtype: str, data: NDArray[Any], kind: Kind) -> NDArray[Any]:
@@ -108,18 +103,23 @@ def as_floats(dtype: str, data: NDArray[Any]) -> NDArray[np.float32]:
     return (data.astype(np.uint32) << 16).view(np.float32) if dtype == "BF16" else data.astype(np.float32)
 
 
-def add_sizes(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    """The settings that every transformer has."""
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
-    writer.add_context_length(config["max_position_embeddings"])
-    writer.add_embedding_length(config["hidden_size"])
-    writer.add_block_count(config["num_hidden_layers"])
-    writer.add_feed_forward_length(config["intermediate_size"])
-    writer.add_head_count(config["num_attention_heads"])
+@contextmanager
+def writing(target: Path, architecture: gguf.MODEL_ARCH, config: dict[str, Any]) -> Iterator[gguf.GGUFWriter]:
+    """A writer with the settings that every transformer has. The file is written when the block ends."""
+    with closing(gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])) as writer:
+        writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+        writer.add_context_length(config["max_position_embeddings"])
+        writer.add_embedding_length(config["hidden_size"])
+        writer.add_block_count(config["num_hidden_layers"])
+        writer.add_feed_forward_length(config["intermediate_size"])
+        writer.add_head_count(config["num_attention_heads"])
+        yield writer
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
 
 
 def _describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
-    add_sizes(writer, config)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])

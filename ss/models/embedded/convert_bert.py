@@ -3,11 +3,10 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import gguf
 
-from ss.models.embedded.convert import add_sizes, as_floats, read_tensors
+from ss.models.embedded.convert import as_floats, read_tensors, writing
 
 # Twice as fast as 16 or 32 bits a weight, and vectors stay close enough to compare with those stored at full precision.
 _PACKING = gguf.GGMLQuantizationType.Q8_0
@@ -17,10 +16,14 @@ _UNUSED = ("pooler.", "embeddings.position_ids")  # a sentence's vector is the m
 def convert_bert(config: Path, tokenizer: Path, weights: Path, target: Path, checkpoint: Callable[[], None]) -> None:
     """`checkpoint` is called between tensors, and may raise to stop the work."""
     settings = json.loads(config.read_bytes())
-    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[gguf.MODEL_ARCH.BERT])
-    try:
-        _describe(writer, settings)
-        _add_vocabulary(writer, json.loads(tokenizer.read_bytes())["model"]["vocab"])
+    vocabulary = json.loads(tokenizer.read_bytes())["model"]["vocab"]
+    with writing(target, gguf.MODEL_ARCH.BERT, settings) as writer:
+        writer.add_layer_norm_eps(settings["layer_norm_eps"])
+        writer.add_token_type_count(settings["type_vocab_size"])
+        writer.add_causal_attention(False)
+        writer.add_pooling_type(gguf.PoolingType.MEAN)
+        writer.add_tokenizer_model("bert")  # llama.cpp is sent only token ids, but loads no model without a vocabulary
+        writer.add_token_list(sorted(vocabulary, key=vocabulary.__getitem__))
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, settings["num_hidden_layers"])
         for source, (dtype, data) in read_tensors(weights).items():
             checkpoint()
@@ -32,22 +35,3 @@ def convert_bert(config: Path, tokenizer: Path, weights: Path, target: Path, che
                 writer.add_tensor(name, gguf.quantize(as_floats(dtype, data), _PACKING), raw_dtype=_PACKING)
             else:
                 writer.add_tensor(name, as_floats(dtype, data))
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-    finally:
-        writer.close()
-
-
-def _describe(writer: gguf.GGUFWriter, settings: dict[str, Any]) -> None:
-    add_sizes(writer, settings)
-    writer.add_layer_norm_eps(settings["layer_norm_eps"])
-    writer.add_token_type_count(settings["type_vocab_size"])
-    writer.add_causal_attention(False)
-    writer.add_pooling_type(gguf.PoolingType.MEAN)
-
-
-def _add_vocabulary(writer: gguf.GGUFWriter, vocabulary: dict[str, int]) -> None:
-    """llama.cpp is sent token ids, never text, but it loads no model without a vocabulary."""
-    writer.add_tokenizer_model("bert")
-    writer.add_token_list(sorted(vocabulary, key=vocabulary.__getitem__))

@@ -40,7 +40,7 @@ class Engine:
         self._context = min(settings.context, _FIRST_CONTEXT)
         self._server: Any = None
         self._client: httpx2.AsyncClient | None = None
-        self._spare: tempfile.TemporaryDirectory[str] | None = None
+        self._temporary: tempfile.TemporaryDirectory[str] | None = None
         self._starting = anyio.Lock()
         self.slots = Slots(self._copy)
         self._adapting: bool | None = False  # None if a change was interrupted
@@ -55,11 +55,11 @@ class Engine:
         """
         if not self.has_room(tokens):
             snug = self._context == _FIRST_CONTEXT and tokens < _SECOND_CONTEXT
-            await self._load_again(min(self._settings.context, _SECOND_CONTEXT if snug else self._settings.context), 1)
+            await self._reload(min(self._settings.context, _SECOND_CONTEXT if snug else self._settings.context), 1)
         elif self.slots.waiting[1:] and self._context <= _FIRST_CONTEXT and len(self.slots.all) < SLOTS:
-            await self._load_again(self._context, SLOTS)
+            await self._reload(self._context, SLOTS)
 
-    async def _load_again(self, context: int, slots: int) -> None:
+    async def _reload(self, context: int, slots: int) -> None:
         await self.slots.drain()
         async with self._starting:
             await self.aclose()
@@ -116,8 +116,8 @@ class Engine:
             raise Fatal(f"The embedded model needs xllamacpp, which does not load here: {error}.", hint) from None
         stat = path.stat()
         identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__}"
-        slots = len(self.slots.all)
-        identity += f" in {slots} slots" * (slots > 1)  # a saved state fits only the same number
+        if (slots := len(self.slots.all)) > 1:
+            identity += f" in {slots} slots"  # a saved state fits only the same number
         self.prefixes = PrefixStore(self._prefix_folder(), identity)
         params = server_params(path, key)
         if self.adapter:  # at no strength, until use_adapter
@@ -143,8 +143,8 @@ class Engine:
             (folder := cache_home() / "prefixes").mkdir(parents=True, exist_ok=True)
             if os.access(folder, os.W_OK):
                 return folder
-        self._spare = tempfile.TemporaryDirectory(prefix="strusky-")
-        return Path(self._spare.name)
+        self._temporary = tempfile.TemporaryDirectory(prefix="strusky-")
+        return Path(self._temporary.name)
 
     async def post(self, route: str, body: dict[str, Any] | list[Any]) -> Any:
         import httpx2
@@ -175,5 +175,5 @@ class Engine:
         self._adapting = False
         self.slots.renew(len(self.slots.all))
         self._server = None  # dropping it stops its threads and frees the model
-        if self._spare:
-            self._spare.cleanup()
+        if self._temporary:
+            self._temporary.cleanup()

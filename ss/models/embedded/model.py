@@ -1,4 +1,4 @@
-"""The model that runs on this computer: chat answers, and the token-level calls that choices rest on."""
+"""The model that runs on this computer: chat answers, and token-level calls for the quiz and the decoder."""
 
 import re
 from collections.abc import AsyncIterator, Callable

@@ -31,9 +31,6 @@ class PrefixStore:
     def key(self, prefix: list[int]) -> str:
         return hashlib.sha256(f"{self._identity} {prefix}".encode()).hexdigest()[:32]
 
-    def has(self, key: str) -> bool:
-        return any(self.folder.glob(f"{key}.*.kv"))
-
     def find(self, key: str) -> str | None:
         """The name of this key's file, if it has one with a good checksum. Each is verified once in a run."""
         if key not in self._checked:

@@ -15,7 +15,7 @@ from ss.prompts import read_prompt
 _TOP = 200
 _SHORT = 200  # characters
 _SURE = 0.6
-_MOST_LEANINGS = 256
+_MOST_PRIORS = 256
 _NO_QUESTION = "N/A"
 _DISCOUNT = 0.75  # how much of an option's appeal with no question at all, such as that of "other", is taken off
 _PREPARING = "Preparing the model for choices, once."
@@ -32,8 +32,8 @@ class TokenOdds(Protocol):
     def after(self, fixed: str, asked: str, notice: str) -> AbstractAsyncContextManager[NextTokens]: ...
 
 
-def _posed(form: str, question: str, options: str) -> list[tuple[str, str]]:
-    """The ways to put a question, each with its like that asks nothing. The next is tried if the model is not sure.
+def _phrasings(form: str, question: str, options: str) -> list[tuple[str, str]]:
+    """The prompts for a question, each paired with a blank one for calibration. Each is tried until one is sure.
 
     Where a short last line follows a long instruction, the options go above that line, so that a loop reads them only
     once. They are chosen a little less well from there, so the second way repeats them at the end.
@@ -52,14 +52,14 @@ def _posed(form: str, question: str, options: str) -> list[tuple[str, str]]:
 class Quiz:
     def __init__(self, model: TokenOdds) -> None:
         self._model = model
-        self._leanings: dict[tuple[int, ...], dict[int, float]] = {}
-        self._learning = anyio.Lock()
+        self._priors: dict[tuple[int, ...], dict[int, float]] = {}
+        self._lock = anyio.Lock()
 
     async def answer(self, choice: Choice) -> Reply | None:
-        """None if the model has none of the options in mind."""
+        """The likeliest option, or None if no option is among the model's likeliest tokens."""
         quiz = read_prompt("quiz-yes-no.txt" if choice.options == YES_NO else "quiz-one-of.txt")
         worked, _, form = quiz.rpartition("\n\n")
-        ways = _posed(form, choice.question, ", ".join(choice.options))
+        ways = _phrasings(form, choice.question, ", ".join(choice.options))
         async with self._model.after(worked, ways[0][0], _PREPARING) as next_tokens:
             for way in ways:
                 reply = await self._choose(choice, [worked, *way], next_tokens)
@@ -68,7 +68,7 @@ class Quiz:
         return reply
 
     async def _choose(self, choice: Choice, texts: list[str], next_tokens: NextTokens) -> Reply | None:
-        """Only the tokens at which the options part are asked for."""
+        """Pick an option token by token, asking the model only where the remaining options differ."""
         texts = [*texts, *(f" {option}\n" for option in choice.options)]
         prefix, asked, blank, *spelled = await self._model.tokenize_all(texts)
         left = dict(zip(map(tuple, spelled), choice.options, strict=True))
@@ -79,13 +79,13 @@ class Quiz:
                 return None
             forks = {tokens[len(said)] for tokens in left}
             if len(forks) > 1:
-                leaning = await self._leaning(blank + said, next_tokens)
+                prior = await self._prior(blank + said, next_tokens)
                 odds = await next_tokens(asked + said, _TOP)
-                if not (in_mind := sorted(forks & odds.keys())):
+                if not (likely := sorted(forks & odds.keys())):
                     return None
-                floor = min(leaning.values())
-                weights = {token: math.exp(odds[token] - _DISCOUNT * leaning.get(token, floor)) for token in in_mind}
-                forks = {best := max(in_mind, key=weights.__getitem__)}
+                floor = min(prior.values())
+                weights = {token: math.exp(odds[token] - _DISCOUNT * prior.get(token, floor)) for token in likely}
+                forks = {best := max(likely, key=weights.__getitem__)}
                 confidence *= weights[best] / sum(weights.values())
             left = {tokens: option for tokens, option in left.items() if tokens[len(said)] in forks}
             said += forks
@@ -93,10 +93,11 @@ class Quiz:
         text = json.dumps({"answer": option}, ensure_ascii=False)
         return Reply(text, len(prefix) + len(asked), len(tokens), confidence=confidence)
 
-    async def _leaning(self, blank: list[int], next_tokens: NextTokens) -> dict[int, float]:
-        async with self._learning:
-            if (key := tuple(blank)) not in self._leanings:
-                if len(self._leanings) == _MOST_LEANINGS:
-                    del self._leanings[next(iter(self._leanings))]
-                self._leanings[key] = await next_tokens(blank, _TOP)
-        return self._leanings[key]
+    async def _prior(self, blank: list[int], next_tokens: NextTokens) -> dict[int, float]:
+        """The log-probabilities after a blank question, which show the model's bias among the options."""
+        async with self._lock:
+            if (key := tuple(blank)) not in self._priors:
+                if len(self._priors) == _MOST_PRIORS:
+                    del self._priors[next(iter(self._priors))]
+                self._priors[key] = await next_tokens(blank, _TOP)
+        return self._priors[key]

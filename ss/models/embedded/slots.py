@@ -85,5 +85,5 @@ class Slots:
         return best
 
     def _wanted(self, slot: Slot) -> int:
-        """How many waiting calls it would save much reading."""
+        """How many waiting calls share a long prefix with this slot's last prompt."""
         return sum(slot.shares(text) > _WORTH_WAITING for text in self.waiting)

@@ -41,7 +41,7 @@ async def obtain(model: str, notify: Callable[[str], None]) -> Path:
         return target
     if model.lower().endswith(".gguf") and not model.startswith("hf:"):
         raise Fatal(f"There is no model file {target}.", "Check model in config.toml. A path starts at that file.")
-    if error := await _finish(_Job(model, target), notify):
+    if error := await _run_job(_Job(model, target), notify):
         raise _explain(model, error) from None
     return target
 
@@ -49,7 +49,7 @@ async def obtain(model: str, notify: Callable[[str], None]) -> Path:
 async def obtain_sentence_model(notify: Callable[[str], None]) -> Path:
     """The sentence model's GGUF file, fetched first if need be. Its tokenizer is at `tokenizer_beside`."""
     target = place_of(f"{SENTENCE_MODEL}.embedding")  # apart from language models, so it is never loaded as one
-    if not os.path.isfile(target) and (error := await _finish(_SentenceJob(SENTENCE_MODEL, target), notify)):
+    if not os.path.isfile(target) and (error := await _run_job(_SentenceJob(SENTENCE_MODEL, target), notify)):
         hint = f"Check your internet connection, and that there is room to write in {target.parent}."
         title = f"Cannot download {SENTENCE_MODEL}, which search by meaning needs: {reason_of(error)}"
         raise Fatal(title, f'{hint} mode="fts" needs no model.')
@@ -65,19 +65,19 @@ def reason_of(error: BaseException) -> str:
     return shorten(str(error).strip().partition("\n")[0] or type(error).__name__, 200)
 
 
-async def _finish(job: "_Job", notify: Callable[[str], None]) -> Exception | None:
+async def _run_job(job: "_Job", notify: Callable[[str], None]) -> Exception | None:
     """Run a job, showing its progress, and give the error that ended it, if any."""
     # A daemon thread, as a stalled download must not hold up Ctrl-C or the exit.
     worker = threading.Thread(target=job.run, daemon=True)
     worker.start()
     try:
-        await _watch(job, worker, notify)
+        await _show_progress(job, worker, notify)
     finally:
         job.stopped = True
     return job.error
 
 
-async def _watch(job: "_Job", worker: threading.Thread, notify: Callable[[str], None]) -> None:
+async def _show_progress(job: "_Job", worker: threading.Thread, notify: Callable[[str], None]) -> None:
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
@@ -85,11 +85,11 @@ async def _watch(job: "_Job", worker: threading.Thread, notify: Callable[[str], 
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
     task = bar.add_task("Downloading")
     try:
-        while worker.is_alive() or job.news:
+        while worker.is_alive() or job.notices:
             if job.done >= job.total and bar.live.is_started:
                 bar.stop()
-            while job.news:
-                notify(job.news.pop(0))
+            while job.notices:
+                notify(job.notices.pop(0))
             if job.done < job.total and sys.stderr.isatty():
                 bar.update(task, total=job.total, completed=job.done)
                 bar.start()
@@ -106,7 +106,7 @@ class _Job:
         self.model = model
         self.target = target
         self.downloads = target.with_suffix(".download")  # kept after a failure, so that another try fetches less
-        self.news: list[str] = []
+        self.notices: list[str] = []
         self.done = self.total = 0
         self.stopped = False
         self.error: Exception | None = None
@@ -125,13 +125,16 @@ class _Job:
             with suppress(Timeout):
                 lock.acquire(timeout=0)
             if not lock.is_locked:
-                self.news.append(f"Waiting for another run that is fetching {self.model}.")
+                self.notices.append(f"Waiting for another run that is fetching {self.model}.")
             while not lock.is_locked:
                 self.checkpoint()
                 with suppress(Timeout):
                     lock.acquire(timeout=0.2)
             try:
                 if not self.target.is_file():
+                    from huggingface_hub import logging
+
+                    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
                     self._make(draft)
                     with draft.open("rb+") as file:
                         os.fsync(file.fileno())
@@ -144,21 +147,18 @@ class _Job:
             self.error = error
 
     def _make(self, draft: Path) -> None:
-        import huggingface_hub as hub
-
-        hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         if self.model.startswith("hf:"):
             if len(parts := self.model[3:].split("/", 2)) < 3:
                 raise Fatal(f"{self.model} does not name a file.", 'Write model = "hf:OWNER/REPOSITORY/FILE.gguf".')
-            self._take(draft, "/".join(parts[:2]), parts[2])
+            self._copy_ready_file(draft, "/".join(parts[:2]), parts[2])
             return
         if self.model in _READY:
             with _unless_absent():
-                self._take(draft, *_READY[self.model])
+                self._copy_ready_file(draft, *_READY[self.model])
                 return
         self._convert(draft)
 
-    def _take(self, draft: Path, repository: str, name: str) -> None:
+    def _copy_ready_file(self, draft: Path, repository: str, name: str) -> None:
         [source] = self._download(repository, [name])
         draft.unlink(missing_ok=True)
         try:
@@ -178,7 +178,9 @@ class _Job:
             index = self._fetch(self.model, "model.safetensors.index.json", folder.name)
             parts = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
         weights = self._download(self.model, parts, folder.name)
-        self.news.append(f"Converting {self.model} for this computer, once. Only the smaller, converted file is kept.")
+        self.notices.append(
+            f"Converting {self.model} for this computer, once. Only the smaller, converted file is kept."
+        )
         convert(folder, weights, draft, self.checkpoint)
 
     def _download(self, repository: str, names: list[str], revision: str | None = None) -> list[Path]:
@@ -190,7 +192,7 @@ class _Job:
         urls = {name: hub.hf_hub_url(repository, name, revision=revision) for name in names if name not in found}
         sizes = {name: hub.get_hf_file_metadata(url).size or 0 for name, url in urls.items()}
         if sizes:
-            self.news.append(
+            self.notices.append(
                 f"Downloading {repository} ({size_text(sum(sizes.values()))}), once, to {self.target.parent}."
             )
         self.done, self.total = 0, sum(sizes.values())
@@ -228,11 +230,8 @@ class _Job:
 
 class _SentenceJob(_Job):
     def _make(self, draft: Path) -> None:
-        import huggingface_hub as hub
-
         from ss.models.embedded.convert_bert import convert_bert
 
-        hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         config, tokenizer, weights = self._download(self.model, ["config.json", "tokenizer.json", "model.safetensors"])
         shutil.copyfile(tokenizer, tokenizer_beside(self.target))  # first, so the model is never there without it
         convert_bert(config, tokenizer, weights, draft, self.checkpoint)

@@ -36,9 +36,9 @@ class Dialect:
             body["temperature"] = temperature
         if request.wants_odds:
             body |= ASKING_FOR_ODDS
-        return body if request.schema is None else body | self._shaping(request, refusals)
+        return body if request.schema is None else body | self._format_fields(request, refusals)
 
-    def _shaping(self, request: ChatRequest, refusals: Refusals) -> dict[str, Any]:
+    def _format_fields(self, request: ChatRequest, refusals: Refusals) -> dict[str, Any]:
         schema = _text(request)
         left = (form for form in _FORMATS if form not in refusals and form not in self._lacking)
         form = next((form for form in left if (form, schema) not in self._refused), None)
@@ -70,7 +70,7 @@ class Dialect:
         return False
 
     def learn(self, request: ChatRequest, refusals: Refusals) -> None:
-        """Remember the formats that were refused, now that an answer proves that they were the trouble."""
+        """Remember the formats that were refused, once a request without them has succeeded."""
         for form, fault in refusals.items():
             if fault.says(_FORMAT) and fault.says(_LACKING) and not fault.says(_ONE_SCHEMA):
                 self._lacking.add(form)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ss.lang.diagnostics import Fatal, Problem, shorten
 from ss.models.remote.waits import asked_wait
-from ss.models.replies import REFUSED_HINT, too_long
+from ss.models.replies import REFUSED_HINT, one_line, too_long
 
 if TYPE_CHECKING:
     import httpx2
@@ -150,7 +150,7 @@ def read_fault(status: int, body: Any, headers: Any, key: str, sent: dict[str, A
     fields = _innermost(body)
     message = next(filter(None, map(fields.get, ("message", "msg", "status_msg", "blockReason"))), None)
     message = message or ("its reply is not JSON" if body is None else "its reply holds no answer")
-    reason = _plain(hide(str(message), key)[:_MOST_READ])
+    reason = one_line(hide(str(message), key)[:_MOST_READ])
     whole = json.dumps(body)[:_MOST_READ]
     codes = " ".join(map("".join, _LABELS.findall(whole)))
     gateway = status == 200 and (body is not None or "html" not in headers.get("content-type", ""))
@@ -181,7 +181,8 @@ def _innermost(body: Any) -> dict[str, Any]:
 
 
 def _kind(status: int, reason: str, codes: str, sent: dict[str, Any]) -> str:
-    ours = _plain(" ".join([*(each["content"] for each in sent["messages"]), str(sent.get("response_format"))])).lower()
+    texts = [*(each["content"] for each in sent["messages"]), str(sent.get("response_format"))]
+    ours = one_line(" ".join(texts)).lower()
 
     def means(words: str) -> bool:
         """Whether the server says so itself, and is not quoting the request."""
@@ -194,7 +195,3 @@ def _kind(status: int, reason: str, codes: str, sent: dict[str, Any]) -> str:
         if re.search(labels, codes) or (means(words) and not (kind == "key" and about_schema)):
             return kind
     return "credit" if status != 429 and means(_QUOTA) and not means(_RATE) else ""
-
-
-def _plain(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -41,13 +41,13 @@ class RemoteModel:
         body, result = await self._send(request)
         reply = read_reply(self.name, request, result, partial(hide, key=self._settings.api_key))
         if (read := tokens_read(result)) > _LEAST_PROBED and is_context_size(read):
-            reply = await self._unless_cut(request, reply, read)
+            reply = await self._check_not_cut(request, reply, read)
         if body["messages"] != request.messages:  # the schema went in the text
             return replace(reply, sent=replace(request, messages=body["messages"], schema=None))
         return reply
 
-    async def _unless_cut(self, request: ChatRequest, reply: Reply, read: int) -> Reply:
-        """A count at a context's size may be chance. It was a cut if a longer prompt gets no higher count."""
+    async def _check_not_cut(self, request: ChatRequest, reply: Reply, read: int) -> Reply:
+        """Send a longer prompt, and raise if the server counts no more tokens: then it cut the first one too."""
         *earlier, last = request.messages
         longer = [*earlier, {**last, "content": last["content"] + _PADDING}]
         try:
@@ -63,7 +63,7 @@ class RemoteModel:
         return replace(reply, prompt_tokens=asked, completion_tokens=given)
 
     async def _send(self, request: ChatRequest) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The body that the server took at last, and its reply."""
+        """Send a request, adapting and retrying it as needed. Returns the body that was accepted, and its reply."""
         failures = 0
         refusals: Refusals = {}
         while True:

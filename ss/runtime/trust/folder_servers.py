@@ -1,4 +1,4 @@
-"""The servers that a folder names, in its config.toml or its programs' imports, as a person is told of them."""
+"""The servers that a folder names, in its config.toml or its programs' imports, described for the user."""
 
 import os
 import shlex
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Kind = Literal["model", "search", "site", "input", "tools"]
 MODEL_HUB = "https://huggingface.co"
 # Every command has these, whether or not it names them.
-_EVERY_COMMANDS = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
+_ALWAYS_INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +46,8 @@ class Named:
 
 
 def of_model(config: Config, model: ModelConfig, secrets: Secrets) -> list[Named]:
-    """Nothing, unless the folder's config sends for this model from somewhere."""
-    if not config.from_folder or (not model.base_url and _is_at_hand(model.model)):
+    """The server or download that a folder's config names for this model, if any."""
+    if not config.from_folder or (not model.base_url and _is_default_or_local(model.model)):
         return []
     address = model.base_url or MODEL_HUB
     exposed = _sent_to(address, (name for setting, name in model.variables if setting != "api_key"))
@@ -57,7 +57,7 @@ def of_model(config: Config, model: ModelConfig, secrets: Secrets) -> list[Named
     return [Named("model", asked, secrets.hide(about), address, keys, None if exposed else model)]
 
 
-def _is_at_hand(model: str) -> bool:
+def _is_default_or_local(model: str) -> bool:
     if model == DEFAULT_MODEL:
         return True
     from ss.models.embedded.weights import place_of
@@ -73,7 +73,7 @@ def of_search(config: Config, secrets: Secrets) -> list[Named]:
 
 
 def of_sites(config: Config) -> list[Named]:
-    """A variable in a header counts whether or not it is set yet."""
+    """The sites that a folder's config gives headers to. A variable counts whether or not it is set yet."""
     found = []
     for origin, headers in config.sites.items() if config.from_folder else ():
         about = f"the site {origin}"
@@ -83,7 +83,7 @@ def of_sites(config: Config) -> list[Named]:
 
 
 def of_inputs(config: Config) -> list[Named]:
-    """Those that hold a variable. A program can send its inputs anywhere."""
+    """The inputs in a folder's config that hold a variable, since a program can send its inputs anywhere."""
     found = []
     for name, written in config.inputs.items() if config.from_folder else ():
         if keys := variables_in(written):
@@ -97,7 +97,7 @@ def of_models(config: Config, secrets: Secrets) -> list[Named]:
 
 
 def of_launch(launch: "Launch", base: Path) -> Named:
-    """It is described as it was written, since a variable may hold a key."""
+    """An imported tool server, described with its variables unexpanded, since they may hold keys."""
     from ss.mcp.client.sources import hide_logins
 
     written = launch.written
@@ -105,7 +105,7 @@ def of_launch(launch: "Launch", base: Path) -> Named:
         keys = _sent_to(launch.url, launch.variables)
         about = f"the tool server {str(written['url']).partition('?')[0]}"
     else:
-        keys = {name: value for name, value in launch.variables.items() if name not in _EVERY_COMMANDS}
+        keys = {name: value for name, value in launch.variables.items() if name not in _ALWAYS_INHERITED}
         words = [*map(str, [written["command"], *(written.get("args") or [])])]
         for at, (flag, word) in enumerate(pairwise(words[1:]), 2):  # as in --password hunter2
             words[at] = HIDDEN if flag.startswith("-") and names_a_secret(flag) and "${" not in word else word

@@ -9,6 +9,7 @@ from typing import TypeVar
 from ss.host.console import Console
 from ss.lang.diagnostics import harmless
 from ss.runtime.settings import Settings
+from ss.runtime.trust import agreements
 from ss.stdlib.files.bounds import Bounds, OutOfBounds, Place
 
 T = TypeVar("T")
@@ -39,8 +40,6 @@ class ReadPermission:
         await self.asking(look)
 
     async def _agrees(self, refusal: OutOfBounds) -> bool:
-        from ss.runtime.trust import agreements
-
         question = (
             f"The program wants to read {refusal.path}, which is outside its folder. It could send on what it reads.\n"
             f"Let it read {refusal.place}, from now on? [y/N]"
@@ -53,11 +52,7 @@ class ReadPermission:
         return True
 
     def _was_agreed(self, place: Place) -> bool:
-        from ss.runtime.trust import agreements
-
         return bool(self._program) and any(agreements.answers([self._subject(place)]).values())
 
     def _subject(self, place: Place) -> str:
-        from ss.runtime.trust import agreements
-
         return agreements.subject("read", os.path.realpath(self._program or ""), str(place.path), str(place.own_files))

@@ -1,6 +1,7 @@
 """Nothing that a folder names is used before the user has agreed, or has at least been told.
 
-Until they agree, a look uses no tool server, and a variable goes only to a server that they have set it up for.
+Until they agree, a command that only inspects a program starts no tool server, and a variable goes only to a server
+that they have set it up for.
 """
 
 import os
@@ -64,7 +65,7 @@ class Trust:
         return found + [each for one in imports for each in self.imported(one.source, one.alias, Path(one.base))]
 
     def imported(self, source: str, alias: str, base: Path) -> list[Named]:
-        """Nothing for an import that names no sound server, since starting it only says what is wrong."""
+        """The server that an import names. An invalid import gives none, since it starts nothing."""
         from ss.mcp.client.sources import resolve
 
         try:
@@ -95,12 +96,12 @@ class Trust:
             raise _refusal("Nothing that this folder names may be used here:", wanted)
         if self._settings.trust:
             self.agree(wanted)
-        elif (new := self.not_agreed(wanted)) and not await self._asked(new):
+        elif (new := self.not_agreed(wanted)) and not await self._ask(new):
             self._go_on_unasked(new)
         self._settled |= {each.subject for each in wanted}
 
     def leaves_unstarted(self, servers: Iterable[Named]) -> bool:
-        """Whether `allow` has left one of these tool servers out, as this is only a look and nobody has agreed."""
+        """Whether `allow` left out one of these tool servers, in an inspection that nobody has agreed to."""
         return any(each.subject in self._unstarted for each in servers)
 
     async def require(self, servers: Iterable[Named]) -> None:
@@ -109,8 +110,8 @@ class Trust:
         if left := [each for each in wanted if each.subject in self._unstarted]:
             raise _refusal("This needs a server that the folder names, and you have not agreed to it:", left)
 
-    async def _asked(self, new: list[Named]) -> bool:
-        """One question also covers the config's other servers. False if nobody is there."""
+    async def _ask(self, new: list[Named]) -> bool:
+        """Ask once about these and the config's other servers. False if nobody is there; a no raises Refused."""
         every = self.not_agreed([*new, *self.configured()])
         question = (
             f"This folder would have Strusky use:{_listed(every)}\nAgree only if you trust its source. Go on? [y/N]"
@@ -124,10 +125,11 @@ class Trust:
         return True
 
     def _go_on_unasked(self, new: list[Named]) -> None:
+        """With nobody to ask, say what will be used and hold back the keys. Raises Refused if that cannot work."""
         if agreements.answers(each.subject for each in new):
             raise _refusal("You have said no to a server that this folder names. It would use:", new)
-        is_a_look = self._settings.looking or self._settings.dry_run
-        if left := [each for each in new if is_a_look and each.kind == "tools"]:
+        only_inspecting = self._settings.looking or self._settings.dry_run
+        if left := [each for each in new if only_inspecting and each.kind == "tools"]:
             self._console.note(f"This folder names these, which --trust would agree to:{_listed(left)}")
             self._unstarted |= {each.subject for each in left}
             new = [each for each in new if each not in left]
@@ -148,27 +150,27 @@ class Trust:
             self._console.warn(Diagnostic(title, _TO_AGREE, severity="warning"))
 
     def _held_back(self, server: Named) -> list[str]:
-        """A command or an input has no address, so no variable is set up for it."""
-        home = server.address and origin(server.address)
-        return [name for name, key in server.keys.items() if key and home not in self._homes[key]]
+        """The names of its variables that were not set up for it. For a command or an input, that is all."""
+        target = server.address and origin(server.address)
+        return [name for name, key in server.keys.items() if key and target not in self._origins_by_key[key]]
 
     @cached_property
-    def _homes(self) -> dict[str, set[str]]:
+    def _origins_by_key(self) -> dict[str, set[str]]:
         """For each value, the servers that the user's own config, or the name of its variable, gives it to."""
-        homes: dict[str, set[str]] = defaultdict(set)
+        origins: dict[str, set[str]] = defaultdict(set)
         with suppress(Refused):  # there is none, or it cannot be used today
             own = load_config(user_config(), None, needs_keys=False)
             for site, headers in own.sites.items():
                 for key in (*variables_of(headers).values(), *(secret for _, secret in secrets_in(headers))):
-                    homes[key].add(site)
+                    origins[key].add(site)
             for model in own.all_models:
                 for key in (model.api_key, *(_value(name) for _, name in model.variables)):
-                    homes[key].add(origin(model.base_url or folder_servers.MODEL_HUB))
+                    origins[key].add(origin(model.base_url or folder_servers.MODEL_HUB))
             for name in own.web.variables:
-                homes[_value(name)].add(origin(own.web.searxng_url or ""))
+                origins[_value(name)].add(origin(own.web.searxng_url or ""))
         openai = ["https://api.openai.com", *filter(None, [_value("OPENAI_BASE_URL")])]
-        homes[_value("OPENAI_API_KEY")].update(map(origin, openai))
-        return homes
+        origins[_value("OPENAI_API_KEY")].update(map(origin, openai))
+        return origins
 
 
 def _value(variable: str) -> str:

@@ -1,4 +1,4 @@
-"""Webhook addresses that are typed into a program. They are sealed in its journal, and its file opens them again."""
+"""Registers the webhook addresses in a program's source as secrets, so that its journal never holds them."""
 
 import os
 from collections.abc import Iterable

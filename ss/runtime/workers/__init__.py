@@ -1,11 +1,11 @@
-"""Model calls that travel to other computers, through a Temporal server. ss/runtime/distributed.py joins them to a run.
+"""Model calls sent to other computers, through a Temporal server. ss/runtime/distributed.py joins them to a run.
 
 limits      sizes and times, in one table
 messages    a call, an answer and an error, as versioned JSON
 connection  reaches the server with Temporal's own settings, and words its refusals
-dispatcher  the coordinator's side: sends each call, and sees it through to its answer
+dispatcher  the coordinator's side: sends each call, and waits for its answer
 worker      the other side: answers calls with this computer's models
-deputy      keeps up a worker's heartbeats while its embedded model loads
+heartbeat   keeps up a worker's heartbeats while its embedded model loads
 
 Invariants:
 - A call is one standalone activity. There is no workflow, so no history grows with a run.

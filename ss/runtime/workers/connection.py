@@ -34,7 +34,7 @@ _CERTIFICATE = (
     "No secure connection could be made to the Temporal server at {address}.",
     "Check the certificates. An API key turns TLS on: for a server without it, set TEMPORAL_TLS=false. " + _SETTINGS,
 )
-_OPEN = (
+_UNENCRYPTED = (
     "Nothing was sent to {address}: it is another computer, and others on the network could read your prompts there.",
     "Reach it through an SSH tunnel, or set TEMPORAL_API_KEY or a client certificate for a server that asks for one.\n"
     "If you trust everyone on this network, set TEMPORAL_TLS=false. " + _SETTINGS,
@@ -49,10 +49,10 @@ _REFUSALS = {  # by gRPC status
     ),
 }
 # A failure to connect has no status, only words.
-_SIGNS = {"unauthenticated": _KEY, "permission": _KEY, "authentication": _KEY} | dict.fromkeys(
+_BY_WORDS = {"unauthenticated": _KEY, "permission": _KEY, "authentication": _KEY} | dict.fromkeys(
     ("certificate", "tls", "invalidmessage", "invalidcontenttype"), _CERTIFICATE
 )
-_PASSING = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED", "ABORTED", "CANCELLED", "UNKNOWN", "INTERNAL"}
+_TRANSIENT = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED", "ABORTED", "CANCELLED", "UNKNOWN", "INTERNAL"}
 
 
 def require() -> None:
@@ -77,7 +77,7 @@ async def connect(address: str, secrets: Secrets) -> "Client":
         hint = f"Check the TEMPORAL_ variables, the files that they name, and temporal.toml. {_SETTINGS}"
         raise Fatal("Temporal's settings on this computer cannot be read.", hint) from None
     if not is_loopback(_host(address)) and not _is_private_or_waived(settings):
-        raise Fatal(_OPEN[0].format(address=address), _OPEN[1])
+        raise Fatal(_UNENCRYPTED[0].format(address=address), _UNENCRYPTED[1])
     settings["target_host"] = address
     secrets.add("TEMPORAL_API_KEY", settings.get("api_key") or "")
     secrets.add_among(settings.get("rpc_metadata") or {})
@@ -91,7 +91,7 @@ async def connect(address: str, secrets: Secrets) -> "Client":
         raise refusal(error, address, settings.get("namespace", "default"), secrets) from None
     except (RuntimeError, ValueError, TimeoutError) as error:
         said = str(error).lower()
-        title, hint = next((words for sign, words in _SIGNS.items() if sign in said), _NO_ANSWER)
+        title, hint = next((words for sign, words in _BY_WORDS.items() if sign in said), _NO_ANSWER)
         raise Fatal(title.format(address=address), hint) from None
     if not about.namespace_info.capabilities.standalone_activities:
         raise Fatal(_TOO_OLD[0].format(address=address), _TOO_OLD[1])
@@ -109,20 +109,19 @@ def _is_private_or_waived(settings: Mapping[str, Any]) -> bool:
     return tls is False or bool(settings.get("api_key") or signs_in)
 
 
-def is_passing(error: "RPCError") -> bool:
+def is_transient(error: "RPCError") -> bool:
     """Whether the same request may well succeed in a moment."""
-    return error.status.name in _PASSING
+    return error.status.name in _TRANSIENT
 
 
 def refusal(error: "RPCError", address: str, namespace: str, secrets: Secrets) -> Fatal:
-    if words := _NO_ANSWER if is_passing(error) else _REFUSALS.get(error.status.name):
+    if words := _NO_ANSWER if is_transient(error) else _REFUSALS.get(error.status.name):
         return Fatal(words[0].format(address=address, namespace=namespace), words[1])
     title = f"The Temporal server at {address} refused a request: {shorten(secrets.hide(error.message), 300)}"
     return Fatal(title, "Show this to whoever looks after that server.")
 
 
-async def answers(client: "Client") -> bool:
-    """Whether the server can be reached now."""
+async def is_reachable(client: "Client") -> bool:
     from temporalio.api.workflowservice.v1 import GetSystemInfoRequest
     from temporalio.service import RPCError
 
@@ -130,7 +129,7 @@ async def answers(client: "Client") -> bool:
         try:
             await client.workflow_service.get_system_info(GetSystemInfoRequest())
         except RPCError as error:
-            return not is_passing(error)
+            return not is_transient(error)
         return True
     return False
 

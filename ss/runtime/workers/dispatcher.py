@@ -1,4 +1,4 @@
-"""The coordinator's side: sends each call to Temporal, and sees it through to its outcome."""
+"""The coordinator's side: sends each call to Temporal, and waits for its outcome."""
 
 import asyncio
 import time
@@ -17,13 +17,13 @@ from ss.host.secrets import Secrets
 from ss.lang.diagnostics import Fatal
 from ss.runtime.workers import connection, limits, messages
 
-_LOOK_SECONDS = 1.5  # with no answer for this long, find out why
-_PARTING_SECONDS = 3  # for withdrawing a call; after that it is left to expire
+_POLL_SECONDS = 1.5  # with no answer for this long, find out why
+_WITHDRAW_SECONDS = 3  # for withdrawing a call; after that it is left to expire
 _RETRIES = RetryPolicy(timedelta(seconds=0.2), backoff_coefficient=1, maximum_attempts=limits.WORKERS_A_CALL)
 
 
 class Unanswered(Fatal):
-    """The call has no outcome, through no fault of its own or of its model."""
+    """The Temporal server or the workers failed, so the call has no outcome."""
 
 
 class Withdrawn(Exception):
@@ -48,19 +48,19 @@ class Dispatcher:
         self._client, self._address, self._queue = client, address, queue or limits.QUEUE
         self._secrets, self._notify = secrets, notify
         self._calls: dict[_Call, None] = {}  # the oldest first
-        self._last_news = time.monotonic()
+        self._last_progress = time.monotonic()
         self._winding_down = False
         self._watching = asyncio.create_task(self._watch())
 
     async def send(self, id: str, message: bytes) -> bytes:
         """The message with this call's answer or error. Cancelling withdraws the call. Raises Fatal."""
         if not self._calls:
-            self._last_news = time.monotonic()
+            self._last_progress = time.monotonic()
         self._calls[call := _Call(id, message)] = None
         try:
             with call.scope:
-                outcome = await self._see_through(call)
-                self._last_news = time.monotonic()
+                outcome = await self._outcome(call)
+                self._last_progress = time.monotonic()
                 return outcome
         except anyio.get_cancelled_exc_class():
             await self._withdraw(call)
@@ -79,7 +79,7 @@ class Dispatcher:
     async def aclose(self) -> None:
         self._watching.cancel()
 
-    async def _see_through(self, call: _Call) -> bytes:
+    async def _outcome(self, call: _Call) -> bytes:
         handle = None
         while True:
             try:
@@ -96,7 +96,7 @@ class Dispatcher:
             except RPCError as error:
                 if handle and error.status == RPCStatusCode.NOT_FOUND:  # the server was restarted, and has forgotten it
                     handle = None
-                elif not connection.is_passing(error):
+                elif not connection.is_transient(error):
                     found = connection.refusal(error, self._address, self._client.namespace, self._secrets).diagnostic
                     raise Unanswered(found.title, found.hint) from None
                 await anyio.sleep(1)
@@ -136,8 +136,8 @@ class Dispatcher:
         raise Unanswered(title, hint)
 
     async def _withdraw(self, call: _Call) -> None:
-        """Its worker, if it has one, learns of it at the next heartbeat."""
-        with anyio.move_on_after(_PARTING_SECONDS, shield=True), suppress(RPCError):
+        """Cancel a call on the server. Its worker, if it has one, learns of it at the next heartbeat."""
+        with anyio.move_on_after(_WITHDRAW_SECONDS, shield=True), suppress(RPCError):
             if call.sending and not call.sending.cancelled():
                 handle = await asyncio.shield(call.sending)
                 await handle.terminate(reason="The run no longer wants this answer.")
@@ -148,7 +148,7 @@ class Dispatcher:
 
     async def _is_taken(self, call: _Call) -> bool:
         """Whether a worker has, or has had, this call."""
-        with anyio.move_on_after(_PARTING_SECONDS), suppress(RPCError):
+        with anyio.move_on_after(_WITHDRAW_SECONDS), suppress(RPCError):
             about = await self._client.get_activity_handle(call.id).describe()
             return about.run_state != PendingActivityState.SCHEDULED
         return False
@@ -157,13 +157,13 @@ class Dispatcher:
         """While no answer comes, say why, once."""
         said, reached = "", time.monotonic()
         while True:
-            await anyio.sleep(0.25 if self._winding_down or not said else _LOOK_SECONDS)
+            await anyio.sleep(0.25 if self._winding_down or not said else _POLL_SECONDS)
             if self._winding_down:
                 await asyncio.gather(*map(self._drop_if_waiting, self._calls))
-            elif not self._calls or time.monotonic() - self._last_news < _LOOK_SECONDS:
+            elif not self._calls or time.monotonic() - self._last_progress < _POLL_SECONDS:
                 said, reached = "", time.monotonic()
             else:
-                if is_up := await connection.answers(self._client):
+                if is_up := await connection.is_reachable(self._client):
                     reached = time.monotonic()
                 elif time.monotonic() - reached > limits.OUTAGE_SECONDS:
                     for call in self._calls:  # they stay on the server, for a resumed run to collect
@@ -177,10 +177,10 @@ class Dispatcher:
     async def _why_waiting(self, is_up: bool) -> str:
         if not is_up:
             return f"Waiting for the Temporal server at {self._address}, for up to {limits.OUTAGE_SECONDS} seconds."
-        before = self._last_news
+        before = self._last_progress
         for call in [*self._calls]:
-            if await self._is_taken(call) or self._last_news != before:
-                self._last_news = time.monotonic()
+            if await self._is_taken(call) or self._last_progress != before:
+                self._last_progress = time.monotonic()
                 return ""
         queue = "" if self._queue == limits.QUEUE else f" --queue {self._queue}"
         return f"Waiting for a free worker. To start one: strusky worker --temporal {self._address}{queue}"

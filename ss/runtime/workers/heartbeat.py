@@ -1,6 +1,6 @@
 """Sends a worker's heartbeats while it cannot: llama.cpp holds up every Python thread while it loads a model.
 
-The deputy is a child process. Each line of its input lists the calls under way, and it ends when that input does, so a
+A child process sends them. Each line of its input lists the calls under way, and it ends when that input does, so a
 killed worker still falls silent.
 """
 
@@ -20,12 +20,12 @@ from ss.host.secrets import Secrets
 from ss.lang.diagnostics import Fatal
 from ss.runtime.workers import connection, limits
 
-Brief = Callable[[Iterable[bytes]], None]  # takes the task tokens of the calls under way
+ReportCalls = Callable[[Iterable[bytes]], None]  # takes the task tokens of the calls under way
 
 
 @asynccontextmanager
-async def deputy(address: str) -> AsyncIterator[Brief]:
-    """Start one. Brief it whenever a call begins or ends, and at each heartbeat. Raises Fatal."""
+async def backup_heartbeats(address: str) -> AsyncIterator[ReportCalls]:
+    """Start the child process. Report to it whenever a call begins or ends, and at each heartbeat. Raises Fatal."""
     command = sys.executable, "-P", "-m", __name__, address
     child = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
     assert child.stdin and child.stdout
@@ -40,7 +40,7 @@ async def deputy(address: str) -> AsyncIterator[Brief]:
         await child.wait()
 
 
-async def _stand_in(address: str) -> None:
+async def _send_heartbeats(address: str) -> None:
     client = await connection.connect(address, Secrets())
     latest = "", time.monotonic()
 
@@ -62,4 +62,4 @@ async def _stand_in(address: str) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the worker's to handle
-    asyncio.run(_stand_in(sys.argv[1]))
+    asyncio.run(_send_heartbeats(sys.argv[1]))

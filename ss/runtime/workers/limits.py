@@ -1,4 +1,4 @@
-"""The sizes and times of calls that travel. docs/workers.md states them."""
+"""The sizes and times of calls to workers. `strusky help workers` states them."""
 
 QUEUE = "strusky"
 MESSAGE_BYTES = 2_000_000  # Temporal takes 2 MiB, with its wrapping

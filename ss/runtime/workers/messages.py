@@ -1,4 +1,4 @@
-"""What travels: a call, and its answer or its error. Each is JSON with a version."""
+"""The messages between a run and a worker: a call, and its answer or its error. Each is JSON with a version."""
 
 import json
 from collections.abc import Iterator

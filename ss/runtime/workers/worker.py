@@ -14,16 +14,16 @@ from ss.host.secrets import Secrets
 from ss.lang.diagnostics import OUT_OF_MEMORY, Fatal, Problem
 from ss.models.pool import Models
 from ss.runtime.workers import connection, limits, messages
-from ss.runtime.workers.heartbeat import Brief
+from ss.runtime.workers.heartbeat import ReportCalls
 
-_LOOK_SECONDS = 5
+_POLL_SECONDS = 5
 
 
 class Answerer:
     """The activity that a worker offers."""
 
-    def __init__(self, models: Models, secrets: Secrets, notify: Callable[[str], None], brief: Brief) -> None:
-        self._models, self._secrets, self._notify, self._brief = models, secrets, notify, brief
+    def __init__(self, models: Models, secrets: Secrets, notify: Callable[[str], None], report: ReportCalls) -> None:
+        self._models, self._secrets, self._notify, self._report = models, secrets, notify, report
         self._under_way: set[bytes] = set()
 
     @activity.defn(name=messages.ACTIVITY)
@@ -41,12 +41,12 @@ class Answerer:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(ask)
                 while True:
-                    self._brief(self._under_way)
+                    self._report(self._under_way)
                     await anyio.sleep(limits.HEARTBEAT_SECONDS)
                     activity.heartbeat()
         finally:
             self._under_way.remove(token)
-            self._brief(self._under_way)
+            self._report(self._under_way)
         if failed:  # a failed activity can be started again under its id, so a resumed run asks anew
             raise ApplicationError(
                 "The model gave no answer.",
@@ -99,10 +99,10 @@ async def work(
 
 
 async def _watch(client: Client, address: str, notify: Callable[[str], None]) -> None:
-    """The SDK reconnects by itself, but says nothing."""
+    """Tell the user when the server goes away or comes back. The SDK reconnects silently."""
     was_up = True
     while True:
-        await anyio.sleep(_LOOK_SECONDS)
-        if (is_up := await connection.answers(client)) != was_up:
+        await anyio.sleep(_POLL_SECONDS)
+        if (is_up := await connection.is_reachable(client)) != was_up:
             notify(f"The Temporal server at {address} {'is back' if is_up else 'does not answer. Waiting for it'}.")
         was_up = is_up
