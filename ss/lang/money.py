@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
+
+from ss.lang.spelling import Currency
 
 _LONGEST = 60
 _CODES = frozenset(
@@ -42,9 +45,23 @@ _OWED = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")  # as accounts wri
 PLAIN_LINES = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9][0-9]?)?\n)++")  # the usual column
 
 
+_SIGN_BEFORE = re.compile(r"(?:\b[A-Z]{3} ?|[^\w\s] ?)\Z")
+_SIGN_AFTER = re.compile(r"[ \u00a0]?(?:[A-Z]{3}\b|[^\w\s])")
+_NO_DECIMALS = frozenset(("JPY", "KRW", "¥", "₩"))
+_currency = lru_cache(256)(Currency)
+
+
 class Amount(NamedTuple):
     unit: str  # a currency, "%", or nothing
     readings: dict[str, str]  # its plain digits, by each decimal mark that fits
+    before: str = ""  # its unit as it was written, with any space
+    after: str = ""
+
+    def currency(self, mark: str = "") -> Currency | None:
+        """Its currency, if it has one. `mark` is its column's decimal mark."""
+        return (
+            _currency(self.unit, self.before, self.after, mark or next(iter(self.readings))) if self.is_money else None
+        )
 
     @property
     def is_money(self) -> bool:
@@ -84,7 +101,8 @@ def _parsed(text: str) -> Amount | None:
     readings = {mark: sign + digits.translate(_PLAIN[mark]) for mark in ".," if _DIGITS[mark].fullmatch(digits)}
     if "," in digits and "." in readings and unit in _NO_DECIMAL_COMMA:
         readings.pop(",", None)
-    return Amount(unit, readings) if readings else None
+    before, after = found["before"] or "", found["after"] or ""
+    return Amount(unit, readings, before + " " * before.isalpha(), after and f" {after}") if readings else None
 
 
 def _unit(before: str | None, after: str | None) -> str | None:
@@ -96,3 +114,27 @@ def _unit(before: str | None, after: str | None) -> str | None:
     if written in _SPELLINGS or written.upper() in _CODES:
         return _SPELLINGS.get(written, written.upper())
     return written if len(written) == 1 and unicodedata.category(written) == "Sc" else None
+
+
+def with_pence(number: int | float, grouped: bool = False, least: int = 2) -> str:
+    """A number's digits with at least two decimals. None is ever cut off."""
+    exact = Decimal(repr(number))
+    return f"{exact:{',' if grouped else ''}.{max(least, -int(exact.normalize().as_tuple().exponent))}f}"
+
+
+def digits_of(number: int | float, currency: Currency, grouped: bool = True) -> str:
+    digits = with_pence(number, grouped, 0 if currency.code in _NO_DECIMALS else 2)
+    if len(digits.partition(".")[2]) == 3:  # €1.234 could be two numbers
+        digits += "0"
+    return digits.translate(str.maketrans(".,", ",.")) if currency.mark == "," else digits
+
+
+def written(number: int | float, currency: Currency, grouped: bool = True) -> str:
+    """An amount as a letter would give it: £1,250.50."""
+    return f"{'-' if number < 0 else ''}{currency.before}{digits_of(abs(number), currency, grouped)}{currency.after}"
+
+
+def has_sign_beside(before: str, after: str) -> bool:
+    """Whether a number that is put between these two texts stands beside a currency's sign or code."""
+    found = _SIGN_BEFORE.search(before[-5:]), _SIGN_AFTER.match(after)
+    return any(each and _unit(each[0].strip(), None) for each in found)

@@ -4,17 +4,19 @@ import json
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeAlias
 
-from ss.lang import limits, money
+from ss.lang import dates, limits, money
 from ss.lang.diagnostics import Fatal, Problem, nearest, shorten
+from ss.lang.spelling import Currency, SpeltFloat, SpeltInt, SpeltText, in_currency
 
 Value: TypeAlias = bool | int | float | str | list[Any] | dict[str, Any] | None
 Number: TypeAlias = int | float
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?")
+_WIDEST = 1_000  # a record with more fields is no row, so its names must be exact
 _YES_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 _LABEL = re.compile(r"\[[^][\"'\n]*\][ :(]+\S")  # as in "[FILE] a.txt", which was never meant as a list
 _FENCE = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)
@@ -100,12 +102,24 @@ def unfenced(text: str) -> str:
 def to_text(value: Value) -> str:
     if isinstance(value, str):
         return value
-    return str(value) if type(value) is int else to_json(value)
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, (SpeltInt, SpeltFloat)):
+        return money.written(value, value.currency) if value.currency else spelt_digits(value)
+    return to_json(value)
+
+
+def spelt_digits(number: SpeltInt | SpeltFloat) -> str:
+    """A cell's plain digits, with as many decimals as its file gave it after a point."""
+    digits = money.cell_digits(number.text, ".")
+    return digits if digits and float(digits) == number else repr(number)
 
 
 def as_number(value: Value) -> Number | None:
     """The number that a value is or spells, or None. `to_number` raises Problem instead."""
     if isinstance(value, str):
+        if type(value) is SpeltText:
+            return value.number
         if not _NUMBER.fullmatch(digits := value.strip()):
             return None
         number = int(digits) if digits.lstrip("+-").isdigit() else float(digits)
@@ -121,10 +135,20 @@ def as_money(value: Value) -> money.Amount | None:
 
 
 def as_amount(value: Value) -> Number | None:
-    """Like `as_number`, and also for money text that can be read in only one way."""
-    if (number := as_number(value)) is None and (found := as_money(value)):
-        return as_number(found.digits)
-    return number
+    """Like `as_number`, and also for money text that can be read in only one way. The number keeps its currency."""
+    number = as_number(value)
+    return _amount_in(value) if number is None and isinstance(value, str) and len(value) < 100 else number
+
+
+@lru_cache(4096)
+def _amount_in(text: str) -> Number | None:
+    if (found := as_money(text)) and (number := as_number(found.digits)) is not None:
+        return in_currency(number, found.currency())
+    return None
+
+
+def currency_of(number: Number) -> Currency | None:
+    return getattr(number, "currency", None)
 
 
 def to_number(value: Value) -> Number:
@@ -144,9 +168,11 @@ def could_be_two(text: str, amount: money.Amount) -> Problem:
 
 def _to_numbers(left: Value, right: Value) -> tuple[Number, Number]:
     """Two values that are to be added or compared, and so must not be in different currencies."""
-    if _differ_in_currency(left, right):
-        raise Problem(f"{left} and {right} are in different currencies.", "Convert them to one currency first.")
-    return to_number(left), to_number(right)
+    one, other = to_number(left), to_number(right)
+    if _differ_in_currency(one, other):
+        hint = "Convert them to one currency first, as in (%number $amount) * $rate, which has no currency."
+        raise Problem(f"{to_text(left)} and {to_text(right)} are in different currencies.", hint)
+    return one, other
 
 
 def _number_hint(value: Value) -> str:
@@ -226,13 +252,30 @@ def _field_hint(record: dict[str, Value], field: str) -> str:
     return f'If it may be missing, give a default: (%get $record "{shorten(field)}" 0).'
 
 
+@lru_cache(4096)
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_]", "", name).casefold()
+
+
+def field_named(record: dict[str, Value], name: str) -> str | None:
+    """The field that a name means, whatever its case, spaces or underscores. Raises Problem if two fit."""
+    if name in record:
+        return name
+    bare = _bare(name) if len(record) <= _WIDEST and len(name) <= _WIDEST else ""
+    fitting = [field for field in record if _bare(field) == bare] if bare else []
+    if fitting[1:]:
+        title = f'"{shorten(name)}" could be the field "{fitting[0]}" or "{fitting[1]}".'
+        raise Problem(title, f"Its fields are: {_fields(record)}. Write the one that you mean exactly.")
+    return fitting[0] if fitting else None
+
+
 def part(value: Value, key: Value) -> Value:
     """A record's field or a list's item."""
     if isinstance(value, dict):
-        if (field := to_text(key)) in value:
-            found: Value = value[field]
+        if (name := field_named(value, field := to_text(key))) is not None:
+            found: Value = value[name]
             return found
-        hint = f"{_field_hint(value, field)} Its fields are: {_fields(value)}."
+        hint = f"Its fields are: {_fields(value)}. {_field_hint(value, field)}"
         raise Problem(f'This record has no field "{shorten(field)}".', hint)
     if isinstance(value, list):
         item: Value = value[position(value, key)]
@@ -264,9 +307,13 @@ def equal(left: Value, right: Value) -> bool:
 
 
 def _same(left: Any, right: Any) -> bool:
-    if type(left) is type(right) is str:
-        return left == right or (bool(as_money(right) or as_money(left)) and _same_amount(left, right))
-    if type(left) is not type(right):
+    if isinstance(left, str) and isinstance(right, str):
+        if left == right:
+            return True
+        if "-" in (left[4:5], right[4:5]) and dates.readings(left) and dates.readings(right):
+            return _same_date(left, right)
+        return bool(as_money(right) or as_money(left)) and _same_amount(left, right)
+    if type(left) is not type(right) or isinstance(left, (SpeltInt, SpeltFloat)):
         return _same_amount(left, right)
     if isinstance(left, list):
         return len(left) == len(right) and all(map(_same, left, right))
@@ -275,25 +322,38 @@ def _same(left: Any, right: Any) -> bool:
     return bool(left == right)
 
 
+def _same_date(left: str, right: str) -> bool:
+    """A day equals any time in it. A date that could be two is an error only where the answer hangs on it."""
+    days = [{each.day for each in dates.readings(text).values()} for text in (left, right)]
+    if days[0].isdisjoint(days[1]):
+        return False
+    one, other = ordered(left, right)
+    return bool(one == other)
+
+
 def _same_amount(left: Value, right: Value) -> bool:
     one, other = as_amount(left), as_amount(right)
     if one is not None and other is not None:
-        return one == other and not _differ_in_currency(left, right)
+        return one == other and not _differ_in_currency(one, other)
     for text, number in ((left, other), (right, one)):  # it is an error only where the answer hangs on it
         if number is not None and (found := as_money(text)) and number in map(as_number, found.readings.values()):
             raise could_be_two(str(text), found)
     return False
 
 
-def _differ_in_currency(left: Value, right: Value) -> bool:
-    one, other = as_money(left), as_money(right)
-    return bool(one and other and one.unit and other.unit and one.unit != other.unit)
+def _differ_in_currency(left: Number, right: Number) -> bool:
+    one, other = currency_of(left), currency_of(right)
+    return bool(one and other and one.code != other.code)
 
 
 def ordered(left: Value, right: Value) -> tuple[Any, Any]:
-    """Convert two values to a pair that `<` can compare: numbers, or dates written as 2026-01-31."""
-    if isinstance(left, str) and isinstance(right, str) and _DATE.fullmatch(left) and _DATE.fullmatch(right):
-        return left.replace("T", " "), right.replace("T", " ")
+    """Convert two values to a pair that `<` can compare: numbers, or dates."""
+    one, other = (dates.moment(each) if isinstance(each, str) else None for each in (left, right))
+    if one and other:
+        return dates.comparable(one, other)
+    if one or other:
+        hint = 'Correct it, or skip such rows first with `where`. A date looks like "2026-01-31" or "31 Jan 2026".'
+        raise Problem(f"A date is needed here, but this is {describe(right if one else left)}.", hint)
     return _to_numbers(left, right)
 
 
@@ -307,12 +367,15 @@ def contains(whole: Value, item: Value) -> bool:
     raise Problem(f"`in` looks inside a list, a record or text, but this is {describe(whole)}.", "Use == to compare.")
 
 
-def _in_decimal(left: Value, right: Value, operation: Callable[[Any, Any], Any]) -> Number:
-    """Do an operation in decimal arithmetic, so that 0.1 + 0.2 is 0.3."""
+def _in_decimal(left: Value, right: Value, operation: Callable[[Any, Any], Any], divides: bool = False) -> Number:
+    """Do an operation in decimal arithmetic, so that 0.1 + 0.2 is 0.3. Its result is in their currency."""
     a, b = _to_numbers(left, right)
-    if isinstance(a, int) and isinstance(b, int):
-        return tidy(operation(a, b))
-    return tidy(float(operation(Decimal(repr(a)), Decimal(repr(b)))))
+    ours, theirs = currency_of(a), currency_of(b)
+    exact = (
+        operation(a, b) if isinstance(a, int) and isinstance(b, int) else operation(Decimal(repr(a)), Decimal(repr(b)))
+    )
+    currency = None if divides and theirs else ours or theirs  # a share of an amount is a plain number
+    return in_currency(tidy(float(exact) if isinstance(exact, Decimal) else exact), currency)
 
 
 def add(left: Value, right: Value) -> Value:
@@ -333,10 +396,12 @@ def subtract(left: Value, right: Value) -> Number:
 
 def multiply(left: Value, right: Value) -> Number:
     product = _in_decimal(left, right, lambda a, b: a * b)
-    return tidy(float(f"{product:.15g}")) if isinstance(product, float) else product  # so that 1 / 3 * 3 is 1
+    if isinstance(product, int):
+        return product
+    return in_currency(tidy(float(f"{product:.15g}")), currency_of(product))  # so that 1 / 3 * 3 is 1
 
 
 def divide(left: Value, right: Value) -> Number:
     if to_number(right) == 0:
         raise Problem("Cannot divide by zero.", "Test the number first, as in `if $count > 0:`.")
-    return _in_decimal(left, right, lambda a, b: a // b if isinstance(a, int) and a % b == 0 else a / b)
+    return _in_decimal(left, right, lambda a, b: a // b if isinstance(a, int) and a % b == 0 else a / b, divides=True)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import anyio
 
+from ss.lang import notices
 from ss.lang.compiler.link import link
 from ss.lang.compiler.program import DecodedProgram
-from ss.lang.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted
+from ss.lang.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, StruskyError, counted, harmless
 from ss.lang.effects import Effect, UseTool
 from ss.lang.hints import Hint
 from ss.lang.values import Value
@@ -57,6 +58,7 @@ class Runner:
         self.machine.steps.outlive_failure = settings.shows_registers
         self.reuse = reuse or Reuse(None)
         self._recorder = Recorder(session, performer, self.journal, self.reuse, self.machine)
+        self._noticed: set[str] = set()
         self._calls: CallPool | None = None
         self._lookahead: Lookahead | None = None
         self._driving: anyio.CancelScope | None = None
@@ -108,7 +110,7 @@ class Runner:
         """Run the VM to its end. Until there is a pool for slow calls, it stops at the first, and gives that."""
         machine = self.machine
         while not machine.finished:
-            effect, loop = machine.run(), machine.state.outermost_loop()
+            effect, loop = self._step(), machine.state.outermost_loop()
             self.session.console.working(machine.span, *((loop.turns, len(loop.items or ())) if loop else ()))
             await asyncio.sleep(0)
             if effect is not None:
@@ -116,6 +118,16 @@ class Runner:
                     return effect
                 await self._answer(effect)
         return None
+
+    def _step(self) -> Effect | None:
+        """Run the VM to its next effect, and show what its tools had to say."""
+        with notices.collected() as said:
+            try:
+                return self.machine.run()
+            finally:
+                for subject in [subject for subject in said if subject not in self._noticed]:
+                    self._noticed.add(subject)
+                    self.session.console.note(harmless(f"Note: {said[subject]}"))
 
     async def _drive_with_calls(self, first: Effect) -> None:
         """Setting up anyio's tasks takes a sixth of a short run's time, so a run with no slow call does without."""

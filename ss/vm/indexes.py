@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from sys import getrefcount
 
-from ss.lang import values
+from ss.lang import dates, values
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 
@@ -28,6 +28,8 @@ def _roughly(value: Value) -> Hashable:
         return tuple(map(_roughly, value))
     if isinstance(value, dict):
         return frozenset((name, _roughly(each)) for name, each in value.items())
+    if isinstance(value, str) and (found := dates.moment(value)):
+        return found.day
     is_number = values.as_number(value) is not None or values.as_money(value)
     return values.to_number(value) if is_number else value
 

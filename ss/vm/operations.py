@@ -72,11 +72,11 @@ def field(whole: Value, key: Value) -> Value:
     return whole[key] if type(whole) is dict and type(key) is str and key in whole else values.part(whole, key)
 
 
-def mention(value: Value, steps: tuple[str | int, ...]) -> str:
+def mention(value: Value, steps: tuple[str | int, ...], show: Callable[[Value], str]) -> str:
     trail = list(steps)
     while trail and isinstance(value, dict if isinstance(trail[0], str) else list):
         value = values.part(value, trail.pop(0))
-    return values.to_text(value) + "".join(f".{s}" if isinstance(s, str) else f"[{s}]" for s in trail)
+    return show(value) + "".join(f".{s}" if isinstance(s, str) else f"[{s}]" for s in trail)
 
 
 def joined(*pieces: str) -> str:

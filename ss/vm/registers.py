@@ -63,8 +63,8 @@ class Registers(dict[str, Value]):
         """The scope that holds this name: this one, or else the top level."""
         return self if name in self or self.outer is None else self.outer
 
-    def put(self, name: str, keys: list[Value], value: Value) -> None:
-        """Set the part of a register at the path `keys`."""
+    def put(self, name: str, keys: list[Value], value: Value, loosely: bool = False) -> None:
+        """Set the part of a register at the path `keys`. `loosely` finds the last whatever its case or spaces."""
         if not keys:
             self[name] = value
             return
@@ -72,7 +72,8 @@ class Registers(dict[str, Value]):
             self[name] = self[name]
         holder = self._own(name, keys[:-1])
         if isinstance(holder, dict):
-            holder[values.to_text(keys[-1])] = value
+            field = values.to_text(keys[-1])
+            holder[(loosely and values.field_named(holder, field)) or field] = value
         elif isinstance(holder, list):
             holder[values.position(holder, keys[-1])] = value
         else:
@@ -125,14 +126,15 @@ class Registers(dict[str, Value]):
 
         `grows` says that the part will only be added to, so that its index stays true.
         """
-        node = self._unshared(self, name)
+        node: Any = self._unshared(self, name)
         for key in keys:
             values.part(node, key)  # raises if there is none
             self.indexes.pop(id(node), None)
-            node = self._unshared(node, values.position(node, key) if isinstance(node, list) else values.to_text(key))
+            field = values.field_named(node, values.to_text(key)) if isinstance(node, dict) else None
+            node = self._unshared(node, values.position(node, key) if field is None else field)
         if not grows:
             self.indexes.pop(id(node), None)
-        return node
+        return node  # type: ignore[no-any-return]
 
     def _unshared(self, holder: Any, key: str | int) -> Value:
         if _references(holder, key) > _ALONE + (id(holder[key]) in self.indexes):

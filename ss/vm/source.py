@@ -5,11 +5,11 @@ A program's own texts never enter that code: each constant and name is bound to 
 
 import operator
 from collections.abc import Callable, Mapping
-from itertools import count
+from itertools import count, starmap
 from typing import Any, TypeAlias, assert_never
 
+from ss.lang import money, prose, values
 from ss.lang import opcodes as op
-from ss.lang import values
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.growth import added_to
 from ss.lang.diagnostics import Problem
@@ -75,7 +75,8 @@ class Source:
         place = f"{self.bound(target.name)}, [{', '.join(map(self.value, target.path))}]"
         if isinstance(instruction, ins.Append):
             return [f"r.append({place}, {value})"]
-        plain = f"r.put({place}, {value})" if target.path else f"{self._register(target.name)} = {value}"
+        is_column = bool(target.path) and isinstance(target.path[-1], op.Constant)  # a key from data is exact
+        plain = f"r.put({place}, {value}, {is_column})" if target.path else f"{self._register(target.name)} = {value}"
         if target.name in self._held or not (added := added_to(target, instruction.value)):
             return [plain]
         if isinstance(instruction.value, op.Template):
@@ -129,12 +130,20 @@ class Source:
                 assert_never(node)
 
     def _template(self, parts: tuple[str | op.Expr | op.Mention, ...]) -> str:
-        def piece(part: str | op.Expr | op.Mention) -> str:
-            if isinstance(part, op.Mention):
-                return f"operations.mention({self._register(part.name)}, {self.bound(part.trail)})"
-            return self.bound(part) if isinstance(part, str) else f"text({self.value(part)})"
+        around = ["", *(part if isinstance(part, str) else "" for part in parts), ""]
 
-        return f"operations.joined({', '.join(map(piece, parts))})"
+        def piece(at: int, part: str | op.Expr | op.Mention) -> str:
+            if isinstance(part, str):
+                return self.bound(part)
+            after = (
+                "" if parts[at + 2 :] and len(around[at + 2].strip()) == 1 else around[at + 2]
+            )  # the next one's sign
+            show = self.bound(prose.beside_sign if money.has_sign_beside(around[at], after) else prose.in_text)
+            if isinstance(part, op.Mention):
+                return f"operations.mention({self._register(part.name)}, {self.bound(part.trail)}, {show})"
+            return f"{show}({self.value(part)})"
+
+        return f"operations.joined({', '.join(starmap(piece, enumerate(parts)))})"
 
     def _where(self, node: op.Where) -> str:
         items, name = self.value(node.items), self.bound(operations.spelling(node.items))

@@ -42,6 +42,7 @@ MIGRATIONS = {
     """,
     # What each file that was read may hold: its digests before and after the run's own last change to it.
     "versions": "CREATE TABLE IF NOT EXISTS versions (path BLOB PRIMARY KEY, previous TEXT, latest TEXT);",
+    "spellings": "",  # a result may now be a table with its cells' spellings: see results.py
 }
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

@@ -10,6 +10,7 @@ from typing import Literal
 from ss.lang import values
 from ss.lang.diagnostics import Fatal, Problem, Span
 from ss.lang.effects import AskModel, Effect
+from ss.lang.spelling import SpeltNumber
 from ss.lang.syntax import printer
 from ss.lang.values import Value
 from ss.stdlib.catalog import BUILTINS
@@ -48,6 +49,8 @@ class EffectRequest:
         else:
             tool, asked = f"%{effect.tool.name}", dict(sorted(effect.arguments.items()))
             values.check_size(asked)
+            if effect.tool.access.shown and isinstance(shown := effect.arguments.get("value"), SpeltNumber):
+                asked = {"value": values.to_text(shown)}  # as it is printed, which JSON would not show
         text = json.dumps(asked)
         digest = blake2b(f"{tool} {text}".encode(), digest_size=12).hexdigest()
         return cls(address, effect, span, tool, text, digest, f"{'.'.join(map(str, address))} {digest}")

@@ -17,7 +17,7 @@ from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.effects import UseTool
 from ss.lang.masking import mask_address
 from ss.lang.values import Value, to_text
-from ss.runtime.journal import database
+from ss.runtime.journal import database, results
 from ss.runtime.journal.database import storable
 from ss.runtime.journal.entries import CallState, Cost, EffectRequest, Outcome, Try
 from ss.runtime.journal.runs import folder_mark
@@ -120,7 +120,7 @@ class JournalReader(NoJournal):
     def _outcome(self, where: str, *parameters: str) -> Outcome | None:
         row = self.execute(f"SELECT state, result FROM whole_calls WHERE {where}", *parameters)
         with database.reporting(self._path):
-            return Outcome(row[0], json.loads(row[1])) if row else None
+            return Outcome(row[0], results.loads(row[1])) if row else None
 
     def close(self, status: Status, error: str = "") -> None:
         self._database.close()
@@ -162,7 +162,7 @@ class JournalWriter(JournalReader):
             self.execute("PRAGMA synchronous = FULL")
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
-        row = *place, request.tool, text, state, self._stored(self._secrets.seal(json.dumps(value)), state), *spent
+        row = *place, request.tool, text, state, self._stored(self._secrets.seal(results.dumps(value)), state), *spent
         self.execute(_RECORD, *row)
         if durable:
             self.execute("PRAGMA synchronous = NORMAL")

@@ -12,7 +12,7 @@ from typing import Any
 
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.values import Value
-from ss.runtime.journal import database
+from ss.runtime.journal import database, results
 from ss.runtime.journal.entries import STANDARD, CallState
 from ss.runtime.journal.relocation import moved, relocate
 
@@ -117,7 +117,7 @@ class Run:
         rows = every if only is None else self.rows("SELECT * FROM whole_calls WHERE key = ?", only)
         with database.reporting(database.journal_path(self.id)):
             for key, file, line, tool, request, state, result, *cost in rows:
-                yield PastCall(key, file, line, tool, json.loads(request), state, json.loads(result), *cost)
+                yield PastCall(key, file, line, tool, json.loads(request), state, results.loads(result), *cost)
 
 
 def folder_mark(folder: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ss.lang import values
 from ss.lang.masking import mask
 from ss.lang.values import Value
-from ss.runtime.journal import database
+from ss.runtime.journal import database, results
 from ss.runtime.journal.runs import Run
 
 
@@ -22,9 +22,9 @@ def calls_with(run: Run, text: str) -> list[str]:
     with database.reporting(database.journal_path(run.id)):
         turned_down = run.rows("SELECT key, reply, objection FROM tries WHERE objection != ?", json.dumps(""))
         found = {key for key, *said in turned_down if holds([*map(json.loads, said)])}
-        long = {digest: holds(json.loads(result)) for digest, result in run.rows("SELECT digest, json FROM results")}
+        long = {digest: holds(results.loads(result)) for digest, result in run.rows("SELECT digest, json FROM results")}
         for key, request, state, result in run.rows("SELECT key, request, state, result FROM calls"):
-            outcome = None if result.startswith("@") else json.loads(result)
+            outcome = None if result.startswith("@") else results.loads(result)
             if state != "done":
                 outcome = outcome.get("title") if isinstance(outcome, dict) else None
             if long.get(result) or holds(outcome) or holds([*json.loads(request).values()]):

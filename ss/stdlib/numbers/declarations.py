@@ -4,6 +4,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from ss.lang import money, values
 from ss.lang.diagnostics import Problem
+from ss.lang.spelling import SpeltText, in_currency, plain
 from ss.lang.values import Number, Value
 from ss.stdlib.registry import tool
 
@@ -21,7 +22,7 @@ def round_(number: Number, digits: Number = 0) -> Number:
     """A number with at most this many decimals. Halves go up, as at school."""
     step = Decimal(1).scaleb(-max(-300, min(values.to_whole(digits), 300)))
     rounded = Decimal(repr(number)).quantize(step, ROUND_HALF_UP, _EXACT)
-    return int(rounded) if rounded == int(rounded) else float(rounded)
+    return in_currency(int(rounded) if rounded == int(rounded) else float(rounded), values.currency_of(number))
 
 
 @tool(gives="the number in {text}", example='%print (%number "£1,671.49")  # prints: 1671.49')
@@ -29,8 +30,9 @@ def number(text: Value, decimal: str = "") -> Number:
     """The number in a text of money or a percentage. One that could be two, such as "1,234", needs decimal="."."""
     if decimal not in ("", ".", ","):
         raise Problem(f'%number does not know decimal="{decimal}".', 'Use decimal="." or decimal=",".')
-    if not isinstance(text, str) or not (amount := money.amount_in(text)):
-        return values.to_number(text)
+    is_settled = isinstance(text, SpeltText) and not decimal
+    if not isinstance(text, str) or is_settled or not (amount := money.amount_in(text)):
+        return plain(values.to_number(text))
     if decimal and decimal not in amount.readings:
         raise Problem(f'"{text}" does not have "{decimal}" before its decimals.', "Check the text, or decimal=.")
     if not (digits := amount.readings[decimal] if decimal else amount.digits):
@@ -52,4 +54,4 @@ def remainder(number: Number, divisor: Number) -> Number:
 @tool(gives="{number} without its sign", example="%print (%absolute -4)  # prints: 4", safe=True)
 def absolute(number: Number) -> Number:
     """A number without its minus sign."""
-    return abs(number)
+    return in_currency(abs(number), values.currency_of(number))

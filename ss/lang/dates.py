@@ -1,0 +1,138 @@
+"""Dates as people write them. dateutil parses them, and nothing here guesses at one that could be two.
+
+A date is a text. Its standard form is 2026-01-31, with 09:30:00 and +01:00 after it if it has a time and a zone.
+"""
+
+import re
+from datetime import date, datetime, time
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from ss.lang.diagnostics import Problem
+
+ORDERS = ("dmy", "mdy", "ymd")
+_LONGEST = 60
+_FIRST_YEAR = 1950  # that two digits can stand for, as in Excel
+_ZONES = {
+    "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7,
+    "MDT": -6, "PST": -8, "PDT": -7, "AEST": 10, "AEDT": 11, "JST": 9, "NZST": 12, "NZDT": 13,
+    "UTC": 0, "GMT": 0, "Z": 0,
+}  # fmt: skip
+
+_STANDARD = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?", re.ASCII)
+_DAY = (
+    r"(?P<digits>\d{4}([-/.])\d\d?\3\d\d?|\d\d?([-/])\d\d?\4(?:\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d)"
+    r"|(?:\d\d?(?:st|nd|rd|th)?(?: of)?[-/. ]*[a-z]{3,9}|[a-z]{3,9}[-/. ]*\d\d?(?:st|nd|rd|th)?(?!\d))"
+    r"[-/., ]*'?(?:\d\d){1,2}"
+    r"|\d{4}[-/ ][a-z]{3,9}[-/ ]\d\d?"
+)
+_TIME = (
+    r"\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)(?: ?(?:[a-z]{1,4})?(?:[-+]\d\d?(?::?\d\d)?)?)"
+)
+_WRITTEN = re.compile(
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}[.,]* )?(?P<day>{_DAY})(?:(?:T|,? (?:at )?)(?P<time>{_TIME}))?",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class Moment(NamedTuple):
+    day: date
+    time: "time | None" = None
+
+    def __str__(self) -> str:
+        return self.day.isoformat() if self.time is None else f"{self.day} {self.time.isoformat()}"
+
+    @property
+    def seconds(self) -> float:
+        """Its place in time, for sorting. A time with no zone counts as UTC."""
+        whole = datetime.combine(self.day, self.time or time())
+        return (whole.replace(tzinfo=None) - datetime.min).total_seconds() - _offset(whole)
+
+
+def readings(text: str) -> dict[str, Moment]:
+    """What a text means in each order of day, month and year that fits it. Empty if it is no date."""
+    return _readings(text) if 5 < len(text) <= _LONGEST else {}
+
+
+def moment(text: str, order: str = "") -> Moment | None:
+    """The date that a text is, or None. Raises Problem if it could be two, and no `order` says which."""
+    found = readings(text)
+    if order or len(different := dict.fromkeys(found.values())) < 2:
+        return found.get(order) if order else next(iter(found.values()), None)
+    hint = f'Say which comes first: (%date $text order="{next(iter(found))}"), or add dates= to %read_table.'
+    raise Problem(f'"{text.strip()}" could be {" or ".join(map(str, different))}.', hint)
+
+
+def comparable(left: Moment, right: Moment) -> tuple[Any, Any]:
+    """Two dates as `<` should see them. One with no time is its whole day, and one with no zone is in the other's."""
+    if left.time is None or right.time is None:
+        return left.day, right.day
+    if (left.time.tzinfo is None) != (right.time.tzinfo is None):
+        return (left.day, left.time.replace(tzinfo=None)), (right.day, right.time.replace(tzinfo=None))
+    return left.seconds, right.seconds
+
+
+def _offset(whole: datetime) -> float:
+    return offset.total_seconds() if (offset := whole.utcoffset()) else 0
+
+
+@lru_cache(8192)
+def _readings(text: str) -> dict[str, Moment]:
+    try:
+        if _STANDARD.fullmatch(text := " ".join(text.split())):
+            whole = datetime.fromisoformat(text)
+            return dict.fromkeys(ORDERS, Moment(whole.date(), whole.timetz() if text[10:] else None))
+        if not (found := _WRITTEN.fullmatch(text)):
+            return {}
+        clock = _time(found["time"]) if found["time"] else None
+    except (ValueError, OverflowError):
+        return {}
+    return {order: Moment(day, clock) for order, day in _days(found["day"], bool(found["digits"])).items()}
+
+
+@lru_cache(65536)
+def _days(text: str, in_digits: bool) -> dict[str, date]:
+    numbers, days = re.findall(r"\d+", text), {}
+    if not in_digits or len(numbers[0]) == 4:
+        ways = dict.fromkeys(ORDERS, "ymd" if len(numbers[0]) == 4 else "dmy")
+    else:  # with dots the day is first. With dashes, and two digits all through, even the year may be
+        fits = {"dmy": True, "mdy": "." not in text, "ymd": "-" in text and {*map(len, numbers)} == {2}}
+        ways = {order: order for order in ORDERS if fits[order]}
+    for order, way in ways.items():
+        try:
+            day = _parser().parse(text, datetime.min, dayfirst=way == "dmy", yearfirst=way == "ymd").date()
+        except (ValueError, OverflowError):
+            continue
+        # dateutil falls back on another order, so see that it kept to this one.
+        said = dict(zip(way if in_digits else way.replace("m", ""), map(int, numbers), strict=True))
+        if (said["d"], said.get("m", day.month), said["y"] % 100) == (day.day, day.month, day.year % 100):
+            days[order] = day
+    return days if in_digits or any(word[:3] in _months() for word in re.findall("[a-z]+", text.lower())) else {}
+
+
+@lru_cache(8192)
+def _time(text: str) -> time:
+    text = re.sub(r"(?:GMT|UTC)(?=[-+])", "", text.upper())  # dateutil takes GMT+1 for an hour behind
+    if any(word not in _ZONES for word in re.findall("[A-Z]+", re.sub(r"[AP]\.?M\b", "", text))):
+        raise ValueError("an unknown time zone")
+    zones = {name: hours * 3600 for name, hours in _ZONES.items()}
+    whole: datetime = _parser().parse(text, datetime(2000, 1, 1), tzinfos=zones)
+    return time.fromisoformat(whole.isoformat().partition("T")[2])
+
+
+@cache
+def _months() -> set[str]:
+    return {names[0].lower() for names in _parser().info.MONTHS}
+
+
+@cache
+def _parser() -> Any:
+    from dateutil.parser import parser, parserinfo
+
+    class FixedCentury(parserinfo):
+        """dateutil's own rule moves with today's date."""
+
+        def convertyear(self, year: int, century_specified: bool = False) -> int:
+            return year if century_specified or year >= 100 else _FIRST_YEAR + (year - _FIRST_YEAR) % 100
+
+    return parser(FixedCentury())
