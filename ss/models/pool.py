@@ -73,6 +73,6 @@ class Models:
         return EmbeddedModel(settings, self._notify, engine)
 
     async def aclose(self) -> None:
-        with anyio.CancelScope(shield=True):
-            while self._models:
+        while self._models:  # a run that used none need not load anyio's backend
+            with anyio.CancelScope(shield=True):
                 await self._models.popitem()[1].aclose()
