@@ -42,7 +42,7 @@ def test_piped_output_is_plain_utf8_and_needs_no_model_package(spawn, folder):
     (folder / "a.ss").write_text('%print "雪"\n%log "é"', encoding="utf-8")
     out, err = spawn("a.ss", env={"PYTHONIOENCODING": "cp1252", "PYTHONPROFILEIMPORTTIME": "1"}).communicate()
     assert out == "雪\n" and re.sub(r"import time:.*\n", "", err) == "é\n"
-    imported = set(re.findall(r"\| +(\w+)", err))
+    imported = set(re.findall(r"\| +([\w.]+)", err))
     assert "sqlite3" in imported and not imported & {"openai", "httpx2", "mcp", "xllamacpp", "anyio.abc"}
 
 
