@@ -2,12 +2,28 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import repeat
 from typing import Any
 
 from ss.lang import money, values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.spelling import SpeltFloat, SpeltInt, in_currency
 from ss.lang.values import Number, Value, to_text
+
+_LOOKED_AT = 200  # cells, to tell what kind of column they are from
+
+
+def is_blank(cell: Value) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def some_of(cells: list[Any]) -> list[Any]:
+    """Filled cells from all over a column."""
+    some = [cell for cell in cells[:: len(cells) // _LOOKED_AT + 1] if not is_blank(cell)]
+    if 2 * len(some) >= min(len(cells), _LOOKED_AT):
+        return some
+    filled = [cell for cell in cells if not is_blank(cell)]
+    return filled[:: len(filled) // _LOOKED_AT + 1]
 
 
 def in_row(at: int, problem: Problem, of: str = "") -> Problem:
@@ -19,8 +35,14 @@ def in_row(at: int, problem: Problem, of: str = "") -> Problem:
 def column_named(rows: list[Any], field: Value) -> Value:
     """A column's name as the first row spells it."""
     if isinstance(field, str) and rows and isinstance(rows[0], dict):
-        return values.field_named(rows[0], field) or field
+        name = values.field_named(rows[0], field)
+        return next((own for own in rows[0] if own == name), field)  # the row's own may be a TruthColumn
     return field
+
+
+def label_of(rows: list[Any], field: Value) -> str:
+    """A column as an error names it. Empty for a plain list."""
+    return "" if field is None else f'"{shorten(to_text(column_named(rows, field)))}"'
 
 
 def cells_of(rows: list[Any], field: Value, of: str = "") -> list[Any]:
@@ -48,36 +70,48 @@ def decimal_mark(cells: list[Any]) -> str:
     return marks.pop() if len(marks) == 1 else ""
 
 
-def numbers_of(cells: list[Any], of: str = "", places: Sequence[int] = (), mark: str | None = None) -> list[Number]:
+def numbers_of(
+    cells: list[Any], of: str = "", blanks: bool = False, parts: Sequence[Sequence[int]] = (), mark: str = ""
+) -> list[Any]:
     """Each cell as a number, with its currency. Raises Problem at one that is none, could be two, or is in another.
 
-    If the cells are a part of a column, `places` are their rows, and `mark` is the whole column's `decimal_mark`.
+    With `blanks`, a blank cell gives None. If the rows are split into `parts`, each may have a currency of its own.
+    `mark` is the decimal mark, if it is known from elsewhere.
     """
-    places, kinds = places or range(len(cells)), set(map(type, cells))
+    kinds = set(map(type, cells))
     if kinds <= {int, float}:
         return cells
     numbers = cells
     if not kinds <= {int, float, SpeltInt, SpeltFloat}:
-        mark, known, numbers = decimal_mark(cells) if mark is None else mark, dict[str, Number](), []
-        for at, cell in zip(places, cells, strict=True):
-            try:
+        mark, known, numbers = mark or decimal_mark(cells), dict[str, Number | None](), []
+        try:
+            for cell in cells:
                 if type(cell) is not str:
-                    numbers.append(values.to_number(cell))
-                else:
-                    numbers.append(known[cell] if cell in known else known.setdefault(cell, _number(cell, mark)))
-            except Problem as problem:
-                raise in_row(at, problem, of) from None
-    if len(codes := {each.code for each in set(map(values.currency_of, numbers)) if each}) > 1:
-        found = [each and each.code for each in map(values.currency_of, numbers)]
-        first, other = sorted(map(found.index, codes))[:2]
-        odd, usual = to_text(cells[other]), to_text(cells[first])
-        title = f"{odd} is in another currency than {usual}, in row {places[first] + 1:,}."
-        raise in_row(places[other], Problem(title, "Convert them to one currency, or work on each currency apart."), of)
+                    numbers.append(None if blanks and is_blank(cell) else values.to_number(cell))
+                    continue
+                if cell not in known:
+                    known[cell] = None if blanks and is_blank(cell) else number_in(cell, mark)
+                numbers.append(known[cell])
+        except Problem as problem:
+            raise in_row(len(numbers), problem, of) from None
+    if len({each.code for each in set(map(getattr, numbers, repeat("currency"), repeat(None))) if each}) > 1:
+        for part in parts or [range(len(cells))]:
+            _check_currency(cells, numbers, part, of)
     return numbers
 
 
-def _number(text: str, mark: str) -> Number:
-    found = money.amount_in(text)
+def _check_currency(cells: list[Any], numbers: list[Number], part: Sequence[int], of: str) -> None:
+    firsts: dict[str, int] = {}
+    for at in part:
+        if (currency := values.currency_of(numbers[at])) and firsts.setdefault(currency.code, at) and len(firsts) > 1:
+            first = min(firsts.values())
+            title = f"{to_text(cells[at])} is in another currency than {to_text(cells[first])}, in row {first + 1:,}."
+            raise in_row(at, Problem(title, "Convert them to one currency, or work on each currency apart."), of)
+
+
+def number_in(text: str, mark: str) -> Number:
+    """The number in a cell of text, given its column's `decimal_mark`."""
+    found = money.amount_in(text) if type(text) is str else None
     if not found or found.unit == "%" or (number := values.as_number(found.readings.get(mark) or found.digits)) is None:
         return values.to_number(text)
     return in_currency(number, found.currency(mark))

@@ -122,7 +122,7 @@ def test_a_word_among_amounts_changes_nothing_for_them():
     assert [row["n"] for row in rows.match(left, right, ["n", "a"], fuzzy=True)["matched"]] == ["Dale"]
     assert not rows.match(named("007", None), named("7"), "name")["matched"]
     assert lists.sort(["£900", "n/a", "£1,200", "£85"]) == ["£85", "£900", "£1,200", "n/a"]
-    assert lists.sort(["(2)", "(1)", "612 345 678", ""]) == ["", "(1)", "(2)", "612 345 678"]
+    assert lists.sort(["(2)", "(1)", "612 345 678", ""]) == ["(1)", "(2)", "612 345 678", ""]
 
 
 def test_one_payment_never_settles_two_invoices():

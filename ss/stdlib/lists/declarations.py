@@ -1,14 +1,12 @@
 """The standard tools for lists and records. `$by` names a field of each record."""
 
-import json
-import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Annotated, TypeAlias
 
-from ss.lang import limits, money, values
-from ss.lang.amounts import cells_of, numbers_of, total
+from ss.lang import limits, values
+from ss.lang.amounts import cells_of, field_names, label_of, numbers_of, total
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import FieldOf
 from ss.lang.values import Number, Value
@@ -21,40 +19,14 @@ def _column(items: list[Value], by: Value) -> list[Value]:
     return items if by is None else cells_of(items, by)
 
 
-def _alphabetical(text: str) -> str:
-    """Émile goes among the Es, not after Zoe."""
-    letters = unicodedata.normalize("NFD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter)) + "\0" + letters
+def _picked(name: str, items: list[Value], by: Value) -> Value:
+    from ss.stdlib.tables.ordering import picked
 
-
-def _order(items: list[Value]) -> list[tuple[bool, Number, str]]:
-    """Numbers go by size and texts by alphabet. Among texts, those that spell a number come first, by size."""
-    if odd := [item for item in items if not isinstance(item, str) and values.as_number(item) is None]:
-        raise Problem(f"Cannot put {values.describe(odd[0])} in order.", 'For records, name a field: by="total"')
-    words = [item for item in items if isinstance(item, str) and values.as_number(item) is None]
-    said = [word for word in words if word.strip()]
-    if (said and all(map(_looks_like_amount, said))) or not all(isinstance(item, str) for item in items):
-        return [(False, number, "") for number in numbers_of(items)]  # by alphabet, $10 would come before $9
-    counts = [values.as_number(item) is not None or bool(values.as_money(item)) for item in items]
-    numbers = numbers_of([item if is_number else 0 for item, is_number in zip(items, counts, strict=True)])
-    return [
-        (False, number, "") if is_number else (True, 0, _alphabetical(str(item)))
-        for item, is_number, number in zip(items, counts, numbers, strict=True)
-    ]
-
-
-def _looks_like_amount(text: str) -> bool:
-    """Unlike "(1)" or a phone number."""
-    return bool((found := money.amount_in(text)) and (found.unit or "," in text))
-
-
-def _extreme(name: str, pick: Callable[..., int], items: list[Value], by: Value) -> Value:
-    column = _some(name, _column(items, by))
-    order = _order(column)
-    # The highest price is not "n/a".
-    if 2 * sum(is_word for is_word, _, _ in order) <= len(column) or any(map(values.as_money, column)):
-        order = [(False, number, "") for number in numbers_of(column)]
-    return column[pick(range(len(column)), key=order.__getitem__)]
+    cells, of = _some(name, _column(items, by)), label_of(items, by)
+    if (found := picked(name, cells, of, [range(len(cells))])[0]) == "":
+        title = f"%{name} needs at least one value, but {of or 'this list'} has only blanks."
+        raise Problem(title, "Fill some in, or test for that first with `where`.")
+    return found
 
 
 def _some(name: str, items: list[Value]) -> list[Value]:
@@ -173,21 +145,28 @@ def sample(list_: list[Value], count: Number, seed: Value = 0) -> list[Value]:
         '%print (%sort [{"age": 9}, {"age": 36}] by="age" descending=true)  # prints: [{"age": 36}, {"age": 9}]'
     ),
 )
-def sort(list_: list[Value], by: By = None, descending: bool = False) -> list[Value]:
+def sort(list_: list[Value], by: By = None, descending: Value = False) -> list[Value]:
     """A list in order: numbers by size, texts by alphabet, records by a field."""
-    order = _order(_column(list_, by))
-    return [list_[at] for at in sorted(range(len(list_)), key=order.__getitem__, reverse=descending)]
+    from ss.stdlib.tables.ordering import in_order, order_of
+
+    fields: list[Value] = [*by] if isinstance(by, list) and field_names(by, "sort") else [None if by == [] else by]
+    ways = descending if isinstance(descending, list) else [descending] * len(fields)
+    if len(ways) != len(fields):
+        hint = 'Give one for each, as in: by=["region", "amount"] descending=[false, true]'
+        raise Problem(f"%sort has {len(fields)} to sort by, but {len(ways)} in descending.", hint)
+    places: Sequence[int] = range(len(list_))
+    for field, way in reversed([*zip(fields, ways, strict=True)]):
+        ranks = order_of(_column(list_, field), label_of(list_, field)).ranks
+        places = in_order(places, ranks, bool(values.as_input(way, "yes/no")))
+    return [list_[at] for at in places]
 
 
 @tool(gives="{list} without repeats", example='%print (%unique ["tea", "jam", "tea"])  # prints: ["tea", "jam"]')
-def unique(list_: list[Value], by: By = None) -> list[Value]:
+def unique(list_: list[Value], by: By = None, exact: bool = False) -> list[Value]:
     """A list without its repeats; the first of each stays."""
-    values.check_size(list_)
-    kept: dict[str, Value] = {}
-    for item, key in zip(list_, _column(list_, by), strict=True):
-        spelled = values.to_text(key) if type(key) in (int, float) else key  # 1 repeats "1", as in == and %count
-        kept.setdefault(json.dumps(spelled, sort_keys=True), item)
-    return list(kept.values())
+    from ss.stdlib.tables.keys import without_repeats
+
+    return without_repeats(list_, field_names(by, "unique"), exact)
 
 
 @tool(
@@ -198,18 +177,26 @@ def unique(list_: list[Value], by: By = None) -> list[Value]:
         '%print $groups.cat  # prints: [{"kind": "cat", "age": 2}, {"kind": "cat", "age": 9}]'
     ),
 )
-def group(list_: list[Value], by: Annotated[str, FieldOf("list")]) -> dict[str, Value]:
+def group(list_: list[Value], by: Annotated[str, FieldOf("list")], exact: bool = False) -> dict[str, Value]:
     """A record that holds, for each value of a field, the list of the records that have it."""
-    groups: dict[str, list[Value]] = {}
-    for item, key in zip(list_, _column(list_, by), strict=True):
-        groups.setdefault(values.to_text(key), []).append(item)
+    from ss.stdlib.tables.keys import keys_of, positions
+
+    cells, groups = _column(list_, by), dict[str, list[Value]]()
+    for places in positions(keys_of(cells, label_of(list_, by), exact)).values():
+        groups.setdefault(values.to_text(cells[places[0]]), []).extend(map(list_.__getitem__, places))
     return dict(groups)
 
 
 @tool(gives="the tally of {list}", example='%print (%count ["tea", "jam", "tea"])  # prints: {"tea": 2, "jam": 1}')
-def count(list_: list[Value], by: By = None) -> dict[str, Value]:
+def count(list_: list[Value], by: By = None, exact: bool = False) -> dict[str, Value]:
     """A record that says how often each item, or each value of a field, occurs."""
-    return dict(Counter(map(values.to_text, _column(list_, by))))
+    from ss.stdlib.tables.keys import keys_of
+
+    keys = keys_of(cells := _column(list_, by), label_of(list_, by), exact)
+    firsts, tally = dict(zip(reversed(keys), reversed(cells), strict=True)), Counter[str]()
+    for key, times in Counter(keys).items():
+        tally[values.to_text(firsts[key])] += times
+    return dict(tally)
 
 
 @tool(
@@ -221,7 +208,7 @@ def count(list_: list[Value], by: By = None) -> dict[str, Value]:
 )
 def sum_(list_: list[Value], by: By = None) -> Number:
     """Add up a list of numbers, or a field of each record."""
-    return total(numbers_of(_column(list_, by)))
+    return total(numbers_of(_column(list_, by), label_of(list_, by)))
 
 
 @tool(gives="the average of {list}", example="%print (%average [2, 4, 9])  # prints: 5")
@@ -233,7 +220,7 @@ def average(list_: list[Value], by: By = None) -> Number:
 @tool(gives="the lowest of {list}", example="%print (%min [4, 2, 9])  # prints: 2")
 def min_(list_: list[Value], by: By = None) -> Value:
     """The lowest item of a list, or the lowest value of a field."""
-    return _extreme("min", min, list_, by)
+    return _picked("min", list_, by)
 
 
 @tool(
@@ -245,4 +232,10 @@ def min_(list_: list[Value], by: By = None) -> Value:
 )
 def max_(list_: list[Value], by: By = None) -> Value:
     """The highest item of a list, or the highest value of a field."""
-    return _extreme("max", max, list_, by)
+    return _picked("max", list_, by)
+
+
+@tool(gives="the median of {list}", example="%print (%median [2, 4, 9])  # prints: 4")
+def median(list_: list[Value], by: By = None) -> Value:
+    """The middle one of a list of numbers or dates, or of a field of each record."""
+    return _picked("median", list_, by)

@@ -1,1 +1,4 @@
-"""The tools for tables: %read_table in `declarations`, and the pure ones in `rows`, with `matching` for %match."""
+"""The tools for tables: %read_table in `declarations`, and the pure ones in `rows` and `shapes`.
+
+The other modules do their work, and are imported on use.
+"""

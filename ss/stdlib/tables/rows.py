@@ -1,12 +1,11 @@
 """The standard tools that sum up the rows of a table, or compare two tables."""
 
 import math
-import re
 from collections import Counter
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, TypeAlias
 
 from ss.lang import access, values
-from ss.lang.amounts import cells_of, field_names, in_row, numbers_of, total
+from ss.lang.amounts import cells_of, column_named, field_names, in_row
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import FieldOf
 from ss.lang.values import Value
@@ -15,8 +14,6 @@ from ss.stdlib.registry import tool
 Fields: TypeAlias = Annotated[Value, FieldOf("rows")]
 
 _Z = 1.959964  # 95% of a normal curve lies within this many deviations
-_MONTH = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-\d\d(?:[T ].*)?)?")
-_PERIODS = {"month": "{year}-{month:02}", "quarter": "{year}-Q{quarter}", "year": "{year}"}
 _LIST, _NUMBER = {"type": "array"}, {"type": "number"}
 
 
@@ -28,65 +25,38 @@ _LIST, _NUMBER = {"type": "array"}, {"type": "number"}
         '%print $per_item[0]  # prints: {"item": "tea", "count": 2, "price": 9}'
     ),
 )
-def totals(rows: list[Value], by: Fields, sum_: Fields = None, average: Fields = None, period: str = "") -> list[Value]:
+def totals(
+    rows: list[Value],
+    by: Fields,
+    sum_: Fields = None,
+    average: Fields = None,
+    period: str = "",
+    min_: Fields = None,
+    max_: Fields = None,
+    median: Fields = None,
+    distinct: Fields = None,
+    exact: bool = False,
+) -> list[Value]:
     """A table with the count, sums and averages for each value of a field. period="month" groups dates."""
+    from ss.stdlib.tables import summaries
+
     if not (names := field_names(by, "totals")):
         raise Problem("%totals needs a field to go by.", 'Name one, as in: %totals $rows "customer" sum="amount"')
-    keys = [cells_of(rows, name) for name in names]
-    if period:
-        keys[0], names[0] = _periods(keys[0], period), period
-    groups = _positions(keys)
-    if period:
-        groups.sort(key=lambda group: keys[0][group[0]])
-    columns = {name: [cells[group[0]] for group in groups] for name, cells in zip(names, keys, strict=True)}
-    by_currency = any(all(values.as_money(f"{key} 1") for key in cells) for cells in columns.values())
-    _add(columns, "count", [*map(len, groups)])
-    for name in field_names(sum_, "totals"):
-        _add(columns, name, _sums(rows, name, groups, by_currency))
-    for name in field_names(average, "totals"):
-        _add(
-            columns, f"average {name}", [*map(values.divide, _sums(rows, name, groups, by_currency), map(len, groups))]
-        )
-    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+    given = {"sum": sum_, "average": average, "min": min_, "max": max_, "median": median, "distinct": distinct}
+    wanted = {what: field_names(fields, "totals") for what, fields in given.items()}
+    return summaries.totals(rows, names, wanted, period, exact)
 
 
-def _add(columns: dict[str, list[Any]], name: str, cells: list[Any]) -> None:
-    while name in columns:
-        name += " 2"
-    columns[name] = cells
-
-
-def _positions(keys: list[list[Any]]) -> list[list[int]]:
-    """The positions of the rows that share each key, in first order. 1 goes with "1", as in == and %group."""
-    spelled = [cells if set(map(type, cells)) in ({str}, {int}) else [*map(values.to_text, cells)] for cells in keys]
-    groups: dict[object, list[int]] = {}
-    for at, key in enumerate(zip(*spelled, strict=True) if spelled[1:] else spelled[0]):
-        if key in groups:
-            groups[key].append(at)
-        else:
-            groups[key] = [at]
-    return [*groups.values()]
-
-
-def _sums(rows: list[Value], name: str, groups: list[list[int]], by_currency: bool) -> list[values.Number]:
-    cells, of = cells_of(rows, name), f'"{name}"'
-    if by_currency:
-        return [total(numbers_of([cells[at] for at in group], of, group)) for group in groups]
-    numbers = numbers_of(cells, of)
-    return [total([numbers[at] for at in group]) for group in groups]
-
-
-def _periods(dates: list[Any], period: str) -> list[Any]:
-    if period not in _PERIODS:
-        raise Problem(f'%totals does not know period="{period}".', 'Use "month", "quarter" or "year".')
-    found = []
-    for at, date in enumerate(dates):
-        if not (parts := _MONTH.fullmatch(values.to_text(date).strip())):
-            hint = "Write dates with the year first, as in 2026-01-31. %read_table does that for a column of dates."
-            raise in_row(at, Problem(f"A date is needed here, but this is {values.describe(date)}.", hint))
-        month = int(parts[2])
-        found.append(_PERIODS[period].format(year=parts[1], month=month, quarter=(month + 2) // 3))
-    return found
+def paired_fields(on: Value, to: Value, tool: str) -> list[tuple[str, str]]:
+    """Each field of one table that is a key, with the other table's."""
+    ours = field_names(on, tool)
+    theirs = field_names(to, tool) or ours
+    if not ours:
+        raise Problem(f"%{tool} needs a field to pair the rows by.", f'Name one, as in: %{tool} $one $other "id"')
+    if len(ours) != len(theirs):
+        hint = 'Name as many fields on each side, as in: ["name", "amount"] to=["payer", "paid"]'
+        raise Problem(f"%{tool} needs one field of the right table for each field of the left.", hint)
+    return [*zip(ours, theirs, strict=True)]
 
 
 @tool(
@@ -106,17 +76,14 @@ def match(
     to: Annotated[Value, FieldOf("right")] = None,
     fuzzy: bool = False,
     once: Value = None,
+    exact: bool = False,
 ) -> dict[str, Value]:
     """Pair the rows of two tables, as {matched, left_only, right_only, doubtful}. fuzzy=true forgives spelling."""
     from ss.stdlib.tables.matching import match_rows
 
-    ours = field_names(on, "match")
-    theirs = field_names(to, "match") or ours
-    if not ours or len(ours) != len(theirs):
-        hint = 'Name as many fields on each side, as in: ["name", "amount"] to=["payer", "paid"]'
-        raise Problem("%match needs one field of the right table for each field of the left.", hint)
-    one_to_one = fuzzy or len(ours) > 1 if once is None else bool(values.as_input(once, "yes/no"))
-    return match_rows(left, right, [*zip(ours, theirs, strict=True)], fuzzy, one_to_one)
+    fields = paired_fields(on, to, "match")
+    one_to_one = fuzzy or len(fields) > 1 if once is None else bool(values.as_input(once, "yes/no"))
+    return match_rows(left, right, fields, fuzzy, one_to_one, exact)
 
 
 @tool(
@@ -139,7 +106,7 @@ def score(rows: list[Value], got: Fields, known: Fields) -> dict[str, Value]:
         spellings.setdefault(text := {"true": "yes", "false": "no"}.get(text, text), value)
         return text
 
-    field = values.to_text(known)
+    field = values.to_text(column_named(rows, known))
     if not any(isinstance(row, dict) and field in row for row in rows):
         cells_of(rows, field)  # its error offers the nearest spelling
     checked = []
