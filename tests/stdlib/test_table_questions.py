@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -27,7 +28,9 @@ def test_every_question_can_be_said(folder, with_like):
     cases = [case for case in cases if (" like " in case["sql"].lower()) == with_like]
     wrong = []
     for case in {json.dumps([case["sql"], case["states"]]): case for case in cases}.values():
-        lines, ordered = exact_lines(case["sql"], case["header"]), "order by" in case["sql"].lower()
+        first = zip(case["header"], case["states"][0]["rows"][0], strict=True)
+        dated = [name.lower() for name, cell in first if re.match(r"\d{4}-", str(cell))]
+        lines, ordered = exact_lines(case["sql"], case["header"], dated), "order by" in case["sql"].lower()
         assert len(lines) <= 5
         (folder / "case.ss").write_text("\n".join(["$rows = %read_table table.csv", *lines]), encoding="utf-8")
         program = ss.load("case.ss", decode="never", journal=False)

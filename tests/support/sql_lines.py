@@ -18,8 +18,8 @@ _SIGNS = {
 _FIGURES = {exp.Sum: "sum", exp.Avg: "average", exp.Min: "min", exp.Max: "max"}
 
 
-def exact_lines(sql, header):
-    """The table is in $rows."""
+def exact_lines(sql, header, dated=()):
+    """The table is in $rows, and `dated` are its columns of dates, in lower case."""
     query = sqlglot.parse_one(sql, "sqlite")
     columns = {name.lower() for name in header}
     lines, names = [], [_name(each) for each in query.expressions]
@@ -28,11 +28,12 @@ def exact_lines(sql, header):
     bare = [each.name for each in query.expressions if isinstance(each, exp.Column)]
     if where := query.args.get("where"):
         lines.append(f"$rows = each $row in $rows where {_test(where.this, columns)}")
+    for name in [each.this.name for each in query.find_all(exp.Avg) if each.this.name.lower() in dated]:
+        cell = f'$row["{name}"]'  # SQLite averages their years
+        lines += ["update each $row in $rows:", f'    {cell} = %first (%split {cell} "-")', "end"]
     if figures and not by and not bare:
-        return [
-            *lines,
-            f"$answer = [{{{', '.join(f'{json.dumps(_name(each))}: ({_whole(each)})' for each in query.expressions)}}}]",
-        ]
+        fields = ", ".join(f"{json.dumps(_name(each))}: ({_whole(each)})" for each in query.expressions)
+        return [*lines, f"$answer = [{{{fields}}}]"]
     if figures and {name.lower() for name in bare} - {name.lower() for name in by}:  # the row that holds the min or max
         [figure] = figures
         lines.append(

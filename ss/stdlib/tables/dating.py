@@ -1,7 +1,7 @@
 """A column of dates as people write them: one order of day and month for all its cells, and the periods they are in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
@@ -18,7 +18,7 @@ _WEEKDAY = {name[:letters]: at + 1 for at, name in enumerate(_WEEKDAYS) for lett
 _MONTH_OF_YEAR = re.compile(r"([12]\d{3})-(0[1-9]|1[0-2])|([a-z]{3,9}|\d\d?(?=/\d{4}))[-/., ]+([12]\d{3}|\d\d)")
 _QUARTER = re.compile(r"q([1-4])(?:[-/ ](\d{4}))?|(\d{4})[-/ ]q([1-4])")
 _STANDARD_LINES = re.compile(r"(?:\d{4}-\d\d-\d\d\n)++|(?:\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\n)++", re.ASCII)
-_PERIODS = {
+_PERIODS: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: "{:04}-W{:02}".format(*day.isocalendar()),
     "month": lambda day: f"{day.year:04}-{day.month:02}",

@@ -103,9 +103,16 @@ def compared(old: list[Any], new: list[Any], on: list[str], exact: bool) -> dict
     before, after = header_of(old, _OLD), header_of(new, _NEW)
     pairs = [shared_keys([column(old, name, _OLD), column(new, name, _NEW)], exact) for name in on]
     old_keys, new_keys = (joined([pair[side] for pair in pairs], 0) for side in (0, 1))
-    olds, news = _index(old, old_keys, on, _OLD), _index(new, new_keys, on, _NEW)
-    places = [at for key, at in news.items() if key in olds]
-    were, are = [old[olds[new_keys[at]]] for at in places], [new[at] for at in places]
+    olds = _index(old, old_keys, on, _OLD)
+    _index(new, new_keys, on, _NEW)
+    partners, unpaired = [*map(olds.get, new_keys)], [True] * len(old)
+    places, were = [], []
+    for at, partner in enumerate(partners):
+        if partner is not None:
+            places.append(at)
+            were.append(old[partner])
+            unpaired[partner] = False
+    are = [*map(new.__getitem__, places)]
     shared = _shared(before, after, on) if old and new else {}
     changes = {name: _changes(were, are, places, was, name) for name, was in shared.items()}
     changed = set[int]().union(*changes.values())
@@ -117,8 +124,8 @@ def compared(old: list[Any], new: list[Any], on: list[str], exact: bool) -> dict
             after[free] = free
             layout.append((free, 0, shared[name]))
     return {
-        "added": [row for row, key in zip(new, new_keys, strict=True) if key not in olds],
-        "removed": [row for row, key in zip(old, old_keys, strict=True) if key not in news],
+        "added": [row for row, partner in zip(new, partners, strict=True) if partner is None],
+        "removed": [*compress(old, unpaired)],
         "changed": [{name: (were, are)[side][at].get(own, "") for name, side, own in layout} for at in sorted(changed)],
         "same": [row for at, row in enumerate(are) if at not in changed],
     }

@@ -198,6 +198,9 @@ def _folded(texts: list[str]) -> list[str]:
 
 
 def _say_merged(texts: list[str], keys: list[str], *, of: str) -> None:
+    letters = "".join(texts)
+    if letters.isascii() and letters.isupper() and len(letters) == len("".join(keys)):  # as a column of codes is
+        return
     if len(set(keys)) == len(set(texts)):
         return
     firsts: dict[str, str] = {}
@@ -238,8 +241,9 @@ def groups_of(columns: list[list[Any]]) -> list[list[int]]:
 def without_repeats(items: list[Any], fields: list[str], exact: bool) -> list[Any]:
     """With no fields, a table's rows repeat when all their cells do, blank ones included."""
     whole = not fields and set(map(type, items)) == {dict} and all(row.keys() == items[0].keys() for row in items)
-    columns = [keys_of(*column(items, name), exact) for name in (items[0] if whole else fields or [None])]
-    keys = [*zip(*columns, strict=True)] if whole and columns else joined(columns, len(items))
+    names: list[Any] = [*items[0]] if whole else fields
+    columns = [keys_of(*column(items, name), exact) for name in names or [None]]
+    keys = [*zip(*columns, strict=True)] if whole else joined(columns, len(items))
     seen: set[Any] = set()
     return [
         item

@@ -31,7 +31,8 @@ def stacked(tables: list[list[Value]]) -> list[Value]:
 
 def _lined_up(own: dict[str, Any], header: dict[str, Any]) -> dict[str, str]:
     """A table's own name for each column of the whole that it has. Its new columns are added to `header`."""
-    free, sources = {name: name for name in header if name not in own}, {}
+    free: dict[str, Any] = {name: name for name in header if name not in own}
+    sources = {}
     for name in own:
         whole = name if name in header else values.field_named(free, name) or name
         free.pop(whole, None)
