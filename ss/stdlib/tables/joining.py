@@ -143,7 +143,7 @@ def _index(rows: list[Any], keys: list[Any], on: list[str], table: str) -> dict[
 
 def _shared(before: dict[str, Any], after: dict[str, Any], on: list[str]) -> dict[str, str]:
     """The old name of each new column that is to be compared."""
-    free = {name: name for name in before if name not in after}
+    free: dict[str, Any] = {name: name for name in before if name not in after}
     found = {name: name if name in before else values.field_named(free, name) for name in after}
     shared = {name: before[was] for name, was in found.items() if was is not None}
     kept = set(shared.values())

@@ -96,7 +96,8 @@ def pivot(
             line_of[at] = number
     crossings: list[dict[int, list[int]]] = []
     for group in tops:
-        crossings.append(crossing := {})
+        crossing: dict[int, list[int]] = {}
+        crossings.append(crossing)
         for at in group:
             crossing.setdefault(line_of[at], []).append(at)
     groups = [group for crossing in crossings for group in crossing.values()]
