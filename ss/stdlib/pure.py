@@ -5,10 +5,10 @@ from ss.stdlib.dates import declarations as dates
 from ss.stdlib.lists import declarations as lists
 from ss.stdlib.numbers import declarations as numbers
 from ss.stdlib.registry import declared
-from ss.stdlib.tables import rows
+from ss.stdlib.tables import rows, shapes
 from ss.stdlib.texts import declarations as texts
 
-PURE = [tool for module in (lists, numbers, rows, texts, dates) for tool, _ in declared(module)]
+PURE = [tool for module in (lists, numbers, rows, shapes, texts, dates) for tool, _ in declared(module)]
 # %append changes its register, so the linker makes it an instruction.
 APPEND = Signature(
     "append",

@@ -159,7 +159,9 @@ def slips(line: LooseLine, uses: Uses) -> Iterator[str]:
             continue
         given = bind(call, tool)
         params = () if tool.access.content else tool.params  # "replacing it" is what any write does
-        switches = (each.name for each in params if each.kind == "yes/no" and each.name not in given)
+        # `descending` may also be a list of switches, so its kind is "any".
+        switches = (each.name for each in params if each.kind == "yes/no" or each.name == "descending")
+        switches = (name for name in switches if name not in given)
         movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)
         names = (*switches, *(movers if tool.access.source else ()))
         yield from (f"it drops {name}" for name in names if stems(name) <= said)
