@@ -4,6 +4,7 @@ parser    finds the separator, and cuts text into rows of cells
 markdown  takes a pasted table out of its fence, and parses one drawn with |
 reader    a file as records, through ../tables/
 writer    rows as text
+conventions  how each cell is spelt, so that the file reads back rightly
 appender  further rows, in the file's own layout
 """
 
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from ss.formats.base import Format, utf8
 from ss.formats.csv import parser, writer
-from ss.formats.tables.grids import Options, Row, grid_of
+from ss.formats.tables.grids import Options, Row
 from ss.host import disk
 from ss.lang import limits
 from ss.lang.values import Value
@@ -34,7 +35,7 @@ class Csv(Format):
     def encode(self, path: Path, data: Value) -> bytes:
         if isinstance(data, str):
             return utf8(writer.guarded_lines(data, parser.separator_of(path, data)))
-        return writer.for_excel(writer.delimited(grid_of(data), self.separator))
+        return writer.whole_file(data, self.separator)
 
     def entry(self, path: Path, start: str, data: Value) -> bytes:
         from ss.formats.csv.appender import rows_after
