@@ -6,6 +6,7 @@ package         finds and streams the XML parts
 number_formats  turns a stored number into the date, time or code that it shows
 merges          joins a header of several rows, and fills in cells that are merged down
 writer          makes a workbook of one sheet or several
+cells           what the writer stores for each cell, and in which number format
 losses          what replacing a workbook would destroy
 """
 

@@ -3,59 +3,82 @@
 import datetime
 import io
 import re
-from itertools import count, zip_longest
-from typing import Any, NamedTuple
+import tempfile
+from functools import cache, lru_cache
+from html import escape
+from itertools import count
+from typing import Any
 from zipfile import ZipFile
 
-from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.properties import PageSetupProperties
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import Worksheet
 
 from ss.formats.tables import display
-from ss.formats.tables.grids import grid_of
+from ss.formats.tables.outgoing import columns_of
+from ss.formats.xlsx.cells import Column, column_of
 from ss.formats.xlsx.losses import LONE_SHEET, seal_of
 from ss.lang import values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.values import Value
 
-_EXCEL_CELL, _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_NAME = 32_767, 1_048_576, 16_384, 31
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_NAME = 1_048_576, 16_384, 31
 _MOST_SHEETS = 1_000
-_NARROWEST, _WIDEST, _UPRIGHT_PAGE = 8, 60, 90  # in digits
+_UPRIGHT_PAGE = 90  # in digits
 # XML cannot keep these characters, so Excel spells them as in _x000D_. A _ that would start such an escape gets one.
 _UNKEPT = r"[\r\ud800-\udfff\ufffe\uffff]"
 _TO_ESCAPE = re.compile(rf"{_UNKEPT}|_(?=x[0-9A-Fa-f]{{4}}(?:_|{_UNKEPT}))")
 _NOT_IN_NAME = re.compile(rf"[][:*?/\\\x00-\x1f]|{_TO_ESCAPE.pattern}")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
-_FIRST_DATE = datetime.datetime(1900, 3, 1)  # spreadsheets disagree on the days before it
-
-Stored = bool | int | float | str | datetime.datetime | None
+_MADE = datetime.datetime(2000, 1, 1)  # so that the same rows give the same bytes
+_HEADER = {"bold": True, "bg_color": "#E8EEF5", "text_wrap": True}
 
 
-class _Column(NamedTuple):
-    cells: list[Stored]  # the header's first
-    width: float
-    alignment: Alignment
-    formats: dict[type, str]  # the number format for each type of cell
+class _Sheet(Worksheet):  # type: ignore[misc]
+    """XlsxWriter's own cells round a float's 17 digits to 16, and garble half an emoji or a text like _x0041_x0042_."""
+
+    def _write_cell(self, row: int, col: int, cell: Any) -> None:
+        start = f'<c r="{_letters(col)}{row + 1}" s="{cell.format._get_xf_index()}"'
+        if (number := getattr(cell, "number", None)) is not None:
+            self.fh.write(f"{start}><v>{number!r}</v></c>")
+        elif (text := getattr(cell, "string", None)) is not None:
+            self.fh.write(f'{start} t="inlineStr"><is>{_text_element(text)}</is></c>')
+        else:
+            super()._write_cell(row, col, cell)
+
+
+_letters = cache(xl_col_to_name)
+
+
+@lru_cache(4096)
+def _text_element(text: str) -> str:
+    escaped = escape(_TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text), quote=False)
+    return f"<t>{escaped}</t>" if text == text.strip() else f'<t xml:space="preserve">{escaped}</t>'
 
 
 def workbook_bytes(data: Value) -> bytes:
     """A sheet for each field of a record of tables, and one sheet for anything else."""
-    values.check_size(data)
-    # All is laid out first, since openpyxl leaves temporary files behind if it is stopped halfway.
     if isinstance(data, dict) and {list} <= set(map(type, data.values())) <= {list, dict}:
+        values.check_size(data)
         if len(data) > _MOST_SHEETS:
             title = f"This would make {len(data):,} sheets, and the limit is {_MOST_SHEETS:,}."
             raise Problem(title, "Put the rows in one list, with a field that says which group each is in.")
         sheets = dict(zip(_sheet_names(list(data)), (_field_columns(*each) for each in data.items()), strict=True))
     else:
-        sheets = {LONE_SHEET: _columns(grid_of(data))}
-    book = Workbook(write_only=True)
-    book.properties.creator = None
-    for name, columns in sheets.items():
-        _fill(book.create_sheet(name), columns)
-    book.save(file := io.BytesIO())
+        sheets = {LONE_SHEET: _columns(columns_of(data))}
+    with tempfile.TemporaryDirectory() as scratch:
+        book = Workbook(file := io.BytesIO(), {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book.set_properties({"created": _MADE})
+        for name, columns in sheets.items():
+            sheet = book.add_worksheet(name, _Sheet)
+            if columns:
+                _lay_out(sheet, columns)
+                _fill(book, sheet, columns)
+            sheet._opt_close()  # or each sheet keeps a file open, and a thousand are too many
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, as of a full disk
     with ZipFile(file, "a") as archive:
         archive.comment = seal_of(archive)
     return file.getvalue()
@@ -76,105 +99,44 @@ def _sheet_names(fields: list[str]) -> list[str]:
     return [names[field] for field in fields]
 
 
-def _field_columns(field: str, rows: Value) -> list[_Column]:
+def _field_columns(field: str, rows: Value) -> list[Column]:
     try:
-        grid = grid_of(rows)
-        return _columns([[display.readable(c) if isinstance(c, (list, dict)) else c for c in row] for row in grid])
+        given = columns_of(rows)
+        return _columns([[display.readable(c) if isinstance(c, (list, dict)) else c for c in each] for each in given])
     except Problem as problem:
         raise type(problem)(f'Sheet "{shorten(field)}": {problem.diagnostic.title}', problem.diagnostic.hint) from None
 
 
-def _columns(grid: list[list[Value]]) -> list[_Column]:
-    if len(grid) > _EXCEL_ROWS or any(len(row) > _EXCEL_COLUMNS for row in grid):
+def _columns(given: list[list[Value]]) -> list[Column]:
+    if len(given) > _EXCEL_COLUMNS or (given and len(given[0]) > _EXCEL_ROWS):
         raise Problem("This table has more rows or columns than an Excel sheet holds.", "Write it to a .csv file.")
-    return [_column(number, cells) for number, cells in enumerate(zip_longest(*grid), 1)]
+    return [column_of(number, cells) for number, cells in enumerate(given, 1)]
 
 
-def _column(number: int, given: tuple[Value, ...]) -> _Column:
-    cells = [_stored(value, row, number) for row, value in enumerate(given, 1)]
-    body = given[1:]
-    dates = _dates(body)
-    cells[1:] = [dates.get(cell, cell) if isinstance(cell, str) else cell for cell in cells[1:]]
-    date_format = "yyyy-mm-dd" + (" hh:mm" if any(each.hour or each.minute for each in dates.values()) else "")
-    date_format = "yyyy-mm-dd hh:mm:ss" if any(each.second for each in dates.values()) else date_format
+def _fill(book: Any, sheet: Any, columns: list[Column]) -> None:
+    @cache
+    def style(at: int, pattern: str | None) -> Any:
+        """For a column's cells in this number format, or with None for its header."""
+        column = columns[at]
+        look = {"align": column.side, "valign": "top", "text_wrap": column.wraps, "indent": 1}
+        if pattern is None:  # on the right, the filter's button needs room
+            return book.add_format(look | _HEADER | {"indent": 2 if column.side == "right" else 1})
+        return book.add_format(look | {"num_format": pattern or "General"})
 
-    places = display.decimal_places(body)
-    number_format = "General" if places is None else "#,##0." + "0" * places if places else "0"
-    numbers = [cell for cell in cells if isinstance(cell, (int, float))]
-    texts = {cell for cell in cells[1:] if isinstance(cell, str)}
-    widths = [
-        _NARROWEST,
-        display.width_of(values.to_text(given[0])) + 2,  # bold, beside the filter's button
-        len(date_format) if dates else 0,
-        *(len(display.number_text(end(numbers), places)) for end in (min, max) if numbers),
-        *map(display.width_of, texts),
-    ]
-    wraps = any("\n" in text for text in texts)
-    side = "right" if display.holds_amounts(body) else "left"
-    formats = {int: number_format, float: number_format, datetime.datetime: date_format}
-    width = min(max(widths) * 1.1 + 3, _WIDEST + 3)
-    return _Column(cells, width, Alignment(side, "top", wrap_text=wraps or width > _WIDEST, indent=1), formats)
+    writers = {str: sheet.write_string, bool: sheet.write_boolean, int: sheet.write_number, float: sheet.write_number}
+    for row, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
+        for at, (value, pattern) in enumerate(cells):
+            if value is not None:
+                writers[type(value)](row, at, value, style(at, pattern if row else None))
 
 
-def _stored(value: Value, row: int, column: int) -> Stored:
-    # Excel keeps 15 digits, so a longer whole number is only safe as text.
-    if not isinstance(value, (str, list, dict)) and not (isinstance(value, int) and abs(value) >= 10**15):
-        return value
-    text = _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", values.to_text(value))
-    if len(text) > _EXCEL_CELL or ILLEGAL_CHARACTERS_RE.search(text):
-        title = f"Row {row}, column {column} is too long for Excel, or has control characters."
-        raise Problem(title, f"A cell holds {_EXCEL_CELL:,} characters. Write the table to a .csv file.")
-    return text
-
-
-def _dates(body: tuple[Value, ...]) -> dict[str, datetime.datetime]:
-    """The texts in a column that become real dates."""
-    dates = {}
-    for text in {cell for cell in body if isinstance(cell, str) and _DATE.fullmatch(cell)}:
-        try:
-            if (moment := datetime.datetime.fromisoformat(text)) >= _FIRST_DATE:
-                dates[text] = moment
-        except ValueError:
-            continue  # such as 2026-02-30, which stays text
-    if all(cell is None or (isinstance(cell, str) and (not cell or cell in dates)) for cell in body):
-        return dates
-    # %read_table keeps a mixed column's spelling, so there a date must come back letter for letter.
-    return {text: moment for text, moment in dates.items() if str(moment).removesuffix(" 00:00:00") == text}
-
-
-def _fill(sheet: Any, columns: list[_Column]) -> None:
-    """Stream the rows out, through one styled cell for each column and type."""
-    if columns:
-        _lay_out(sheet, columns)
-    styled: dict[tuple[bool, int, type], Cell] = {}
-    for at, row in enumerate(zip(*(column.cells for column in columns), strict=True)):
-        cells = []
-        for index, value in enumerate(row):
-            if (cell := styled.get(key := (at == 0, index, type(value)))) is None:
-                cell = styled[key] = WriteOnlyCell(sheet)
-                cell.alignment = columns[index].alignment
-                if at:
-                    cell.number_format = columns[index].formats.get(type(value), "General")
-                else:
-                    cell.font, cell.fill = Font("Calibri", 11, bold=True), PatternFill("solid", "FFE8EEF5")
-                    side = columns[index].alignment.horizontal  # on the right, the filter's button needs room
-                    cell.alignment = Alignment(side, "top", wrap_text=True, indent=2 if side == "right" else 1)
-            cell.value = value
-            if isinstance(value, str):
-                cell.data_type = "s"
-            cells.append(None if value is None else cell)
-        sheet.append(cells)
-    sheet.close()
-
-
-def _lay_out(sheet: Any, columns: list[_Column]) -> None:
-    for number, column in enumerate(columns, 1):
-        sheet.column_dimensions[get_column_letter(number)].width = column.width
-    sheet.freeze_panes = "A2"
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(columns[0].cells)}"
-    sheet.print_title_rows = "1:1"
+def _lay_out(sheet: Any, columns: list[Column]) -> None:
+    for at, column in enumerate(columns):
+        sheet.set_column(at, at, column.width - 0.71)  # XlsxWriter adds that much for the margins
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(columns[0].cells) - 1, len(columns) - 1)
+    sheet.repeat_rows(0)
     width = sum(column.width for column in columns)
-    sheet.page_setup.orientation = "landscape" if width > _UPRIGHT_PAGE else "portrait"
+    (sheet.set_landscape if width > _UPRIGHT_PAGE else sheet.set_portrait)()
     if width < 3 * _UPRIGHT_PAGE:  # a wider one would shrink past reading
-        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
-        sheet.page_setup.fitToHeight = 0
+        sheet.fit_to_pages(1, 0)
