@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from ss.host.secrets import Secrets, with_texts
 from ss.lang.diagnostics import Diagnostic, Span
+from ss.lang.values import Value
 
 _PATIENCE = 3  # seconds of decoding before a console with no spinner says that it is at work
 
@@ -30,6 +31,10 @@ class Console:
     def out(self, text: str) -> None:
         """Show a line of the program's output."""
         print(text, flush=True)
+
+    def draws(self, value: Value, hide: Callable[[str], str] = str) -> bool:
+        """Show a value as a table, if it is one and this console can, and say whether it did."""
+        return False
 
     def note(self, text: str) -> None:
         """Show a message to the person watching, apart from the program's output."""
@@ -78,6 +83,9 @@ class Discreet(Console):
 
     def out(self, text: str) -> None:
         self._console.out(self._secrets.hide(text))
+
+    def draws(self, value: Value, hide: Callable[[str], str] = str) -> bool:
+        return self._console.draws(value, lambda text: self._secrets.hide(hide(text)))
 
     def note(self, text: str) -> None:
         self._console.note(self._secrets.hide(text))

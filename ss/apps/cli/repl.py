@@ -81,16 +81,21 @@ def _next_line(prompt: str) -> str | None:
         return None
 
 
+def _shown(value: values.Value) -> str:
+    return values.to_json(value) if isinstance(value, str) else values.to_text(value)
+
+
 def _command(typed: str, repl: Repl) -> bool:
     """Answer a line that is for the repl itself, and say whether it was one."""
     console = repl.session.console
     if typed == ":registers":
         for name, value in repl.registers.items():
-            console.out(f"${name} = {values.to_json(value)}")
+            console.out(f"${name} = {_shown(value)}")
     elif re.fullmatch(rf"\${op.NAME}", typed):
         if typed[1:] not in repl.registers:
             raise Problem(f"{typed} has no value yet.", ":registers lists those that have one.")
-        console.out(values.to_json(repl.registers[typed[1:]]))
+        if not console.draws(value := repl.registers[typed[1:]]):
+            console.out(_shown(value))
     elif typed == ":help":
         console.note(_HELP)
     elif typed.startswith(":"):

@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import rich.console
 from rich.constrain import Constrain
@@ -11,6 +13,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from ss.formats.tables.outgoing import is_records
 from ss.host.console import Console
 from ss.lang.diagnostics import Span
 from ss.lang.masking import mask
@@ -40,6 +43,15 @@ class Terminal(Console):
         if sys.stdout.isatty():
             self.idle()
         super().out(text)
+
+    def draws(self, value: Any, hide: Callable[[str], str] = str) -> bool:
+        if not (sys.stdout.isatty() and is_records(value) and any(value)):
+            return False
+        from ss.apps.cli.tables import draw
+
+        self.idle()
+        draw(value, hide)
+        return True
 
     def note(self, text: str) -> None:
         self.idle()

@@ -10,11 +10,12 @@ import anyio
 
 from ss.apps.studio.folder import Changed
 from ss.apps.studio.reviewed import Reviewed
-from ss.apps.studio.shown import Part, printed_part, register_parts
+from ss.apps.studio.shown import Hide, Part, printed_part, register_parts, table
 from ss.apps.studio.trial import TrialFiles
 from ss.host.console import Console, RowToReview
 from ss.lang.diagnostics import Diagnostic, Span, StruskyError
 from ss.lang.hints import for_studio
+from ss.lang.values import Value, to_text
 from ss.runtime.entry import Execution, Interrupted, Plan
 from ss.runtime.inspection import check
 from ss.runtime.journal.resumable import is_resumable
@@ -37,7 +38,9 @@ class Live(Console):
         self.trial_files: TrialFiles | None = None
         self._scope = anyio.CancelScope()
         self._began = self._ended = time.monotonic()
-        self._lines: deque[tuple[str, str]] = deque(earlier, maxlen=_KEPT_LINES)
+        self._lines: deque[tuple[str, str, Part | None]] = deque(
+            ((*each, None) for each in earlier), maxlen=_KEPT_LINES
+        )
         self._count = len(earlier)
         self._now = (Span("", 0), 0, 0)
         self._question: str | None = None
@@ -57,14 +60,20 @@ class Live(Console):
     def out(self, text: str) -> None:
         self._add("out", text)
 
+    def draws(self, value: Value, hide: Hide = str) -> bool:
+        """A table is drawn from its cells, since their JSON has no currencies."""
+        if drawn := table(value, hide):
+            self._add("out", hide(to_text(value)), drawn)
+        return bool(drawn)
+
     def note(self, text: str) -> None:
         self._add("note", text)
 
     def warn(self, warning: Diagnostic) -> None:
         super().warn(replace(warning, hint=for_studio(warning.hint)))
 
-    def _add(self, kind: str, text: str) -> None:
-        self._lines.append((kind, text))
+    def _add(self, kind: str, text: str, drawn: Part | None = None) -> None:
+        self._lines.append((kind, text, drawn))
         self._count += 1
 
     def working(self, span: Span, turn: int = 0, turns: int = 0) -> None:
@@ -160,7 +169,7 @@ class Live(Console):
             "tokens": runner.usage.tokens if runner else 0,
             "seconds": (time.monotonic() if self.status == "running" else self._ended) - self._began,
             "count": self._count,
-            "output": [{"kind": kind, "text": text, "table": printed_part(text)} for kind, text in new],
+            "output": [{"kind": kind, "text": text, "table": part or printed_part(text)} for kind, text, part in new],
             "question": self._question,
             "review": self._row,
             "asking": self._asking,

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice, zip_longest
 from typing import Any, TypeAlias
 
+from ss.formats.tables import display
 from ss.lang import limits, values
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
@@ -45,7 +47,9 @@ def grid(head: Sequence[Value], rows: Sequence[Sequence[Value]], total: int, hid
         return kept + [""] * (min(width, limits.SHOWN_COLUMNS) - len(kept))
 
     columns = texts(head) if head else []
-    return {"kind": "table", "columns": columns, "rows": [*map(texts, rows)], "total": total, "width": width}
+    right = [display.holds_amounts(cells) for cells in islice(zip_longest(*rows), limits.SHOWN_COLUMNS)]
+    shape = {"total": total, "width": width, "right": right}
+    return {"kind": "table", "columns": columns, "rows": [*map(texts, rows)], **shape}
 
 
 def table(value: Value, hide: Hide = str) -> Part | None:
@@ -68,7 +72,7 @@ def picture(mime_type: str, encoded: str, title: str) -> Part:
 
 def score(value: Value, hide: Hide = str) -> Part | None:
     """What %score gave."""
-    if not isinstance(value, dict) or not all(type(value.get(name)) in (int, float) for name in _FIGURES):
+    if not isinstance(value, dict) or not all(display.is_number(value.get(name)) for name in _FIGURES):
         return None
     if not all(isinstance(value.get(name), list) for name in ("labels", "mistakes")):
         return None

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from ss.formats.reports.fonts import families_for
 from ss.formats.reports.plot import Plot
 from ss.formats.reports.prose import cleaned
-from ss.formats.tables.display import decimal_places, width_of
+from ss.formats.tables.display import decimal_places, number_text, width_of
 from ss.lang.diagnostics import Diagnostic, listed, shorten
-from ss.lang.values import Number
+from ss.lang.values import Number, currency_of
 
 _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings and fonts are shared by all threads
 _WIDTH, _HEIGHT, _DPI = 8, 4.5, 150  # inches
@@ -172,4 +172,10 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 def _figures(numbers: list[Number]) -> list[str]:
     places = decimal_places(numbers)
-    return [f"{each:.4g}" if places is None or abs(each) >= 1e15 else f"{each:,.{places}f}" for each in numbers]
+
+    def figure(number: Number) -> str:
+        if places is None or abs(number) >= 1e15:
+            return f"{number:.4g}"
+        return number_text(number, places) if currency_of(number) else f"{number:,.{places}f}"
+
+    return [*map(figure, numbers)]

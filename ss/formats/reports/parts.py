@@ -140,7 +140,7 @@ def _texts(column: list[Any]) -> list[str]:
         raise Problem("A cell of this table holds a picture or a file.", hint)
     places = display.decimal_places(column)
     return [
-        display.number_text(cell, places) if type(cell) in (int, float) else cleaned(display.readable(cell))
+        display.number_text(cell, places) if display.is_number(cell) else cleaned(display.readable(cell))
         for cell in column
     ]
 

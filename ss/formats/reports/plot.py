@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ss.formats.tables.display import readable
+from ss.formats.tables.display import is_number, readable
 from ss.lang import amounts, values
 from ss.lang.diagnostics import Diagnostic, Problem, shorten
 from ss.lang.values import Number, Value
@@ -55,7 +55,7 @@ def plot_of(rows: list[Value], x: str, y: Value, kind: str, title: str) -> Plot:
     if len(rows) > (most := _KINDS[kind].dated_rows if dates else _KINDS[kind].rows):
         hint = "Group the rows with %totals, or keep the largest with %sort and %first."
         raise Problem(f"A {kind} chart can show {most:,} rows readably, but there are {len(rows):,}.", hint)
-    numbers = [cell for cell in cells if type(cell) in (int, float)]
+    numbers = [cell for cell in cells if is_number(cell)]
     series = [_series(rows, field) for field in fields]
     plot = Plot(kind, title, x, labels, dates, numbers if len(numbers) == len(cells) else [], series, [])
     _check_repeats(plot, fields[0])

@@ -20,7 +20,8 @@ class SystemTools(Toolbox):
     @tool(access.SHOWS, does="show {value}", example='%print "Good morning"  # prints: Good morning')
     def print(self, value: Value) -> None:
         """Show a value on the screen (standard output)."""
-        self.console.out(values.to_text(value))
+        if not self.console.draws(value):
+            self.console.out(values.to_text(value))
 
     @tool(access.SHOWS, does="show {value} as a progress message", example='%log "Reading the letters"')
     def log(self, value: Value) -> None:

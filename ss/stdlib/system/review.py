@@ -5,8 +5,9 @@ from itertools import count
 
 from ss.host.console import RowToReview
 from ss.lang import values
-from ss.lang.amounts import cells_of
+from ss.lang.amounts import cells_of, numbers_of
 from ss.lang.diagnostics import Problem, harmless
+from ss.lang.spelling import in_currency
 from ss.lang.values import Value
 from ss.vm.choices import options_in
 
@@ -47,10 +48,11 @@ def _numbered(options: list[Value]) -> bool:
 
 
 def _offer(field: str, now: Value, options: list[Value]) -> str:
-    numbered = _numbered(options)
-    listed = "".join(f"\n  {f'{at}.' if numbered else '-'} {each}" for at, each in enumerate(options, 1))
+    numbered, texts = _numbered(options), map(values.to_text, options)
+    listed = "".join(f"\n  {f'{at}.' if numbered else '-'} {each}" for at, each in enumerate(texts, 1))
     how = "type the right one or its number" if options and numbered else "type the right one"
-    question = f"{field} is {values.to_json(now)}. Press Enter to keep it, or {how}:"
+    shown = values.to_json(now) if isinstance(now, str) else values.to_text(now)
+    question = f"{field} is {shown}. Press Enter to keep it, or {how}:"
     return f"Choices:{listed}\n{question}" if options else question
 
 
@@ -64,6 +66,11 @@ def _value_of(said: str, now: Value, options: list[Value]) -> object:
         named = named or [each for each in options if values.to_text(each).casefold() == said.casefold()]
         return named[0] if named else {str(at): each for at, each in places.items()}.get(said, ...)
     try:
-        return values.as_input(said, {bool: "yes/no", int: "number", float: "number"}.get(type(now)))
+        if isinstance(now, bool) or not isinstance(now, (int, float)):
+            return values.as_input(said, "yes/no" if isinstance(now, bool) else None)
+        if not (currency := values.currency_of(now)):
+            return values.as_input(said, "number")
+        typed = numbers_of([said], mark=currency.mark)[0]
+        return typed if values.currency_of(typed) else in_currency(typed, currency)
     except Problem:
         return ...

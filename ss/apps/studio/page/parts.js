@@ -69,8 +69,8 @@ export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000
 export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const badge = (status) => el(`span.badge.${status}`, {}, status);
 
-export function table({ columns, rows, total, width = 0 }) {
-  const row = (cell, texts) => el("tr", {}, texts.map((text) => el(text.length > 32 ? `${cell}.long` : cell, {}, text)));
+export function table({ columns, rows, total, width = 0, right = [] }) {
+  const row = (cell, texts) => el("tr", {}, texts.map((text, at) => el(right[at] ? `${cell}.amount` : text.length > 32 ? `${cell}.long` : cell, {}, text)));
   const grid = el("table", {}, el("thead", {}, row("th", columns)), el("tbody", {}, rows.map((each) => row("td", each))));
   const more = total > rows.length && el("p.faint", {}, `The first ${rows.length} of ${counted(total, "row")}.`);
   const across = (rows[0] ?? columns).length;
