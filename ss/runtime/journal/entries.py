@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Literal
@@ -13,6 +13,7 @@ from ss.lang.effects import AskModel, Effect
 from ss.lang.spelling import SpeltNumber
 from ss.lang.syntax import printer
 from ss.lang.values import Value
+from ss.runtime.journal.pieces import abridged, is_long, pieces
 from ss.stdlib.catalog import BUILTINS
 from ss.vm.addresses import Address
 
@@ -30,7 +31,7 @@ class EffectRequest:
     effect: Effect
     span: Span
     tool: str
-    text: str  # its arguments as JSON
+    text: str  # its arguments as JSON, with only the start of a long list that the journal would shorten anyway
     digest: str
     key: str
 
@@ -51,8 +52,14 @@ class EffectRequest:
             values.check_size(asked)
             if effect.tool.access.shown and isinstance(shown := effect.arguments.get("value"), SpeltNumber):
                 asked = {"value": values.to_text(shown)}  # as it is printed, which JSON would not show
-        text = json.dumps(asked)
-        digest = blake2b(f"{tool} {text}".encode(), digest_size=12).hexdigest()
+        if isinstance(effect, AskModel) or effect.tool.access.asks_person or not is_long(asked):
+            whole: Iterable[str] = [text := json.dumps(asked)]
+        else:
+            whole, text = pieces(asked), json.dumps(abridged(asked))
+        hashed = blake2b(f"{tool} ".encode(), digest_size=12)
+        for piece in whole:
+            hashed.update(piece.encode())
+        digest = hashed.hexdigest()
         return cls(address, effect, span, tool, text, digest, f"{'.'.join(map(str, address))} {digest}")
 
 

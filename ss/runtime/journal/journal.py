@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -20,6 +22,7 @@ from ss.lang.values import Value, to_text
 from ss.runtime.journal import database, results
 from ss.runtime.journal.database import storable
 from ss.runtime.journal.entries import CallState, Cost, EffectRequest, Outcome, Try
+from ss.runtime.journal.pieces import is_long, pieces
 from ss.runtime.journal.runs import folder_mark
 from ss.runtime.journal.stored import dump_program
 
@@ -162,18 +165,37 @@ class JournalWriter(JournalReader):
             self.execute("PRAGMA synchronous = FULL")
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
-        row = *place, request.tool, text, state, self._stored(self._secrets.seal(results.dumps(value)), state), *spent
+        row = *place, request.tool, text, state, self._stored(results.to_store(value), state), *spent
         self.execute(_RECORD, *row)
         if durable:
             self.execute("PRAGMA synchronous = NORMAL")
 
-    def _stored(self, result: str, state: CallState) -> str:
+    def _stored(self, value: Any, state: CallState) -> str:
         """What stands for a result in its call's row. A file that is read in every turn of a loop is so kept once."""
+        if state == "done" and is_long(value):
+            return self._streamed(value)
+        result = self._secrets.seal(json.dumps(value))
         if state != "done" or len(result) < _LONG_RESULT:
             return result
         digest = "@" + sha256(result.encode()).hexdigest()
         if not self.execute("SELECT 1 FROM results WHERE digest = ?", digest):
             self.execute("INSERT INTO results VALUES (?, ?)", digest, result)
+        return digest
+
+    def _streamed(self, value: Any) -> str:
+        """Store a large table as a blob, which SQLite takes in pieces. A text would be copied whole, three times."""
+        with database.reporting(self._path), tempfile.TemporaryFile(dir=self._path.parent) as file:
+            file.writelines(map(str.encode, pieces(value, self._secrets.seal)))
+            size = file.tell()
+            file.seek(0)
+            digest = "@" + file_digest(file, sha256).hexdigest()
+            file.seek(0)
+            with self._database:  # so that a kill leaves no half of it
+                self._database.execute("BEGIN")
+                added = self._database.execute("INSERT OR IGNORE INTO results VALUES (?, zeroblob(?))", (digest, size))
+                if added.rowcount and added.lastrowid:
+                    with self._database.blobopen("results", "json", added.lastrowid) as blob:
+                        shutil.copyfileobj(file, blob)
         return digest
 
     def tried(self, request: EffectRequest, made: Try) -> None:

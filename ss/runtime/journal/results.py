@@ -1,7 +1,7 @@
 """A call's result as JSON. A table whose cells have spellings or currencies is stored with those beside it."""
 
 import json
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from ss.lang import spelling
@@ -12,14 +12,15 @@ _SPELT = "\ue002spelt"
 _KINDS = frozenset((SpeltInt, SpeltFloat, SpeltText))
 
 
-def dumps(value: Any) -> str:
+def to_store(value: Any) -> Any:
+    """What is to be saved as JSON."""
     if isinstance(value, dict) and _SPELT in value:  # so that it is not taken for one of ours
-        return json.dumps({_SPELT: None, "value": value})
+        return {_SPELT: None, "value": value}
     if not (isinstance(value, list) and value and set(map(type, value)) == {dict}):
-        return json.dumps(value)
+        return value
     truths = {name: name.words for name in value[0] if isinstance(name, TruthColumn)}
     if not truths and _KINDS.isdisjoint(map(type, chain.from_iterable(map(dict.values, value)))):
-        return json.dumps(value)
+        return value
     known: dict[int, int] = {}
     spellings: list[list[object]] = []
     steps, last = list[int](), 0  # for each such cell: how many cells on it is, and which spelling it has
@@ -29,10 +30,10 @@ def dumps(value: Any) -> str:
                 spellings.append(_described(cell))
             steps += (at - last, which)
             last = at
-    return json.dumps({_SPELT: [spellings, steps, truths], "value": value})
+    return {_SPELT: [spellings, steps, truths], "value": value}
 
 
-def loads(text: str) -> Value:
+def loads(text: str | bytes) -> Value:
     stored: Any = json.loads(text)
     if not (isinstance(stored, dict) and _SPELT in stored):
         return stored  # type: ignore[no-any-return]
@@ -40,12 +41,10 @@ def loads(text: str) -> Value:
     if stored[_SPELT] is None:
         return rows
     spellings, steps, truths = stored[_SPELT]
-    made, at, places = [_rebuilt(*each) for each in spellings], 0, dict[int, int]()
-    for step, which in zip(steps[::2], steps[1::2], strict=True):
-        places[at := at + step] = which
-    for at, (row, name) in enumerate((each, field) for each in rows for field in each):
-        if at in places:
-            row[name] = made[places[at]]
+    made, places = [_rebuilt(*each) for each in spellings], ((row, name) for row in rows for name in row)
+    for at in range(0, len(steps), 2):
+        row, name = next(islice(places, steps[at] - (at > 0), None))
+        row[name] = made[steps[at + 1]]
     names = {name: spelling.truth_column(name, *words) for name, words in truths.items()}
     return [{names.get(name, name): cell for name, cell in row.items()} for row in rows] if names else rows
 
