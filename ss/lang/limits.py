@@ -7,6 +7,7 @@ EXPRESSION_NESTING = 100
 SOURCE_BYTES = 1_000_000
 IMPORTED_FILES = 100
 TEXT_LENGTH = 50_000_000
+FIELDS_LENGTH = 300_000_000  # of the names and short texts in one value's records, so that a large table fits
 LIST_LENGTH = 5_000_000
 VALUE_NESTING = 100
 CHOICES = 1_000  # of a `one of` that takes them from a register

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
@@ -17,6 +17,7 @@ Number: TypeAlias = int | float
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 _WIDEST = 1_000  # a record with more fields is no row, so its names must be exact
+_CELL = 200  # characters; a longer text in a record counts as any other does
 _YES_NO = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 _LABEL = re.compile(r"\[[^][\"'\n]*\][ :(]+\S")  # as in "[FILE] a.txt", which was never meant as a list
 _FENCE = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)
@@ -42,23 +43,37 @@ def too_long() -> Fatal:
 
 def check_size(value: Value) -> None:
     """Refuse a value too large or deep to write out. Shared parts count each time, as they would in JSON."""
-    room, level = limits.TEXT_LENGTH, [value]
-    for _ in range(limits.VALUE_NESTING + 1):
-        below: list[Value] = []
-        for item in level:
+    room, room_for_fields = limits.TEXT_LENGTH, limits.FIELDS_LENGTH
+    levels: list[Iterator[Value]] = [iter((value,))]
+    while levels:
+        for item in levels[-1]:
             if isinstance(item, str):
                 room -= len(item)
-            elif isinstance(item, (list, dict)):
-                room -= 3 * len(item)
-                below += [*item, *item.values()] if isinstance(item, dict) else item
             elif isinstance(item, int):
                 room -= item.bit_length() // 4  # about its digits
-            if room < 0:
-                raise too_long()
-        if not below:
-            return
-        level = below
-    raise Fatal(f"Lists and records are nested more than {limits.VALUE_NESTING} deep here.", "Use a flatter list.")
+            elif isinstance(item, dict) and item:
+                names = sum(map(len, item))
+                room_for_fields -= 12 * len(item) + names
+                room -= names if names > _CELL * len(item) else 0
+                rest = []
+                for cell in item.values():
+                    if isinstance(cell, str) and len(cell) <= _CELL:
+                        room_for_fields -= len(cell)
+                    else:
+                        rest.append(cell)
+                levels.append(iter(rest))
+                break
+            elif isinstance(item, list) and item:
+                room -= 3 * len(item)
+                levels.append(iter(item))
+                break
+        else:
+            levels.pop()
+        if room < 0 or room_for_fields < 0:
+            raise too_long()
+        if len(levels) > limits.VALUE_NESTING + 1:
+            title = f"Lists and records are nested more than {limits.VALUE_NESTING} deep here."
+            raise Fatal(title, "Use a flatter list.")
 
 
 def tidy(number: Number) -> Number:

@@ -99,7 +99,7 @@ def fit(shape: Shape, value: Value, where: str = "the answer") -> Value:
             if value and not any(name in value for name, _ in shape.fields):
                 raise Misfit(f"{where} has none of the fields that were asked for")
             return {name: fit(field, value.get(name), f'"{name}"') for name, field in shape.fields}
-        case PlainShape(shape="text") if isinstance(value, str) or type(value) in (int, float):
+        case PlainShape(shape="text") if isinstance(value, (str, int, float)) and not isinstance(value, bool):
             return to_text(value)
         case PlainShape(shape="yes/no"):
             if isinstance(value, bool):
