@@ -1,16 +1,22 @@
-"""Dates as people write them. dateutil parses them, and nothing here guesses at one that could be two.
+"""Dates as people write them. dateutil parses the days, and nothing here guesses at one that could be two.
 
 A date is a text. Its standard form is 2026-01-31, with 09:30:00 and +01:00 after it if it has a time and a zone.
 """
 
 import re
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta, timezone
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ss.lang.diagnostics import Problem
 
 ORDERS = ("dmy", "mdy", "ymd")
+MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
+    "December",
+)  # fmt: skip
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_SHORT_MONTHS = frozenset(name[:3].lower() for name in MONTHS)
 _LONGEST = 60
 _FIRST_YEAR = 1950  # that two digits can stand for, as in Excel
 _ZONES = {
@@ -20,17 +26,18 @@ _ZONES = {
 }  # fmt: skip
 
 _STANDARD = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:\d\d)?)?", re.ASCII)
-_DAY = (
-    r"(?P<digits>\d{4}([-/.])\d\d?\3\d\d?|\d\d?([-/])\d\d?\4(?:\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d)"
+DAY = (
+    r"(?P<digits>\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?|\d\d?(?P<b>[-/])\d\d?(?P=b)(?:\d\d){1,2}"
+    r"|\d\d?\.\d\d?\.\d{4}|\d\d\.\d\d\.\d\d)"
     r"|(?:\d\d?(?:st|nd|rd|th)?(?: of)?[-/. ]*[a-z]{3,9}|[a-z]{3,9}[-/. ]*\d\d?(?:st|nd|rd|th)?(?!\d))"
     r"[-/., ]*'?(?:\d\d){1,2}"
     r"|\d{4}[-/ ][a-z]{3,9}[-/ ]\d\d?"
 )
-_TIME = (
-    r"\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)(?: ?(?:[a-z]{1,4})?(?:[-+]\d\d?(?::?\d\d)?)?)"
-)
+CLOCK = r"\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?|(?:\.\d\d)? ?[ap]\.?m\.?)"
+_TIME = rf"{CLOCK} ?(?:[a-z]{{1,4}})?(?:[-+]\d\d?(?::?\d\d)?)?"
+_PARTS = re.compile(r"(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:\.(\d+))?)?)? ?(?:([AP])\.?M\.?(?![A-Z]))?(.*)")
 _WRITTEN = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}[.,]* )?(?P<day>{_DAY})(?:(?:T|,? (?:at )?)(?P<time>{_TIME}))?",
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}[.,]* )?(?P<day>{DAY})(?:(?:T|,? (?:at )?)(?P<time>{_TIME}))?",
     re.ASCII | re.IGNORECASE,
 )
 
@@ -46,7 +53,10 @@ class Moment(NamedTuple):
     def seconds(self) -> float:
         """Its place in time, for sorting. A time with no zone counts as UTC."""
         whole = datetime.combine(self.day, self.time or time())
-        return (whole.replace(tzinfo=None) - datetime.min).total_seconds() - _offset(whole)
+        offset = whole.utcoffset()
+        return (
+            whole - datetime.min if offset is None else whole.replace(tzinfo=None) - datetime.min - offset
+        ).total_seconds()
 
 
 def readings(text: str) -> dict[str, Moment]:
@@ -57,9 +67,13 @@ def readings(text: str) -> dict[str, Moment]:
 def moment(text: str, order: str = "") -> Moment | None:
     """The date that a text is, or None. Raises Problem if it could be two, and no `order` says which."""
     found = readings(text)
+    if len(found) == 3 and found["dmy"] is found["mdy"] is found["ymd"]:
+        return found["dmy"]
     if order or len(different := dict.fromkeys(found.values())) < 2:
         return found.get(order) if order else next(iter(found.values()), None)
-    hint = f'Say which comes first: (%date $text order="{next(iter(found))}"), or add dates= to %read_table.'
+    hint = (
+        f'Write the year first, say the order, as in (%date $text "{next(iter(found))}"), or give %read_table dates=.'
+    )
     raise Problem(f'"{text.strip()}" could be {" or ".join(map(str, different))}.', hint)
 
 
@@ -72,8 +86,12 @@ def comparable(left: Moment, right: Moment) -> tuple[Any, Any]:
     return left.seconds, right.seconds
 
 
-def _offset(whole: datetime) -> float:
-    return offset.total_seconds() if (offset := whole.utcoffset()) else 0
+def time_of_day(text: str) -> time | None:
+    """The time that a text with no date is, as "9:30 pm" is."""
+    try:
+        return _time(text.strip()) if re.fullmatch(_TIME, text.strip(), re.ASCII | re.IGNORECASE) else None
+    except (ValueError, OverflowError):
+        return None
 
 
 @lru_cache(8192)
@@ -107,22 +125,34 @@ def _days(text: str, in_digits: bool) -> dict[str, date]:
         said = dict(zip(way if in_digits else way.replace("m", ""), map(int, numbers), strict=True))
         if (said["d"], said.get("m", day.month), said["y"] % 100) == (day.day, day.month, day.year % 100):
             days[order] = day
-    return days if in_digits or any(word[:3] in _months() for word in re.findall("[a-z]+", text.lower())) else {}
+    return days if in_digits or any(word[:3] in _SHORT_MONTHS for word in re.findall("[a-z]+", text.lower())) else {}
 
 
-@lru_cache(8192)
 def _time(text: str) -> time:
-    text = re.sub(r"(?:GMT|UTC)(?=[-+])", "", text.upper())  # dateutil takes GMT+1 for an hour behind
-    if any(word not in _ZONES for word in re.findall("[A-Z]+", re.sub(r"[AP]\.?M\b", "", text))):
+    """Nearly every time in a log is new, and dateutil takes thirty times as long over one."""
+    if len(text) == 8 and text[2] == text[5] == ":":
+        return time.fromisoformat(text)
+    parts = _PARTS.fullmatch(text.upper())
+    assert parts
+    hours, minutes, seconds, fraction, half, zone = parts.groups("")
+    hour = int(hours)
+    if (half == "A" and hour > 12) or (half == "P" and not 0 < hour < 24):
+        raise ValueError("no such hour")
+    if zone.startswith("-") and ":" in zone and not seconds:
+        raise ValueError("a span, as in 9:00-10:00")
+    hour = hour % 12 + 12 * (half == "P") if half else hour
+    return time(hour, int(minutes or 0), int(seconds or 0), int(fraction[:6].ljust(6, "0")), _zone(zone.strip()))
+
+
+@lru_cache(256)
+def _zone(text: str) -> timezone | None:
+    if not text:
+        return None
+    if text in _ZONES:
+        return timezone(timedelta(hours=_ZONES[text]))
+    if not (found := re.fullmatch(r"(?:GMT|UTC)?([-+])(\d\d?):?([0-5]\d)?", text)):
         raise ValueError("an unknown time zone")
-    zones = {name: hours * 3600 for name, hours in _ZONES.items()}
-    whole: datetime = _parser().parse(text, datetime(2000, 1, 1), tzinfos=zones)
-    return time.fromisoformat(whole.isoformat().partition("T")[2])
-
-
-@cache
-def _months() -> set[str]:
-    return {names[0].lower() for names in _parser().info.MONTHS}
+    return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0)))
 
 
 @cache

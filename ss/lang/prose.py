@@ -1,10 +1,21 @@
 """Values as they are put into a text, where money keeps its pence and a date keeps its month's name."""
 
 import json
+import re
+from functools import lru_cache
 
 from ss.lang import money, values
+from ss.lang.diagnostics import Problem
 from ss.lang.spelling import SpeltFloat, SpeltInt, SpeltText
 from ss.lang.values import Value
+
+_SIGN = r"\b[A-Z]{1,2}\$|\b[A-Z]{3}(?![A-Za-z])|\b(?:kr|zł|Kč)(?![a-z])|[^\w\s]"
+# The currencies that each shared sign can stand for.
+_SHARED = {
+    "$": ("USD", "AUD", "BRL", "CAD", "HKD", "MXN", "NZD", "SGD"),
+    "¥": ("JPY", "CNY"), "kr": ("DKK", "NOK", "SEK"), "₩": ("KRW",), "₪": ("ILS",), "₦": ("NGN",), "฿": ("THB",),
+    "₴": ("UAH",),
+}  # fmt: skip
 
 
 def in_text(value: Value) -> str:
@@ -17,8 +28,37 @@ def in_text(value: Value) -> str:
     return values.to_text(value)
 
 
-def beside_sign(value: Value) -> str:
-    """A value for a text that has its own currency sign, as "£$due" has."""
+@lru_cache(256)
+def currency_named(sign: str) -> str:
+    """The currency that a sign or a code in capitals stands for, or nothing."""
+    found = money.amount_in(f"{sign}1") if re.fullmatch(_SIGN, sign) else None
+    return found.unit if found and found.is_money else ""
+
+
+def signs_in(text: str) -> list[str]:
+    return [sign for sign in re.findall(_SIGN, text) if currency_named(sign)]
+
+
+def sign_beside(before: str, after: str) -> str:
+    """The currency sign of a number that is put between two texts, or nothing. In " £5" it is the 5's own."""
+    found = re.search(rf"({_SIGN})[ \u00a0]?\Z", before[-6:]), re.match(rf"[ \u00a0]?({_SIGN})(?!\d)", after)
+    return next((each[1] for each in found if each and currency_named(each[1])), "")
+
+
+def check_sign(value: Value, sign: str) -> None:
+    """Refuse to show an amount under another currency's sign."""
+    if (number := values.as_amount(value)) is None or not (currency := values.currency_of(number)):
+        return
+    code, named = currency.code, currency_named(sign)
+    if code != named and code not in _SHARED.get(sign, ()) and named not in _SHARED.get(code, ()):
+        hint = "Use the amount's own sign, or convert it first, as in (%number $amount) * $rate."
+        raise Problem(f"The amount {values.to_text(value)} is in another currency than {sign}.", hint)
+
+
+def beside_sign(value: Value, sign: str = "") -> str:
+    """A value for a text that has its own currency sign, as "£$due" has. Raises Problem if `sign` is not its own."""
+    if sign:
+        check_sign(value, sign)
     if (isinstance(value, str) and not values.as_money(value)) or (number := values.as_amount(value)) is None:
         return in_text(value)
     if currency := values.currency_of(number):

@@ -1,1 +1,1 @@
-"""The tools for dates: `declarations` holds the pure ones, and `clock` holds %today."""
+"""The tools for dates: `declarations` holds the pure ones, `finding` is %date, and `clock` holds %today."""

@@ -30,7 +30,7 @@ def number(text: Value, decimal: str = "") -> Number:
     """The number in a text of money or a percentage. One that could be two, such as "1,234", needs decimal="."."""
     if decimal not in ("", ".", ","):
         raise Problem(f'%number does not know decimal="{decimal}".', 'Use decimal="." or decimal=",".')
-    is_settled = isinstance(text, SpeltText) and not decimal
+    is_settled = isinstance(text, SpeltText) and text.number is not None and not decimal
     if not isinstance(text, str) or is_settled or not (amount := money.amount_in(text)):
         return plain(values.to_number(text))
     if decimal and decimal not in amount.readings:
@@ -45,10 +45,13 @@ def remainder(number: Number, divisor: Number) -> Number:
     """What is left over after dividing. As in a spreadsheet, it has the divisor's sign."""
     if divisor == 0:
         raise Problem("Cannot divide by zero.", "Test the number first, as in `if $count > 0:`.")
-    if isinstance(number, int) and isinstance(divisor, int):
+    if type(number) is int and type(divisor) is int:
         return number % divisor
+    values.ordered(number, divisor)  # refuses two currencies
     rest = _EXACT.remainder(Decimal(repr(number)), step := Decimal(repr(divisor)))
-    return values.tidy(float(rest + step if rest * step < 0 else rest))
+    rest = _EXACT.add(rest, step) if rest and (rest < 0) != (step < 0) else rest
+    currency = values.currency_of(number) or values.currency_of(divisor)
+    return in_currency(int(rest) if rest == int(rest) else float(rest), currency)
 
 
 @tool(gives="{number} without its sign", example="%print (%absolute -4)  # prints: 4", safe=True)

@@ -4,14 +4,13 @@ import posixpath
 import re
 from urllib.parse import quote
 
-from ss.lang import limits, values
-from ss.lang.diagnostics import Problem, shorten
+from ss.lang import limits, prose, values
+from ss.lang.diagnostics import Problem
 from ss.lang.values import Number, Value
 from ss.stdlib.registry import tool
 
 _BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
-_PLACE = re.compile(r"\{\{([^{}\n]{1,200})\}\}|\{([^{}\n]{1,200})\}")
-_NO_FIELD = re.compile(r"""^\W*$|^'|[";=]|:[\s#a-zA-Z]""")  # the braces of some JSON or a style sheet
+_NO_DIGITS = re.compile(r"\D+")
 
 
 @tool(
@@ -24,7 +23,7 @@ def join(list_: list[Value], separator: str) -> str:
     values.check_size(list_)
     if len(list_) * len(separator) > limits.TEXT_LENGTH:
         raise values.too_long()
-    return separator.join(map(values.to_text, list_))
+    return separator.join(map(prose.in_text, list_))
 
 
 @tool(gives="the lines of {text}", example='%print (%lines "tea\\njam")  # prints: ["tea", "jam"]', safe=True)
@@ -135,29 +134,74 @@ def file_name(path: str, extension: bool = True) -> str:
 )
 def fill(template: str, record: dict[str, Value]) -> str:
     """A template's text with each {field} filled in from a record. A missing field is an error."""
-    room = limits.TEXT_LENGTH - len(template)
+    from ss.stdlib.texts.templates import filled
 
-    def filled(place: re.Match[str]) -> str:
-        nonlocal room
-        if (name := (place[1] or place[2]).strip()) not in record:
-            alike = [field for field in record if _spoken(field) == _spoken(name)]
-            if not alike and _NO_FIELD.search(name):
-                return place[0]
-            name = alike[0] if len(alike) == 1 else name
-        if (value := record.get(name)) is None:
-            line = template.count("\n", 0, place.start()) + 1
-            has = f'its "{name}" is null' if name in record else "it has no such field"
-            title = f"Line {line} of the template needs {place[0]}, but in {shorten(values.to_json(record), 80)} {has}."
-            raise Problem(title, f"Its fields are: {shorten(', '.join(record), 300) or '(none)'}.")
-        if (room := room - len(text := values.to_text(value))) < 0:
-            raise values.too_long()
-        return text
-
-    return _PLACE.sub(filled, template)
+    return filled(template, record)
 
 
-def _spoken(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
+@tool(
+    gives="{value} written in the pattern {pattern}",
+    example='%print (%format 1250.5 "£#,##0.00")  # prints: £1,250.50',
+)
+def format_(value: Value, pattern: str) -> str:
+    """A number or a date as text, by one of Excel's patterns, such as "#,##0.00", "0%" or "d mmm yyyy"."""
+    from ss.stdlib.texts.patterns import compiled
+
+    return compiled(pattern).written(value)
+
+
+def _cell(name: str, value: Value) -> str:
+    """One cell's text, which is empty for null."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (list, dict)):
+        hint = "To do it to a whole column, use `update each`, and give it one field of each row."
+        raise Problem(f"%{name} needs one text, but this is {values.describe(value)}.", hint)
+    return "" if value is None else values.to_text(value)
+
+
+@tool(gives="{text} in proper case", example='%print (%title "ADA SMITH-JONES")  # prints: Ada Smith-Jones')
+def title(text: Value) -> str:
+    """A text in proper case, with a capital letter at the start of each word."""
+    from ss.stdlib.texts.proper_case import proper
+
+    return proper(_cell("title", text))
+
+
+@tool(gives="the digits in {text}", example='%print (%digits "(020) 7946-0018")  # prints: 02079460018')
+def digits(text: Value) -> str:
+    """Only the digits of a text, as text, so that leading zeros stay."""
+    return _NO_DIGITS.sub("", _cell("digits", text))
+
+
+@tool(gives="{text} with leading zeros up to {width} characters", example="%print (%pad 42 5)  # prints: 00042")
+def pad(text: Value, width: Number) -> str:
+    """A text with zeros in front, to make it this many characters long. A longer one is not cut."""
+    if (size := values.to_whole(width)) > limits.TEXT_LENGTH:
+        raise values.too_long()
+    if size < 0:
+        raise Problem(f"A text cannot be {size} characters long.", "Give the whole length, as in (%pad 42 5).")
+    return (cell := _cell("pad", text).strip()) and cell.zfill(size)
+
+
+@tool(gives="the part of {value} from position {from}", example='%print (%slice "INV-2041" 0 2)  # prints: INV')
+def slice_(value: Value, from_: Number, to: Number = -1) -> Value:
+    """A part of a text or a list, from one position to another, both included. The first is 0, and the last is -1."""
+    if isinstance(value, dict):
+        raise Problem("%slice needs a text or a list, but this is a record.", "Name a field, as in $row.code.")
+    whole = value if isinstance(value, list) else _cell("slice", value)
+    return whole[values.to_whole(from_) : values.to_whole(to) + 1 or None]
+
+
+@tool(
+    gives="the matches of {pattern} in {text}",
+    example='%print (%find "Orders 17 and 204" "[0-9]+")  # prints: ["17", "204"]',
+)
+def find(text: Value, pattern: str) -> list[Value]:
+    """The list of every piece of a text that matches a regular expression."""
+    from ss.stdlib.texts.searching import matches
+
+    return matches(_cell("find", text), pattern)
 
 
 @tool(

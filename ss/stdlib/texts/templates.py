@@ -1,0 +1,128 @@
+"""Fills a template's {field}s and {field:pattern}s, and leaves the braces of JSON and style sheets alone."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from ss.lang import limits, prose, values
+from ss.lang.diagnostics import Problem, shorten
+from ss.lang.spelling import SpeltFloat, SpeltInt, SpeltText, TruthColumn
+from ss.lang.values import Value
+from ss.stdlib.texts.patterns import compiled
+
+_PLACE = re.compile(r"\{\{([^{}\n]{1,200})\}\}|\{([^{}\n]{1,200})\}")
+_NO_FIELD = re.compile(r"""^\W*$|^'|[";=]|:[\s#a-zA-Z]""")  # the braces of some JSON or a style sheet
+_PROPERTY = re.compile(
+    r"(?:[a-z]+-)*(?:color|background|margin|padding|border|outline|width|height|top|left|right|bottom|font|opacity"
+    r"|display|flex|fill|stroke|gap|z-index)(?:-[a-z]+)*"
+)
+_STYLE = re.compile(r"\s.*|#[0-9a-fA-F]{3,8}|.*;\s*|.*;\s*[a-z-]+\s*:.*")  # what only a style sheet has after a colon
+_SURELY_PATTERN = re.compile(r"\S.*|.*(?:#,#|0\.0|0%|yy|mmm|ddd).*")
+_KEPT = 100_000  # characters: a longer template is not remembered
+
+
+class _Place(NamedTuple):
+    spelt: str
+    inside: str
+    sign: str  # the template's own currency sign beside it
+    start: int
+    end: int
+
+
+def filled(template: str, record: dict[str, Value]) -> str:
+    pieces: list[str] = []
+    at, room = 0, limits.TEXT_LENGTH - len(template)
+    for place in _remembered(template) if len(template) <= _KEPT else _places(template):
+        try:
+            text = _text(place, record)
+        except Problem as problem:
+            line, found = template.count("\n", 0, place.start) + 1, problem.diagnostic
+            why = found.title[0].lower() + found.title[1:]
+            raise type(problem)(f"Line {line} of the template needs {place.spelt}, but {why}", found.hint) from None
+        if (room := room - len(text)) < 0:
+            raise values.too_long()
+        pieces += template[at : place.start], text
+        at = place.end
+    return "".join(pieces) + template[at:]
+
+
+def _places(template: str) -> list[_Place]:
+    places = []
+    for found in _PLACE.finditer(template):
+        start, end = found.span()
+        after = template[end : end + 7].replace("{", "0")  # a sign before the next place is that one's
+        sign = prose.sign_beside(template[max(0, start - 5) : start], after)
+        places.append(_Place(found[0], (found[1] or found[2]).strip(), sign, start, end))
+    return places
+
+
+_remembered = lru_cache(16)(_places)
+
+
+def _text(place: _Place, record: dict[str, Value]) -> str:
+    pattern = ""
+    if (field := _field(record, place.inside)) is None:
+        name, _, pattern = place.inside.partition(":")
+        field = _field(record, name := name.strip()) if pattern else None
+        if _is_no_place(place.inside, name, pattern, field is not None):
+            return place.spelt
+    if field is None or (value := record[field]) is None:
+        has = "it has no such field" if field is None else f'its "{field}" is null'
+        title = f"In {shorten(values.to_json(record), 80)} {has}."
+        raise Problem(title, f"Its fields are: {shorten(', '.join(record), 300) or '(none)'}.")
+    if place.sign:
+        prose.check_sign(value, place.sign)
+    if pattern:
+        return compiled(pattern.strip()).written(value)
+    if isinstance(value, bool):
+        column = next(name for name in record if name == field)
+        return column.words[value] if isinstance(column, TruthColumn) and column.words[value] else values.to_text(value)
+    return _beside_sign(value) if place.sign else _as_spelt(value)
+
+
+def _field(record: dict[str, Value], name: str) -> str | None:
+    if (field := values.field_named(record, name)) is not None:
+        return field
+    alike = [field for field in record if _spoken(field) == _spoken(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+@lru_cache(4096)
+def _spoken(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+@lru_cache(1024)
+def _is_no_place(inside: str, name: str, pattern: str, is_field: bool) -> bool:
+    try:
+        is_pattern = bool(compiled(pattern.strip()))
+    except Problem:
+        is_pattern = False
+    if pattern and _PROPERTY.fullmatch(name):
+        return not (is_field and is_pattern) or bool(_STYLE.fullmatch(pattern))
+    if is_field:
+        return not is_pattern and not _SURELY_PATTERN.fullmatch(pattern)
+    if is_pattern and _SURELY_PATTERN.fullmatch(pattern) and not _NO_FIELD.search(name):
+        return False
+    return bool(_NO_FIELD.search(inside))
+
+
+def _as_spelt(value: Value) -> str:
+    """As its file had it, or as its workbook showed it."""
+    if isinstance(value, (SpeltInt, SpeltFloat, SpeltText)):
+        if value.text:
+            return value.text.strip()
+        # A workbook's dates in digits are shown in each computer's own order, so their pattern says nothing.
+        if value.pattern and (not isinstance(value, str) or "mmm" in value.pattern.lower()):
+            with suppress(Problem):  # a pattern that the user never wrote is no reason to stop
+                return compiled(value.pattern).written(value).strip() or prose.in_text(value)
+    return prose.in_text(value)
+
+
+def _beside_sign(value: Value) -> str:
+    if isinstance(value, (SpeltInt, SpeltFloat)) and not value.currency:
+        spelt = _as_spelt(value)
+        if re.fullmatch(r"[-(]?[\d.,\s'’]*[.,]\d\d\)?" if isinstance(value, float) else r"[-()\d.,\s'’]+", spelt):
+            return spelt
+    return prose.beside_sign(value)
