@@ -61,6 +61,7 @@ end
 """
 # name: its cells, Strusky's call and Python's
 JOBS = {
+    "none": ("name", "$row.x", "x"),  # what start-up, reading and the loop cost with no tool
     "format": ("amount", '%format $row.x "#,##0.00"', 'f"{Decimal(x):,.2f}"'),
     "format-date": ("day", '%format $row.x "dd mmm yyyy"', 'day(x).strftime("%d %b %Y")'),
     "fill": ("amount", '%fill "Pay £{x:#,##0.00} now" $row', '"Pay £{:,.2f} now".format(Decimal(x))'),

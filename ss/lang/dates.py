@@ -105,7 +105,10 @@ def _readings(text: str) -> dict[str, Moment]:
         clock = _time(found["time"]) if found["time"] else None
     except (ValueError, OverflowError):
         return {}
-    return {order: Moment(day, clock) for order, day in _days(found["day"], bool(found["digits"])).items()}
+    days = _days(found["day"], bool(found["digits"]))
+    if len(days) == len(ORDERS) and days["dmy"] == days["mdy"] == days["ymd"]:
+        return dict.fromkeys(ORDERS, Moment(days["dmy"], clock))
+    return {order: Moment(day, clock) for order, day in days.items()}
 
 
 @lru_cache(65536)
@@ -117,15 +120,22 @@ def _days(text: str, in_digits: bool) -> dict[str, date]:
         fits = {"dmy": True, "mdy": "." not in text, "ymd": "-" in text and {*map(len, numbers)} == {2}}
         ways = {order: order for order in ORDERS if fits[order]}
     for order, way in ways.items():
-        try:
-            day = _parser().parse(text, datetime.min, dayfirst=way == "dmy", yearfirst=way == "ymd").date()
-        except (ValueError, OverflowError):
+        if not (day := _parsed(text, way)):
             continue
         # dateutil falls back on another order, so see that it kept to this one.
         said = dict(zip(way if in_digits else way.replace("m", ""), map(int, numbers), strict=True))
         if (said["d"], said.get("m", day.month), said["y"] % 100) == (day.day, day.month, day.year % 100):
             days[order] = day
     return days if in_digits or any(word[:3] in _SHORT_MONTHS for word in re.findall("[a-z]+", text.lower())) else {}
+
+
+@lru_cache(len(ORDERS))
+def _parsed(text: str, way: str) -> date | None:
+    try:
+        whole: datetime = _parser().parse(text, datetime.min, dayfirst=way == "dmy", yearfirst=way == "ymd")
+    except (ValueError, OverflowError):
+        return None
+    return whole.date()
 
 
 def _time(text: str) -> time:

@@ -63,7 +63,8 @@ def beside_sign(value: Value, sign: str = "") -> str:
         return in_text(value)
     if currency := values.currency_of(number):
         return money.digits_of(number, currency)
-    return money.with_pence(number) if isinstance(number, float) and not isinstance(value, str) else in_text(value)
+    shown = in_text(value)
+    return money.with_pence(number) if "." in shown and not isinstance(value, str) else shown
 
 
 def _has_spelt_number(value: Value) -> bool:

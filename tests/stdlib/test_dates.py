@@ -29,9 +29,11 @@ def test_a_written_date_is_read_back(day, second, form, sentence):
 @pytest.mark.parametrize(
     ("text", "found"),
     [
-        ("Pay by the 3rd of March 2026.", "2026-03-03"), ("report_2026-01-31.csv", "2026-01-31"), (20260131, "2026-01-31"),
+        ("Pay by the 3rd of March 2026.", "2026-03-03"), ("report_2026-01-31.csv", "2026-01-31"),
+        (20260131, "2026-01-31"),
         ("Order 12 March 15, 2026", "2026-03-15"), ("5 Jan 2026 9.30pm", "2026-01-05 21:30:00"), (" ", ""),
-        ("on 5 Jan 2026 at 9am EST, sharp", "2026-01-05 09:00:00-05:00"), ("5 Jan 2026 9:00-10:00", "2026-01-05 09:00:00"),
+        ("on 5 Jan 2026 at 9am EST, sharp", "2026-01-05 09:00:00-05:00"),
+        ("5 Jan 2026 9:00-10:00", "2026-01-05 09:00:00"),
         ("Mon, 5 Jan 2026 09:00:00 +0530", "2026-01-05 09:00:00+05:30"), ("5 Jan 2026, 2 amps", "2026-01-05"),
         ("5 Jan 2026 12:00 GMT+1", "2026-01-05 12:00:00+01:00"), ("04/04/2026", "2026-04-04"),
     ],
@@ -43,7 +45,8 @@ def test_the_date_in_a_text(text, found):
 @pytest.mark.parametrize(
     ("text", "order", "said"),
     [
-        ("due 03/04/2026", "", "could be"), ("1 May 2026 to 3 May 2026", "", "two dates"), ("30 Feb 2026", "", "no date"),
+        ("due 03/04/2026", "", "could be"), ("1 May 2026 to 3 May 2026", "", "two dates"),
+        ("30 Feb 2026", "", "no date"),
         ("on 5 March 12 came", "", "no date"), ("March 2026", "", "no date"), ("10.11.12.13", "", "no date"),
         ("31/01/2026", "mdy", "in the order"), ("31/01/2026", "uk", "does not know"), (["a"], "", "a list"),
     ],

@@ -20,7 +20,8 @@ ACCOUNTING = '_-[$£-809]* #,##0.00_-;\\-[$£-809]* #,##0.00_-;_-[$£-809]* "-"?
     [
         (1250.5, "#,##0.00", "1,250.50"), (1250.5, "£#,##0", "£1,251"), (-1250.5, "£#,##0", "-£1,251"),
         (2.675, "0.00", "2.68"), (0.285, "0%", "29%"), ("15%", "0.0%", "15.0%"), (-0.001, "0.00", "0.00"),
-        (0.5, "#.##", ".5"), (12.5, ".00", "12.50"), (1.5, "0.0#", "1.5"), (0, "#,###", ""), (1234567, "#,###", "1,234,567"),
+        (0.5, "#.##", ".5"), (12.5, ".00", "12.50"), (1.5, "0.0#", "1.5"), (0, "#,###", ""),
+        (1234567, "#,###", "1,234,567"),
         (5, "0,000", "0,005"), (51234, "000-0000", "005-1234"), (2079460018, "(000) 000-0000", "(207) 946-0018"),
         (1250, '0.0,"k"', "1.3k"), (2500000, '#,##0,, "m"', "3 m"), (-5, "0.00;[Red](0.00)", "(5.00)"),
         (0, '0;-0;"nil"', "nil"), (-5, "0;", ""), ("n/a", '0;0;0;"is "@', "is n/a"), (1.5, "General", "1.5"),
@@ -28,7 +29,8 @@ ACCOUNTING = '_-[$£-809]* #,##0.00_-;\\-[$£-809]* #,##0.00_-;_-[$£-809]* "-"?
         ("-£5", ACCOUNTING, "-£5.00"), ("", "0.00", ""), (None, "dddd", ""), (7, "@", "7"), (5, '0 "days"', "5 days"),
         ("2026-03-05", "d mmm yyyy", "5 Mar 2026"), ("5 March 2026", "DD.MM.YY", "05.03.26"),
         ("2026-03-05", "dddd, mmmm d", "Thursday, March 5"), ("2026-03-05 14:07", "m/d h:mm AM/PM", "3/5 2:07 PM"),
-        ("2026-03-05 00:07:09", "mm:ss", "07:09"), ("9:30 pm", "hh:mm", "21:30"), ("2026-03-05", "yyyy-mm;@", "2026-03"),
+        ("2026-03-05 00:07:09", "mm:ss", "07:09"), ("9:30 pm", "hh:mm", "21:30"),
+        ("2026-03-05", "yyyy-mm;@", "2026-03"),
     ],
 )  # fmt: skip
 def test_a_pattern_gives_what_excel_shows(value, pattern, written):
@@ -70,6 +72,7 @@ def test_halves_round_away_from_zero(thousandths):
 RECORD = {
     "due": values.add("£1,200", 50.5), "net": 1250.5, "text": "£5", "color": "blue", "width": 2, "order-no": 7,
     "rate": spelt_number(1.1, "1.10"), "big": spelt_number(1250.5, "1.250,50"), "qty": 2.5, "a:b": "x",
+    "whole": spelt_number(40, "40.00"), "short": spelt_number(40, "40.0"),
     "share": spelt_number(0.25, pattern="0%"), "day": spelt_text("2026-01-31", "31/01/2026"),
     truth_column("paid", "No", "Yes"): True,
 }  # fmt: skip
@@ -82,6 +85,7 @@ RECORD = {
         ("{rate} {big} €, {share} {day} {paid}", "1.10 1.250,50 €, 25% 31/01/2026 Yes"),
         ("{Due:#,##0} {{net: 0.00}} {day:d mmm} {width:0.0} {day:hh:mm}", "1,251 1250.50 31 Jan 2.0 00:00"),
         ('{net:0;(0);"nil"} {Order No} {a:b}', "1251 7 x"),
+        ("£{whole} £{short} {short}", "£40.00 £40.00 40.0"),
         ("{qty} £{net}", "2.5 £1250.50"),
     ],
 )
@@ -137,6 +141,13 @@ def test_a_template_that_cannot_be_filled_names_its_place(template, said):
 )
 def test_proper_case(name):
     assert texts.title(name.upper()) == texts.title(name.lower()) == texts.title(name) == name
+
+
+@seed(24)
+@given(st.text("McIiVvaoO' .-3é", max_size=12))
+def test_proper_case_changes_only_case_and_settles(text):
+    once = texts.title(text)
+    assert once.lower() == text.lower() and texts.title(once) == once and texts.title(f"{text} !") == f"{once} !"
 
 
 def test_cleaning_tools(run):

@@ -1,7 +1,9 @@
 """The standard tools that count with dates."""
 
 import re
+from collections.abc import Callable
 from datetime import date, timedelta
+from functools import cache
 
 from ss.lang import dates, values
 from ss.lang.diagnostics import Problem, shorten
@@ -45,14 +47,13 @@ def days_between(from_: str, to: str, working: bool = False) -> int:
 )
 def add_months(date: str, months: Number) -> str:
     """The date this many months later, or earlier if it is negative. A day that the month lacks becomes its last."""
-    from calendar import monthrange
-
     day = _date(date)
     year, month = divmod(day.year * 12 + day.month - 1 + values.to_whole(months), 12)
     if not 1 <= year <= 9999:
         raise _out_of_range("months")
-    last = monthrange(year, month + 1)[1] if day.day > 28 else 28
-    return day.replace(year, month + 1, min(day.day, last)).isoformat()
+    first = day.replace(year, month + 1, 1)
+    length = 31 if month == 11 else (first.replace(year, month + 2) - first).days
+    return first.replace(year, month + 1, min(day.day, length)).isoformat()
 
 
 @tool(gives="the date in {text}", example='%print (%date "Due by 3rd March 2026.")  # prints: 2026-03-03')
@@ -64,9 +65,14 @@ def date_(text: Value, order: str = "") -> str:
         return ""
     if found := dates.moment(written, order):
         return str(found)
+    return str(_finder()(written, order))
+
+
+@cache
+def _finder() -> Callable[[str, str], dates.Moment]:
     from ss.stdlib.dates.finding import date_in
 
-    return str(date_in(written, order))
+    return date_in
 
 
 @tool(gives="the year of {date}", example='%print (%year "31 Jan 2026")  # prints: 2026')

@@ -5,8 +5,9 @@ import re
 from ss.lang import dates
 from ss.lang.diagnostics import Problem, shorten
 
-_DAY = re.compile(rf"(?<![a-z0-9])(?<!\d[-/.:])(?=(?P<day>{dates.DAY})(?![-/.:]?\d))", re.ASCII | re.IGNORECASE)
-_LOOSE_YEAR = re.compile(r"[a-z].*[ ,]\d\d$", re.IGNORECASE)  # in "on 5 March 12 came", 12 is no year
+_START = rf"(?<![a-z0-9])(?=\d|{'|'.join(name[:3] for name in dates.MONTHS)})(?<!\d[-/.:])"
+_DAY = re.compile(rf"{_START}(?P<day>{dates.DAY})(?![-/.:]?\d)", re.ASCII | re.IGNORECASE)
+_LOOSE_YEAR = re.compile(r"[ ,]\d\d")  # in "on 5 March 12 came", 12 is no year
 _CLOCK = re.compile(rf"(?:T|,? (?:at )?){dates.CLOCK}", re.ASCII | re.IGNORECASE)
 _ZONE = re.compile(r" ?(?:[A-Z]{1,4}(?:[-+]\d\d?(?::?\d\d)?)?|[-+]\d\d:?\d\d)\b")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
@@ -17,7 +18,7 @@ def date_in(text: str, order: str) -> dates.Moment:
     if compact := _COMPACT.fullmatch(text):
         text = "-".join(compact.groups())
     found: dict[dates.Moment, str] = {}
-    for written in [text] if dates.readings(text) else _written_dates(text):
+    for written in _written_dates(text):
         if not (moment := dates.moment(written, order)):
             raise Problem(f'"{written}" is not a date in the order "{order}".', "Check the date, or order=.")
         found.setdefault(moment, written)
@@ -32,12 +33,16 @@ def date_in(text: str, order: str) -> dates.Moment:
 
 def _written_dates(text: str) -> list[str]:
     found, end = [], 0
-    for day in _DAY.finditer(text):
-        if day.start() < end or (_LOOSE_YEAR.search(day["day"]) and not day["day"][:4].isdigit()):
+    while day := _DAY.search(text, end):
+        end = day.start() + 1
+        if _LOOSE_YEAR.fullmatch(day[0][-3:]) and not day[0][:4].isdigit() and day[0] != text:
             continue
         ends = [day.end("day")]
         if (clock := _CLOCK.match(text, ends[0])) and not (clock[0][-1] in "mM" and text[clock.end() :][:1].isalpha()):
             ends += [each.end() for each in (clock, _ZONE.match(text, clock.end())) if each]
-        if longest := next((at for at in reversed(ends) if dates.readings(text[day.start() : at])), 0):
-            found.append(text[day.start() : (end := longest)])
+        for at in reversed(ends):
+            if dates.readings(written := text[day.start() : at]):
+                found.append(written)
+                end = at
+                break
     return found

@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cache, lru_cache
 from urllib.parse import quote
 
 from ss.lang import limits, prose, values
@@ -11,6 +13,35 @@ from ss.stdlib.registry import tool
 
 _BREAKS = ("\n\n", "\n", ". ", " ")  # the best first
 _NO_DIGITS = re.compile(r"\D+")
+
+
+# These import their work on first use. They are cached because an import in every call would double its time.
+@cache
+def _filler() -> Callable[[str, dict[str, Value]], str]:
+    from ss.stdlib.texts.templates import filled
+
+    return filled
+
+
+@lru_cache(256)
+def _writer(pattern: str) -> Callable[[Value], str]:
+    from ss.stdlib.texts.patterns import compiled
+
+    return compiled(pattern).written
+
+
+@cache
+def _proper() -> Callable[[str], str]:
+    from ss.stdlib.texts.proper_case import proper
+
+    return proper
+
+
+@lru_cache(64)
+def _searcher(pattern: str) -> Callable[[str], list[Value]]:
+    from ss.stdlib.texts.searching import Search
+
+    return Search(pattern).matches
 
 
 @tool(
@@ -134,9 +165,7 @@ def file_name(path: str, extension: bool = True) -> str:
 )
 def fill(template: str, record: dict[str, Value]) -> str:
     """A template's text with each {field} filled in from a record. A missing field is an error."""
-    from ss.stdlib.texts.templates import filled
-
-    return filled(template, record)
+    return _filler()(template, record)
 
 
 @tool(
@@ -145,9 +174,11 @@ def fill(template: str, record: dict[str, Value]) -> str:
 )
 def format_(value: Value, pattern: str) -> str:
     """A number or a date as text, by one of Excel's patterns, such as "#,##0.00", "0%" or "d mmm yyyy"."""
-    from ss.stdlib.texts.patterns import compiled
+    return _writer(pattern)(value)
 
-    return compiled(pattern).written(value)
+
+def _whole(number: Number) -> int:
+    return number if type(number) is int else values.to_whole(number)
 
 
 def _cell(name: str, value: Value) -> str:
@@ -163,9 +194,7 @@ def _cell(name: str, value: Value) -> str:
 @tool(gives="{text} in proper case", example='%print (%title "ADA SMITH-JONES")  # prints: Ada Smith-Jones')
 def title(text: Value) -> str:
     """A text in proper case, with a capital letter at the start of each word."""
-    from ss.stdlib.texts.proper_case import proper
-
-    return proper(_cell("title", text))
+    return _proper()(_cell("title", text))
 
 
 @tool(gives="the digits in {text}", example='%print (%digits "(020) 7946-0018")  # prints: 02079460018')
@@ -177,7 +206,7 @@ def digits(text: Value) -> str:
 @tool(gives="{text} with leading zeros up to {width} characters", example="%print (%pad 42 5)  # prints: 00042")
 def pad(text: Value, width: Number) -> str:
     """A text with zeros in front, to make it this many characters long. A longer one is not cut."""
-    if (size := values.to_whole(width)) > limits.TEXT_LENGTH:
+    if (size := _whole(width)) > limits.TEXT_LENGTH:
         raise values.too_long()
     if size < 0:
         raise Problem(f"A text cannot be {size} characters long.", "Give the whole length, as in (%pad 42 5).")
@@ -190,7 +219,7 @@ def slice_(value: Value, from_: Number, to: Number = -1) -> Value:
     if isinstance(value, dict):
         raise Problem("%slice needs a text or a list, but this is a record.", "Name a field, as in $row.code.")
     whole = value if isinstance(value, list) else _cell("slice", value)
-    return whole[values.to_whole(from_) : values.to_whole(to) + 1 or None]
+    return whole[_whole(from_) : _whole(to) + 1 or None]
 
 
 @tool(
@@ -199,9 +228,7 @@ def slice_(value: Value, from_: Number, to: Number = -1) -> Value:
 )
 def find(text: Value, pattern: str) -> list[Value]:
     """The list of every piece of a text that matches a regular expression."""
-    from ss.stdlib.texts.searching import matches
-
-    return matches(_cell("find", text), pattern)
+    return _searcher(pattern)(_cell("find", text))
 
 
 @tool(

@@ -32,8 +32,8 @@ class Pattern:
         self._signs = prose.signs_in(" ".join("".join(t.text if not t.code else " " for t in s) for s in found))
 
     def written(self, value: Value) -> str:
-        if type(value) is float or type(value) is int:
-            if self._for_numbers:
+        if isinstance(value, (float, int)) and not isinstance(value, bool):
+            if self._for_numbers and not (self._signs and values.currency_of(value)):
                 return self._number(value)
         elif value is None or (isinstance(value, str) and not value.strip()):
             return ""

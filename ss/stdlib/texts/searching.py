@@ -2,7 +2,6 @@
 
 import math
 import re
-from functools import lru_cache
 from itertools import islice
 
 import regex
@@ -13,22 +12,32 @@ from ss.lang.values import Value
 
 SECONDS = 2.0  # for one search, and as much again for each million characters
 _LONGEST, _MOST_REPEATS = 10_000, 100_000
+_UNWATCHED_STEPS = 10_000_000
 _COUNT = re.compile(r"(\)?)\s*\{\s*(\d+)")
 
 
-def matches(text: str, pattern: str) -> list[Value]:
-    seconds = SECONDS * (1 + len(text) // 1_000_000)
-    try:
-        found = (each[0] for each in _compiled(pattern).finditer(text, timeout=seconds))
-        return [*islice(filter(None, found), limits.LIST_LENGTH + 1)]  # any more would be refused
-    except (TimeoutError, MemoryError):
-        title = f'The search for "{shorten(pattern)}" could not finish in {seconds:g} seconds.'
-        raise Problem(
-            title, "Simplify the pattern. A repeat inside a repeat, as in (a+)+, is the usual cause."
-        ) from None
+class Search:
+    def __init__(self, pattern: str) -> None:
+        self._pattern, self._compiled = pattern, _compiled(pattern)
+        # Watching the clock costs more than a short search. With no group, each choice multiplies the steps by at most
+        # the text's length, so a text up to this long needs no watching.
+        is_flat = "(" not in pattern and not re.search(r"\{(?![\d,]+\})", pattern)
+        choices = len(re.findall(r"[*+?{|]|\\[XR]", pattern))
+        self._short = (_UNWATCHED_STEPS / (len(pattern) + 1)) ** (1 / (choices + 1)) if is_flat else 0
+
+    def matches(self, text: str) -> list[Value]:
+        if len(text) < self._short:
+            return [*filter(None, self._compiled.findall(text))]
+        seconds = SECONDS * (1 + len(text) // 1_000_000)
+        try:
+            found = (each[0] for each in self._compiled.finditer(text, timeout=seconds))
+            return [*islice(filter(None, found), limits.LIST_LENGTH + 1)]  # any more would be refused
+        except (TimeoutError, MemoryError):
+            title = f'The search for "{shorten(self._pattern)}" could not finish in {seconds:g} seconds.'
+            hint = "Simplify the pattern. A repeat inside a repeat, as in (a+)+, is the usual cause."
+            raise Problem(title, hint) from None
 
 
-@lru_cache(64)
 def _compiled(pattern: str) -> "regex.Pattern[str]":
     if len(pattern) > _LONGEST or _repeats(pattern) > _MOST_REPEATS:
         title = f"This pattern is too large: the limits are {_LONGEST:,} characters and {_MOST_REPEATS:,} repeats."

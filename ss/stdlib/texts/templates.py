@@ -19,12 +19,15 @@ _PROPERTY = re.compile(
 )
 _STYLE = re.compile(r"\s.*|#[0-9a-fA-F]{3,8}|.*;\s*|.*;\s*[a-z-]+\s*:.*")  # what only a style sheet has after a colon
 _SURELY_PATTERN = re.compile(r"\S.*|.*(?:#,#|0\.0|0%|yy|mmm|ddd).*")
+_LIKE_MONEY = re.compile(r"[-(]?\d+(?:[.,\s'’]\d{3})*(?:[.,]\d\d)?\)?")
 _KEPT = 100_000  # characters: a longer template is not remembered
 
 
 class _Place(NamedTuple):
     spelt: str
     inside: str
+    name: str  # and the pattern, if there is a colon inside
+    pattern: str
     sign: str  # the template's own currency sign beside it
     start: int
     end: int
@@ -53,7 +56,8 @@ def _places(template: str) -> list[_Place]:
         start, end = found.span()
         after = template[end : end + 7].replace("{", "0")  # a sign before the next place is that one's
         sign = prose.sign_beside(template[max(0, start - 5) : start], after)
-        places.append(_Place(found[0], (found[1] or found[2]).strip(), sign, start, end))
+        name, _, pattern = (inside := (found[1] or found[2]).strip()).partition(":")
+        places.append(_Place(found[0], inside, name.strip(), pattern, sign, start, end))
     return places
 
 
@@ -61,11 +65,10 @@ _remembered = lru_cache(16)(_places)
 
 
 def _text(place: _Place, record: dict[str, Value]) -> str:
-    pattern = ""
-    if (field := _field(record, place.inside)) is None:
-        name, _, pattern = place.inside.partition(":")
-        field = _field(record, name := name.strip()) if pattern else None
-        if _is_no_place(place.inside, name, pattern, field is not None):
+    field, pattern = place.inside if place.inside in record else _field(place.inside, *record), ""
+    if field is None:
+        field = _field(place.name, *record) if (pattern := place.pattern) else None
+        if _is_no_place(place.inside, place.name, pattern, field is not None):
             return place.spelt
     if field is None or (value := record[field]) is None:
         has = "it has no such field" if field is None else f'its "{field}" is null'
@@ -81,14 +84,14 @@ def _text(place: _Place, record: dict[str, Value]) -> str:
     return _beside_sign(value) if place.sign else _as_spelt(value)
 
 
-def _field(record: dict[str, Value], name: str) -> str | None:
-    if (field := values.field_named(record, name)) is not None:
+@lru_cache(256)
+def _field(name: str, *fields: str) -> str | None:
+    if (field := values.field_named(dict.fromkeys(fields), name)) is not None:
         return field
-    alike = [field for field in record if _spoken(field) == _spoken(name)]
+    alike = [field for field in fields if _spoken(field) == _spoken(name)]
     return alike[0] if len(alike) == 1 else None
 
 
-@lru_cache(4096)
 def _spoken(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 
@@ -123,6 +126,6 @@ def _as_spelt(value: Value) -> str:
 def _beside_sign(value: Value) -> str:
     if isinstance(value, (SpeltInt, SpeltFloat)) and not value.currency:
         spelt = _as_spelt(value)
-        if re.fullmatch(r"[-(]?[\d.,\s'’]*[.,]\d\d\)?" if isinstance(value, float) else r"[-()\d.,\s'’]+", spelt):
+        if _LIKE_MONEY.fullmatch(spelt):
             return spelt
     return prose.beside_sign(value)
