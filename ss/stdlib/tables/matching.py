@@ -46,17 +46,22 @@ def match_rows(
     by_key = _by_key(theirs)
     if not any(names):
         return _settled(left, right, {at: Fit(by_key[key]) for at, key in enumerate(ours) if key in by_key}, once)
-    from ss.stdlib.tables.similarity import best_fits
+    from ss.stdlib.tables.similarity import BETWEEN_FIELDS, best_fits
 
     loose = [pair[:2] for pair, is_name in zip(pairs, names, strict=True) if is_name]
     our_names, their_names = (
-        [" ".join(values.to_text(cell) for cell in cells if cell is not None) for cells in zip(*side, strict=True)]
+        [
+            BETWEEN_FIELDS.join(values.to_text(cell) for cell in cells if cell is not None)
+            for cells in zip(*side, strict=True)
+        ]
         for side in zip(*loose, strict=True)
     )
     fits = {}
     for key, lefts in _by_key(ours).items():
         if rights := by_key.get(key):
-            found = best_fits({at: our_names[at] for at in lefts}, {at: their_names[at] for at in rights}, once)
+            found = best_fits(
+                {at: our_names[at] for at in lefts}, {at: their_names[at] for at in rights}, once, bool(exact)
+            )
             fits.update({at: Fit(*each) for at, each in found.items()})
     return _settled(left, right, fits, once)
 
