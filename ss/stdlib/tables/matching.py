@@ -22,6 +22,7 @@ class Pairing(NamedTuple):
     ours: list[Any]
     theirs: list[Any]
     loose: list[tuple[list[Any], list[Any]]]  # the columns of names, which need only be alike
+    confirmed: bool  # another field must be equal too, so a name that could be another's is taken
 
 
 class Fit(NamedTuple):
@@ -35,7 +36,7 @@ def match_rows(
     left: list[Any], right: list[Any], fields: list[tuple[str, str]], fuzzy: bool, once: bool, exact: bool
 ) -> dict[str, Value]:
     """With `once`, a right row that several left rows want goes to none of them."""
-    ours, theirs, loose = found = pairing(left, right, fields, fuzzy, exact, _SIDES)
+    ours, theirs, loose, _ = found = pairing(left, right, fields, fuzzy, exact, _SIDES)
     if not loose:
         index = dict(zip(theirs, right, strict=True))
         if len(index) == len(right) and None not in index and not (once and len(set(ours)) < len(left)):
@@ -55,9 +56,10 @@ def pairing(
             loose.append((columns[0].cells, columns[1].cells))
         else:
             equal.append(keys)
-    return Pairing(
-        joined([keys[0] for keys in equal], len(left)), joined([keys[1] for keys in equal], len(right)), loose
+    our_keys, their_keys = (
+        joined([keys[side] for keys in equal], len(rows)) for side, rows in enumerate((left, right))
     )
+    return Pairing(our_keys, their_keys, loose, bool(equal))
 
 
 def _are_words(keys: list[list[Any]]) -> bool:
@@ -72,16 +74,21 @@ def fits_of(found: Pairing, once: bool) -> dict[int, Fit]:
     by_key.pop(None, None)
     if not found.loose:
         return {at: Fit(by_key[key]) for at, key in enumerate(found.ours) if key in by_key}
-    from ss.stdlib.tables.similarity import best_fits
+    from ss.stdlib.tables.similarity import BETWEEN_FIELDS, best_fits
 
     our_names, their_names = (
-        [" ".join(values.to_text(cell) for cell in cells if cell is not None) for cells in zip(*side, strict=True)]
+        [
+            BETWEEN_FIELDS.join(values.to_text(cell) for cell in cells if cell is not None)
+            for cells in zip(*side, strict=True)
+        ]
         for side in zip(*found.loose, strict=True)
     )
     fits = {}
     for key, lefts in positions(found.ours).items():
         if rights := by_key.get(key):
-            best = best_fits({at: our_names[at] for at in lefts}, {at: their_names[at] for at in rights}, once)
+            best = best_fits(
+                {at: our_names[at] for at in lefts}, {at: their_names[at] for at in rights}, once, found.confirmed
+            )
             fits.update({at: Fit(*each) for at, each in best.items()})
     return fits
 
