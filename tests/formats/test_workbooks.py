@@ -85,7 +85,7 @@ def test_the_1904_calendar(flag):
         ("2024-02-13", "2024-02-13"),
         ("1850-02-13T10:30:00Z", "1850-02-13 10:30:00"),
         ("2024-02-13T10:29:59.9999997", "2024-02-13 10:30:00"),
-        ("2024-02-13T10:30:00+02:00", "2024-02-13T10:30:00+02:00"),
+        ("2024-02-13T10:30:00+02:00", "2024-02-13 10:30:00+02:00"),
         ("10:30:00", "10:30:00"),
         ("PT36H5M", "36:05:00"),
         ("2024-13-45", "2024-13-45"),
@@ -224,7 +224,7 @@ def test_a_merged_heading_does_not_swallow_a_record():
 def test_far_away_cells_and_huge_merges():
     far = '<row r="1048576"><c r="XFD1048576"><v>2</v></c></row>'
     assert read(parts_of([["a", "b"], [1, 1], far], "C3:XFC1048576"))[1] == {"a": "", "b": "", "column 16384": 2}
-    assert "5,000,000 cells" in refusal(parts_of(['<row><c r="XFD"><v>1</v></c></row>'] * 400))
+    assert "10,000,000 cells" in refusal(parts_of(['<row><c r="XFD"><v>1</v></c></row>'] * 700))
 
 
 def test_damage_is_named():

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ss.lang import values
+from ss.lang.dates import ORDERS
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 
 Cell: TypeAlias = str | int | float | bool
 Row: TypeAlias = tuple[int, list[Cell]]
 
-CELLS = 5_000_000
+CELLS = 10_000_000
+FILE_BYTES = 200_000_000  # of a table in a text file
 
 
 def filled(cell: Cell) -> bool:
@@ -52,15 +54,17 @@ class Options:
     totals: str
     merged: str
     encoding: str
+    has_header: bool | None = None  # what header=true or header=false says
+    header_end: int = 0  # the last line of a header of several
 
     def __post_init__(self) -> None:
         if (
             self.decimal not in ("", ".", ",")
-            or self.dates not in ("", "dmy", "mdy")
+            or self.dates not in ("", *ORDERS)
             or len(self.separator) > 1
             or self.separator in ('"', "\n")
         ):
-            hint = 'decimal is "." or ",", dates is "dmy" or "mdy", and separator is one character, such as ";".'
+            hint = 'decimal is "." or ",", dates is "dmy", "mdy" or "ymd", and separator is one character, as in ";".'
             raise Problem("%read_table does not know this value for decimal, dates or separator.", hint)
         if self.merged not in ("", "once", "repeat"):
             raise Problem(f'%read_table does not know merged="{self.merged}".', 'Use merged="once" or merged="repeat".')

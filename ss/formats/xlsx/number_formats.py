@@ -7,19 +7,30 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from ss.formats.tables.grids import Cell
-from ss.lang import values
+from ss.lang import money, values
+from ss.lang.spelling import Currency, spelt_number, spelt_text
 
 # A file gives these by number alone. Those of East Asia (27-36, 50-58) and Thailand (71-81) are spelled in many ways,
-# so each has a code of its kind.
+# so each has a code of its kind. So have 14 and 22, which follow the settings of the computer that shows them.
 BUILT_IN = {
-    **dict.fromkeys((*range(14, 18), 22, *range(27, 37), *range(50, 59), *range(71, 75), 77, 81), "yyyy-mm-dd"),
+    **dict.fromkeys((*range(27, 37), *range(50, 59), *range(71, 75), 77, 81), "yyyy-mm-dd"),
     **dict.fromkeys((*range(18, 22), 32, 33, 45, 75, 76, 78), "hh:mm:ss"),
     **dict.fromkeys((46, 79), "[h]:mm:ss"),
     **dict.fromkeys((47, 80), "mm:ss.0"),
-}
+    1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
+    5: '"$"#,##0_);("$"#,##0)', 6: '"$"#,##0_);[Red]("$"#,##0)',
+    7: '"$"#,##0.00_);("$"#,##0.00)', 8: '"$"#,##0.00_);[Red]("$"#,##0.00)',
+    14: "yyyy-mm-dd", 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy", 22: "yyyy-mm-dd hh:mm",
+    37: "#,##0_);(#,##0)", 38: "#,##0_);[Red](#,##0)", 39: "#,##0.00_);(#,##0.00)", 40: "#,##0.00_);[Red](#,##0.00)",
+    41: '_(* #,##0_);_(* \\(#,##0\\);_(* "-"_);_(@_)', 42: '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"_);_(@_)',
+    43: '_(* #,##0.00_);_(* \\(#,##0.00\\);_(* "-"??_);_(@_)',
+    44: '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', 48: "##0.0E+0",
+}  # fmt: skip
+_PIECE = re.compile(r'"([^"]*)"|\\(.)|\[\$([^]-]*)[^]]*\]|\[[^]]*\]|[_*].|(;)|([0#?][0#?.,]*)|(.)')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[(?!(?:h+|m+|s+)\])[^][]*\]|general|a[m]?/p[m]?')
 _FRACTION = re.compile(r"(?<=[s\]])[.,]0+")
 _CODE = re.compile(r"0[-0]*0")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LONGEST_FORMAT = 255  # as in Excel
 _LONGEST_TIME = 1000  # days; more than that under a format such as h:mm is a date with its day not shown
 _DAY = 86_400_000  # milliseconds
@@ -29,18 +40,46 @@ class Format(NamedTuple):
     kind: Literal["number", "code", "date", "time", "duration"] = "number"
     digits: str = ""  # of a code, as in 000-0000
     fractions: bool = False  # of a second
+    pattern: str = ""  # the code itself, unless it is General or Text
+    currency: Currency | None = None
 
 
 def format_of(code: str) -> Format:
     """What a format code such as `dd/mm/yyyy` makes of a number."""
-    code = code[:_LONGEST_FORMAT].lower()
+    pattern = code[:_LONGEST_FORMAT]
+    if (code := pattern.lower()) in ("general", "@"):
+        return Format()
     if _CODE.fullmatch(digits := re.sub(r'[\\"]', "", code)):
         return Format("code", digits)
     letters, fractions = _FRACTION.subn("", _LITERAL.sub("", code).partition(";")[0])
     if re.search(r"[0#?]", letters) or not re.search(r"[dmyhsวดป]", letters):
-        return Format()
+        return Format(pattern=pattern, currency=_currency(pattern))
     timed = re.search(r"[hs]", letters) and not re.search(r"[dy]", letters)
-    return Format("duration" if "[" in letters else "time" if timed else "date", fractions=bool(fractions))
+    return Format("duration" if "[" in letters else "time" if timed else "date", "", bool(fractions), pattern)
+
+
+def _currency(pattern: str) -> Currency | None:
+    """The currency that a format shows before or after a positive number."""
+    sides, side = ["", ""], 0
+    for quoted, escaped, bracketed, end, digits, other in _PIECE.findall(pattern):
+        if end:
+            break
+        side = 1 if digits else side
+        sides[side] += quoted + escaped + bracketed + other
+    before, after = (each.strip(" \u00a0()+-") for each in sides)
+    if found := money.amount_in(f"{before} 1.00 {after}"):
+        return found.currency(".")
+    code = money.currency_named(before)  # as in $1.2M
+    return Currency(code, before) if code else None
+
+
+def dressed(value: Cell, shown_as: Format) -> Cell:
+    """A number or a date with its format and currency, so that it can be written as it was."""
+    if not shown_as.pattern:
+        return value
+    if isinstance(value, str):
+        return spelt_text(value, value, pattern=shown_as.pattern) if _DATE.match(value) else value
+    return spelt_number(value, "", shown_as.currency, shown_as.pattern) if shown_as.kind == "number" else value
 
 
 def number_cell(stored: str, shown_as: Format, from_1904: bool) -> Cell:

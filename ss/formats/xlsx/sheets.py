@@ -8,14 +8,17 @@ from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from ss.formats import office
+from ss.formats.tables import header_checks
+from ss.formats.tables.body import Body
 from ss.formats.tables.grids import Cell, Options, Row, check_cells, filled
 from ss.formats.tables.records import records
-from ss.formats.tables.totals import without_totals
+from ss.formats.tables.totals import total_lines
 from ss.formats.xlsx.merges import Merge, filled_down, header_and_body, uncovered
 from ss.formats.xlsx.package import Package, namespace
 from ss.formats.xlsx.workbook import Tab, Workbook
 from ss.host import disk
 from ss.lang.diagnostics import Problem
+from ss.lang.spelling import SpeltFloat, SpeltInt, plain
 from ss.lang.values import Value
 
 # SUM(B2:B9), or what the total row of an Excel table holds: SUBTOTAL(109,Sales[Qty])
@@ -40,10 +43,20 @@ def read_table(path: Path, options: Options) -> list[Value]:
         raise disk.needs_no_encoding(path)
     if not (sheet := read_sheet(path, options.sheet)).rows:
         return []
-    head, body = header_and_body(path, sheet.rows, sheet.merges, options.header)
-    body = without_totals(path, body, sheet.sums, options.totals)  # first, as a merged cell would hide their labels
-    filled_down(path, sheet.rows, body, sheet.merges, options.merged)
-    return records(path, head, body, "", options) if head else []
+    head, rows = header_checks.as_told(path, sheet.rows, options) or _found(path, sheet, options)
+    body = Body.of(path, rows)
+    skipped = total_lines(path, body, sheet.sums, options.totals)  # first, as a merged cell would hide their labels
+    if skipped or sheet.merges:
+        rows = [row for row in rows if row[0] not in skipped]
+        filled_down(path, sheet.rows, rows, sheet.merges, options.merged)
+        body = Body.of(path, rows)
+    return records(path, head, body, "", options)
+
+
+def _found(path: Path, sheet: Sheet, options: Options) -> tuple[list[Cell], list[Row]]:
+    head, rows = header_and_body(path, sheet.rows, sheet.merges, options.header)
+    header_checks.refuse_doubtful(path, (sheet.rows[-len(rows) - 1][0], head), rows, options)
+    return [plain(cell) if isinstance(cell, (SpeltInt, SpeltFloat)) else cell for cell in head], rows
 
 
 def sheet_names(path: Path) -> list[str]:

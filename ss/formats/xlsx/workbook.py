@@ -28,6 +28,7 @@ class Workbook:
     def __init__(self, package: Package) -> None:
         self.package = package
         self.tabs: list[Tab] = []
+        self._dressed: dict[tuple[str, str], Cell] = {}  # by style and stored text, so that equal cells are one object
         self.from_1904 = False
         self.uncalculated = False  # its maker asks the spreadsheet to work out every formula on opening
         main = dict(package.related("").values()).get("officeDocument", "xl/workbook.xml")
@@ -62,10 +63,15 @@ class Workbook:
             return self._texts[int(stored)]
         if kind == "b":
             return stored.lower() in _YES
-        shown_as = self._formats.get(cell.get("s", "0"), _PLAIN)
+        shown_as = self._formats.get(style := cell.get("s", "0"), _PLAIN)
         if kind == "d":
-            return number_formats.iso_cell(stored, shown_as)
-        return number_formats.number_cell(stored, shown_as, self.from_1904)
+            return number_formats.dressed(number_formats.iso_cell(stored, shown_as), shown_as)
+        if not shown_as.pattern:
+            return number_formats.number_cell(stored, shown_as, self.from_1904)
+        if (key := (style, stored)) not in self._dressed:
+            value = number_formats.number_cell(stored, shown_as, self.from_1904)
+            self._dressed[key] = number_formats.dressed(value, shown_as)
+        return self._dressed[key]
 
     @cached_property
     def _texts(self) -> list[str]:

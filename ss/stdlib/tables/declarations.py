@@ -1,11 +1,12 @@
 """The standard tool for reading tables."""
 
-from ss.formats import format_of
 from ss.formats.tables.grids import Options
 from ss.lang import access, values
+from ss.lang.diagnostics import Problem
 from ss.lang.effects import FilePath
-from ss.lang.values import Number, Value
+from ss.lang.values import Value
 from ss.stdlib.files.folder import Files
+from ss.stdlib.files.tables import read_tables
 from ss.stdlib.registry import Toolbox, tool
 
 
@@ -25,7 +26,7 @@ class TableTools(Toolbox):
         self,
         path: FilePath,
         sheet: str = "",
-        header: Number = 0,
+        header: Value = 0,
         separator: str = "",
         decimal: str = "",
         dates: str = "",
@@ -37,6 +38,17 @@ class TableTools(Toolbox):
         """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv or .xlsx."""
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
-        line, source = values.to_whole(header), self.files.source(path)
-        options = Options(sheet, line, separator, decimal, dates, as_text, totals, merged, encoding)
-        return format_of(source).table(source, options)
+        has_header = header if isinstance(header, bool) else None
+        first, last = _lines(header) if has_header is None else (0, 0)
+        options = Options(sheet, first, separator, decimal, dates, as_text, totals, merged, encoding, has_header, last)
+        return read_tables(self.files, path, options)
+
+
+def _lines(header: Value) -> tuple[int, int]:
+    """The line of a header, and its last line if a list gives several."""
+    lines = [*map(values.as_number, header if isinstance(header, list) else [header])]
+    whole = [line for line in lines if isinstance(line, int)]
+    if not whole or len(whole) < len(lines):
+        hint = "Give its line, as in header=3, or its lines, as in header=[1, 2]. If there is none, use header=false."
+        raise Problem(f"%read_table cannot use {values.describe(header)} as its header.", hint)
+    return min(whole), max(whole) if whole[1:] else 0
