@@ -208,3 +208,15 @@ def test_a_folder_opens_no_way_out(run, tmp_path_factory):
     assert "There is no table in" in run("%print (%read_table ./in)").err
     Path("in/a.csv").symlink_to(outside)
     assert "outside the places" in run("%print (%read_table ./in)").err
+
+
+@pytest.mark.parametrize("use", ['%sort $rows by="a"', '%totals $rows "a" period="month"'])
+def test_an_odd_date_names_its_row(run, use):
+    column("13 Jan 2026", "TBC", "9 Feb 2026")
+    outcome = run(f"$rows = %read_table a.csv\n%print ({use})")
+    assert outcome.status == 1 and "TBC" in outcome.err and "Row 2" in outcome.err
+
+
+def test_a_long_table_is_whole():
+    rows = read("n,note,late\n" + "".join(f'{n},"a\nb {n % 7}"{",x" * (n == 19_999)}\n' for n in range(20_000)))
+    assert rows == [{"n": n, "note": f"a\nb {n % 7}", "late": "x" * (n == 19_999)} for n in range(20_000)]

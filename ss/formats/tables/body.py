@@ -9,7 +9,8 @@ from pathlib import Path
 from ss.formats.tables.grids import Cell, Row, check_cells
 
 _BATCH = 200  # so few rows that they are freed before the garbage collector has cause to run
-_SHARED = 100_000  # different cells of one column; past that, most are the only ones of their kind
+# Equal cells are shared in a column with few different ones, and in a long table, where it repays the time.
+_FEW, _LONG, _MOST_KNOWN = 2_000, 150_000, 100_000
 
 
 @dataclass
@@ -32,7 +33,9 @@ class Body:
             body.lines.extend(lines)
             for column, seen, more in zip_longest(body.columns, known, zip_longest(*cells, fillvalue="")):
                 more = more or [""] * len(lines)
-                column.extend(map(seen.setdefault if len(seen) < _SHARED else seen.get, more, more) if share else more)
+                if share and (len(seen) < _FEW or len(body) > _LONG):
+                    more = map(seen.setdefault if len(seen) < _MOST_KNOWN else seen.get, more, more)
+                column.extend(more)
         return body
 
     def __len__(self) -> int:

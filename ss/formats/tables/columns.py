@@ -1,7 +1,8 @@
-"""Gives each column its type. Each different text is read once, and its cells share the result."""
+"""Gives each column its type. Equal cells share one spelling."""
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,7 +70,7 @@ def text_column(cells: list[Cell]) -> list[Cell]:
 
 
 def typed_columns(
-    path: Path, lines: Sequence[int], columns: dict[str, list[Cell]], options: Options, commas: bool
+    path: Path, lines: Sequence[int], columns: dict[str, list[Any]], options: Options, commas: bool
 ) -> dict[str, str]:
     """Convert each column in place. Raises Problem if a number or date could be read in two ways.
 
@@ -118,17 +119,12 @@ def _plain_numbers(cells: list[Any], marks: list[str]) -> list[str]:
         return []
     if text.count("\n") > len(cells) or "-0\n" in text or ("." in text and "." not in marks):
         return []
-    if "." not in text and len(set(cells[:1000])) > 900:  # such as ids, with nothing to share
-        cells[:] = map(int, cells)
+    if "." not in text:
+        cells[:] = map(int if len(set(cells[:1000])) > 900 else cache(int), cells)  # ids have nothing to share
         return marks
-    known: Reading = dict.fromkeys(cells)
-    for cell in known:
-        if "." not in cell:
-            known[cell] = int(cell)
-        else:
-            known[cell] = float(cell) if cell[-1] != "0" and len(cell) < 17 else number(cell, ".")
-    cells[:] = map(known.__getitem__, cells)
-    return ["."] if "." in text else marks
+    shared = cache(partial(number, mark="."))
+    cells[:] = [float(cell) if cell[-1] != "0" and "." in cell and len(cell) < 17 else shared(cell) for cell in cells]
+    return ["."]
 
 
 def _numbers(cells: list[Cell], marks: list[str]) -> _Open | None:

@@ -12,7 +12,7 @@ from ss.lang.spelling import spelt_text
 _SAMPLE = 200
 _OUTVOTED = 3  # this many dates that fit only one order make a lone one in another order an odd cell
 # The usual forms are read here, as dateutil takes twenty times as long.
-_CLOCK = re.compile(r"(.*\d)[ T]([01]?\d|2[0-3])(:[0-5]\d)(:[0-5]\d)?(?: ?([AaPp])[Mm])?", re.ASCII)
+_CLOCK = re.compile(r"([01]?\d|2[0-3])(:[0-5]\d)(:[0-5]\d)?(?:([AaPp])[Mm])?", re.ASCII)
 _DAY = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d\d?)([-/.])(\d\d?)\6(\d{4})", re.ASCII)
 _SHORT = re.compile(r"\d\d([-/.])\d\d\1\d\d")
 _LIKE_A_CODE = re.compile(r"\s*\d\d([-.])\d\d\1\d\d\s*")  # a bank's sort code, or a version
@@ -57,12 +57,23 @@ def meanings(text: str, order: str = "") -> dict[str, str]:
         return {}
     if ":" not in text:
         return _days(text, order)
-    if not (found := _CLOCK.fullmatch(text)) or (found[5] and int(found[2]) > 12):
+    day, _, time = text.rpartition("T" if text[10:11] == "T" else " ")
+    if len(time) == 2:  # AM or PM
+        day, _, hour = day.rpartition(" ")
+        time = hour + time
+    if (clock := _clock(time)) is None:
         return _parsed(text)
-    day, hours, minutes, seconds, half = found.groups()
-    hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
-    clock = f" {hour:02}{minutes}{seconds or ':00'}".removesuffix(" 00:00:00")
     return {each: value + clock for each, value in _days(day, order).items()} or _parsed(text)
+
+
+@lru_cache(4096)
+def _clock(text: str) -> str | None:
+    """A time as it follows a day in the standard form, which leaves out midnight."""
+    if not (found := _CLOCK.fullmatch(text)) or (found[4] and int(found[1]) > 12):
+        return None
+    hours, minutes, seconds, half = found.groups()
+    hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
+    return f" {hour:02}{minutes}{seconds or ':00'}".removesuffix(" 00:00:00")
 
 
 @lru_cache(4096)

@@ -84,12 +84,9 @@ def _is_period(cell: Cell, below: list[Cell], in_a_run: bool, count: int) -> boo
     text = str(cell).strip()
     if _YEAR.fullmatch(text):
         return in_a_run or not (below and all(_YEAR.fullmatch(str(each).strip()) for each in below))
-    return (
-        in_a_run
-        and count > 2
-        and text.isdecimal()
-        and not any(str(each) == str(int(text) + count) for each in below[:1])
-    )
+    if not (in_a_run and count > 2 and text.isdecimal()):
+        return False
+    return [*map(str, below[:1])] != [str(int(text) + count)]  # the next row counts on, as 4, 5, 6 does
 
 
 def _goes_on(head: list[Cell], second: list[Cell], rows: list[list[Cell]]) -> bool:

@@ -37,7 +37,8 @@ def header_at(path: Path, rows: list[Row], header: int, commas: bool) -> int:
     if not at < full or 2 * widths[at] > widest:
         return at
     title = f"Line {lines[at]} of {path} could be a title, or a header with names missing."
-    raise Problem(title, f"Say which line names the columns, as in header={lines[full]}, in %read_table.")
+    hint = f"Say which line names the columns, as in header={lines[full]}, in %read_table."
+    raise Problem(title, f"{hint} To join both lines, use header=[{lines[at]}, {lines[full]}].")
 
 
 def _past_wide_titles(path: Path, rows: list[Row], widths: list[int], at: int) -> int:

@@ -44,7 +44,7 @@ def _columns(path: Path, head: list[Cell], body: Body) -> dict[str, list[Cell]]:
     taken, seen = set(names), Counter[str]()
     columns: dict[str, list[Cell]] = {}
     for index, given in enumerate(names):
-        cells = body.columns[index] if index < len(body.columns) else [""] * len(body)
+        cells: list[Cell] = body.columns[index] if index < len(body.columns) else [""] * len(body)
         if given or any(map(filled, cells)):
             name = stem = given or f"column {index + 1}"
             while name in columns or (name != given and name in taken):

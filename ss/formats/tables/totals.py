@@ -27,6 +27,7 @@ _CLOSING = re.compile(
 _USUAL_AMOUNT = re.compile(r"(-?)[$€£]?(-?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?)", re.ASCII)
 _USUAL_LINES = re.compile(r"(?:(?:(?:-?[$€£]?|[$€£]-)\d{1,15}(?:,\d{3})*(?:\.\d+)?)?\n)++", re.ASCII)
 _SIGNS = re.compile("[$€£,]")
+_BLANK = re.compile(r"\n\s")
 _NOTES = 10  # rows that may stand under a closing row
 _SAMPLE = 200
 # A closing row with no telling label must be this many times the largest step that its parts are all multiples of.
@@ -62,8 +63,8 @@ class _Finder:
 
     def find(self, formulas: set[int]) -> list[int]:
         names = self.body.columns[0]
-        texts: list[Any] = names if set(map(type, names)) == {str} else [""]
-        has_any = formulas or not all(map(str.strip, texts)) or _has_label("\n".join(texts).lower())
+        text = _lines(names)
+        has_any = formulas or _has_label(text.lower()) or _BLANK.search(f"\n{text}\n")
         for at, (line, first) in enumerate(zip(self.body.lines, names, strict=True) if has_any else ()):
             if (name := str(first).strip()) and line not in formulas and not _has_label(name.lower()):
                 continue  # nearly every row
@@ -120,7 +121,7 @@ class _Finder:
             if any(_amount(cell, mark) for mark in ".,"):
                 above = column[:at]
                 for each in self.found:
-                    above[each : each + 1] = [""]
+                    above[each : each + 1] = [""]  # a subtotal is no part
                 if parts := _parts(above, cell):
                     fitting.append(parts)
                 else:
@@ -138,6 +139,14 @@ class _Finder:
         return steps >= _BEYOND_CHANCE["beside numbers that are no sums" if others and not has_gaps else rule]
 
 
+def _lines(cells: list[Any]) -> str:
+    """The cells as one text, which is quick to search. Empty unless all of them are texts."""
+    try:
+        return "\n".join(cells)
+    except TypeError:
+        return ""
+
+
 def _has_label(text: str) -> bool:
     """Whether it holds a part of whatever `_PLAIN` and `_WORD` find."""
     return "tota" in text or "sum" in text or "gesamt" in text
@@ -145,12 +154,12 @@ def _has_label(text: str) -> bool:
 
 def _parts(above: list[Any], cell: Cell) -> Counter[float] | None:
     """The numbers above a cell, if it is the sum of several of them."""
-    text = "\n".join(above) if set(map(type, above)) == {str} else "-,"
+    text = _lines(above) or "-,"
     may_fall = any(sign in text for sign in "-(Dd−–—－")
-    for mark in ".," if "," in text or "," in str(cell) or re.search(r"\.\d{3}", text) else ".":
+    for mark in ".," if "," in text or "," in str(cell) or re.search(r"\.\d\d\d", text) else ".":
         if not (total := _amount(cell, mark)):
             continue
-        if not may_fall and sum(_amount(each, mark) or 0 for each in above[:_SAMPLE]) > total + 1:
+        if not may_fall and sum(_amount(each, mark) or 0 for each in above[:: len(above) // _SAMPLE + 1]) > total + 1:
             continue  # the usual long column
         if mark == "." and _USUAL_LINES.fullmatch(text + "\n") and text.count("\n") < len(above):
             amounts = [*map(float, _SIGNS.sub("", text).split())]

@@ -2,7 +2,6 @@
 
 declarations  %exists, %list_files, %write, %append_to_file, %move and %copy
 folder        `Files`, which resolves a program's paths and does the reading, listing and writing
-tables        the table in a file, or those of a folder as one
 bounds        where a program may read and write
 versions      what each file held when the run read it
 transfer      moves and copies a file

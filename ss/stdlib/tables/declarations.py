@@ -6,8 +6,8 @@ from ss.lang.diagnostics import Problem
 from ss.lang.effects import FilePath
 from ss.lang.values import Value
 from ss.stdlib.files.folder import Files
-from ss.stdlib.files.tables import read_tables
 from ss.stdlib.registry import Toolbox, tool
+from ss.stdlib.tables.folders import read_tables
 
 
 class TableTools(Toolbox):
