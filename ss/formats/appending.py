@@ -21,6 +21,8 @@ def entry_after(path: Path, file: BinaryIO, end: int, data: Value) -> bytes:
     if "\0" in start or not (entry.isascii() or ("\ufffd" not in start and _ends_as_utf8(file, end))):
         hint = "Open it and save it again as UTF-8 (in Excel: CSV UTF-8)."
         raise Problem(f"{path} is not saved as UTF-8, so adding this would garble it.", hint)
+    if end and not start:  # it has only a byte order mark, as a table with no rows does
+        return entry.removeprefix(codecs.BOM_UTF8)
     file.seek(max(end - 1, 0))
     return b"\n" + entry if end and file.read(1) != b"\n" and entry else entry
 

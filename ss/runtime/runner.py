@@ -1,7 +1,8 @@
 """Drives the VM: gets each effect that it asks for carried out, and hands back the value or the problem."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import anyio
@@ -120,10 +121,16 @@ class Runner:
         return None
 
     def _step(self) -> Effect | None:
-        """Run the VM to its next effect, and show what its tools had to say."""
+        """Run the VM to its next effect."""
+        with self._noticing():
+            return self.machine.run()
+
+    @contextmanager
+    def _noticing(self) -> Iterator[None]:
+        """Show what the tools that run inside had to say."""
         with notices.collected() as said:
             try:
-                return self.machine.run()
+                yield
             finally:
                 for subject in [subject for subject in said if subject not in self._noticed]:
                     self._noticed.add(subject)
@@ -168,7 +175,8 @@ class Runner:
         if isinstance(request.effect, UseTool) and self._lookahead:
             self._lookahead.vm_uses(request.effect)
         if not (calls and _is_slow(request.effect)):
-            return await self._recorder.perform(request)
+            with self._noticing():
+                return await self._recorder.perform(request)
         if calls.jobs > 1 and not self._lookahead:
             from ss.runtime.lookahead import Lookahead
 

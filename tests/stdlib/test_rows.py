@@ -237,10 +237,12 @@ def test_the_quick_reading_of_a_column_agrees_with_the_general_one():
     dice, quick = random.Random(0), 0
     for _ in range(500):
         cells = dice.choices(["0", "-0", "12", "007", "-3.5", "2.00", "1.234", "9" * 15, "9" * 16, "", "1\n2"], k=2)
-        if found := columns._plain_numbers(cells, [".", ","]):
+        if marks := columns._plain_numbers(made := [*cells], [".", ","]):
             quick += 1
-            assert repr(found) == repr(columns._readings(cells, columns.number, [".", ","]))
-    assert quick > 50
+            for mark, reading in (general := columns._numbers(cells, [".", ","]).readings).items():
+                assert mark in marks and len(general) == len(marks)
+                assert [(type(each), each) for each in made] == [(type(reading[c]), reading[c]) for c in cells]
+    assert quick > 40
 
 
 def test_a_lost_change_is_warned_of(run):

@@ -7,6 +7,7 @@ writer    rows as text
 appender  further rows, in the file's own layout
 """
 
+import codecs
 from pathlib import Path
 
 from ss.formats.base import Format, utf8
@@ -34,6 +35,8 @@ class Csv(Format):
     def encode(self, path: Path, data: Value) -> bytes:
         if isinstance(data, str):
             return utf8(writer.guarded_lines(data, parser.separator_of(path, data)))
+        if data == []:
+            return codecs.BOM_UTF8  # which tells a table with no rows from a file that has not been written yet
         return writer.for_excel(writer.delimited(grid_of(data), self.separator))
 
     def entry(self, path: Path, start: str, data: Value) -> bytes:

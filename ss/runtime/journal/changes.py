@@ -68,10 +68,15 @@ def _changed_reads(
         if (
             place not in own
             and place.parent not in own_folders
-            and _touched(place, call)
+            and (_touched(place, call) or _holds_touched(place, tool, call))
             and _differs(call, UseTool(tool, call.request), peek)
         ):
             yield name
+
+
+def _holds_touched(place: Path, tool: Signature, call: PastCall) -> bool:
+    """A folder's own times do not change when a file in it is edited."""
+    return not tool.access.names_only and any(_touched(each, call) for each in place.glob("*") if each.is_file())
 
 
 def _touched(place: Path, call: PastCall) -> bool:
