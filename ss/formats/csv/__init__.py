@@ -8,6 +8,7 @@ conventions  how each cell is spelt, so that the file reads back rightly
 appender  further rows, in the file's own layout
 """
 
+import codecs
 from pathlib import Path
 
 from ss.formats.base import Format, utf8
@@ -35,6 +36,8 @@ class Csv(Format):
     def encode(self, path: Path, data: Value) -> bytes:
         if isinstance(data, str):
             return utf8(writer.guarded_lines(data, parser.separator_of(path, data)))
+        if data == []:
+            return codecs.BOM_UTF8  # which tells a table with no rows from a file that has not been written yet
         return writer.whole_file(data, self.separator)
 
     def entry(self, path: Path, start: str, data: Value) -> bytes:
