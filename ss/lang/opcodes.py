@@ -138,7 +138,9 @@ class Not(Node):
     value: _Expr
 
 
-Operator: TypeAlias = Literal["+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "and", "or"]
+Operator: TypeAlias = Literal[
+    "+", "-", "*", "/", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "like", "not like", "and", "or"
+]
 
 
 class Binary(Node):

@@ -4,7 +4,7 @@ Each is a real int, float or str, so JSON and Python callers see a plain value. 
 spelling, and arithmetic keeps only the currency. Test for these kinds with isinstance, and not with `type(x) is`.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 
 class Currency(NamedTuple):
@@ -27,6 +27,9 @@ class SpeltFloat(float):
     pattern: str
     currency: Currency | None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spelt_number, (float(self), self.text, self.currency, self.pattern)
+
 
 class SpeltText(str):
     """A date in the standard form, or an amount whose column has settled its decimal mark, as in "€15.490"."""
@@ -36,12 +39,18 @@ class SpeltText(str):
     pattern: str
     number: int | float | None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spelt_text, (str(self), self.text, self.number, self.pattern)
+
 
 class TruthColumn(str):
     """The name of a column of true and false. It holds their spellings, since a bool cannot."""
 
     __slots__ = ("words",)
     words: tuple[str, str]  # for false and for true
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return truth_column, (str(self), *self.words)
 
 
 SpeltNumber: TypeAlias = SpeltInt | SpeltFloat

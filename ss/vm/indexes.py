@@ -5,7 +5,7 @@ the index before any change but an addition at the end.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from sys import getrefcount
 
 from ss.lang import dates, values
@@ -15,11 +15,28 @@ from ss.lang.values import Value
 _SHORTEST, _SEARCHES = 32, 3
 
 
-def _key(value: Value) -> Hashable:
-    """Raises Problem for a value that is too deep, or holds an amount that could be two."""
+def _keys(value: Value, sought: bool = False) -> Collection[Hashable]:
+    """Where a value is filed, or is sought. Two that are equal meet under one of them.
+
+    Raises Problem for a value that is too deep, or holds what could be read in two ways.
+    """
     if isinstance(value, (list, dict)):
         values.check_size(value)
-    return _roughly(value)
+    elif isinstance(value, str):
+        if not (kind := values.text_kind(value)):
+            return (value,)
+        if kind == "date":
+            return {key for each in dates.readings(value).values() for key in _date_keys(each, sought)}
+        return value, _roughly(value)
+    return (_roughly(value),)
+
+
+def _date_keys(moment: dates.Moment, sought: bool) -> list[Hashable]:
+    """A day equals each time in it, but the times of one day are kept apart."""
+    day, within = ("day", moment.day), ("within", moment.day)
+    if moment.time is None:
+        return [day, within] if sought else [day]
+    return [day if sought else within, (moment.day, moment.time.replace(tzinfo=None)), ("instant", moment.seconds)]
 
 
 def _roughly(value: Value) -> Hashable:
@@ -28,10 +45,13 @@ def _roughly(value: Value) -> Hashable:
         return tuple(map(_roughly, value))
     if isinstance(value, dict):
         return frozenset((name, _roughly(each)) for name, each in value.items())
-    if isinstance(value, str) and (found := dates.moment(value)):
-        return found.day
-    is_number = values.as_number(value) is not None or values.as_money(value)
-    return values.to_number(value) if is_number else value
+    if not isinstance(value, str) or not (kind := values.text_kind(value)):
+        return value
+    if kind != "date" or not (found := dates.moment(value)):
+        return values.to_number(value)
+    if found.time and found.time.utcoffset():
+        raise Problem("In another zone, this time may fall on another day.")
+    return found.day
 
 
 class _Index:
@@ -50,16 +70,17 @@ class _Index:
         if self._usable and (self._done or self._searched > _SEARCHES * len(items)):
             try:
                 for at in range(self._done, len(items)):
-                    self._places[_key(items[at])].append(at)
+                    for key in _keys(items[at]):
+                        self._places[key].append(at)
                     self._done = at + 1
-                places = self._places.get(_key(item), ())
+                keys = _keys(item, sought=True)
             except Problem:  # only a search can tell whether it matters here
                 self._usable = self._done == len(items)
             else:
-                return any(values.contains([items[at]], item) for at in places)
+                return any(values.is_among([items[at]], item) for key in keys for at in self._places.get(key, ()))
         for start in range(0, len(items), _SHORTEST):
             self._searched += _SHORTEST
-            if values.contains(items[start : start + _SHORTEST], item):
+            if values.is_among(items[start : start + _SHORTEST], item):
                 return True
         return False
 
@@ -72,9 +93,10 @@ class Indexes(dict[int, _Index]):
 
     _next_sweep = 8
 
-    def finds(self, item: Value, whole: Value) -> bool:
+    def finds(self, item: Value, whole: Value, table: str = "$rows", column: str = "") -> bool:
         if not isinstance(whole, list) or len(whole) < _SHORTEST:
-            return values.contains(whole, item)
+            return values.contains(whole, item, table, column)
+        values.refuse_table(whole, item, table, column)
         return (self.get(id(whole)) or self._new(whole)).finds(item)
 
     def _new(self, items: list[Value]) -> _Index:

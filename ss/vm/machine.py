@@ -4,8 +4,13 @@ It does no I/O: `run` goes on until it needs the outside world and returns that 
 answers with `give` or `fail`. Given the same answers, it always does the same. Skill calls use no Python recursion.
 """
 
-from ss.lang import limits
-from ss.lang.compiler.instructions import Deliver, Instruction, Linked
+import re
+from dataclasses import replace
+from typing import cast
+
+from ss.lang import limits, values
+from ss.lang import opcodes as op
+from ss.lang.compiler.instructions import Deliver, Instruction, Linked, LoopStart
 from ss.lang.diagnostics import Fatal, Problem, Span
 from ss.lang.effects import Effect
 from ss.lang.hints import needs_option
@@ -13,10 +18,12 @@ from ss.lang.values import Value
 from ss.vm.addresses import Address, Addresses
 from ss.vm.frames import Frame, State
 from ss.vm.indexes import Indexes
+from ss.vm.operations import spelling
 from ss.vm.registers import Registers
 from ss.vm.steps import FINISHED, PAUSED, WAITING, Steps
 
 _STEPS_BETWEEN_PAUSES = 20_000
+_LOOPS_NAMED = 3
 
 
 class Machine:
@@ -96,7 +103,22 @@ class Machine:
                     }
                     frame.registers[handler.name] = caught
                 return
+        if rows := ", row ".join(self._rows(state)):
+            problem.diagnostics = [replace(found, title=f"Row {rows}: {found.title}")]
         raise problem
+
+    def _rows(self, state: State) -> list[str]:
+        """The row that each loop over a table has reached, as in "3 of $orders". Of many loops, the innermost."""
+        found = []
+        for frame in state.frames:
+            for loop in frame.loops:
+                start = self.steps.code[frame.routine][loop.start]
+                if loop.items and loop.turns and isinstance(loop.items[loop.turns - 1], dict):
+                    assert isinstance(start, LoopStart)
+                    is_named = isinstance(start.items, op.Register) and not start.items.name.startswith("#")
+                    name = re.sub(r"\[\$#\d+\]", "[...]", spelling(start.items))
+                    found.append(f"{loop.turns:,} of {name if is_named else f'the loop on line {loop.span.line}'}")
+        return found[-_LOOPS_NAMED:]
 
     def _instruction(self, frame: Frame) -> Instruction:
         return self.steps.code[frame.routine][frame.at]
@@ -118,5 +140,6 @@ class Machine:
 
     @property
     def registers(self) -> dict[str, Value]:
-        """The top-level registers of the user's file."""
-        return {name: value for name, value in self.state.modules[-1].items() if not name.startswith("#")}
+        """The top-level registers of the user's file, as plain values."""
+        own = {name: value for name, value in self.state.modules[-1].items() if not name.startswith("#")}
+        return cast(dict[str, Value], values.plain(own))

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from ss.lang import limits, values
+from ss.lang import dates, limits, values
 from ss.lang import opcodes as op
 from ss.lang.amounts import in_row
-from ss.lang.diagnostics import Problem
+from ss.lang.compiler.columns import column_of
+from ss.lang.diagnostics import Problem, shorten
 from ss.lang.effects import Kind, Signature
 from ss.lang.syntax import printer
 from ss.lang.values import Value
@@ -50,6 +52,7 @@ def converter(tool: Signature, name: str, node: op.Expr) -> Callable[[Value], Va
     kind = next(param.kind for param in tool.params if param.name == name)
     if not (convert := partial(values.to_list, name=spelling(node)) if kind == "list" else _CONVERT.get(kind)):
         return None
+    column = column_of(node)
     as_it_is = {"list": list, "text": str, "record": dict, "number": int}.get(kind)
 
     def converted(value: Value) -> Value:
@@ -57,7 +60,8 @@ def converter(tool: Signature, name: str, node: op.Expr) -> Callable[[Value], Va
             return value if type(value) is as_it_is else convert(value)
         except Problem as problem:
             title, hint = problem.diagnostic.title, problem.diagnostic.hint or f"Write it as: {tool}"
-            raise type(problem)(f"%{tool.name} cannot use this ${name}. {title}", hint) from None
+            what = f'the column "{shorten(column)}" as its' if column and kind == "number" else "this"
+            raise type(problem)(f"%{tool.name} cannot use {what} ${name}. {title}", hint) from None
 
     return converted
 
@@ -101,6 +105,55 @@ def among_keys(item: Value, record: dict[str, Value]) -> bool:
     return item in record if isinstance(item, str) else values.contains([*record], item)
 
 
-def among(item: Value, whole: Value) -> bool:
+def among(item: Value, whole: Value, table: str, column: str) -> bool:
     """`values.contains`, with its arguments in the order in which they are evaluated."""
-    return values.contains(whole, item)
+    return values.contains(whole, item, table, column)
+
+
+def typed_among(
+    text: str, whole: Value, finds: Callable[[Value, Value, str, str], bool], table: str, column: str
+) -> bool:
+    """`in`, for a text that is typed in the program. In a record it is a column's name."""
+    return bool(values.fields_like(whole, text)) if isinstance(whole, dict) else finds(text, whole, table, column)
+
+
+def by_column(get: Callable[..., Value]) -> Callable[..., Value]:
+    """`%get`, for a name that is typed in the program."""
+
+    def got(value: Value, key: str, default: Value = None) -> Value:
+        if isinstance(value, dict):
+            return value[key] if key in value else value.get(values.field_named(value, key) or key, default)
+        return get(value, key, default)
+
+    return got
+
+
+def plain_text(value: Value) -> str:
+    """A value for another program, which would not know £1,250.50 for a number."""
+    return values.to_text(values.plain(value))
+
+
+def on_columns(operation: Callable[[Value, Value], Any], sign: str, *columns: str) -> Callable[[Value, Value], Any]:
+    """The same operation, whose error names the column at fault. A side that is no column has an empty name."""
+
+    def named(left: Value, right: Value) -> Any:
+        try:
+            return operation(left, right)
+        except Problem as problem:
+            faulty = dict.fromkeys(filter(None, (columns[at] for at in _faulty(sign, left, right))))
+            if not faulty:
+                raise
+            names = " and ".join(f'"{shorten(each)}"' for each in faulty)
+            title = f"Column{'s' * (len(faulty) > 1)} {names}: {problem.diagnostic.title}"
+            raise type(problem)(title, problem.diagnostic.hint) from None
+
+    return named if any(columns) else operation
+
+
+def _faulty(sign: str, *sides: Value) -> list[int]:
+    """The first side that is of no use alone, or else both."""
+    for at, side in enumerate(sides):
+        is_date = sign[0] in "<>" and isinstance(side, str) and len({*dates.readings(side).values()}) == 1
+        if not is_date and values.as_amount(side) is None:
+            return [at]
+    return [1] if sign == "/" and values.as_amount(sides[1]) == 0 else [0, 1]

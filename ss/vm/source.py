@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, assert_never
 from ss.lang import money, prose, values
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
+from ss.lang.compiler.columns import called, column_got, column_of, typed_name
 from ss.lang.compiler.growth import added_to
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import Signature, spellings
@@ -22,7 +23,7 @@ Evaluate: TypeAlias = Callable[[Registers], Value]
 Tools: TypeAlias = Mapping[str, Signature]  # the pure ones, by name
 
 _DEEPEST = 20  # Python's parser takes only so many brackets, so what lies deeper gets a function of its own
-_ARITHMETIC = {"+": "values.add", "-": "values.subtract", "*": "values.multiply"}
+_ARITHMETIC = {"+": values.add, "-": values.subtract, "*": values.multiply, "/": values.divide}
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _KNOWN = {"values": values, "operations": operations, "Problem": Problem, "NUMBERS": frozenset((int, float))}
 _KNOWN |= {"field": operations.field, "text": values.to_text}
@@ -55,6 +56,7 @@ class Source:
         self._names: dict[str, Any] = dict(_KNOWN)
         self._numbers = count()
         self._depth = 0
+        self._for_command = False
 
     def bound(self, value: object) -> str:
         if type(value) is int and abs(value) < 2**30:
@@ -139,6 +141,7 @@ class Source:
                 "" if parts[at + 2 :] and len(around[at + 2].strip()) == 1 else around[at + 2]
             )  # the next one's sign
             show = self.bound(prose.beside_sign if money.has_sign_beside(around[at], after) else prose.in_text)
+            show = "operations.plain_text" if self._for_command else show
             if isinstance(part, op.Mention):
                 return f"operations.mention({self._register(part.name)}, {self.bound(part.trail)}, {show})"
             return f"{show}({self.value(part)})"
@@ -153,7 +156,10 @@ class Source:
         return f"operations.where(r, {items}, {name}, lambda {item}: {passes})"
 
     def argument(self, tool: Signature, name: str, node: op.Expr) -> str:
+        before, self._for_command = self._for_command, self._for_command or tool.access.runs_command
         code, convert = self.value(node), operations.converter(tool, name, node)
+        self._for_command = before
+        code = f"values.plain({code})" if tool.access.runs_command else code
         code = f"{self.bound(convert)}({code})" if convert else code
         return f"r.afford({code})" if tool.access.costly else code
 
@@ -162,28 +168,37 @@ class Source:
         assert tool.pure
         spelled = spellings(tool.pure.function)
         given = ", ".join(f"{spelled[name]}={self.argument(tool, name, each)}" for name, each in node.named)
-        code = f"{self.bound(tool.pure.function)}({given})"
+        function = operations.by_column(tool.pure.function) if column_got(node) else tool.pure.function
+        code = f"{self.bound(function)}({given})"
         return f"operations.within_limit({code})" if tool.returns == "list" else code
 
     def _binary(self, node: op.Binary) -> str:
         sign, left = node.operator, self.value(node.left)
         if sign in ("in", "not in"):
-            found = self._membership(left, node.right)
+            found = self._membership(left, node.left, node.right)
             return found if sign == "in" else f"(not {found})"
+        if sign in ("like", "not like"):
+            pieces = [*map(self.value, _between_stars(node.right))]
+            found = f"values.{'like_pattern' if pieces[1:] else 'like'}({left}, {', '.join(pieces)})"
+            return found if sign == "like" else f"(not {found})"
         right = self.value(node.right)
         if sign in ("and", "or"):
             return f"({left} {sign} {right})"
         if sign in ("==", "!="):
+            if _is_only_text(node.left) or _is_only_text(node.right):
+                return f"({left} {sign} {right})"
             return f"values.equal({left}, {right})" if sign == "==" else f"(not values.equal({left}, {right}))"
+        operation = values.ordered if sign in _ORDER else _ARITHMETIC[sign]
+        rule = self.bound(operations.on_columns(operation, sign, column_of(node.left), column_of(node.right)))
         if sign == "/":
-            return f"values.divide({left}, {right})"
+            return f"{rule}({left}, {right})"
         # Plain numbers take Python's own operator, and all else the general rule.
         (a, first), (b, second), result = self._named(left), self._named(right), self._variable("t")
         if sign in _ORDER:
-            general = f"{self.bound(_ORDER[sign])}(*values.ordered({a}, {b}))"
+            general = f"{self.bound(_ORDER[sign])}(*{rule}({a}, {b}))"
             return f"({a} {sign} {b} if (type({first}) in NUMBERS) & (type({second}) in NUMBERS) else {general})"
         small = f"({result} := {a} {sign} {b}).bit_length() < 63"
-        return f"({result} if type({first}) is type({second}) is int and {small} else {_ARITHMETIC[sign]}({a}, {b}))"
+        return f"({result} if type({first}) is type({second}) is int and {small} else {rule}({a}, {b}))"
 
     def _named(self, code: str) -> tuple[str, str]:
         """A variable for a value that is used twice, and the code that sets it."""
@@ -191,9 +206,30 @@ class Source:
             return code, code
         return (name := self._variable("t")), f"{name} := {code}"
 
-    def _membership(self, item: str, whole: op.Expr) -> str:
+    def _membership(self, item: str, sought: op.Expr, whole: op.Expr) -> str:
         if isinstance(whole, op.CallExpr) and (tool := self._tools[whole.tool]).pure and tool.pure.gives_keys:
             return f"operations.among_keys({item}, {self.argument(tool, *whole.named[0])})"
-        if isinstance(whole, op.Register):
-            return f"r.indexes.finds({item}, {self.value(whole)})"
-        return f"operations.among({item}, {self.value(whole)})"
+        finds = "r.indexes.finds" if isinstance(whole, op.Register) else "operations.among"
+        names = f"{self.bound(operations.spelling(whole))}, {self.bound(called(sought))}"
+        if not typed_name(sought):
+            return f"{finds}({item}, {self.value(whole)}, {names})"
+        return f"operations.typed_among({item}, {self.value(whole)}, {finds}, {names})"
+
+
+def _is_only_text(node: op.Expr) -> bool:
+    """Whether it is a text that equals nothing but itself, so that Python's own `==` will do."""
+    return isinstance(node, op.Constant) and isinstance(node.value, str) and not values.text_kind(node.value)
+
+
+def _between_stars(node: op.Expr) -> list[op.Expr]:
+    """The right side of `like`, cut at each star that is typed in its quotes."""
+    if name := typed_name(node):
+        return [op.Constant(value=piece) for piece in name.split("*")]
+    if not isinstance(node, op.Template):
+        return [node]
+    pieces: list[list[str | op.Register | op.Mention]] = [[]]
+    for part in node.parts:
+        first, *rest = part.split("*") if isinstance(part, str) else [part]
+        pieces[-1].append(first)
+        pieces += ([each] for each in rest)
+    return [node.model_copy(update={"parts": tuple(each)}) for each in pieces]

@@ -15,7 +15,7 @@ from ss.lang.syntax import printer
 _OPERATORS = {
     "+": "plus", "-": "minus", "*": "times", "/": "divided by", "==": "equals", "!=": "does not equal",
     "<": "is less than", "<=": "is at most", ">": "is more than", ">=": "is at least",
-    "in": "is in", "not in": "is not in", "and": "and", "or": "or",
+    "in": "is in", "not in": "is not in", "like": "is like", "not like": "is not like", "and": "and", "or": "or",
 }  # fmt: skip
 _KEYWORDS = {
     "ELSE": "otherwise:",

@@ -46,7 +46,8 @@ def condition_problems(lines: list[Line], tools: Mapping[str, Signature]) -> Ite
 
 def _lone_value(node: op.Binary) -> str:
     """The constant that is compared with nothing: the "b" of `$x == "a" or "b"`, or of `"b" or "a" in $x`."""
-    sides = (node.right, node.left, ("==", "!=", "in", "not in")), (node.left, node.right, ("in", "not in"))
+    seeking = ("in", "not in")
+    sides = (node.right, node.left, ("==", "!=", "like", "not like", *seeking)), (node.left, node.right, seeking)
     for lone, test, operators in sides:
         compares = any(isinstance(part, op.Binary) and part.operator in operators for part in tested(test))
         if compares and isinstance(lone, op.Constant) and not isinstance(lone.value, bool | None):

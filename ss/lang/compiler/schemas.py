@@ -137,11 +137,11 @@ def fit_arguments(tool: Signature, arguments: dict[str, Value]) -> dict[str, Val
         if twice := sorted(given.keys() & fitted.keys()):
             raise Problem(f"%{tool.name} is given `{shorten(twice[0])}` twice.", f"Take it out of ${OTHERS}.")
         fitted |= given
-    return fitted
+    return {name: values.plain(value) for name, value in fitted.items()}
 
 
 def _fit(value: Value, schema: object, root: Schema) -> Value:
-    options, own = choices(schema, root), _TYPES.get(type(value))
+    options, own = choices(schema, root), next((_TYPES[each] for each in type(value).mro() if each in _TYPES), None)
     as_it_is = (own, None, "number") if own == "integer" else (own, None)
     inner: Problem | None = None
     for option in sorted(options, key=lambda each: each.get("type") not in as_it_is):

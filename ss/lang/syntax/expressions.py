@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 NOT_LEVEL, COMPARISON_LEVEL = 3, 4
 LEVELS = {"or": 1, "and": 2, "+": 5, "-": 5, "*": 6, "/": 6} | dict.fromkeys(
-    ("==", "!=", "<", "<=", ">", ">=", "in", "not in"), COMPARISON_LEVEL
+    ("==", "!=", "<", "<=", ">", ">=", "in", "not in", "like", "not like"), COMPARISON_LEVEL
 )
 CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
 
@@ -50,9 +50,15 @@ class Expressions(Cursor):
         self.expect("in")
         return name
 
+    def items(self) -> op.Expr:
+        """Parse what a loop or a `where` goes through. In `each $x in $names like "A*"`, `like` is English."""
+        if is_like(items := self.whole()):
+            raise NotExact
+        return items
+
     def _where(self) -> op.Where:
         with self.deeper():
-            name, items = self.each_in(), self.whole()
+            name, items = self.each_in(), self.items()
             self.expect("where")
             return op.Where(name=name, items=items, condition=self.whole())
 
@@ -84,6 +90,8 @@ class Expressions(Cursor):
     def _operator(self) -> op.Operator | None:
         if self.at_words("not", "in"):
             return "not in"
+        if self.at_words("not", "like"):
+            return "not like"
         token = self.peek()
         if token.kind not in ("word", "sign") or token.text.lower() not in LEVELS:
             return None
@@ -178,6 +186,10 @@ class Expressions(Cursor):
                 return op.InferExpr(
                     prompt=prompt, shape=shape, model=model, max_tokens=max_tokens, confidence=confidence
                 )
+
+
+def is_like(node: object) -> bool:
+    return isinstance(node, op.Binary) and node.operator in ("like", "not like")
 
 
 def _wants_confidence(setting: op.Expr, shape: op.Shape | None) -> bool:

@@ -68,7 +68,7 @@ class _Parser(Expressions):
             case "else" | "end" | "try" | "break" | "continue" | "halt":
                 return op.Keyword(op=cast(Literal["END"], keyword.upper()))
             case "for" | "update":
-                return op.ForEach(name=self.each_in(), items=self.whole(), updates=keyword == "update")
+                return op.ForEach(name=self.each_in(), items=self.items(), updates=keyword == "update")
             case "on":
                 self.expect("error")
                 return op.OnError(name=None if self.done else self.next("register").text)

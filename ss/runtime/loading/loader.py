@@ -13,11 +13,13 @@ from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import canonical
 from ss.lang.compiler.blocks import nest
 from ss.lang.compiler.checks import check
+from ss.lang.compiler.columns import Glance, sought_in_tables
 from ss.lang.compiler.program import DecodedProgram, Module, is_server
 from ss.lang.compiler.updates import for_each_loops, should_update
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.effects import ServerImport, Signature
 from ss.lang.masking import masked
+from ss.lang.syntax.expressions import is_like
 from ss.lang.syntax.servers import split_source
 from ss.lang.syntax.statements import split
 from ss.runtime.loading.entries import Entry, exact_entry
@@ -76,7 +78,9 @@ class Loader:
         allow: Allow,
         connect: Connect,
         start: StartServers,
+        glance: Glance | None = None,
     ) -> None:
+        self.glance = glance
         self.builtins = builtins
         self.decode = decode
         self.may_read = may_read
@@ -96,7 +100,7 @@ class Loader:
         except Problem as problem:
             raise Refused(problem.diagnostics) from None
         sources = list(self.done.values())
-        problems = [problem for source in sources for problem in _compile(source, self.builtins)]
+        problems = [problem for source in sources for problem in _compile(source, self.builtins, self.glance)]
         return Loaded(DecodedProgram(tuple(source.module for source in sources), self.builtins), sources, problems)
 
     async def _file(self, path: Path, text: str, earlier: Sequence[Entry] = ()) -> Module:
@@ -105,6 +109,7 @@ class Loader:
         self.open.append(os.path.realpath(path))
         module = Module(str(path))
         entries = [*earlier, *map(exact_entry, split(text, module.file))]
+        _keep_loose(path, entries[len(earlier) :])
         failed: dict[str, Diagnostic | None] = {}
         await self._imports(path, entries, module, failed)
         await self.decode(path, entries, module.tools(self.builtins))
@@ -184,6 +189,18 @@ def imported_file(source: str, base: Path) -> Path | None:
     )
 
 
+def _keep_loose(path: Path, entries: list[Entry]) -> None:
+    """A line with `like` keeps the reading that was locked for it before `like` was exact."""
+    if alike := [
+        each for each in entries if "like" in each.span.source.lower() and any(map(is_like, op.walk(each.opcodes)))
+    ]:
+        from ss.runtime.loading.lock import read_lock
+
+        locked = {saved.line for saved in read_lock(path).reading}
+        for entry in (each for each in alike if each.span.source in locked):
+            entry.opcodes, entry.loose = (), True
+
+
 def _keep_changes(entries: list[Entry], module: Module, tools: Mapping[str, Signature]) -> None:
     """Make `update each` of the loose loops that change their rows. A loop's own line cannot show that."""
     loose = {entry.span: entry for entry in entries if entry.loose}
@@ -195,7 +212,7 @@ def _keep_changes(entries: list[Entry], module: Module, tools: Mapping[str, Sign
             loop.arms[0].header = replace(loop.header, opcode=changed)  # the loop around it may change its rows so
 
 
-def _compile(source: Source, builtins: Mapping[str, Signature]) -> list[Diagnostic]:
+def _compile(source: Source, builtins: Mapping[str, Signature], glance: Glance | None) -> list[Diagnostic]:
     """Normalize each call's arguments, and return all the file's errors in the order of its lines."""
     module, entries = source.module, source.entries
     tools = module.tools(builtins)
@@ -208,4 +225,5 @@ def _compile(source: Source, builtins: Mapping[str, Signature]) -> list[Diagnost
     unread = "\n".join(entry.span.source for entry in entries if entry.problem)
     problems = [entry.problem.coded("unclear-line" if entry.loose else "syntax") for entry in entries if entry.problem]
     problems += [*filter(None, source.failed.values()), *check(module, builtins, unread, set(source.failed))]
+    problems += [] if unread else sought_in_tables(module.lines, tools, glance)
     return sorted(problems, key=lambda problem: problem.span.line if problem.span else 0)

@@ -1,12 +1,12 @@
 """What the scout can say of a value that it does not have: its kind, and the parts that it is sure to hold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, assert_never
 
 from ss.lang import opcodes as op
 from ss.lang.effects import Signature
-from ss.lang.values import Value
+from ss.lang.values import Value, currency_of
 
 # known: the value itself is at hand    words: text that is not blank    unset: the register may have no value
 Kind: TypeAlias = Literal["known", "words", "date", "text", "number", "yes/no", "list", "record", "any", "unset"]
@@ -24,16 +24,30 @@ class Sketch:
     item: "Sketch | None" = None  # of a list, if its items are alike
     least: int = 0  # how many items a list is sure to have
     fields: Mapping[str, "Sketch"] = field(default_factory=dict)  # those that a record is sure to have
+    names: frozenset[str] | None = None  # all that a record may have, if they can be told
+    currency: str = ""  # the one that a number may be in, or ANY_CURRENCY
 
 
+ANY_CURRENCY = "?"
 ANY, UNSET = Sketch("any"), Sketch("unset")
 WORDS, TEXT, NUMBER, YES_NO = Sketch("words"), Sketch("text"), Sketch("number"), Sketch("yes/no")
 LIST, RECORD = Sketch("list"), Sketch("record")
-_GIVEN = {"text": TEXT, "number": NUMBER, "yes/no": YES_NO, "list": LIST, "record": RECORD}
+AMOUNT = Sketch("number", currency=ANY_CURRENCY)
+_GIVEN = {"text": TEXT, "number": AMOUNT, "yes/no": YES_NO, "list": LIST, "record": RECORD}
+_ANNOTATED: dict[object, Sketch] = {int: NUMBER, list[str]: Sketch("list", item=TEXT)}  # more than a kind says
 
 
 def known(value: Value) -> Sketch:
     return Sketch("known", value)
+
+
+def record_of(fields: Mapping[str, Sketch]) -> Sketch:
+    """A record with just these fields."""
+    return Sketch("record", fields=fields, names=frozenset(fields))
+
+
+def either_currency(one: str, other: str) -> str:
+    return ANY_CURRENCY if one and other and one != other else one or other
 
 
 def widened(sketch: Sketch) -> Sketch:
@@ -46,13 +60,13 @@ def widened(sketch: Sketch) -> Sketch:
         case bool():
             return YES_NO
         case int() | float():
-            return NUMBER
+            return Sketch("number", currency=currency.code) if (currency := currency_of(value)) else NUMBER
         case str():
             return WORDS if value and not value.isspace() else TEXT
         case list():
             return Sketch("list", least=len(value))
         case dict():
-            return RECORD if len(value) > _WIDEST else Sketch("record", fields={k: known(v) for k, v in value.items()})
+            return RECORD if len(value) > _WIDEST else record_of({k: known(v) for k, v in value.items()})
         case _:
             assert_never(value)
 
@@ -70,6 +84,8 @@ def either(one: Sketch, other: Sketch, depth: int = _DEEPEST) -> Sketch:
         item=one.item and other.item and either(one.item, other.item, depth),
         least=min(one.least, other.least),
         fields={name: either(one.fields[name], other.fields[name], depth - 1) for name in shared},
+        names=None if one.names is None or other.names is None else one.names | other.names,
+        currency=either_currency(one.currency, other.currency),
     )
 
 
@@ -77,13 +93,13 @@ def grown(sketch: Sketch, depth: int = _DEEPEST) -> Sketch:
     """What stays true of a value, whatever is appended to the lists in it."""
     sketch = widened(sketch)
     fields = {name: grown(each, depth - 1) for name, each in sketch.fields.items() if depth}
-    return Sketch(sketch.kind, least=sketch.least, fields=fields)
+    return replace(sketch, item=None, fields=fields)
 
 
 def of_answer(shape: op.Shape | None, confidence: bool = False) -> Sketch:
     """What an infer gives. Every answer is checked against its shape before the VM gets it."""
     if confidence:
-        return Sketch("record", fields={"answer": of_answer(shape), "confidence": NUMBER})
+        return record_of({"answer": of_answer(shape), "confidence": NUMBER})
     match shape:
         case None:
             return WORDS
@@ -97,7 +113,7 @@ def of_answer(shape: op.Shape | None, confidence: bool = False) -> Sketch:
         case op.ListShape():
             return Sketch("list", item=of_answer(shape.of) if shape.of else None)
         case op.RecordShape():
-            return Sketch("record", fields={name: of_answer(each) for name, each in shape.fields})
+            return record_of({name: of_answer(each) for name, each in shape.fields})
         case op.OptionalShape() | op.HeldChoiceShape():
             return ANY
         case _:
@@ -106,4 +122,6 @@ def of_answer(shape: op.Shape | None, confidence: bool = False) -> Sketch:
 
 def of_result(tool: Signature) -> Sketch:
     """What a tool gives. Only a standard tool's declared kind is trusted."""
+    if tool.pure and (exactly := _ANNOTATED.get(tool.pure.function.__annotations__.get("return"))):
+        return exactly
     return _GIVEN.get(tool.returns or "", ANY) if tool.is_standard else ANY

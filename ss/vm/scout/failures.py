@@ -4,26 +4,31 @@ It errs on one side only: whatever is not shown here to be safe may refuse. The 
 """
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import assert_never
 
+from ss.lang import dates, values
 from ss.lang import opcodes as op
-from ss.lang import values
+from ss.lang.compiler.columns import column_got, column_of
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import Signature
 from ss.lang.values import Value
 from ss.vm import operations
 from ss.vm.registers import Registers
 from ss.vm.scout.abstract_values import (
+    AMOUNT,
     ANY,
-    NUMBER,
+    ANY_CURRENCY,
     TEXT,
     TEXTS,
     WORDS,
     YES_NO,
     Sketch,
     either,
+    either_currency,
     known,
     of_result,
+    record_of,
     widened,
 )
 from ss.vm.scout.registers import ScoutRegisters, Unknown, sketch_of
@@ -80,7 +85,7 @@ class AbstractEvaluator:
             case op.ListOf():
                 return Sketch("list", least=len([self.sketch(each, scope) for each in node.items]))
             case op.RecordOf():
-                record = Sketch("record")
+                record = record_of({})
                 for key, each in node.fields:
                     record = _with_part(record, [self.sketch(key, scope)], self.sketch(each, scope))
                 return record
@@ -95,8 +100,12 @@ class AbstractEvaluator:
                 return Sketch("list", item=item)
             case op.CallExpr():
                 tool = self._tools[node.tool]
-                require(_is_safe(tool, self.arguments(tool, dict(node.named), scope)))
-                return of_result(tool)
+                require(_is_safe(tool, given := self.arguments(tool, dict(node.named), scope)))
+                if name := column_got(node):
+                    _field(widened(given["value"]), name)
+                if (result := of_result(tool)) == AMOUNT and all(map(_is_number, given.values())):
+                    return Sketch("number", currency=reduce(either_currency, map(_currency, given.values()), ""))
+                return result
             case op.Constant() | op.InferExpr():
                 raise AssertionError("a constant is known, and the linker gives every infer an instruction of its own")
             case _:
@@ -118,7 +127,7 @@ class AbstractEvaluator:
     def assigned(self, target: op.Register, value: op.Expr, scope: Registers) -> Sketch:
         """What the whole register holds after `target = value`."""
         keys, new = [self.sketch(key, scope) for key in target.path], self.sketch(value, scope)
-        return _with_part(_held(scope, target.name), keys, new) if keys else new
+        return _with_part(_held(scope, target.name), keys, new, bool(column_of(target))) if keys else new
 
 
 def _is_safe(tool: Signature, given: Mapping[str, Sketch]) -> bool:
@@ -155,19 +164,34 @@ def _part(whole: Sketch, key: Sketch) -> Sketch:
     if whole.kind == "list":
         require(type(at := key.value) is int and -whole.least <= at < whole.least)
         return whole.item or ANY
-    require(isinstance(key.value, str) and key.value in whole.fields)
-    return whole.fields[str(key.value)]
+    require(isinstance(key.value, str))
+    require((name := _field(whole, str(key.value))) in whole.fields)
+    return whole.fields[name]
 
 
-def _with_part(whole: Sketch, keys: list[Sketch], new: Sketch) -> Sketch:
+def _field(record: Sketch, name: str) -> str:
+    """The field that a name is sure to mean, or the name itself if none fits. Two that fit would be an error."""
+    if name in record.fields:
+        return name
+    if record.names is None:
+        raise MayFail
+    fitting = values.fields_like(record.names - {name}, name)
+    require(not fitting or (len(fitting) == 1 and fitting[0] in record.fields and name not in record.names))
+    return fitting[0] if fitting else name
+
+
+def _with_part(whole: Sketch, keys: list[Sketch], new: Sketch, loosely: bool = False) -> Sketch:
+    """`loosely` is as in `Registers.put`."""
     key, *deeper = keys
     if deeper:
-        new = _with_part(_part(whole, key), deeper, new)
+        new = _with_part(_part(whole, key), deeper, new, loosely)
     if (whole := widened(whole)).kind == "list":
         return Sketch("list", item=either(_part(whole, key), new), least=whole.least)
     require(whole.kind == "record")
     if key.kind == "known" and isinstance(key.value, str):
-        return Sketch("record", fields={**whole.fields, key.value: new})
+        name = _field(whole, key.value) if loosely or deeper else key.value
+        names = None if whole.names is None else whole.names | {name}
+        return Sketch("record", fields={**whole.fields, name: new}, names=names)
     return Sketch("record", fields={name: either(old, new) for name, old in whole.fields.items()})
 
 
@@ -184,24 +208,48 @@ def _mention(whole: Sketch, trail: tuple[str | int, ...]) -> Sketch:
 def _binary(sign: op.Operator, left: Sketch, right: Sketch) -> Sketch:
     kinds = widened(left).kind, widened(right).kind
     numbers = _is_number(left) and _is_number(right)
+    currencies = _currency(left), _currency(right)
+    agree = numbers and not (all(currencies) and either_currency(*currencies) == ANY_CURRENCY)
     match sign:
         case "and" | "or":
             return either(left, right)
         case "==" | "!=":
-            require(numbers or _is_no_amount(left) or _is_no_amount(right))
+            require(_can_be_compared(left, right))
+        case "like" | "not like":
+            require({*kinds} <= {*TEXTS, "number", "yes/no"} and _can_be_compared(left, right))
         case "in" | "not in":
-            plain = isinstance(right.value, list) and all(_is_no_amount(known(each)) for each in right.value)
-            require(kinds[1] in (*TEXTS, "record") or (kinds[1] == "list" and (_is_no_amount(left) or plain)))
+            require(kinds[1] in (*TEXTS, "record") or (kinds[1] == "list" and _can_be_sought(left, right)))
         case "<" | "<=" | ">" | ">=":
-            require(numbers or (_is_date(left) and _is_date(right)))
+            require(agree or (_is_date(left) and _is_date(right)))
         case "+" if kinds == ("list", "list"):
             return Sketch("list", least=widened(left).least + widened(right).least)
         case "+" | "-" | "*" | "/":
-            require(numbers and (sign != "/" or values.as_number(right.value)))
-            return NUMBER
+            require(agree and (sign != "/" or values.as_number(right.value)))
+            return Sketch("number", currency=either_currency(*currencies))
         case _:
             assert_never(sign)
     return YES_NO
+
+
+def _can_be_sought(item: Sketch, items: Sketch) -> bool:
+    """A text or number cannot be sought in a table."""
+    if isinstance(items.value, list):
+        compared = _is_unlike_any(item) or all(_can_be_compared(item, known(each)) for each in items.value)
+        return compared and not values.is_table(items.value)
+    each = items.item or ANY
+    is_no_cell = widened(item).kind in ("yes/no", "list", "record") or item == known(None)
+    return _can_be_compared(item, each) and (is_no_cell or widened(each).kind not in ("any", "record"))
+
+
+def _can_be_compared(left: Sketch, right: Sketch) -> bool:
+    """Comparing for equality fails only between an amount or a date and a text that can be read as it or another."""
+    sure = all(_is_number(each) or _is_date(each) for each in (left, right))
+    return sure or _is_unlike_any(left) or _is_unlike_any(right)
+
+
+def _currency(sketch: Sketch) -> str:
+    number = values.as_number(sketch.value)
+    return sketch.currency if number is None else widened(known(number)).currency
 
 
 def _is_number(sketch: Sketch) -> bool:
@@ -211,17 +259,13 @@ def _is_number(sketch: Sketch) -> bool:
 def _is_date(sketch: Sketch) -> bool:
     if not isinstance(sketch.value, str):
         return sketch.kind == "date"
-    try:
-        values.ordered(sketch.value, "2000-01-01")
-    except Problem:
-        return False
-    return True
+    return len({*dates.readings(sketch.value).values()}) == 1
 
 
-def _is_no_amount(sketch: Sketch) -> bool:
-    """Comparing for equality fails only between an amount and money text that can be read in two ways."""
+def _is_unlike_any(sketch: Sketch) -> bool:
+    """Whether it is sure to be no amount or date, and to hold none."""
     if sketch.kind != "known":
-        return sketch.kind in ("yes/no", "date")
+        return sketch.kind == "yes/no"
     if isinstance(value := sketch.value, (list, dict)):
         return not value
-    return values.as_amount(value) is None and not values.as_money(value)
+    return not values.text_kind(value) if isinstance(value, str) else values.as_number(value) is None

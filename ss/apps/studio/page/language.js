@@ -2,6 +2,7 @@
 import * as cm from "./codemirror.js";
 
 const KEYWORD = /^(?:if|elif|else|end|for each|update each|while|try|on error|def|return|break|continue|halt|import|input|output|trigger)\b/i;
+const LIKE = /^(?:not\s+)?like(?=\s+["“'‘$(])/i; // before a word, it is English
 
 const language = cm.StreamLanguage.define({
   startState: () => ({ closer: null }),
@@ -23,6 +24,7 @@ const language = cm.StreamLanguage.define({
     if (stream.match(/^\d+(?:\.\d+)?\b/)) return "number";
     if (stream.match(/^infer\b/i)) return "strong";
     if (opening && stream.match(KEYWORD)) return "keyword";
+    if (stream.match(LIKE)) return "keyword";
     if (!stream.match(/^[\p{L}\d_][\p{L}\d_'’#/.-]*/u)) stream.next();
     return null;
   },
