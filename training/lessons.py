@@ -132,6 +132,7 @@ def main() -> None:
     print(f"{len(examples)} examples, {rejected} rejected by the checks, {len(lessons)} lessons")
     if args.out:
         fixed = [Taught().fixed(prompt.instructions(tools)) for tools in lists]
+        args.out.with_suffix(".txt").write_text(prompt.instructions(lists[0]) + "\n", encoding="utf-8")
         args.out.write_text(json.dumps({"fixed": fixed, "lessons": lessons}, indent=0), encoding="utf-8")
 
 

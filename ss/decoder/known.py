@@ -7,7 +7,7 @@ from typing import Literal
 
 from ss.lang import opcodes as op
 from ss.lang.effects import Kind
-from ss.lang.values import Value, as_amount
+from ss.lang.values import Value, as_amount, fields_like
 
 _SAMPLED_ITEMS = 20
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -26,7 +26,15 @@ class Known:
         return self.item or ANY if self.kind == "list" else self
 
     def field(self, name: object) -> "Known":
-        return dict(self.fields).get(str(name), ANY)
+        return dict(self.fields).get(self.spelling(name), ANY)
+
+    def spelling(self, name: object) -> str:
+        """The one field that a name means, whatever its case, spaces or underscores, or else the name itself."""
+        fitting = fields_like(dict(self.fields), str(name))
+        return fitting[0] if len(fitting) == 1 else str(name)
+
+    def has(self, name: object) -> bool:
+        return self.spelling(name) in dict(self.fields)
 
     def vague(self) -> "Known":
         """What a sample shows of the real thing. Its texts are not the program's, and may turn out to be numbers."""

@@ -98,6 +98,7 @@ class Scope:
                 return either(old, list_of([changed(old.row, path[1:])]))
             if not (old.fields and (name := self.known(path[0]).text) and isinstance(path[0], op.Constant)):
                 return Known(old.kind)
+            name = old.spelling(name)
             return Known("record", tuple((dict(old.fields) | {name: changed(old.field(name), path[1:])}).items()))
 
         if target.name in self.registers:

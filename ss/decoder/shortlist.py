@@ -3,14 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
+from ss.decoder.taught import is_new, taught_prompt
 from ss.lang.effects import Signature
+from ss.prompts import read_prompt
 
 _STEM = 5  # letters: "translation" is near enough to "translate"
+_NEW_NAME = re.compile(r"(?i)\b(?:call|name) (?:it|them|that) .*")
 
 
 @lru_cache(maxsize=4096)
@@ -60,3 +63,26 @@ def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
     like = [tool for tool in sorted(own, key=lambda tool: -scores[tool.name]) if scores[tool.name] >= least]
     named = [tool for tool in own if tool.name in line.tools]
     return named or ([] if line.tools and share else like[:most])
+
+
+def new_tools(line: LooseLine, most: int) -> list[Signature]:
+    """The new standard tools that the line names with a `%`, or else is clearly about."""
+    new = [tool for tool in line.scope.tools.values() if is_new(tool)]
+    if line.tools or line.infers:
+        return [tool for tool in new if tool.name in line.tools]
+    words = " ".join(piece.text for piece in line.pieces if piece.kind == "word")
+    names = (each for name, known in line.scope.registers.items() for each in (name, *dict(known.row.fields)))
+    said = stems(_NEW_NAME.sub("", words)) - stems(" ".join(names))
+
+    def is_about(tool: Signature) -> bool:
+        """It says the name, and that is no everyday word, or it says a rare word of the description too."""
+        name = stems(tool.name)
+        return name <= said and bool((name | stems(tool.about.split(". ")[0])) & said - _everyday())
+
+    return [*filter(is_about, new)][:most]
+
+
+@cache
+def _everyday() -> set[str]:
+    """The words that the adapted model has met in other senses."""
+    return stems(taught_prompt() + read_prompt("decoder-examples.txt"))

@@ -146,7 +146,7 @@ def _unfit(scope: Scope, node: op.Expr, wanted: Kind) -> Iterator[str]:
 
 
 def _no_field(row: Known, name: op.Expr) -> Iterator[str]:
-    if isinstance(name, op.Constant) and row.fields and name.value not in dict(row.fields):
+    if isinstance(name, op.Constant) and row.fields and not row.has(name.value):
         yield f"there is no field {name.value}, only {shorten(', '.join(dict(row.fields)), 200)}"
 
 
@@ -168,6 +168,15 @@ def _unfit_sides(scope: Scope, node: op.Binary, in_condition: bool) -> Iterator[
     elif node.operator in ("in", "not in"):
         if scope.known(node.right).kind in ("number", "yes/no"):
             yield f"{_shown(node.right)} has nothing in it"
+        elif (
+            scope.known(node.left).kind in ("text", "number", "date")
+            and (row := scope.known(node.right).item)
+            and row.fields
+        ):
+            yield f"{_shown(node.right)} is a table, so look in one of {shorten(', '.join(dict(row.fields)), 200)}"
+    elif node.operator in ("like", "not like"):
+        for side in sides:
+            yield from _unfit(scope, side, "text")
     elif node.operator in ("==", "!="):
         if len(kinds - {"any"}) == 2 and kinds & {"list", "record"}:
             yield f"a {' and a '.join(sorted(kinds))} are never equal"

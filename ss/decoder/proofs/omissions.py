@@ -9,6 +9,7 @@ from ss.decoder.numerals import Numeral, size
 from ss.decoder.pieces import Piece, bare, key, stems, within, words_of
 from ss.decoder.proofs.uses import Uses
 from ss.decoder.shortlist import better_reader
+from ss.decoder.taught import is_new, is_taught
 from ss.decoder.translate.prompt import examples
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
@@ -160,6 +161,7 @@ def slips(line: LooseLine, uses: Uses) -> Iterator[str]:
         given = bind(call, tool)
         params = () if tool.access.content else tool.params  # "replacing it" is what any write does
         switches = (each.name for each in params if each.kind == "yes/no" and each.name not in given)
+        switches = (name for name in switches if is_taught(tool, name))
         movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)
         names = (*switches, *(movers if tool.access.source else ()))
         yield from (f"it drops {name}" for name in names if stems(name) <= said)
@@ -191,7 +193,7 @@ def _computes(uses: Uses) -> bool:
 def _is_asked_for(line: LooseLine, tool: Signature) -> bool:
     words = words_of(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
     said = within(" ".join(words_of(tool.name)), " ".join(words))
-    return said and (tool.is_skill or (tool.is_pure and tool.name not in _plain_words()))
+    return said and (tool.is_skill or (tool.is_pure and not is_new(tool) and tool.name not in _plain_words()))
 
 
 @cache

@@ -121,7 +121,7 @@ class Uses:
 
     def _step(self, whole: op.Expr, step: op.Expr) -> Iterator[Use]:
         if isinstance(step, op.Constant) and isinstance(step.value, str):
-            yield Use(step.value, "field", settled=step.value in dict(self._scope.known(whole).row.fields))
+            yield Use(step.value, "field", settled=self._scope.known(whole).row.has(step.value))
         else:
             yield from self._in(step, Use(role="position", free=(0, 1)))
 

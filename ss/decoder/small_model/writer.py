@@ -5,6 +5,7 @@ import re
 
 from ss.decoder.drafts import Draft, Fork, Tries
 from ss.decoder.small_model.layouts import OVER, Shown, Taught
+from ss.decoder.taught import taught_prompt
 from ss.decoder.translate import prompt
 from ss.models.embedded.model import EmbeddedModel
 
@@ -17,12 +18,12 @@ _PREPARING = "Preparing the model for plain English. This is done once, and can 
 class EmbeddedWriter:
     jobs = 1
     tries = 2
-    room = prompt.TIGHT
 
     def __init__(self, model: EmbeddedModel, told: str) -> None:
         self._model = model
         self._layout = Taught() if model.has_adapter else Shown(prompt.examples())
-        self._fixed = self._layout.fixed(told)
+        self.room = prompt.ADAPTED if model.has_adapter else prompt.TIGHT
+        self._fixed = self._layout.fixed(taught_prompt() if model.has_adapter else told)
 
     async def as_trigger(self, source: str, tries: Tries) -> Draft | None:
         """The adapter knows no triggers, so this has a short prompt of its own."""

@@ -7,12 +7,11 @@ from ss.decoder import refusals
 from ss.decoder.pieces import key, stems, words_of
 from ss.decoder.refusals import Objection
 from ss.decoder.shortlist import described_as
+from ss.decoder.taught import is_new
 from ss.decoder.translate.expressions import ValueTranslator, literal, shifted
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import canonical
 from ss.lang.effects import Signature
-
-PYTHONS_OWN = frozenset(("add", "append", "length", "range"))  # the model writes these as Python does
 
 _TOOLS = {
     "len": "length", "sorted": "sort", "set": "unique", "mean": "average", "strip": "trim", "splitlines": "lines",
@@ -35,19 +34,25 @@ class CallTranslator(ValueTranslator):
     def call(self, node: ast.Call) -> op.Expr:
         name, args, named = ast.unparse(node.func), node.args, {each.arg or "": each.value for each in node.keywords}
         self._decline(name, args)
-        if isinstance(node.func, ast.Attribute) and not _find(name, self.line.scope.tools):  # text.upper()
+        if isinstance(node.func, ast.Attribute) and not self._tool(name):  # text.upper()
             name = node.func.attr
             if name == "format" and isinstance(form := node.func.value, ast.Constant):
                 return self._formatted(str(form.value), args)
             args = [*args, node.func.value] if name == "join" else [node.func.value, *args]
             if name == "count" and len(args) == 2:
                 return self.tool("get", self.tool("count", self.value(args[0])), self.value(args[1]), literal(0))
-        tool = _find(name, self.line.scope.tools)
+        tool = self._tool(name)
         if (tool is None or tool.is_standard) and (idiom := self._idiom(name, args, named)):
             return idiom
         if not (tool := tool or self.line.scope.tools.get(_TOOLS.get(name, ""))):
             raise Objection(f"there is no function {name}", refusals.no_tool(" ".join(words_of(name))))
         return self._use(tool, args, named)
+
+    def _tool(self, name: str) -> Signature | None:
+        """A new standard tool takes no name from another, as `find` would from `notes.find`, unless it has a `%`."""
+        tools = self.line.scope.tools
+        older = {each: tool for each, tool in tools.items() if not is_new(tool) or each in self.line.tools}
+        return _find(name, older) or (None if "." in name else _find(name, tools))
 
     def _formatted(self, form: str, args: list[ast.expr]) -> op.Expr:
         first, *rest = form.split("{}")

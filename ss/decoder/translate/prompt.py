@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
-from ss.decoder.shortlist import likely_tools
-from ss.decoder.translate.calls import PYTHONS_OWN
+from ss.decoder.shortlist import likely_tools, new_tools
+from ss.decoder.taught import PYTHONS_OWN
 from ss.lang.compiler.json_schema import choices, fields, merged
 from ss.lang.diagnostics import shorten
 from ss.lang.effects import Signature
@@ -31,10 +31,12 @@ class Room(NamedTuple):
     likeness: float  # the share of the best likeness that a tool needs
     about: int  # characters of a tool's description
     text: int  # characters of a quoted text
+    lists_all: bool = True  # whether its fixed prompt has every standard tool
 
 
 ROOMY = Room(other_names=40, fields=60, tools=24, likeness=0, about=400, text=100_000)
 TIGHT = Room(other_names=0, fields=8, tools=3, likeness=0.5, about=100, text=70)
+ADAPTED = TIGHT._replace(lists_all=False)
 
 
 def parse_examples(text: str) -> list[tuple[str, str]]:
@@ -61,7 +63,8 @@ def instructions(tools: Iterable[Signature]) -> str:
 
 
 def question(line: LooseLine, room: Room) -> str:
-    rows = [f"Tool: {_heading(tool, room.about)}" for tool in likely_tools(line, room.tools, room.likeness)]
+    offered = likely_tools(line, room.tools, room.likeness) + ([] if room.lists_all else new_tools(line, room.tools))
+    rows = [f"Tool: {_heading(tool, room.about)}" for tool in offered]
     others = [*line.scope.registers][-room.other_names :] if room.other_names else []
     it = line.it if line.it not in line.named else None
     if it and not (line.points_back or others or line.kind_of(it) in ("list", "table", "text")):
