@@ -88,7 +88,7 @@ def test_every_code_is_in_the_manual():
     listed = set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/checks.md").read_text()))
     source = "".join(path.read_text() for path in (ROOT / "ss").rglob("*.py"))
     assert listed >= set(re.findall(r'(?:_warn|coded)\(\s*"([a-z-]+)"', source))
-    tested_elsewhere = {"cannot-load", "decoder-differs", "loop-over-record", "maybe-envelope"}
+    tested_elsewhere = {"sought-in-table", "cannot-load", "decoder-differs", "loop-over-record", "maybe-envelope"}
     tested_elsewhere |= {"contract-broken", "contract-drift", "contract-unreadable", "server-unstarted"}
     assert listed == {code for code, *_ in CASES} | tested_elsewhere
 

@@ -14,6 +14,7 @@ from ss.formats.csv import appender
 from ss.lang import values
 from ss.lang.compiler.link import link
 from ss.lang.diagnostics import Problem
+from ss.lang.values import seeking
 from ss.runtime.journal import database
 from ss.vm import hot, steps
 from ss.vm.indexes import Indexes
@@ -66,9 +67,9 @@ def finished(source, max_steps=10**7):
     ],
 )
 def test_work_grows_with_the_turns(monkeypatch, body, size):
-    touched, same = [], values._same
+    touched, same = [], seeking.same
     monkeypatch.setattr(Registers, "afford", lambda _, value: touched.append(len(value)) or value)
-    monkeypatch.setattr(values, "_same", lambda left, right: touched.append(1) or same(left, right))
+    monkeypatch.setattr(seeking, "same", lambda left, right: touched.append(1) or same(left, right))
     registers, error = finished(f"{START}for each $i in %range 1 1000:\n{body}\nend\n$size = {size}{SKILLS}")
     assert (error, registers["size"]) == (None, 1000) and sum(touched) < 12_000
 

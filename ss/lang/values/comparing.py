@@ -1,8 +1,8 @@
 """`==`, `<` and `like`, which know numbers, money and dates in a text."""
 
 import operator
+import re
 import unicodedata
-from functools import lru_cache
 from typing import Any
 
 from ss.lang import dates
@@ -10,6 +10,8 @@ from ss.lang.diagnostics import Problem
 from ss.lang.spelling import SpeltFloat, SpeltInt
 from ss.lang.values.conversions import as_amount, as_money, as_number, could_be_two, differ_in_currency, to_numbers
 from ss.lang.values.kinds import Value, check_size, describe, fields_of, to_text
+
+_TWO_NUMBERS = re.compile(r"\d\D+\d")  # as a day and a year are. It spares most texts the parser
 
 
 def equal(left: Value, right: Value) -> bool:
@@ -28,7 +30,7 @@ def same(left: Any, right: Any) -> bool:
         if not (kind := text_kind(right)):
             return False
         if kind == "date":
-            return _same_date(left, right)
+            return text_kind(left) == "date" and _same_date(left, right)
         return (kind == "money" or bool(as_money(left))) and _same_amount(left, right)
     if type(left) is not type(right) or isinstance(left, (SpeltInt, SpeltFloat)):
         return _same_amount(left, right)
@@ -41,14 +43,13 @@ def same(left: Any, right: Any) -> bool:
 
 def text_kind(text: str) -> str:
     """What else a text is: "money", "number" or "date". One that is none of them equals only itself."""
-    return _short_kind(text) if len(text) < 100 else "" if as_number(text) is None else "number"
-
-
-@lru_cache(4096, typed=True)
-def _short_kind(text: str) -> str:
+    if text.isalpha():
+        return ""
     if as_money(text):
         return "money"
-    return "number" if as_number(text) is not None else "date" if dates.readings(text) else ""
+    if _TWO_NUMBERS.search(text, 0, 100) and dates.readings(text):
+        return "date"
+    return "" if text[:1].isalpha() or as_number(text) is None else "number"
 
 
 def _same_date(left: str, right: str) -> bool:
