@@ -93,7 +93,9 @@ class Session:
 
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders, self._unstarted, start = {}, [], self.settings.start_servers
-        loader = Loader(self.builtins, self._decode, self.reading.require, self._may_connect, self._connect, start)
+        loader = Loader(
+            self.builtins, self._decode, self.reading.require, self._may_connect, self._connect, start, self._glance
+        )
         loaded = await loader.load(path, text, earlier)
         if locked := [entry for source in loaded.sources for entry in source.entries if entry.via == "lock"]:
             from ss.runtime.trust.shown_readings import find_unseen
@@ -166,7 +168,7 @@ class Session:
         return Reader(writer_for(self.models.decoder(), told, self.settings.jobs, self.usage.count))
 
     def _glance(self, call: UseTool) -> Value:
-        """Read a file now, so that the decoder can see what a table holds.
+        """Read a file now, so that the decoder and the checks can see what a table holds.
 
         It gives None for a pipe, which can be read only once, and for a place that the program may not read.
         """

@@ -132,7 +132,7 @@ def _same_origin(onward: httpx2.URL, url: httpx2.URL) -> bool:
 def _encoded(data: Value) -> tuple[bytes, str]:
     """The body and its content type."""
     with suppress(UnicodeError):
-        if len(body := values.to_text(data).encode()) > download.BYTES:
+        if len(body := (data if isinstance(data, str) else values.to_json(data)).encode()) > download.BYTES:
             raise Problem(f"%post sends at most {download.BYTES / 1e6:g} MB at once.", "Send it in smaller parts.")
         return body, "text/plain; charset=utf-8" if isinstance(data, str) else "application/json"
     raise Problem("The data holds half of a character, which UTF-8 cannot carry.", "Check where the text comes from.")
