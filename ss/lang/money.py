@@ -75,8 +75,6 @@ _OWED = re.compile(r"\((\d+[.,][\d.,]+)\)|(\d+[.,][\d.,]+)-")  # as accounts wri
 PLAIN_LINES = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9][0-9]?)?\n)++")  # the usual column
 
 
-_SIGN_BEFORE = re.compile(r"(?:\b[A-Z]{3} ?|[^\w\s] ?)\Z")
-_SIGN_AFTER = re.compile(r"[ \u00a0]?(?:[A-Z]{3}\b|[^\w\s])")
 _NO_DECIMALS = frozenset(("JPY", "KRW", "¥", "VND", "CLP", "ISK"))
 _currency = lru_cache(256)(Currency)
 
@@ -207,9 +205,3 @@ def digits_of(number: int | float, currency: Currency, grouped: bool = True) -> 
 def written(number: int | float, currency: Currency, grouped: bool = True) -> str:
     """An amount as a letter would give it: £1,250.50."""
     return f"{'-' if number < 0 else ''}{currency.before}{digits_of(abs(number), currency, grouped)}{currency.after}"
-
-
-def has_sign_beside(before: str, after: str) -> bool:
-    """Whether a number that is put between these two texts stands beside a currency's sign or code."""
-    found = _SIGN_BEFORE.search(before[-5:]), _SIGN_AFTER.match(after)
-    return any(each and each[0].strip() not in _WORD_CODES and _unit(each[0].strip(), None) for each in found)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ss.lang import money, values
@@ -43,6 +44,13 @@ def sign_beside(before: str, after: str) -> str:
     """The currency sign of a number that is put between two texts, or nothing. In " £5" it is the 5's own."""
     found = re.search(rf"({_SIGN})[ \u00a0]?\Z", before[-6:]), re.match(rf"[ \u00a0]?({_SIGN})(?!\d)", after)
     return next((each[1] for each in found if each and currency_named(each[1])), "")
+
+
+def signs_beside(parts: Sequence[object]) -> list[str]:
+    """`sign_beside` for each part of a quoted text. A sign between two values is the second one's."""
+    texts = ["", *(part if isinstance(part, str) else "0" for part in parts), "", ""]
+    around = zip(parts, texts, texts[2:], texts[3:], strict=False)
+    return ["" if isinstance(part, str) else sign_beside(before, after + more) for part, before, after, more in around]
 
 
 def check_sign(value: Value, sign: str) -> None:

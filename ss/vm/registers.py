@@ -72,8 +72,8 @@ class Registers(dict[str, Value]):
             self[name] = self[name]
         holder = self._own(name, keys[:-1])
         if isinstance(holder, dict):
-            field = values.to_text(keys[-1])
-            holder[(loosely and values.field_named(holder, field)) or field] = value
+            field = key if type(key := keys[-1]) is str else values.to_text(key)
+            holder[(loosely and field not in holder and values.field_named(holder, field)) or field] = value
         elif isinstance(holder, list):
             holder[values.position(holder, keys[-1])] = value
         else:

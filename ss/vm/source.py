@@ -5,11 +5,12 @@ A program's own texts never enter that code: each constant and name is bound to 
 
 import operator
 from collections.abc import Callable, Mapping
-from itertools import count, starmap
+from functools import partial
+from itertools import count
 from typing import Any, TypeAlias, assert_never
 
-from ss.lang import money, prose, values
 from ss.lang import opcodes as op
+from ss.lang import prose, values
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.columns import called, column_got, column_of, typed_name
 from ss.lang.compiler.growth import added_to
@@ -56,7 +57,7 @@ class Source:
         self._names: dict[str, Any] = dict(_KNOWN)
         self._numbers = count()
         self._depth = 0
-        self._for_command = False
+        self._for_program = False  # in a command or a web address, where an amount is plain digits
 
     def bound(self, value: object) -> str:
         if type(value) is int and abs(value) < 2**30:
@@ -132,21 +133,16 @@ class Source:
                 assert_never(node)
 
     def _template(self, parts: tuple[str | op.Expr | op.Mention, ...]) -> str:
-        around = ["", *(part if isinstance(part, str) else "" for part in parts), ""]
-
-        def piece(at: int, part: str | op.Expr | op.Mention) -> str:
+        def piece(part: str | op.Expr | op.Mention, sign: str) -> str:
             if isinstance(part, str):
                 return self.bound(part)
-            after = (
-                "" if parts[at + 2 :] and len(around[at + 2].strip()) == 1 else around[at + 2]
-            )  # the next one's sign
-            show = self.bound(prose.beside_sign if money.has_sign_beside(around[at], after) else prose.in_text)
-            show = "operations.plain_text" if self._for_command else show
+            show = self.bound(partial(prose.beside_sign, sign=sign) if sign else prose.in_text)
+            show = "operations.plain_text" if self._for_program else show
             if isinstance(part, op.Mention):
                 return f"operations.mention({self._register(part.name)}, {self.bound(part.trail)}, {show})"
             return f"{show}({self.value(part)})"
 
-        return f"operations.joined({', '.join(starmap(piece, enumerate(parts)))})"
+        return f"operations.joined({', '.join(map(piece, parts, prose.signs_beside(parts)))})"
 
     def _where(self, node: op.Where) -> str:
         items, name = self.value(node.items), self.bound(operations.spelling(node.items))
@@ -156,9 +152,10 @@ class Source:
         return f"operations.where(r, {items}, {name}, lambda {item}: {passes})"
 
     def argument(self, tool: Signature, name: str, node: op.Expr) -> str:
-        before, self._for_command = self._for_command, self._for_command or tool.access.runs_command
+        before = self._for_program
+        self._for_program |= tool.access.runs_command or (tool.access.audit == "network" and name == "url")
         code, convert = self.value(node), operations.converter(tool, name, node)
-        self._for_command = before
+        self._for_program = before
         code = f"values.plain({code})" if tool.access.runs_command else code
         code = f"{self.bound(convert)}({code})" if convert else code
         return f"r.afford({code})" if tool.access.costly else code

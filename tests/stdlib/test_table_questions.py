@@ -5,10 +5,10 @@ import json
 import re
 
 import pytest
+from support.paths import SHARED
+from support.sql_lines import exact_lines
 
 import ss
-from tests.support.paths import SHARED
-from tests.support.sql_lines import exact_lines
 
 QUESTIONS = SHARED / "table-lines" / "questions.jsonl"
 

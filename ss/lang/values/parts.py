@@ -29,8 +29,12 @@ def fields_like(fields: Collection[str], name: str) -> list[str]:
     """The fields that a name may mean: itself, or else those that differ only in case, spaces or underscores."""
     if name in fields:
         return [name]
-    bare = _bare(name) if len(fields) <= _WIDEST and len(name) <= _WIDEST else ""
-    return [field for field in fields if _bare(field) == bare] if bare else []
+    return _alike(tuple(fields), name) if len(fields) <= _WIDEST and len(name) <= _WIDEST else []
+
+
+@lru_cache(256)  # each row of a table asks the same
+def _alike(fields: tuple[str, ...], name: str) -> list[str]:
+    return [field for field in fields if _bare(field) == _bare(name)] if _bare(name) else []
 
 
 def field_named(record: dict[str, Value], name: str) -> str | None:
@@ -63,7 +67,7 @@ def part(value: Value, key: Value) -> Value:
 
 def position(items: list[Value], key: Value) -> int:
     """Check that `key` is an index within the list, and return it."""
-    if not isinstance(index := as_number(key), int):
+    if not isinstance(index := key if type(key) is int else as_number(key), int):
         hint = "Pick an item by its position, as in $list[0], or go through them with `for each`."
         raise Problem(f'This is a list, so it has no field "{shorten(to_text(key))}".', hint)
     if not -len(items) <= index < len(items):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import assert_never
 
-from ss.lang import dates, values
+from ss.lang import dates, prose, values
 from ss.lang import opcodes as op
 from ss.lang.compiler.columns import column_got, column_of
 from ss.lang.diagnostics import Problem
@@ -81,6 +81,10 @@ class AbstractEvaluator:
                 return _mention(_held(scope, node.name), node.trail)
             case op.Template():
                 parts = [known(each) if isinstance(each, str) else self.sketch(each, scope) for each in node.parts]
+                for part, sign in zip(parts, prose.signs_beside(node.parts), strict=True):
+                    fitting = ("", prose.currency_named(sign))
+                    if sign and (part.kind in ("any", "text", "words") or part.currency not in fitting):
+                        raise MayFail  # it may be an amount in another currency than the sign beside it
                 return WORDS if any(map(is_not_blank, parts)) else TEXT
             case op.ListOf():
                 return Sketch("list", least=len([self.sketch(each, scope) for each in node.items]))
