@@ -67,7 +67,7 @@ def test_sums_and_comparisons_take_money(run):
         ('%totals [{"k": 1, "a": "€5"}, {"k": 1, "a": "€1,234"}] "k" sum="a"', 'Row 2 of "a": "€1,234" could be'),
         ('%totals [{"k": 1, "a": "€5"}, {"k": 1, "a": "£1"}] "k" sum="a"', "Row 2"),
         ('%totals [{"k": 1, "a": 5}, {"k": 1}] "k" sum="a"', 'Row 2: This record has no field "a"'),
-        ('each $r in [{"a": 1}, {"a": ""}] where $r.a > 0', "Row 2: A number is needed"),
+        ('each $r in [{"a": 1}, {"a": ""}] where $r.a > 0', 'Row 2: Column "a": A number is needed'),
         ('%match [{"a": "£1"}] [{"a": "€1"}] "a"', "in GBP, and the right table's in EUR"),
         ('"€1.200" == 1200', "could be"),
         ('%max ["£9", "n/a", "n/a"]', "Row 2"),
