@@ -14,9 +14,9 @@ from pathlib import Path
 from ss.decoder.known import ANY, Known
 from ss.decoder.line import LooseLine
 from ss.decoder.proofs.fitting import check_fit
-from ss.decoder.reader import check_reading
 from ss.decoder.refusals import Objection, Unclear
 from ss.decoder.scope import Scope
+from ss.decoder.small_model.hints import check_draft
 from ss.decoder.small_model.layouts import OVER, Taught
 from ss.decoder.translate import prompt
 from ss.decoder.translate.reply import opcodes_of
@@ -75,7 +75,7 @@ def place(question: str, code: str, spare: dict[str, Known], dice: random.Random
     return LooseLine(question.rpartition("\n")[2][2:], scope)
 
 
-def complaint(line: LooseLine, code: str, check=check_reading) -> str | None:
+def complaint(line: LooseLine, code: str, check=check_draft) -> str | None:
     try:
         check(line, opcodes_of(code, line, line.shortened(prompt.TIGHT.text)))
     except Objection as objection:

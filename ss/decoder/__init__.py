@@ -1,11 +1,11 @@
 """Translates one loose line into opcodes. The model writes the reading, and code only checks it.
 
-scope, known   what is known just before a line: tools, registers, the last result, open blocks
-line           the line in that scope, cut into `pieces` and `numerals`
+scope, known   what is known just before a line: tools, registers, the table in hand, open blocks
+trial          runs the lines so far on the user's own rows, for real columns and values and to try a reading
+line           the line in that scope, cut into `pieces`
 shortlist      picks which of a program's own tools to show to the model
-writers        gets `drafts` of code from a server, or from the embedded model through small_model/
-reader         checks each draft, sends a failed check back, and gives a reading or one of the `refusals`
-translate/     the prompt, and the model's code turned into opcodes
+reader         gives a reading or one of the `refusals`: `server_reader` does, or small_model/. `readers` chooses
+translate/     the prompts, and the model's Python or SQL turned into opcodes
 proofs/        the checks that refuse a reading
 small_model/   what only the embedded model needs
 

@@ -6,18 +6,15 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 
-from ss.decoder.numerals import Numeral, numerals
 from ss.decoder.pieces import Piece, bare, cut, key, stems
 from ss.decoder.scope import Scope
 from ss.lang import opcodes as op
 from ss.lang.compiler.blocks import ARMS, OPENERS
 
-RESULT = "it"  # the register for a result that the line does not name
-
-# A reading may use a register that its line does not name only if the line has one of these.
+# A line with one of these is shown the last result, and is read again if that changes.
 _POINTING = frozenset(("it", "its", "them", "their", "that", "this", "these", "those", "result", "answer", "same"))
 _LONGEST_NAME = 5  # in words
-_STEP = re.compile(r"(?:step ?)?\d+[.):]\s", re.IGNORECASE)  # a line's own number is no value
+_EXACTLY = re.compile(r"\bexact(?:ly)?\b|case.sensitiv|[=!]=", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +25,8 @@ class LooseLine:
     follows_if: bool = False  # the line above is a whole `if`, to which this one may add an arm
     is_last: bool = False  # the next line is an `end`
     indents: bool | None = None  # whether the next line is set further in, if this file is indented at all
+    program: Sequence[str] = ()  # the file's statements with their comments
+    place: int = 0  # of this one among them
 
     def looks_unlike(self, reading: Sequence[op.Opcode]) -> bool:
         """Indentation means nothing to the language, but it is a hint of whether this line heads a block."""
@@ -44,10 +43,27 @@ class LooseLine:
     def pieces(self) -> list[Piece]:
         return cut(self.source)
 
+    @property
+    def below(self) -> Sequence[str]:
+        return self.program[self.place + 1 :]
+
     @cached_property
-    def numerals(self) -> list[Numeral]:
-        step = _STEP.match(self.source)
-        return [*numerals(cut(self.source[step.end() :]) if step else self.pieces)]
+    def says_exactly(self) -> bool:
+        """Whether capitals count where it compares words."""
+        return bool(_EXACTLY.search(self.unquoted))
+
+    def spelling(self, name: str) -> str:
+        """A new column's name as the line has it, given the model's spelling, such as Days_Late."""
+        for piece in self.pieces:
+            if piece.kind == "quoted" and key(piece.text) == key(name):
+                return piece.text[1:-1]
+        pattern = r"[\W_]{0,3}".join(map(re.escape, re.findall(r"[^\W_]+", name)))
+        found = re.findall(rf"(?i)(?<!\w){pattern}(?!\w)", self.source) if pattern else []
+        return (
+            max(found, key=lambda each: (key(each) == key(name), each[0].isupper()))
+            if found
+            else name.replace("_", " ")
+        )
 
     @cached_property
     def wording(self) -> str:

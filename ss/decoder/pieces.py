@@ -26,6 +26,7 @@ _PIECE = re.compile(
 )
 _SURELY_A_PATH = re.compile(r"\.[^\W\d]|^[~./]|://|/$")
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_STEP = re.compile(r"^(?:step ?)?\d+[.):]\s", re.IGNORECASE)
 _PLURAL = re.compile(r"(?<=[^\W\d]{2})(?:(?<=[sx])es|(?<=[cs]h)es|ies|y|(?<!s)s)$")
 
 
@@ -62,6 +63,16 @@ def cut(source: str) -> list[Piece]:
             text = f"${text[2:-1]}" if text.startswith("${") else text
             pieces.append(Piece(kind, text, text))
     return pieces
+
+
+def unnumbered(source: str) -> str:
+    """A line without its own number, which is no value."""
+    return _STEP.sub("", source)
+
+
+def size(number: float) -> float:
+    """A number as a line and a reading are compared by: without its sign or a rounding error."""
+    return round(abs(number), 9)
 
 
 def words_of(text: str) -> list[str]:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from ss.decoder.line import LooseLine
+from ss.decoder.pieces import key
 from ss.lang import opcodes as op
-from ss.lang.diagnostics import Problem, nearest, shorten
+from ss.lang.analysis.english import English
+from ss.lang.diagnostics import Diagnostic, Problem, nearest, shorten
 from ss.lang.effects import Signature
 from ss.lang.syntax import printer
 
 Reading = tuple[op.Opcode, ...]
 
 _REWORD = "Say it in other words, with one action on a line and each text in quotes"
-_EXACTLY = "`strusky help syntax` shows the exact forms."
 _TOOLS = "`strusky help tools` lists what can be done. An MCP server can add more: see `strusky help mcp`."
 
 
@@ -21,6 +22,23 @@ class Unclear(Problem):
     def __init__(self, title: str, hint: str, readings: Sequence[str] = ()) -> None:
         self.readings = list(readings)
         super().__init__(title, hint + "".join(f"\n  {row}" for each in readings for row in each.split("\n")))
+
+
+class Choice(Unclear):
+    """The line is refused unless the user picks one of these readings."""
+
+    def __init__(self, title: str, line: LooseLine, choices: Sequence[Reading]) -> None:
+        english = English(line.scope.tools)
+        self.choices = list(choices)
+        self.meanings = [" ".join(english.steps(each)) for each in choices]
+        listed = "".join(f"\n  {at}. {meaning}" for at, meaning in enumerate(self.meanings, 1))
+        which = "which" if choices[1:] else "whether this"
+        super().__init__(title, f"Say it in other words, so that it is clear {which} is meant:{listed}")
+        self.readings = [*map(exact_text, choices)]
+
+
+class Unknown(Unclear):
+    """The line speaks of something that the lines above it have not made."""
 
 
 class Vague(Unclear):
@@ -36,6 +54,14 @@ class Objection(Exception):
         self.refusal = refusal
 
 
+class FailsOnRows(Objection):
+    """The reading stops with an error on the user's own table. Its reason may quote a cell."""
+
+    def __init__(self, failure: Diagnostic) -> None:
+        refusal = Unclear(f"This line does not work on its table. {failure.title}", failure.hint)
+        super().__init__(f"it fails on the table: {failure.title.rstrip('.')}", refusal)
+
+
 class Slip(Objection):
     """A sound reading but for one detail. It shows no doubt about the line, so its odds go to the other readings."""
 
@@ -44,17 +70,61 @@ def exact_text(reading: Reading) -> str:
     return "\n".join(map(printer.line, reading))
 
 
-def unchecked(reason: str) -> Unclear:
-    title = f"The model's reading of this line was refused, and it found no better one: {reason}."
-    return Unclear(title, f"{_REWORD}. {_EXACTLY}")
+def not_understood(line: LooseLine, reason: str = "") -> Unclear:
+    """For a line whose drafts all failed. The reason is told only if it is about the line's own words."""
+    dropped = reason.removeprefix("it drops ").removeprefix("the field ")
+    is_own = dropped != reason and dropped.lower() in line.source.lower()
+    title = (
+        f'It is not clear what to do with "{dropped.strip(chr(34))}".' if is_own else "This line was not understood."
+    )
+    table = next((name for name in line.named if name in line.scope.tables), line.scope.in_hand)
+    columns = [*dict(line.scope.registers[table].row.fields)] if table else []
+    return Unclear(title, f"{_REWORD}." + (f" {_columns(columns)}" if columns else ""))
 
 
-def unsure(readings: Sequence[Reading]) -> Unclear:
-    if readings[1:]:
-        hint = "Say it in other words, or write the one that you mean:"
-        return Unclear("This line could mean more than one thing.", hint, [*map(exact_text, readings)])
-    hint = "Say it in other words, or if this is what you mean, write:"
-    return Unclear("The model is not sure what this line means.", hint, [*map(exact_text, readings)])
+def _columns(names: Sequence[str]) -> str:
+    return f"The columns are: {shorten(', '.join(names), 400)}."
+
+
+def _is_said(name: str, line: LooseLine) -> bool:
+    return key(name) in key(line.source)
+
+
+def no_column(name: str, columns: Sequence[str], line: LooseLine) -> Objection:
+    listed = ", ".join(each for each in columns if each not in line.scope.from_cells)
+    guess = f'Did you mean "{meant}"? ' if (meant := nearest(name, columns)) else ""
+    title = f'There is no column "{line.spelling(name)}".'
+    refusal = Unknown(
+        title if _is_said(name, line) else "No column fits what this line asks for.", guess + _columns(columns)
+    )
+    return Objection(f"there is no field {name}, only {shorten(listed, 200)}", refusal)
+
+
+def no_table(name: str, line: LooseLine) -> Objection:
+    tables = ", ".join(line.scope.tables)
+    hint = f"The tables here are: {tables}." if tables else "Open one on an earlier line, as in: open sales.xlsx"
+    title = (
+        f'No table is called "{line.spelling(name)}".'
+        if _is_said(name, line)
+        else "It is not clear which table is meant."
+    )
+    return Objection(f"there is no table {name}", Unknown(title, hint))
+
+
+def unknown_word(word: str, line: LooseLine) -> Unclear:
+    hint = f"Say on an earlier line what {word} is. If you mean the word itself, put it in quotes."
+    table = line.scope.in_hand
+    columns = [*dict(line.scope.registers[table].row.fields)] if table else []
+    return Unknown(f'Nothing above this line is called "{word}".', hint + (f" {_columns(columns)}" if columns else ""))
+
+
+def unsure(line: LooseLine, readings: Sequence[Reading]) -> Unclear:
+    if not readings:
+        return not_understood(line)
+    title = (
+        "This line could mean more than one thing." if readings[1:] else "The model is not sure what this line means."
+    )
+    return Choice(title, line, readings)
 
 
 def vague(what: str) -> Unclear:
@@ -88,16 +158,19 @@ def incomplete(tool: Signature, missing: str) -> Unclear:
 
 
 def unset(name: str, line: LooseLine) -> Unclear:
+    meant = nearest(name, line.scope.registers)
+    if name not in line.marked:
+        word = line.spelling(name)
+        guess = f'Did you mean "{meant.replace("_", " ")}"?' if meant else ""
+        return Unknown(f'Nothing above this line is called "{word}".', guess) if guess else unknown_word(word, line)
     title = f"${name} has no value here: no earlier line sets it."
-    if meant := nearest(name, line.scope.registers):
-        mended = line.source.replace(f"${name}", f"${meant}")
-        return Unclear(title, f"Did you mean ${meant}?", [mended] if mended != line.source else [])
-    quotes = "" if name in line.marked else " If you mean the words themselves, put them in quotes."
-    return Unclear(title, f"Give it a value on an earlier line, as in `set {name} to 0`.{quotes}")
+    if meant:
+        return Unknown(title, f"Did you mean ${meant}?", [line.source.replace(f"${name}", f"${meant}")])
+    return Unknown(title, "Give it a value on an earlier line.")
 
 
 def no_it() -> Unclear:
-    return Unclear("No earlier line gives a result that this line could mean.", "Name what to work on.")
+    return Unknown("No earlier line gives a result that this line could mean.", "Name what to work on.")
 
 
 def too_long(most: int) -> Unclear:

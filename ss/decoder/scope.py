@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ss.decoder.known import ANY, Known, either, list_of, of_kind, of_shape, of_value
+from ss.decoder.known import ANY, TABLE, Known, either, list_of, of_kind, of_shape, of_table, of_value
+from ss.decoder.pieces import key
+from ss.decoder.trial import Trial, as_table
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import ARMS, OPENERS, Arm, Block
@@ -16,7 +18,9 @@ from ss.lang.diagnostics import Problem, Span
 from ss.lang.effects import Signature, UseTool, by_keyword
 from ss.lang.values import Value
 
-Peek = Callable[[UseTool], Known]  # what a tool that only reads this computer's files would give today
+RESULT = "it"  # the register for a result that the line does not name
+
+Peek = Callable[[UseTool], Known | None]  # what a tool that only reads this computer's files would give today
 
 
 @dataclass(slots=True)
@@ -28,8 +32,20 @@ class Scope:
     last: str | None = None  # what "it" means
     blocks: list[Block] = field(default_factory=list)  # the open ones, outermost first, without their bodies
     unread: str = ""  # the earlier lines that have no reading, which may set names and open blocks
+    stale: frozenset[str] = frozenset()  # the registers that were last set before such a line
     written: dict[str, Known] = field(default_factory=dict)  # what the program has saved, by path
+    tables: tuple[str, ...] = ()  # the registers that hold one. The last is the table in hand
+    trial: Trial | None = None  # the real values, as they were before the open blocks
+    from_cells: frozenset[str] = frozenset()  # the columns whose names are the user's data, as a pivot's are
+    looked_up: frozenset[str] = frozenset()  # those in which a blank means that a row had no partner
+    _made_on: Span | None = None  # the line that has just set RESULT
+    _statement: tuple[op.Opcode, ...] = ()  # the opcodes since the last one outside any block
     _outside: tuple[dict[str, Known], str | None] | None = None
+
+    @property
+    def in_hand(self) -> str | None:
+        """The table that a line means if it names none."""
+        return next((name for name in reversed(self.tables) if name in self.registers), None)
 
     def copy(self) -> "Scope":
         return replace(self, registers=dict(self.registers), blocks=list(self.blocks), written=dict(self.written))
@@ -43,14 +59,50 @@ class Scope:
             self.last = opcode.parameters[0].name if len(opcode.parameters) == 1 else None
         else:
             self._remember(opcode)
+            self._take_in_hand(line)
         if opcode.op in OPENERS:
             self.blocks.append(Block([Arm(line)]))
         elif opcode.op in ARMS and self.blocks:
             self.blocks[-1] = Block([self.blocks[-1].arms[0], Arm(line)])
         elif opcode.op == "END" and self.blocks:
-            self._leave(self.blocks.pop().header.opcode)
+            self._leave(self.blocks.pop().header, line)
+        if self.trial:
+            self._statement += (opcode,)
+            if not self.blocks:
+                self._run(self.trial)
 
-    def _leave(self, header: op.Opcode) -> None:
+    def _run(self, before: Trial) -> None:
+        """Learn the real columns of the tables that the finished statement has made."""
+        statement, self._statement = self._statement, ()
+        self.trial = before.after(statement)
+        tools = {node.tool for node in op.walk(statement) if isinstance(node, op.Calling)}
+        for name, value in self.trial.values.items():
+            if value is not before.values.get(name) and name in self.registers and (rows := as_table(value)):
+                self.registers[name] = of_table(rows)
+                self.tables = self.tables if name in self.tables else (*self.tables, name)
+                source = next(iter(op.registers_read(statement[0])), "")
+                new = rows[0].keys() - next(iter(as_table(before.values.get(source))), {}).keys()
+                self.from_cells |= new if "pivot" in tools else set()
+                self.looked_up |= new if "lookup" in tools else set()
+
+    def _take_in_hand(self, line: Line) -> None:
+        """A table that is set or changed is in hand. One that is only an answer, or a step of the work, is not."""
+        opcode = line.opcode
+        target = op.target_of(opcode)
+        if isinstance(opcode, op.Call) and opcode.tool == "append" and opcode.args:
+            target = opcode.args[0] if isinstance(opcode.args[0], op.Register) else None
+        if isinstance(opcode, op.Call) and opcode.tool == "print" and self._made_on == line.span:
+            self.tables = tuple(sorted(self.tables, key=lambda name: name != RESULT))
+        elif target:
+            self.stale -= {target.name}
+            self._made_on = line.span if target.name == RESULT else None
+            is_own = target.name in (RESULT, *self.tables) or key(target.name) in key(line.span.source or target.name)
+            self.tables = tuple(name for name in self.tables if name != target.name)
+            if is_own and self.registers.get(target.name, ANY).is_table:
+                self.tables += (target.name,)
+
+    def _leave(self, opening: Line, closing: Line) -> None:
+        header = opening.opcode
         if isinstance(header, op.Def) and self._outside:
             self.registers, self.last = dict(self._outside[0]), self._outside[1]
         elif isinstance(header, op.ForEach) and isinstance(header.items, op.Register):
@@ -58,6 +110,10 @@ class Scope:
             if row.fields and self.known(header.items).row.fields:  # the loop may keep the fields that it has added
                 self._change(header.items, lambda old: either(old, list_of([row])))
                 self.last = last
+            if header.updates and opening.span == closing.span:  # one line's work on a whole column
+                self.registers.pop(header.name, None)
+                self.last = name = header.items.name
+                self.tables = tuple(sorted(self.tables, key=lambda each: each == name))
 
     def within(self, opcode: op.Opcode) -> "Scope":
         """This scope with the item of each `where` in the opcode."""
@@ -168,20 +224,37 @@ class Scope:
             record = Known("record", tuple((name, of_kind(kind_of(each, schema))) for name, each in declared))
             return list_of([record]) if "items" in schema else record
         if tool.pure and tool.returns in ("list", "any"):
-            return of_value(self.trial(tool, given)).vague()
-        if tool.access.reads == "files" and tool.returns == "list" and self.peek:
+            return self._sampled(tool, given)
+        rows = TABLE if tool.is_standard and tool.name == "read_table" else of_kind("list")
+        if tool.access.reads == "files" and tool.returns == "list":
             written = {name: each.value for name, each in given.items() if isinstance(each, op.Constant)}
             texts = {name: text for name, each in given.items() if (text := self.known(each).text)}
             if (saved := self.written.get(texts.get(tool.access.through, ""))) is not None:
-                return saved if saved.kind == "list" else of_kind("list")
-            if len(arguments := dict[str, Value](written | texts)) == len(given):
-                return self.peek(UseTool(tool, arguments))
+                return saved if saved.kind == "list" else rows
+            if self.peek and len(arguments := dict[str, Value](written | texts)) == len(given):
+                return self.peek(UseTool(tool, arguments)) or rows
+            return rows
         return of_kind(tool.returns)
 
-    def trial(self, tool: Signature, given: Mapping[str, op.Expr]) -> Value:
+    def _sampled(self, tool: Signature, given: dict[str, op.Expr]) -> Known:
+        """What a pure tool gives. Of a table, it may give one whose columns hang on the data."""
+        source = self.known(given.get(tool.params[0].name)) if tool.params else ANY
+        keeps_rows = source.is_table and tool.name != "column" and (tool.returns == "list" or "count" in given)
+        try:
+            one, other = (of_value(self.try_out(tool, given, variant)).vague() for variant in (1, 2))
+        except Problem:
+            if keeps_rows:
+                return TABLE
+            raise
+        if keeps_rows and one.item is None:  # it picks among the rows
+            return source
+        return one if dict(one.row.fields).keys() == dict(other.row.fields).keys() else TABLE
+
+    def try_out(self, tool: Signature, given: Mapping[str, op.Expr], variant: int = 1) -> Value:
         """What a pure tool gives for samples of its arguments. Raises Problem if it fails or a kind is not known."""
         samples = {name: self.known(each) for name, each in given.items()}
         if any(param.kind not in ("any", samples[param.name].kind) for param in tool.params if param.name in samples):
             raise Problem("An argument may be of another kind.")
         assert tool.pure
-        return by_keyword(tool.pure.function)({name: each.sample() for name, each in samples.items()})
+        written = {name: each.value for name, each in given.items() if isinstance(each, op.Constant)}
+        return by_keyword(tool.pure.function)({name: each.sample(variant) for name, each in samples.items()} | written)

@@ -59,6 +59,10 @@ class Console:
         """Ask a question, and return the answer, or None if nobody is there to give one."""
         return None
 
+    async def choose(self, question: str, options: list[str]) -> int | None:
+        """Have the person pick one of a few options, and return its place, or None if none is picked."""
+        return None
+
     async def review(self, question: str, row: RowToReview) -> str | None:
         """Like `ask`, for a question that puts this row into words."""
         return await self.ask(question)
@@ -104,6 +108,9 @@ class Discreet(Console):
 
     async def ask(self, question: str) -> str | None:
         return await self._earlier_or(lambda: self._console.ask(self._secrets.hide(question)))
+
+    async def choose(self, question: str, options: list[str]) -> int | None:
+        return await self._console.choose(self._secrets.hide(question), [*map(self._secrets.hide, options)])
 
     async def review(self, question: str, row: RowToReview) -> str | None:
         hide = self._secrets.hide

@@ -5,8 +5,8 @@ from decimal import Decimal
 from itertools import repeat
 from typing import Any
 
-from ss.lang import money, values
-from ss.lang.diagnostics import Problem, shorten
+from ss.lang import money, notices, values
+from ss.lang.diagnostics import Problem, counted, shorten
 from ss.lang.spelling import SpeltFloat, SpeltInt, in_currency
 from ss.lang.values import Number, Value, to_text
 
@@ -98,6 +98,12 @@ def numbers_of(
         for part in parts or [range(len(cells))]:
             _check_currency(cells, numbers, part, of)
     return numbers
+
+
+def say_skipped(cells: list[Any], of: str) -> None:
+    """Tell the user how many blanks a sum or an average has left out."""
+    if count := sum(map(is_blank, cells)):
+        notices.say(f"blanks {of}", f"Left out {counted(count, 'blank cell')}{of and f' of {of}'}.")
 
 
 def _check_currency(cells: list[Any], numbers: list[Number], part: Sequence[int], of: str) -> None:

@@ -160,20 +160,19 @@ class Session:
 
     @cached_property
     def _reader(self) -> "Reader":
-        from ss.decoder.reader import Reader
-        from ss.decoder.translate.prompt import instructions
-        from ss.decoder.writers import writer_for
+        from ss.decoder.readers import reader_for
 
-        told = instructions(BUILTINS.values())
-        return Reader(writer_for(self.models.decoder(), told, self.settings.jobs, self.usage.count))
+        return reader_for(self.models.decoder(), [*BUILTINS.values()], self.settings.jobs, self.usage.count)
 
     def _glance(self, call: UseTool) -> Value:
         """Read a file now, so that the decoder and the checks can see what a table holds.
 
         It gives None for a pipe, which can be read only once, and for a place that the program may not read.
         """
+        place = self.files.locate(call.path or "")
+        is_pipe = os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place))
         try:
-            return self.performer.peek(call) if os.path.isfile(self.files.locate(call.path or "")) else None
+            return None if is_pipe else self.performer.peek(call)
         except OutOfBounds:
             return None
 

@@ -103,3 +103,13 @@ class Terminal(Console):
         if sys.platform != "win32":  # wait without blocking, so that Ctrl-C is heard
             await anyio.wait_readable(sys.stdin.fileno())
         return line.rstrip("\n") if (line := sys.stdin.readline()) else None
+
+    async def choose(self, question: str, options: list[str]) -> int | None:
+        if not sys.stdin.isatty():
+            return None
+        from ss.apps.cli.keys import key_pressed
+
+        keys = [str(number) for number in range(1, len(options) + 1)]
+        self.note("\n".join([question, *(f"  {key}. {option}" for key, option in zip(keys, options, strict=True))]))
+        pressed = await key_pressed(f"Press {' or '.join(keys)} if that is what you mean, or any other key if not: ")
+        return keys.index(pressed) if pressed in keys else None

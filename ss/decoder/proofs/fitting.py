@@ -5,10 +5,10 @@ from itertools import chain, pairwise
 
 from ss.decoder import refusals
 from ss.decoder.known import Known
-from ss.decoder.line import RESULT, LooseLine
+from ss.decoder.line import LooseLine
 from ss.decoder.pieces import key, stems, words_of
 from ss.decoder.refusals import Objection, Reading, Unclear
-from ss.decoder.scope import Scope
+from ss.decoder.scope import RESULT, Scope
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import ARMS, OPENERS, depth_of, misplaced
@@ -31,6 +31,10 @@ _BESIDES_NUMBERS = {"+": ({"list", "any"},), "<": _IN_ORDER, ">": _IN_ORDER}  # 
 _NOWHERE = Span("", 0)
 
 
+class _NoField(Exception):
+    """Its arguments are the name, and the fields that there are."""
+
+
 def check_fit(line: LooseLine, reading: Reading) -> None:
     """Raises Objection, or Unclear where the fault is the line's own and another try could only hide it."""
     lines = [Line(_NOWHERE, opcode) for opcode in reading]
@@ -46,11 +50,14 @@ def check_fit(line: LooseLine, reading: Reading) -> None:
         _check_names(line, scope, each.opcode)
         if not scope.unread and (wrong_place := misplaced(each, scope.blocks)):
             raise Objection(_reason(wrong_place), Unclear(wrong_place.title, wrong_place.hint))
-        if reason := next(
-            chain(_misfits(scope.within(each.opcode), each.opcode), _unread_files(line, each.opcode)), None
-        ):
-            raise Objection(reason)
+        try:
+            for reason in chain(_misfits(scope.within(each.opcode), each.opcode), _unread_files(line, each.opcode)):
+                raise Objection(reason)
+        except _NoField as missing:
+            raise refusals.no_column(missing.args[0], missing.args[1], line) from None
         scope.advance(each)
+        if scope.trial and not scope.blocks and (failure := scope.trial.failure):
+            raise refusals.FailsOnRows(failure)
     _check_spelling(line, reading)
     _check_blocks(line, reading)
     _check_kept(line, reading)
@@ -145,9 +152,9 @@ def _unfit(scope: Scope, node: op.Expr, wanted: Kind) -> Iterator[str]:
         yield f"{_shown(node)} is a {known.kind}, not a {wanted}"
 
 
-def _no_field(row: Known, name: op.Expr) -> Iterator[str]:
+def _check_field(row: Known, name: op.Expr) -> None:
     if isinstance(name, op.Constant) and row.fields and not row.has(name.value):
-        yield f"there is no field {name.value}, only {shorten(', '.join(dict(row.fields)), 200)}"
+        raise _NoField(str(name.value), [*dict(row.fields)])
 
 
 def _missing_parts(scope: Scope, node: op.Register, is_set: bool) -> Iterator[str]:
@@ -156,7 +163,7 @@ def _missing_parts(scope: Scope, node: op.Register, is_set: bool) -> Iterator[st
         if known.kind not in ("any", "list", "record") or (known.kind == "list" and scope.known(step).kind == "text"):
             yield f"{_shown(whole)} is a {known.kind}, and has no part {_shown(step)}"
         if not (is_set and at == len(node.path) - 1):
-            yield from _no_field(known, step)
+            _check_field(known, step)
 
 
 def _unfit_sides(scope: Scope, node: op.Binary, in_condition: bool) -> Iterator[str]:
@@ -198,11 +205,11 @@ def _unfit_arguments(scope: Scope, tool: Signature, given: dict[str, op.Expr]) -
         row = scope.known(rows := given[param.field_of]).row
         if param.name in given:
             for name in op.items_of(given[param.name]):
-                yield from _no_field(row, name)
+                _check_field(row, name)
             if row.kind in _UNFIT["record"][1:]:
                 yield f"the items of {_shown(rows)} have no fields"
         elif row.fields and param.name == "by":
             try:
-                scope.trial(tool, given)
+                scope.try_out(tool, given)
             except Problem:
                 yield f"{tool.name} needs by= and one of the fields"

@@ -1,29 +1,28 @@
-"""A reading may hold nothing that its line and the line's context do not."""
+"""A reading's paths, addresses and outside actions must come from its line, and so must `infer`."""
 
 import re
 from collections.abc import Iterator
 
-from ss.decoder.line import RESULT, LooseLine
-from ss.decoder.numerals import size
-from ss.decoder.pieces import bare, key, stems, within, words_of
+from ss.decoder.line import LooseLine
+from ss.decoder.pieces import bare, cut, key, stems, within
 from ss.decoder.proofs.uses import Use, Uses
+from ss.decoder.scope import RESULT
 from ss.decoder.shortlist import has_to_do_with
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.effects import Signature
 from ss.lang.syntax import printer
-from ss.lang.values import to_json, to_text
+from ss.lang.values import to_text
 
-_EMPTY = frozenset(("empty", "clear", "blank", "nothing", "wipe", "erase"))  # may stand for an empty value
-_TRUTHS = frozenset(("true", "false", "null", "none", "yes", "no", "on", "off"))
-_EITHER = frozenset(("y", "bool", "boolean", "whether", "if", "unless", "not"))  # may ask for one of the two
+_ENDING = re.compile(r"\.\w{1,5}$")
+_ADDRESS = re.compile(r"\w://\S|\w@\w[\w-]*\.\w")
+_CONSENT = re.compile(r"replac|overwrit", re.IGNORECASE)  # like `infer`, a word that must be typed
 
 
 def inventions(line: LooseLine, uses: Uses) -> Iterator[str]:
     """What the reading holds and the line does not."""
-    infers = sum(isinstance(node, op.Inferring) for node in uses.nodes)
-    if infers > line.infers:
+    if not line.infers and any(isinstance(node, op.Inferring) for node in uses.nodes):
         yield "it asks the model, but the line does not say `infer`"
     for call in uses.calls:
         try:
@@ -32,121 +31,94 @@ def inventions(line: LooseLine, uses: Uses) -> Iterator[str]:
             yield f"there is no tool called %{call.tool}"
         except Problem as problem:
             yield problem.diagnostic.title.rstrip(".")
-    yield from (f"the line does not hold ${name}" for name in uses.names if not _holds_name(line, uses, name))
-    for use in uses.constants:
-        if not _holds_value(line, use):
-            yield f"the line does not hold {shorten(printer.value(op.Constant(value=use.value)))}"
+    places = _places(line, uses)
+    for use in (use for use in uses.constants if isinstance(use.value, str) and use.role != "field"):
+        if not _is_grounded(line, use, str(use.value), use.value in places):
+            yield f"the line does not hold {shorten(printer.quote(str(use.value)))}"
 
 
-def _holds_name(line: LooseLine, uses: Uses, name: str) -> bool:
-    if name in (*line.named, *line.hinted) or key(name) in map(key, line.marked) or stems(name) <= line.stems:
-        return True
-    if within(bare(name).replace("_", " "), bare(line.unquoted).replace("_", " ")):
-        return True
-    if name not in line.scope.registers:  # a loop's item, a step of the work, or a result with no name
-        return name == RESULT or name in uses.items or (name in uses.read and name in uses.set)
-    in_hand = (line.scope.last, *(op.register_set(block.header.opcode) for block in line.scope.blocks))
-    alone = uses.read & line.scope.registers.keys() == {name} and not line.named
-    return name == RESULT or (name in in_hand and name in uses.read and (line.points_back or alone))
+def _places(line: LooseLine, uses: Uses) -> set[str]:
+    """The texts from which a path, an address or a command is made, also by way of a register."""
+    nodes: list[op.Node] = []
+    for call in (call for call in uses.calls if call.tool in line.scope.tools):
+        tool = line.scope.tools[call.tool]
+        names = {param.name for param in tool.params if param.kind in ("path", "url")}
+        names |= {"command"} if tool.access.runs_command else set()
+        try:
+            nodes += (value for name, value in bind(call, tool).items() if name in names)
+        except Problem:
+            continue
+    nodes += (node.file for node in uses.nodes if isinstance(node, op.Output) and node.file)
+    for opcode in reversed(uses.reading):
+        if any(op.register_set(opcode) in op.registers_read(node) for node in nodes):
+            nodes.append(opcode)
+    return {text for node in nodes for text in Uses.within(node)}
 
 
-def _holds_value(line: LooseLine, use: Use) -> bool:
-    value = use.value
-    if isinstance(value, str):
-        return _holds_text(line, use, value)
-    if value is None or isinstance(value, bool):  # any word may mean these, so they may not be an action's whole point
-        return use.role != "argument" or use.optional or use.kind == "yes/no" or bool(_TRUTHS & line.stems)
-    said = {each for numeral in line.numerals for each in numeral.values}
-    return bool(use.sizes & said) or size(value) in use.free
-
-
-def _holds_text(line: LooseLine, use: Use, text: str) -> bool:
+def _is_grounded(line: LooseLine, use: Use, text: str, is_place: bool) -> bool:
     if within(bare(text), line.wording) or printer.quote(text) in (piece.exact for piece in line.pieces):
         return True
-    said = stems(line.source)
-    if use.kind == "path" or use.role == "source":
-        steps = re.split(r"[/\\]", text)
-        return all(_holds_step(line, use, step) for step in steps) and _starts_as_said(line, use, text)
-    if use.role == "prompt":  # it may be reworded, but no number or address may come from nowhere
-        return all(within(bare(each), line.wording) or _is_said(line, each) for each in _FACT.findall(text))
-    if use.role == "field":  # `newest first` may mean a date; whether there is such a field is for fitting to say
-        return True
-    if use.optional or (use.tool and not use.tool.is_standard):  # a setting may be one that the tool itself offers
-        assert use.tool
-        said |= stems(to_json(use.tool.listed.get("inputSchema")) + use.tool.about)
-    if "://" in text or "@" in text:
+    if any(not within(bare(word).strip(".,;()<>*"), line.wording) for word in text.split() if _ADDRESS.search(word)):
         return False
-    return stems(text) <= said or bool(use.optional and re.fullmatch(r"\*\.\w+", text))
-
-
-_FACT = re.compile(r"\d+(?:\.\d+)?|\S+://\S+|\S+@\S+|\w\w+\.[a-z]{2,4}\b")
-
-
-def _is_said(line: LooseLine, digits: str) -> bool:
-    return any(digits == to_text(int(value)) for numeral in line.numerals for value in numeral.values)
+    if use.role == "source" or (is_place and not (use.tool and use.tool.is_pure and use.optional)):
+        is_rooted = text.startswith("/") and use.first
+        return not is_rooted and all(_holds_step(line, use, step) for step in re.split(r"[/\\]", text))
+    paths = (piece.text for piece in cut(text) if piece.kind == "path" and re.match(r"[~./\\]*[/\\]", piece.text))
+    return not use.first or all(within(bare(path), line.wording) for path in paths)
 
 
 def _holds_step(line: LooseLine, use: Use, step: str) -> bool:
-    """One folder or file name of a path."""
-    if step in ("", ".") or (step == ".txt" and use.in_template):
+    """One folder or file name of a path. The line may say its kind in words, so any ending will do."""
+    if step in ("", ".") or within(bare(step), line.wording):
         return True
-    if use.in_template and stems(step) <= line.stems and ".." not in step:
-        return True
-    return within(bare(step), line.wording)
-
-
-def _starts_as_said(line: LooseLine, use: Use, text: str) -> bool:
-    return not text.startswith("/") or not use.first or text in line.source
+    stem = _ENDING.sub("", step).strip("*")
+    if ".." in stem or "~" in stem:
+        return False
+    if use.in_template or "*" in step:
+        return stems(stem) <= stems(line.source)
+    times = len(re.findall(rf"(?<!\w){re.escape(bare(stem))}(?!\w)", bare(line.source)))
+    return times > bool(line.register(stem) and not line.points_back)  # one mention may be only the register's
 
 
 def unasked_actions(line: LooseLine, uses: Uses) -> Iterator[str]:
-    """The writes and outside actions of a reading that its line does not ask for."""
+    """The writes and outside actions of a reading that nothing in its line stands for."""
     for call in uses.calls:
         tool = line.scope.tools[call.tool]
+        if not tool.access.changes:
+            continue
+        given = bind(call, tool)
         if tool.access.changes == "files":
-            yield from _unasked_write(line, uses, tool, bind(call, tool))
-        elif tool.access.changes and not has_to_do_with(line, tool):
+            yield from _unasked_write(line, uses, tool, given)
+        elif not has_to_do_with(line, tool) and not any(_is_from(line, each) for each in given.values()):
             yield f"the line does not ask for %{tool.name}"
+        sent = {name for each in given.values() for name in op.registers_read(each)} - uses.set
+        yield from (f"the line does not hold ${name}" for name in sorted(sent) if not is_in_view(line, name))
 
 
-def unasked_details(line: LooseLine, uses: Uses) -> Iterator[str]:
-    """The fields, prompts and yes/no shapes of a draft that its line does not suggest."""
-    for use in uses.constants:
-        if use.role == "field" and not use.settled and not stems(str(use.value)) & stems(line.source):
-            yield f"the line does not name a field {use.value}"
-    for prompt in (node.prompt for node in uses.nodes if isinstance(node, op.Inferring)):
-        words = {word[:4] for use in Uses.within(prompt) for word in words_of(use) if len(word) > 2}
-        if words and not words & {word[:4] for word in words_of(line.source)}:
-            yield "its prompt is not in the line's words"
-    kept = (each for each in uses.reading if isinstance(each, op.Infer) and each.shape == op.PlainShape(shape="yes/no"))
-    if any(kept) and not (_TRUTHS - {"on", "off"} | _EITHER) & set(words_of(line.source)):
-        yield "the line does not ask for a yes or a no"
+def _is_from(line: LooseLine, value: op.Expr) -> bool:
+    texts = (bare(text) for text in Uses.within(value))
+    return any(text and within(text, line.wording) for text in texts) or bool(
+        {*op.registers_read(value)} & {*line.named}
+    )
+
+
+def is_in_view(line: LooseLine, name: str) -> bool:
+    """Whether the line names a register, hints at it, or has it in hand."""
+    scope = line.scope
+    in_hand = (scope.last, scope.in_hand, *(op.register_set(block.header.opcode) for block in scope.blocks))
+    is_said = key(name) in key(line.source) or stems(name) <= line.stems
+    return is_said or name in (*line.named, *line.hinted, *in_hand, RESULT) or bool(scope.unread)
 
 
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
-    path, data = given.get(tool.access.through), given.get(tool.access.content or tool.access.source)
-    if tool.access.overwrites and "replace" in given and not stems("replace") <= line.stems:
+    path = given.get(tool.access.through)
+    if tool.access.overwrites and "replace" in given and not _CONSENT.search(line.unquoted):
         yield "the line does not say that what the file holds may be lost"
     if isinstance(path, op.Constant):
         written = bare(to_text(path.value))
         times = sum(bare(piece.exact)[1:-1] in written for piece in line.pieces if piece.kind in ("path", "quoted"))
         is_name = "." in written or tool.access.source  # a file can be moved to a folder
-        times = times or bool(is_name and within(written.removeprefix("./").rstrip("/"), line.wording))
-        if not times:
+        if not (times := times or bool(is_name)):
             yield f"the line does not name a file {printer.value(path)} to write to"
         elif sum(use.value == path.value for use in uses.constants) > times and not line.points_back:
             yield f"the line does not say to write to {printer.value(path)}"
-    elif isinstance(path, op.Register) and line.tools and tool.name not in line.tools:
-        words = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
-        if not words & (stems(tool.name.partition("_")[0]) | stems(tool.about.split(" ")[0]) | {"file"}):
-            yield f"the line does not ask for %{tool.name}"
-    if data is None:
-        return
-    names = set(op.registers_read(data))
-    asked = line.points_back or bool((stems(tool.name) | stems(tool.about.split(" ")[0])) & line.stems)
-    if (names and not names & {*line.named, *line.hinted, *uses.set} and not asked) or (not names and data == path):
-        yield "the line does not say what to write"
-    elif not names and not any(isinstance(node, op.Calling) for node in op.walk(data)):
-        said = any(bare(each) for each in Uses.within(data)) or '""' in (piece.exact for piece in line.pieces)
-        if not said and not _EMPTY & set(words_of(line.unquoted)):
-            yield "the line does not say to empty that file"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ss.decoder.numerals import size
+from ss.decoder.pieces import size
 from ss.decoder.refusals import Reading
 from ss.decoder.scope import Scope
 from ss.lang import opcodes as op
@@ -136,7 +136,7 @@ class Uses:
                 if param.field_of in given:
                     for name in op.items_of(given[param.name]):
                         yield from self._step(given[param.field_of], name)
-                elif pure and tool.name == "range":
+                elif pure and tool.name in ("range", "slice") and param.name in ("from", "to"):
                     yield from self._in(given[param.name], Use(role="bound", free=(0, 1)))
                 else:
                     free = (0, 1) if tool.name == "add" else (0,) if pure else ()

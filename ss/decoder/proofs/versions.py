@@ -4,7 +4,7 @@ A lock file records the version that each reading passed. To make the checks str
 readings that are already locked then keep loading.
 
 Anyone can edit that number, so every check always runs, and version 1 is the lowest. It already refuses an `infer`, a
-path, an address or any other value that the line does not hold. A reading that fails only a later check than its own
+path or an address that the line does not hold. A reading that fails only a later check than its own
 still loads, but runs only once the user has agreed to it.
 """
 
@@ -12,27 +12,19 @@ from collections.abc import Callable, Iterator
 
 from ss.decoder.line import LooseLine
 from ss.decoder.proofs.inventions import inventions, unasked_actions
-from ss.decoder.proofs.omissions import negates, omissions
+from ss.decoder.proofs.omissions import omissions
+from ss.decoder.proofs.triggers import trigger_objections
 from ss.decoder.proofs.uses import Uses
 from ss.decoder.refusals import Reading
-from ss.decoder.translate.triggers import has_trigger, trigger_objections
-
-
-def _empty_or_negated(line: LooseLine, uses: Uses) -> Iterator[str]:
-    if not uses.reading:
-        yield "it is empty"
-    elif negates(line, uses):
-        yield "it drops a `no`, `not`, `don't` or `never`"
-
+from ss.decoder.translate.triggers import has_trigger
 
 # Each check, after the version that brought it. They are in the order of their versions.
 _CHECKS: tuple[tuple[int, Callable[[LooseLine, Uses], Iterator[str]]], ...] = (
     (1, inventions),
     (1, omissions),
-    (1, _empty_or_negated),
     (2, unasked_actions),
 )
-NEWEST = _CHECKS[-1][0]
+NEWEST = 3  # which adds no check: from it on, a lock records what a reading takes without naming it
 
 
 def failures(line: LooseLine, reading: Reading) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """Calls in the model's Python: any tool by its name, `infer`, and the Python habits that mean what a tool does."""
 
 import ast
+import string
 from collections.abc import Callable, Mapping
 
 from ss.decoder import refusals
@@ -8,7 +9,8 @@ from ss.decoder.pieces import key, stems, words_of
 from ss.decoder.refusals import Objection
 from ss.decoder.shortlist import described_as
 from ss.decoder.taught import is_new
-from ss.decoder.translate.expressions import ValueTranslator, literal, shifted
+from ss.decoder.translate.expressions import ValueTranslator, denied, literal, shifted
+from ss.decoder.translate.formats import pattern_of
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import canonical
 from ss.lang.effects import Signature
@@ -16,6 +18,7 @@ from ss.lang.effects import Signature
 _TOOLS = {
     "len": "length", "sorted": "sort", "set": "unique", "mean": "average", "strip": "trim", "splitlines": "lines",
     "input": "ask", "sleep": "wait", "listdir": "list_files", "abs": "absolute", "reversed": "reverse",
+    "zfill": "pad",
 }  # fmt: skip
 _PARAMETERS = {"reverse": "descending", "key": "by", "ndigits": "digits", "sep": "separator"}
 _SHAPES: dict[str, op.Shape] = {
@@ -55,10 +58,14 @@ class CallTranslator(ValueTranslator):
         return _find(name, older) or (None if "." in name else _find(name, tools))
 
     def _formatted(self, form: str, args: list[ast.expr]) -> op.Expr:
-        first, *rest = form.split("{}")
-        if len(rest) != len(args):
+        parts, values = list[str | op.Expr](), [*map(self.value, args)]
+        for text, name, spec, _ in string.Formatter().parse(form):
+            if name or (name == "" and not values):
+                raise Objection("it is not valid code")
+            parts += [text] if name is None else [text, self.formatted(values.pop(0), spec) if spec else values.pop(0)]
+        if values:
             raise Objection("it is not valid code")
-        return self.text([first, *(part for pair in zip(map(self.value, args), rest, strict=True) for part in pair)])
+        return self.text(parts)
 
     def _decline(self, name: str, args: list[ast.expr]) -> None:
         """The prompt's ways to say that a line has no reading."""
@@ -87,6 +94,23 @@ class CallTranslator(ValueTranslator):
                 return self._counting(self.index(first), self.index(last), name == "inclusive")
             case "float" | "list", [only]:
                 return self.value(only)
+            case "int", [only] if self.scope.known(value := self.value(only)).kind == "text":
+                return self.tool("number", value)
+            case "any" | "all", [
+                ast.GeneratorExp(generators=[loop], elt=test) | ast.ListComp(generators=[loop], elt=test)
+            ]:
+                tests = [*loop.ifs, test if name == "any" else ast.UnaryOp(ast.Not(), test)]
+                count = self.tool("length", self.where(self.value(loop.iter), ast.unparse(loop.target), tests))
+                none = op.Binary(operator="==", left=count, right=literal(0))
+                return denied(none) if name == "any" else none
+            case "startswith" | "endswith", [text, piece]:
+                parts: list[str | op.Expr] = [self.value(piece), "*"]
+                pattern = self.text(parts if name == "startswith" else parts[::-1])
+                return op.Binary(operator="like", left=self.value(text), right=pattern)
+            case "format" | "strftime", [value, ast.Constant(str(spec))] if pattern_of(spec):
+                return self.formatted(self.value(value), spec)
+            case "write", [path, text] if ast.unparse(path).lower().rstrip("'\"").endswith(".docx"):
+                return self.tool("report", self.value(path), op.ListOf(items=op.items_of(self.value(text))))
             case "str", [only]:
                 return self.text([self.value(only)])
             case "print" | "log" | "alert", [_, _, *_]:

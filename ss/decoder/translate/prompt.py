@@ -2,13 +2,13 @@
 
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
-from ss.decoder.shortlist import likely_tools, new_tools
+from ss.decoder.shortlist import likely_tools
 from ss.decoder.taught import PYTHONS_OWN
 from ss.lang.compiler.json_schema import choices, fields, merged
 from ss.lang.diagnostics import shorten
@@ -16,6 +16,9 @@ from ss.lang.effects import Signature
 from ss.lang.values import to_json
 from ss.prompts import DECODER_PROMPT, read_prompt
 
+Tries = tuple[tuple[str, str], ...]  # earlier code, and why it was turned down
+
+OTHER = "other"  # the reply, among the examples about tables, to a line of another kind
 _PLACES = {
     "IF": "after an if", "FOR_EACH": "inside a loop", "WHILE": "inside a loop", "TRY": "inside a try",
     "DEF": "inside a function",
@@ -31,12 +34,10 @@ class Room(NamedTuple):
     likeness: float  # the share of the best likeness that a tool needs
     about: int  # characters of a tool's description
     text: int  # characters of a quoted text
-    lists_all: bool = True  # whether its fixed prompt has every standard tool
 
 
-ROOMY = Room(other_names=40, fields=60, tools=24, likeness=0, about=400, text=100_000)
+ROOMY = Room(other_names=40, fields=60, tools=24, likeness=0, about=2000, text=100_000)
 TIGHT = Room(other_names=0, fields=8, tools=3, likeness=0.5, about=100, text=70)
-ADAPTED = TIGHT._replace(lists_all=False)
 
 
 def parse_examples(text: str) -> list[tuple[str, str]]:
@@ -56,15 +57,26 @@ def triggers() -> tuple[str, list[tuple[str, str]]]:
     return text.partition("\n")[0], parse_examples(text)
 
 
-def instructions(tools: Iterable[Signature]) -> str:
-    """The fixed part of the prompt, which lists the standard tools."""
-    listed = (_heading(tool, 200) for tool in tools if tool.is_standard and tool.name not in PYTHONS_OWN)
+@cache
+def tables() -> tuple[str, list[tuple[str, str]]]:
+    """How a line about a table is written, and examples. One with no table is about the last that had one."""
+    text = read_prompt("decoder-tables.txt")
+    return text.partition("\n")[0], parse_examples(text)
+
+
+def instructions(tools: Iterable[Signature], whole: bool = False) -> str:
+    """The fixed part of the prompt, with the standard tools' `whole` descriptions, or their first sentences."""
+    listed = (
+        heading(tool, 400 if whole else 200, whole)
+        for tool in tools
+        if tool.is_standard and tool.name not in PYTHONS_OWN
+    )
     return "\n".join([DECODER_PROMPT, "", "Functions:", *listed])
 
 
-def question(line: LooseLine, room: Room) -> str:
-    offered = likely_tools(line, room.tools, room.likeness) + ([] if room.lists_all else new_tools(line, room.tools))
-    rows = [f"Tool: {_heading(tool, room.about)}" for tool in offered]
+def question(line: LooseLine, room: Room, more: Sequence[Signature] = ()) -> str:
+    """`more` are standard tools that the fixed part lacks."""
+    rows = [f"Tool: {heading(tool, room.about)}" for tool in (*likely_tools(line, room.tools, room.likeness), *more)]
     others = [*line.scope.registers][-room.other_names :] if room.other_names else []
     it = line.it if line.it not in line.named else None
     if it and not (line.points_back or others or line.kind_of(it) in ("list", "table", "text")):
@@ -75,7 +87,7 @@ def question(line: LooseLine, room: Room) -> str:
         _PLACES[kind] for kind in blocks if kind != "DEF" or others
     ]  # told of a function, a small model defines one
     known = [
-        ", ".join(_described(line, name, room.fields) for name in names),
+        ", ".join(described(line, name, room.fields) for name in names),
         f"it is {_spelled(it)}" if it else "",
         ", ".join(dict.fromkeys(reversed(inside))),
     ]
@@ -97,15 +109,15 @@ def _spelled(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def _described(line: LooseLine, name: str, most: int) -> str:
-    fields = [field for field, _ in line.scope.registers[name].row.fields]
+def described(line: LooseLine, name: str, most: int) -> str:
+    fields = [field for field, _ in line.scope.registers[name].row.fields if field not in line.scope.from_cells]
     shown = set(sorted(fields, key=lambda field: not stems(field) & line.stems)[:most])
     listed = ", ".join(_spelled(shorten(field, 40)) for field in fields if field in shown)
     kind = {"any": "value", "yes/no": "bool"}.get(line.kind_of(name), line.kind_of(name))
     return f"{kind} {_spelled(name)}" + (f"({listed})" if listed else "")
 
 
-def _heading(tool: Signature, width: int) -> str:
+def heading(tool: Signature, width: int, whole: bool = False) -> str:
     schema = merged(tool.listed.get("inputSchema") or {})
     params = []
     for param in tool.params:
@@ -113,5 +125,5 @@ def _heading(tool: Signature, width: int) -> str:
         among = shorten(": " + "|".join(map(to_json, allowed)), width) if allowed else ""
         params.append(_spelled(param.name) + among + ("" if param.required else "="))
     about = " ".join(tool.about.split())
-    about = shorten(about.split(". ")[0].rstrip(".") if tool.is_standard else about, width)
+    about = shorten(about.split(". ")[0].rstrip(".") if tool.is_standard and not whole else about, width)
     return f"{_spelled(tool.name)}({', '.join(params)})" + (f": {about}" if about else "")

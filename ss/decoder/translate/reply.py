@@ -1,4 +1,4 @@
-"""A model's reply becomes opcodes. It may be exact lines, or the Python that the prompt teaches. Neither is run."""
+"""A model's reply becomes opcodes. It is exact lines, or the Python and SQL that the prompt teaches, and is not run."""
 
 import ast
 import copy
@@ -7,11 +7,13 @@ import textwrap
 import warnings
 
 from ss.decoder import refusals
-from ss.decoder.line import RESULT, LooseLine
+from ss.decoder.line import LooseLine
 from ss.decoder.pieces import Piece, key
 from ss.decoder.refusals import Objection, Reading, Unclear
+from ss.decoder.scope import RESULT
 from ss.decoder.translate.calls import CallTranslator
-from ss.decoder.translate.expressions import END
+from ss.decoder.translate.expressions import END, literal, shifted
+from ss.decoder.translate.results import keeping_names
 from ss.decoder.translate.triggers import with_cron, with_its_input
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import canonical
@@ -24,6 +26,14 @@ from ss.lang.syntax.statements import split
 _LONGEST = 20_000  # characters beyond the line's own
 _STILL_OPEN = "__open__"  # stands for the body of a block that the line only opens
 _EARLIER = "__earlier__"  # and for the part of the block above a line that goes on with it
+_SQL = "__sql__"  # stands for a statement of SQL among the Python
+_STARTS_SQL = (
+    r"(?i:\(?SELECT\s|WITH \w+ AS|(?:UN)?PIVOT \w|UPDATE \S+ (?:\w+ )?SET|DELETE FROM|INSERT INTO"
+    r"|(?:ALTER|CREATE) TABLE)"
+)
+SQL = re.compile(
+    rf"""(?m)^(?P<indent> *)(?:\$?(?P<into>\w+) *= *)?(?P<sql>{_STARTS_SQL}(?:'[^']*'|"[^"]*"|[^;'"#])*)(?:;[ \t]*)?"""
+)
 _SIGILS = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\$(?=\w)|(?<![\w)\]])%(?=\w+\()|\b(from)(?==)""")
 _HEADERS = (
     (r"^( *)else if\b", r"\1elif"),
@@ -56,7 +66,7 @@ def opcodes_of(code: str, line: LooseLine, shortened: dict[str, Piece]) -> Readi
         raise refusals.remark() if code else refusals.vague("")
     if not reading:
         raise Objection("it is not valid code")
-    return with_its_input(reading, line)
+    return keeping_names(with_its_input(reading, line), line)
 
 
 def _exact(code: str) -> Reading:
@@ -66,6 +76,9 @@ def _exact(code: str) -> Reading:
 
 def _python(code: str) -> list[ast.stmt]:
     """A part of a block is made whole, so that Python's parser takes it."""
+    code = SQL.sub(
+        lambda found: f"{found['indent']}{_SQL}({found['sql'].strip()!r}, {found['into']!r})\n", code
+    ).strip()
     code = _SIGILS.sub(lambda found: found[1] or (found[2] and "from_") or "", code)
     for habit, python in _HEADERS:
         code = re.sub(habit, python, code, flags=re.MULTILINE)
@@ -88,6 +101,7 @@ def _is(node: ast.AST, marker: str) -> bool:
 
 class _StatementTranslator(CallTranslator):
     def of(self, statements: list[ast.stmt]) -> Reading:
+        self._last = getattr(statements[-1], "value", None) if statements else None
         self._body(statements)
         return tuple(self.opcodes)
 
@@ -120,6 +134,10 @@ class _StatementTranslator(CallTranslator):
                 self.emit(op.ForEach(items=self.value(node.iter), name=self._loop_name(name)))
                 self._body(node.body)
                 self._close(node)
+            case ast.For(target=ast.Tuple(elts=[ast.Name(id=first), ast.Name(id=second)]), orelse=[]):
+                self._pairs(node.iter, self.name(first), self.name(second))
+                self._body(node.body)
+                self._close(node)
             case ast.Try(handlers=[] | [_], orelse=[]):
                 self._try(node)
                 self._close(node)
@@ -136,6 +154,21 @@ class _StatementTranslator(CallTranslator):
                 pass
             case _:
                 raise Objection(f"`{shorten(ast.unparse(node).splitlines()[0])}` cannot be used here")
+
+    def _pairs(self, source: ast.expr, first: str, second: str) -> None:
+        """Open a loop over `enumerate(items)` or `record.items()`."""
+        one = op.Register(name=first)
+        match source:
+            case ast.Call(func=ast.Name(id="enumerate"), args=[items, *start]):
+                given = [*start, *(each.value for each in source.keywords)]
+                self.emit(op.store(shifted(self.value(given[0]) if given else literal(0), -1), one))
+                self.emit(op.ForEach(name=second, items=self.value(items)), op.store(shifted(one, 1), one))
+            case ast.Call(func=ast.Attribute(attr="items", value=record), args=[]):
+                held = self.kept(self.value(record), "part")
+                self.emit(op.ForEach(name=first, items=self.tool("keys", held)))
+                self.emit(op.store(self.part(held, one), op.Register(name=second)))
+            case _:
+                raise Objection("a loop takes one item at a time")
 
     def _loop_name(self, written: str) -> str:
         return self.fresh("turn") if written == "_" else self.name(written)
@@ -181,6 +214,10 @@ class _StatementTranslator(CallTranslator):
                 self.emit(END)
             case ast.Name() if node.id in (_STILL_OPEN, _EARLIER):
                 pass
+            case ast.Call(func=ast.Name(id=name), args=[ast.Constant(str(sql)), ast.Constant(into)]) if name == _SQL:
+                from ss.decoder.translate.sql.statements import translate
+
+                translate(self, sql, str(into or ""), is_last=node is self._last)
             case ast.Call(func=ast.Name(id="exit" | "quit" | "halt") | ast.Attribute(attr="exit"), args=[]):
                 self.emit(op.Keyword(op="HALT"))
             case ast.Call(func=ast.Name(id="program_output"), args=[value]):

@@ -1,7 +1,7 @@
 """Opcodes and expressions in plain English."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import assert_never
 
 from ss.lang import opcodes as op
@@ -39,6 +39,9 @@ class English:
     def sentence(self, opcode: op.Opcode) -> str:
         text = self._statement(opcode)
         return text[0].upper() + text[1:] + ("" if text.endswith(":") else ".")
+
+    def steps(self, reading: Sequence[op.Opcode]) -> list[str]:
+        return [*map(self.sentence, reading)]
 
     def _statement(self, opcode: op.Opcode) -> str:
         match opcode:

@@ -9,6 +9,8 @@ from ss.lang.syntax import printer
 from ss.runtime.loading.entries import Entry
 from ss.runtime.loading.loader import Loaded
 
+WAITS = "Not read yet: it may build on a line above that was not understood."
+
 
 @dataclass(frozen=True, slots=True)
 class Explained:
@@ -42,6 +44,8 @@ def as_text(rows: list[Explained]) -> str:
         if entry.loose:
             lines += (f"{margin}  read as: {printer.line(opcode)}" for opcode in entry.opcodes)
         lines += (f"{margin}  → {sentence}" for sentence in row.sentences)
+        if entry.waits:
+            lines.append(f"{margin}  → {WAITS}")
         if entry.problem:
             lines.append(f"{margin}  → Not understood: {entry.problem.title}")
     return "\n".join(lines)
@@ -51,6 +55,8 @@ def as_json(entry: Entry) -> dict[str, object]:
     place = {"line": entry.span.line, "source": entry.span.source}
     if entry.problem:
         return place | {"error": f"{entry.problem.title} {entry.problem.hint}"}
+    if entry.waits:
+        return place | {"waits": WAITS}
     opcodes = [opcode.model_dump() for opcode in entry.opcodes]
     return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
 

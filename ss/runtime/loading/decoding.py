@@ -3,28 +3,31 @@
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ss.decoder.known import Known, of_kind, of_value
+from ss.decoder.known import Known, of_value
 from ss.decoder.line import LooseLine
+from ss.decoder.pieces import stems
 from ss.decoder.proofs.versions import NEWEST
-from ss.decoder.refusals import Unclear
-from ss.decoder.scope import Peek, Scope
+from ss.decoder.refusals import Choice, Reading, Unclear, Unknown
+from ss.decoder.scope import Scope
+from ss.decoder.translate.schemas import columns_said
+from ss.decoder.trial import Trial
 from ss.host.console import Console
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import canonical
 from ss.lang.compiler.blocks import depth_of
 from ss.lang.compiler.program import Module
-from ss.lang.diagnostics import Diagnostic, Problem, Span
+from ss.lang.diagnostics import Diagnostic, Problem, Span, harmless
 from ss.lang.effects import Signature, UseTool
 from ss.lang.syntax import printer
-from ss.lang.values import Value, from_json, to_json
+from ss.lang.syntax.statements import Statement
+from ss.lang.values import Value, to_json
 from ss.runtime.loading.entries import DecodeMode, Entry
 from ss.runtime.loading.lock import lock_path, read_lock, write_lock
-from ss.runtime.loading.locked_readings import SavedReadings, context_of, to_save
+from ss.runtime.loading.locked_readings import SavedReadings, context_of, to_save, unnamed
 
 if TYPE_CHECKING:
     from ss.decoder.reader import Reader
@@ -47,6 +50,8 @@ class FileDecoder:
         self._indents = {id(entry): below.statement.indent > entry.statement.indent for entry, below in pairs}
         self._last = {id(entry) for entry, below in pairwise(entries) if below.opcodes == (op.Keyword(op="END"),)}
         self._started = time.monotonic()
+        self._program = [_with_comments(entry.statement) if entry.span.line else "" for entry in entries]
+        self._chosen: dict[tuple[Reading, ...], Reading | None] = {}  # the user's answers
 
     def bar(self, why: str) -> None:
         """From now on, take readings only from the lock, and save none."""
@@ -62,7 +67,7 @@ class FileDecoder:
 
         It stops early at a new import, which the loader must follow before the rest can be read. `use` reads a table.
         """
-        imports, peek = self._imports(), _peeking(use)
+        imports, peek = self._imports(), _Data(use, outside)
         for _ in range(len(self.loose) + 2):
             before = [entry.opcodes for entry in self.loose]
             for entry, line in self._lines(outside, None):
@@ -85,29 +90,45 @@ class FileDecoder:
         return {opcode.name for entry in self.loose for opcode in entry.opcodes if isinstance(opcode, op.Import)}
 
     def _lines(
-        self, outside: Mapping[str, Signature], peek: Peek | None, exact_too: bool = False
+        self, outside: Mapping[str, Signature], peek: "_Data | None", exact_too: bool = False
     ) -> Iterator[tuple[Entry, LooseLine]]:
         """Each loose line with what is known just before it. It is lazy, so readings made meanwhile count."""
         lines = [line for entry in self.entries for line in entry.lines()]
         self.tools = {**outside, **Module("", lines).skills()}
-        top = Scope(self.tools, peek)
+        known, trial = (peek.known, peek.trial) if peek else (None, None)
+        top = Scope(self.tools, known)
         for line in lines:
             top.advance(line)
-        scope, previous = Scope(self.tools, peek, top.registers), None
-        for entry in self.entries:
+        scope, previous = Scope(self.tools, known, top.registers, trial=trial), None
+        for place, entry in enumerate(self.entries):
             if entry.loose or exact_too:
                 after_if = previous if previous and _is_one_line_if(previous) else None
-                yield entry, (loose := LooseLine(entry.span.source, scope.copy(), follows_if=after_if is not None))
+                yield (
+                    entry,
+                    (
+                        loose := LooseLine(
+                            entry.span.source,
+                            scope.copy(),
+                            None,
+                            after_if is not None,
+                            program=self._program,
+                            place=place,
+                        )
+                    ),
+                )
                 if after_if and loose.goes_on_with(entry.reading):
                     if not after_if.goes_on:
                         scope.reopen_if()
                     after_if.opcodes, after_if.goes_on = after_if.reading[:-1], True
+            if not exact_too and entry is self.loose[-1]:
+                scope.trial = None  # no later line needs the rows
             for line in entry.lines():
                 scope.advance(line)
             if any(isinstance(opcode, op.Def) for opcode in entry.opcodes):
                 self.tools = scope.tools = {**self.tools, **Module("", entry.lines()).skills()}
             if not entry.opcodes:
                 scope.unread, scope.last = f"{scope.unread} {entry.span.source}", None
+                scope.stale, scope.trial = frozenset(scope.registers), None
             previous = entry
 
     def _unlock(self, entry: Entry, line: LooseLine) -> bool:
@@ -118,7 +139,7 @@ class FileDecoder:
         saved, opcodes, doubt = self._saved.find(line)
         self._doubts.pop(entry.span.line, None)
         if saved:
-            entry.opcodes, entry.via, entry.problem = opcodes, "lock", None
+            entry.opcodes, entry.via, entry.problem, entry.waits = opcodes, "lock", None, False
             entry.confirmed, entry.known = saved.confirmed, saved.known
             entry.checks, entry.objection = saved.checks, doubt
         elif doubt:
@@ -135,9 +156,9 @@ class FileDecoder:
             elif doubt:
                 self.console.warn(Diagnostic(doubt, "It is read afresh.", entry.span, severity="warning"))
 
-    async def _ask(self, outside: Mapping[str, Signature], reader: "Reader", peek: Peek) -> None:
+    async def _ask(self, outside: Mapping[str, Signature], reader: "Reader", peek: "_Data") -> None:
         imports, wanted = self._imports(), [entry for entry in self.loose if entry.via != "lock"]
-        new = [id(entry) for entry in wanted if not entry.opcodes and not entry.problem]
+        new = [id(entry) for entry in wanted if not (entry.opcodes or entry.problem or entry.waits)]
         guesses = [line for entry, line in self._lines(outside, peek) if id(entry) in new] if reader.jobs > 1 else []
         async with reader.reading_ahead(guesses):
             for entry, line in self._lines(outside, peek):
@@ -159,14 +180,32 @@ class FileDecoder:
 
     async def _read(self, entry: Entry, line: LooseLine, reader: "Reader") -> None:
         entry.opcodes, entry.problem, entry.suggestions = (), None, []
-        entry.via, entry.confirmed, entry.known = "model", False, context_of(line)
-        entry.checks, entry.objection = NEWEST, ""
+        entry.via, entry.confirmed, entry.checks, entry.objection = "model", False, NEWEST, ""
+        entry.waits = _builds_on_unread(line)
         try:
-            entry.opcodes = await reader.read(line)
+            entry.opcodes = () if entry.waits else await self._reading(entry, line, reader)
         except Unclear as unclear:
-            entry.problem, entry.suggestions = unclear.diagnostic.at(entry.span), unclear.readings
+            entry.waits = bool(line.scope.unread) and _may_follow_from(unclear, line)
+            if not entry.waits:
+                entry.problem, entry.suggestions = unclear.diagnostic.at(entry.span), unclear.readings
         except Problem as problem:
             problem.locate(entry.span)
+            raise
+        if line.scope.stale.intersection(unnamed(line, entry.opcodes)) - _in_blocks(line):  # that would be a guess
+            entry.opcodes, entry.waits = (), True
+        entry.known = context_of(line, entry.opcodes)
+
+    async def _reading(self, entry: Entry, line: LooseLine, reader: "Reader") -> Reading:
+        """The model's reading, or the one that the user picks."""
+        try:
+            return await reader.read(line)
+        except Choice as choice:
+            if (offered := tuple(choice.choices)) not in self._chosen:
+                question = harmless(f"{entry.span}: {entry.span.source}\n{choice.diagnostic.title}")
+                picked = await self.console.choose(question, [*map(harmless, choice.meanings)])
+                self._chosen[offered] = None if picked is None else offered[picked]
+            if chosen := self._chosen[offered]:
+                return chosen
             raise
 
     async def _compare(self, entry: Entry, line: LooseLine, reader: "Reader") -> None:
@@ -205,16 +244,43 @@ def _is_one_line_if(entry: Entry) -> bool:
     return entry.loose and whole and "ELSE" not in kinds
 
 
-def _peeking(use: Callable[[UseTool], Value]) -> Peek:
-    """Learn what a file holds, reading each once. If one cannot be read yet, the run reports that at its line."""
+def _with_comments(statement: Statement) -> str:
+    above = f"# {statement.above}\n" if statement.above else ""
+    return f"{above}{' ' * statement.indent}{statement.span.source}  {statement.comment}".rstrip()
 
-    @cache
-    def once(tool: Signature, arguments: str) -> Known:
-        with suppress(Problem):
-            given = from_json(arguments)
-            assert isinstance(given, dict)
-            if rows := use(UseTool(tool, given)):
-                return of_value(rows).vague()
-        return of_kind(tool.returns)
 
-    return lambda call: once(call.tool, to_json(call.arguments))
+def _builds_on_unread(line: LooseLine) -> bool:
+    """Whether a line works on the table in hand, which a line with no reading may have changed or replaced."""
+    table = line.scope.in_hand
+    return table in line.scope.stale and not (line.named or line.infers) and bool(columns_said(line, table))
+
+
+def _may_follow_from(refusal: Unclear, line: LooseLine) -> bool:
+    """Whether a refusal may be only for lack of what an unread line makes."""
+    is_shared = bool({stem for stem in line.stems & stems(line.scope.unread) if len(stem) > 3})
+    return (
+        line.points_back or (isinstance(refusal, Unknown) and is_shared) or (not line.named and bool(line.scope.tables))
+    )
+
+
+def _in_blocks(line: LooseLine) -> set[str | None]:
+    return {op.register_set(block.header.opcode) for block in line.scope.blocks}
+
+
+class _Data:
+    """The user's files, each read once. If one cannot be read yet, the run reports that at its line."""
+
+    def __init__(self, use: Callable[[UseTool], Value], tools: Mapping[str, Signature]) -> None:
+        self._use = use
+        self._values: dict[tuple[str, str], Value] = {}
+        self.trial = Trial(tools, self._read)
+
+    def _read(self, call: UseTool) -> Value:
+        if (key := (call.tool.name, to_json(call.arguments))) not in self._values:
+            self._values[key] = None
+            with suppress(Problem):
+                self._values[key] = self._use(call)
+        return self._values[key]
+
+    def known(self, call: UseTool) -> Known | None:
+        return of_value(rows).vague() if (rows := self._read(call)) else None

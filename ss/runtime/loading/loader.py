@@ -222,7 +222,7 @@ def _compile(source: Source, builtins: Mapping[str, Signature], glance: Glance |
     if any(entry.loose for entry in entries):
         _keep_changes(entries, module, tools)
         module.lines = [line for entry in entries for line in entry.lines()]
-    unread = "\n".join(entry.span.source for entry in entries if entry.problem)
+    unread = "\n".join(entry.span.source for entry in entries if entry.problem or entry.waits)
     problems = [entry.problem.coded("unclear-line" if entry.loose else "syntax") for entry in entries if entry.problem]
     problems += [*filter(None, source.failed.values()), *check(module, builtins, unread, set(source.failed))]
     problems += [] if unread else sought_in_tables(module.lines, tools, glance)

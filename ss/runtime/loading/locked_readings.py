@@ -1,11 +1,13 @@
 """When a reading in the lock file still holds for its line, and what is saved so that this can be told."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
 from ss.decoder.line import LooseLine
-from ss.decoder.pieces import cut
+from ss.decoder.pieces import cut, key
+from ss.decoder.proofs.inventions import is_in_view
 from ss.decoder.proofs.versions import failures
 from ss.decoder.refusals import Reading
 from ss.lang import opcodes as op
@@ -16,6 +18,8 @@ from ss.lang.syntax import printer
 from ss.lang.syntax.parser import parse
 from ss.runtime.loading.entries import Entry
 from ss.runtime.loading.lock import Saved
+
+_RECORDS_UNNAMED = 3  # the version of the checks from which `known` covers what a line takes without naming it
 
 
 class SavedReadings:
@@ -31,18 +35,17 @@ class SavedReadings:
         If none holds, the reason says why. It is empty if the line has readings only for other contexts.
         """
         rows, doubt = self._by_line.get(line.source, []), ""
-        known = context_of(line) if any(saved.known is not None for saved in rows) else []
-        for saved in sorted(rows, key=lambda saved: saved.known != known):
-            if saved.known is not None and not _alike(saved.known, known):
-                continue
-            try:
-                opcodes = tuple(opcode for exact in saved.exact if (opcode := parse(exact)))
-            except Problem:
-                opcodes = ()
+        fitting = []
+        for saved in rows:
+            opcodes = _parsed(saved)
+            known = context_of(line, opcodes if saved.checks >= _RECORDS_UNNAMED else ())
+            if saved.known is None or _alike(saved.known, known):
+                fitting.append((saved.known != known, saved, opcodes))
+        for _, saved, opcodes in sorted(fitting, key=lambda each: each[0]):
             if len(opcodes) < len(saved.exact):
                 doubt = f"Its reading in {self._file} is refused: it is not in exact form."
                 continue
-            version, reason = next(failures(line, opcodes), (0, ""))
+            version, reason = next(chain(failures(line, opcodes), _unrecorded(line, saved, opcodes)), (0, ""))
             if reason and version <= saved.checks:
                 doubt = f"Its reading in {self._file} is refused: {reason}."
             elif saved.tools != _signatures(opcodes, line.scope.tools):
@@ -52,10 +55,38 @@ class SavedReadings:
         return None, (), doubt
 
 
-def context_of(line: LooseLine) -> list[str]:
+def _parsed(saved: Saved) -> Reading:
+    try:
+        return tuple(opcode for exact in saved.exact if (opcode := parse(exact)))
+    except Problem:
+        return ()
+
+
+def _unrecorded(line: LooseLine, saved: Saved, opcodes: Reading) -> Iterator[tuple[int, str]]:
+    """An older lock does not say what was in hand, so a register that the line does not name must be in hand now."""
+    if saved.checks < _RECORDS_UNNAMED:
+        yield from (
+            (1, f"the line does not hold ${name}") for name in unnamed(line, opcodes) if not is_in_view(line, name)
+        )
+
+
+def unnamed(line: LooseLine, reading: Reading) -> list[str]:
+    """The registers that a reading takes from above, and that its line does not name."""
+    own, found = set[str | None](), list[str]()
+    for opcode in reading:
+        found += (name for name in op.registers_read(opcode) if name not in own and key(name) not in key(line.source))
+        own.add(op.register_set(opcode))
+    return [*dict.fromkeys(found)]
+
+
+def context_of(line: LooseLine, reading: Reading) -> list[str]:
     """What a reading rests on: the same words may mean something else where this differs."""
     known = [f"{line.scope.registers[name].kind} ${name}" for name in sorted(line.named)]
-    return [*known, f"it ${line.it}"] if line.it and line.points_back else known
+    known += [f"it ${line.it}"] if line.it and line.points_back else []
+    order = [*line.scope.registers]
+    for name in (name for name in unnamed(line, reading) if name in order and name != line.scope.last):
+        known.append(" ".join(["since", *(f"${each}" for each in order[order.index(name) :])]))
+    return known + [f"last ${name}" for name in unnamed(line, reading) if name == line.scope.last]
 
 
 def _alike(saved: list[str], now: list[str]) -> bool:

@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Annotated, TypeAlias
 
 from ss.lang import limits, values
-from ss.lang.amounts import cells_of, field_names, label_of, numbers_of, total
+from ss.lang.amounts import cells_of, field_names, label_of, numbers_of, say_skipped, total
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import FieldOf
 from ss.lang.values import Number, Value
@@ -206,15 +206,24 @@ def count(list_: list[Value], by: By = None, exact: bool = False) -> dict[str, V
         '%print (%sum $sales by="price")  # prints: 7'
     ),
 )
-def sum_(list_: list[Value], by: By = None) -> Number:
+def sum_(list_: list[Value], by: By = None, skip_blanks: bool = False) -> Number:
     """Add up a list of numbers, or a field of each record."""
-    return total(numbers_of(_column(list_, by), label_of(list_, by)))
+    return total(_numbers(list_, by, skip_blanks))
+
+
+def _numbers(items: list[Value], by: Value, skip_blanks: bool) -> list[Number]:
+    cells, of = _column(items, by), label_of(items, by)
+    if not skip_blanks:
+        return numbers_of(cells, of)
+    say_skipped(cells, of)
+    return [each for each in numbers_of(cells, of, blanks=True) if each is not None]
 
 
 @tool(gives="the average of {list}", example="%print (%average [2, 4, 9])  # prints: 5")
-def average(list_: list[Value], by: By = None) -> Number:
+def average(list_: list[Value], by: By = None, skip_blanks: bool = False) -> Number:
     """The mean of a list of numbers, or of a field of each record."""
-    return values.divide(sum_(list_, by), len(_some("average", list_)))
+    numbers = _numbers(list_, by, skip_blanks)
+    return values.divide(total(numbers), len(_some("average", [*numbers])))
 
 
 @tool(gives="the lowest of {list}", example="%print (%min [4, 2, 9])  # prints: 2")

@@ -1,4 +1,4 @@
-"""The work of %lookup and %compare, in which each row has one partner at most."""
+"""The work of %lookup, %rows_in and %compare, in which each row has one partner at most."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -49,6 +49,13 @@ def looked_up(
         ours[free] = free
         added.append((free, map([*cells[name], default].__getitem__, partners)))
     return with_columns(rows, added)
+
+
+def by_partner(rows: list[Any], other: list[Any], on: list[tuple[str, str]], exact: bool, wanted: bool) -> list[Value]:
+    """The rows that have a partner, or those that have none."""
+    pairing = matching.pairing(rows, other, on, False, exact, ("", _OTHER))
+    theirs = set(pairing.theirs) - {None}
+    return [row for row, key in zip(rows, pairing.ours, strict=True) if (key in theirs) == wanted]
 
 
 def _partners(

@@ -36,6 +36,7 @@ def totals(
     median: Fields = None,
     distinct: Fields = None,
     exact: bool = False,
+    skip_blanks: bool = False,
 ) -> list[Value]:
     """A table with the count, sums and averages for each value of a field. period="month" groups dates."""
     from ss.stdlib.tables import summaries
@@ -44,7 +45,7 @@ def totals(
         raise Problem("%totals needs a field to go by.", 'Name one, as in: %totals $rows "customer" sum="amount"')
     given = {"sum": sum_, "average": average, "min": min_, "max": max_, "median": median, "distinct": distinct}
     wanted = {what: field_names(fields, "totals") for what, fields in given.items()}
-    return summaries.totals(rows, names, wanted, period, exact)
+    return summaries.totals(rows, names, wanted, period, exact, skip_blanks)
 
 
 def paired_fields(on: Value, to: Value, tool: str) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """The standard tools that give a table other columns, or another shape."""
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from ss.lang import access, values
 from ss.lang.amounts import field_names
@@ -9,6 +9,8 @@ from ss.lang.effects import FieldOf
 from ss.lang.values import Value
 from ss.stdlib.registry import tool
 from ss.stdlib.tables.rows import Fields, paired_fields
+
+Others: TypeAlias = Annotated[Value, FieldOf("other")]
 
 _SALES = '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
 
@@ -76,8 +78,8 @@ def lookup(
     rows: list[Value],
     other: list[Value],
     on: Fields,
-    to: Annotated[Value, FieldOf("other")] = None,
-    fields: Annotated[Value, FieldOf("other")] = None,
+    to: Others = None,
+    fields: Others = None,
     default: Value = "",
     fuzzy: bool = False,
     exact: bool = False,
@@ -86,6 +88,32 @@ def lookup(
     from ss.stdlib.tables.joining import looked_up
 
     return looked_up(rows, other, paired_fields(on, to, "lookup"), fields, default, fuzzy, exact)
+
+
+@tool(
+    access.COSTLY,
+    gives="the rows of {rows} whose {on} is in {other}",
+    example=_SALES + '%print (%rows_in $sales [{"item": "JAM"}] "item")  # prints: [{"item": "jam", "price": 3}]',
+)
+def rows_in(rows: list[Value], other: list[Value], on: Fields, to: Others = None, exact: bool = False) -> list[Value]:
+    """The rows of a table that have a partner in another."""
+    from ss.stdlib.tables.joining import by_partner
+
+    return by_partner(rows, other, paired_fields(on, to, "rows_in"), exact, wanted=True)
+
+
+@tool(
+    access.COSTLY,
+    gives="the rows of {rows} whose {on} is not in {other}",
+    example=_SALES + '%print (%rows_not_in $sales [{"item": "JAM"}] "item")  # prints: [{"item": "tea", "price": 4}]',
+)
+def rows_not_in(
+    rows: list[Value], other: list[Value], on: Fields, to: Others = None, exact: bool = False
+) -> list[Value]:
+    """The rows of a table that have no partner in another."""
+    from ss.stdlib.tables.joining import by_partner
+
+    return by_partner(rows, other, paired_fields(on, to, "rows_not_in"), exact, wanted=False)
 
 
 @tool(
@@ -120,6 +148,7 @@ def pivot(
     average: Fields = None,
     period: str = "",
     exact: bool = False,
+    skip_blanks: bool = False,
 ) -> list[Value]:
     """A cross table of counts, sums or averages: a row for each value of one field, a column for each of another."""
     from ss.stdlib.tables import summaries
@@ -130,7 +159,7 @@ def pivot(
         raise Problem("%pivot needs a column to go down the side.", 'Name one, as in: %pivot $rows "region" "month"')
     what, given = ("sum", sum_) if average is None else ("average", average)
     what, field = ("count", "") if given is None else (what, _one_field(given, "pivot", what))
-    return summaries.pivot(rows, sides, _one_field(across, "pivot", "across"), what, field, period, exact)
+    return summaries.pivot(rows, sides, _one_field(across, "pivot", "across"), what, field, period, exact, skip_blanks)
 
 
 @tool(

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 
 from ss.lang import values
-from ss.lang.amounts import column_named, is_blank, numbers_of, total
+from ss.lang.amounts import column_named, is_blank, numbers_of, say_skipped, total
 from ss.lang.spelling import in_currency
 from ss.lang.values import Number, Value
 from ss.stdlib.tables import dating, ordering
@@ -16,7 +16,9 @@ from ss.stdlib.tables.names import called, check_room, header_of, rows_from, unu
 _BLANK = "(blank)"
 
 
-def totals(rows: list[Any], by: list[str], wanted: dict[str, list[str]], period: str, exact: bool) -> list[Value]:
+def totals(
+    rows: list[Any], by: list[str], wanted: dict[str, list[str]], period: str, exact: bool, skip_blanks: bool
+) -> list[Value]:
     """`wanted` has the fields for each kind of figure."""
     names, columns = [_name(rows, name) for name in by], [column(rows, name) for name in by]
     if period:
@@ -28,7 +30,7 @@ def totals(rows: list[Any], by: list[str], wanted: dict[str, list[str]], period:
     for what, fields in wanted.items():
         for field in fields:
             name = _name(rows, field) if what == "sum" else f"{what} {_name(rows, field)}"
-            table[unused(name, table)] = _figures(what, column(rows, field), groups, apart, exact)
+            table[unused(name, table)] = _figures(what, column(rows, field), groups, apart, exact, skip_blanks)
     return rows_from(table)
 
 
@@ -58,20 +60,25 @@ def _are_currencies(labels: list[Any]) -> bool:
     return all(isinstance(label, str) and values.as_money(f"{label.strip()} 1") for label in labels)
 
 
-def _figures(what: str, of: Column, groups: list[list[int]], apart: bool, exact: bool) -> list[Any]:
+def _figures(what: str, of: Column, groups: list[list[int]], apart: bool, exact: bool, skip_blanks: bool) -> list[Any]:
     """With `apart`, each group may have a currency of its own."""
     if what == "distinct":
         keys = keys_of(*of, exact)
         return [len({*map(keys.__getitem__, group)} - {None}) for group in groups]
     if what not in ("sum", "average"):
         return ordering.picked(what, of.cells, of.of, groups, apart)
-    numbers = numbers_of(*of, parts=groups if apart else ())
-    sums = [total([*map(numbers.__getitem__, group)]) for group in groups]
-    return sums if what == "sum" else [*map(values.divide, sums, map(len, groups))]
+    numbers = numbers_of(*of, blanks=skip_blanks, parts=groups if apart else ())
+    if skip_blanks:
+        say_skipped(*of)
+        groups = [[at for at in group if numbers[at] is not None] for group in groups]
+    sums = [total([*map(numbers.__getitem__, group)]) if group else "" for group in groups]
+    if what == "sum":
+        return sums
+    return [values.divide(each, len(group)) if group else "" for each, group in zip(sums, groups, strict=True)]
 
 
 def pivot(
-    rows: list[Any], down: list[str], across: str, what: str, field: str, period: str, exact: bool
+    rows: list[Any], down: list[str], across: str, what: str, field: str, period: str, exact: bool, skip_blanks: bool
 ) -> list[Value]:
     """`what` is "count", or "sum" or "average" of the field."""
     names, sides, top = (
@@ -101,7 +108,9 @@ def pivot(
         for at in group:
             crossing.setdefault(line_of[at], []).append(at)
     groups = [group for crossing in crossings for group in crossing.values()]
-    figures = iter(map(len, groups) if what == "count" else _figures(what, column(rows, field), groups, apart, exact))
+    figures = iter(
+        map(len, groups) if what == "count" else _figures(what, column(rows, field), groups, apart, exact, skip_blanks)
+    )
     for heading, crossing in zip(headings, crossings, strict=True):
         cells: list[Any] = [0 if what == "count" else ""] * len(lines)
         for number in crossing:

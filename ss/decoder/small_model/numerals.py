@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
-from ss.decoder.pieces import Piece
+from ss.decoder.pieces import Piece, cut, size, unnumbered
 
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
@@ -19,11 +20,13 @@ _IMPLIED: dict[str, tuple[float, ...]] = {
     **dict.fromkeys(("double", "doubled", "twice", "square", "squared", "cent", "penny", "pennies"), (2,)),
     **dict.fromkeys(("even", "odd"), (2,)),
     **dict.fromkeys(("triple", "tripled", "treble", "thrice"), (3,)),
+    **dict.fromkeys(("quadruple", "quadrupled"), (4,)),
     **dict.fromkeys(("last", "once", "single", "tomorrow", "yesterday"), (1,)),
     "quarter": (4, 0.25),
 }
 _UNITS: dict[str, tuple[float, ...]] = {  # how many of a smaller unit there are in one
     "minute": (60,), "hour": (60, 3600), "day": (1, 24, 86400), "week": (7,), "fortnight": (14,), "year": (12, 52, 365),
+    "kilogram": (1000,), "kilometre": (1000,), "kilometer": (1000,), "litre": (1000,), "metre": (100,), "meter": (100,),
 }  # fmt: skip
 _HUNDREDTHS = re.compile(r"%|per ?cent|pct")
 
@@ -34,8 +37,9 @@ class Numeral(NamedTuple):
     required: bool  # "one" and "first" are often no numbers at all
 
 
-def size(number: float) -> float:
-    return round(abs(number), 9)
+@lru_cache(maxsize=256)
+def numerals_in(source: str) -> list[Numeral]:
+    return [*numerals(cut(unnumbered(source)))]
 
 
 def numerals(pieces: Sequence[Piece]) -> Iterator[Numeral]:

@@ -1,0 +1,152 @@
+"""Reads lines with the embedded model: step by step, each with the prompt for tables, for Python or for triggers."""
+
+from dataclasses import replace
+from functools import partial
+
+from ss.decoder import refusals
+from ss.decoder.line import LooseLine
+from ss.decoder.reader import Reader, prove, refusal_after, refuse_at_once
+from ss.decoder.refusals import Choice, Objection, Reading, Unclear
+from ss.decoder.small_model import tables
+from ss.decoder.small_model.hints import check_draft
+from ss.decoder.small_model.steps import steps_of
+from ss.decoder.small_model.triggers import may_be_trigger, opens_as_trigger
+from ss.decoder.small_model.weighing import LONG_SHOT, SURE, Budget, weigh
+from ss.decoder.small_model.writer import EmbeddedWriter
+from ss.decoder.translate import prompt
+from ss.decoder.translate.prompt import Tries
+from ss.decoder.translate.reply import SQL, opcodes_of
+from ss.lang.compiler.program import Line
+from ss.lang.diagnostics import Span
+
+_TRIES = 2
+_SURE_OF_SQL = 0.02  # a query can be spelled in many ways, so each has low odds
+
+
+class EmbeddedReader(Reader):
+    def __init__(self, writer: EmbeddedWriter) -> None:
+        self._writer = writer
+
+    async def read(self, line: LooseLine) -> Reading:
+        refuse_at_once(line)
+        if len(steps := steps_of(line)) > 1:
+            return await self._in_steps(line, steps)
+        if not may_be_trigger(line) or tables.is_about(line):
+            return await self._as_order(line)
+        try:
+            reading = await self._as_order(line)
+        except Unclear as refusal:
+            if trigger := await self._as_trigger(line, refusal):
+                return trigger
+            raise
+        doubt = refusals.unsure(line, [reading])
+        return (opens_as_trigger(line, reading) and await self._as_trigger(line, doubt)) or reading
+
+    async def _in_steps(self, line: LooseLine, steps: list[str]) -> Reading:
+        scope, reading = line.scope.copy(), Reading()
+        for at, step in enumerate(steps):
+            own = LooseLine(step, scope.copy(), depth=0, program=[*steps, *line.below], place=at)
+            try:
+                opcodes = await self._as_order(own)
+            except Choice as choice:  # a part of a reading cannot be chosen
+                raise Unclear(
+                    f'In "{step}": {choice.diagnostic.title}', "Put that step on a line of its own."
+                ) from None
+            except Unclear as refusal:
+                raise type(refusal)(f'In "{step}": {refusal.diagnostic.title}', refusal.diagnostic.hint) from None
+            for opcode in opcodes:
+                scope.advance(Line(Span("", at, step), opcode))
+            reading += opcodes
+        try:
+            prove(line, reading)
+        except Objection as objection:
+            raise refusal_after(line, [objection]) from None
+        return reading
+
+    async def _as_order(self, line: LooseLine) -> Reading:
+        if tables.is_about(line):
+            return await self._about_tables(line, Budget()) or await self._as_python(line, Budget())
+        try:
+            return await self._as_python(line, budget := Budget())
+        except Unclear as refusal:
+            if isinstance(refusal, Choice) or not tables.may_be_about(line):
+                raise
+            try:
+                if reading := await self._about_tables(line, budget):
+                    return reading
+            except Unclear:
+                pass  # the first refusal says more
+            raise
+
+    async def _about_tables(self, line: LooseLine, budget: Budget) -> Reading | None:
+        """None if the model says that the line is of another kind."""
+        write = partial(self._writer.sql, line)
+        if (await write("")).code.strip() == prompt.OTHER:
+            return None
+        verdicts = await weigh(line, write, partial(_of_sql, line), budget)
+        if not verdicts:
+            raise refusal_after(line, [verdicts.objection or Objection("")])
+        return verdicts.decide(_SURE_OF_SQL, verdicts.objection)
+
+    async def _as_python(self, line: LooseLine, budget: Budget) -> Reading:
+        line = _with_table_in_hand(line)
+        tries: Tries = ()
+        objections: list[Objection] = []
+        while len(tries) < _TRIES:
+            verdicts = await weigh(line, partial(self._writer.python, line, tries), partial(_of_python, line), budget)
+            objections += filter(None, [verdicts.objection])
+            if verdicts:
+                return verdicts.decide(SURE / 2 if line.tools else SURE, next(iter(objections), None))
+            tries = (*tries, (verdicts.code, objections[-1].reason))
+        raise refusal_after(line, objections)
+
+    async def _as_trigger(self, line: LooseLine, doubt: Unclear) -> Reading | None:
+        """The trigger that a line stands for, if any. Raises `doubt` if it seems to be one but has no reading."""
+        tries: Tries = ()
+        while len(tries) < _TRIES:
+            draft = await self._writer.trigger(line, tries)
+            if (written := draft.code.strip()) == "unclear" and draft.odds >= SURE:
+                raise refusals.or_trigger(doubt)
+            if not (written.startswith("trigger") and draft.odds >= LONG_SHOT):
+                break
+            code, _, action = written.partition("\n")
+            try:
+                check_draft(line, reading := opcodes_of(code, line, {}))
+            except Objection as objection:
+                tries = (*tries, (written, objection.reason))
+                continue
+            if " " in action:
+                raise refusals.trigger_and_action(reading)
+            return reading
+        if tries:
+            raise refusals.or_trigger(doubt)
+        return None
+
+
+def _of_python(line: LooseLine, code: str) -> Reading:
+    check_draft(line, reading := opcodes_of(code, line, line.shortened(prompt.TIGHT.text)))
+    return reading
+
+
+def _of_sql(line: LooseLine, code: str) -> Reading:
+    if code.strip() == prompt.OTHER:
+        raise Objection("it is about a table")
+    if not SQL.search(code):
+        return _of_python(line, code)
+    prove(line, reading := opcodes_of(tables.placed(code, line), line, {}))
+    for reason in tables.misread(line, code):
+        raise Objection(reason)
+    return reading
+
+
+def _with_table_in_hand(line: LooseLine) -> LooseLine:
+    """What goes into a spreadsheet is the table in hand, even if a question about it has been answered since."""
+    scope = line.scope
+    is_figure = scope.last in scope.registers and scope.registers[scope.last or ""].kind not in (
+        "list",
+        "record",
+        "any",
+    )
+    if scope.in_hand and tables.has_table_file(line.source) and (is_figure or not scope.last) and not scope.blocks:
+        return replace(line, scope=replace(scope, last=scope.in_hand))
+    return line
