@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import key
+from ss.decoder.schemas import tables_meant
 from ss.lang import opcodes as op
 from ss.lang.analysis.english import English
 from ss.lang.diagnostics import Diagnostic, Problem, nearest, shorten
@@ -48,8 +49,9 @@ class Vague(Unclear):
 class Objection(Exception):
     """A reading fails a check. The model is told why; `refusal` is what to say if it does no better."""
 
-    def __init__(self, reason: str, refusal: Unclear | None = None) -> None:
+    def __init__(self, reason: str, refusal: Unclear | None = None, blames: str = "") -> None:
         super().__init__(reason)
+        self.blames = blames  # a part of the code that any better draft lacks
         self.reason = reason
         self.refusal = refusal
 
@@ -77,9 +79,12 @@ def not_understood(line: LooseLine, reason: str = "") -> Unclear:
     title = (
         f'It is not clear what to do with "{dropped.strip(chr(34))}".' if is_own else "This line was not understood."
     )
-    table = next((name for name in line.named if name in line.scope.tables), line.scope.in_hand)
-    columns = [*dict(line.scope.registers[table].row.fields)] if table else []
-    return Unclear(title, f"{_REWORD}." + (f" {_columns(columns)}" if columns else ""))
+    return Unclear(title, f"{_REWORD}.{_columns_in_hand(line)}")
+
+
+def _columns_in_hand(line: LooseLine) -> str:
+    columns = [name for table in tables_meant(line)[:1] for name, _ in line.scope.registers[table].row.fields]
+    return f" {_columns(columns)}" if columns else ""
 
 
 def _columns(names: Sequence[str]) -> str:
@@ -97,7 +102,7 @@ def no_column(name: str, columns: Sequence[str], line: LooseLine) -> Objection:
     refusal = Unknown(
         title if _is_said(name, line) else "No column fits what this line asks for.", guess + _columns(columns)
     )
-    return Objection(f"there is no field {name}, only {shorten(listed, 200)}", refusal)
+    return Objection(f"there is no field {name}, only {shorten(listed, 200)}", refusal, name)
 
 
 def no_table(name: str, line: LooseLine) -> Objection:
@@ -113,9 +118,7 @@ def no_table(name: str, line: LooseLine) -> Objection:
 
 def unknown_word(word: str, line: LooseLine) -> Unclear:
     hint = f"Say on an earlier line what {word} is. If you mean the word itself, put it in quotes."
-    table = line.scope.in_hand
-    columns = [*dict(line.scope.registers[table].row.fields)] if table else []
-    return Unknown(f'Nothing above this line is called "{word}".', hint + (f" {_columns(columns)}" if columns else ""))
+    return Unknown(f'Nothing above this line is called "{word}".', hint + _columns_in_hand(line))
 
 
 def unsure(line: LooseLine, readings: Sequence[Reading]) -> Unclear:

@@ -2,7 +2,7 @@
 
 reader      picks the prompt for a line, and gives a reading. Start here
 steps       cuts a line that holds several
-tables      the prompt for a line about a table, and hints about its SQL
+tables      which lines are about a table, and their prompt; `sql_hints` mends and checks the reply
 writer      gets `drafts` from the model, in one of the `layouts`
 weighing    checks a draft and those that the model nearly wrote, and decides or asks
 ranking     weights for the drafts

@@ -104,7 +104,7 @@ def slips(line: LooseLine, uses: Uses) -> Iterator[str]:
         movers = (each.name for each in line.scope.tools.values() if each.access.source and each not in tools)
         names = (*switches, *(movers if tool.access.source else ()))
         yield from (f"it drops {name}" for name in names if stems(name) <= said)
-        path = line.scope.known(given.get(tool.access.through)).text
+        path = line.scope.known(given.get(tool.access.through)).text or ("a.pdf" if "pdf" in line.stems else "")
         is_cut_up = tool.returns == "text" and call not in uses.reading  # as the lines of any file may be
         if not is_cut_up and (other := better_reader(line, tool, path)):
             yield f"{path} is a file for {other.name}"

@@ -1,5 +1,6 @@
 """Reads lines with the embedded model: step by step, each with the prompt for tables, for Python or for triggers."""
 
+from collections.abc import Awaitable
 from dataclasses import replace
 from functools import partial
 
@@ -7,7 +8,8 @@ from ss.decoder import refusals
 from ss.decoder.line import LooseLine
 from ss.decoder.reader import Reader, prove, refusal_after, refuse_at_once
 from ss.decoder.refusals import Choice, Objection, Reading, Unclear
-from ss.decoder.small_model import tables
+from ss.decoder.small_model import sql_hints, tables
+from ss.decoder.small_model.drafts import Draft
 from ss.decoder.small_model.hints import check_draft
 from ss.decoder.small_model.steps import steps_of
 from ss.decoder.small_model.triggers import may_be_trigger, opens_as_trigger
@@ -20,7 +22,7 @@ from ss.lang.compiler.program import Line
 from ss.lang.diagnostics import Span
 
 _TRIES = 2
-_SURE_OF_SQL = 0.02  # a query can be spelled in many ways, so each has low odds
+_SHORT = 80  # characters. Longer code has more ways to be spelled, so it needs lower odds
 
 
 class EmbeddedReader(Reader):
@@ -80,13 +82,17 @@ class EmbeddedReader(Reader):
 
     async def _about_tables(self, line: LooseLine, budget: Budget) -> Reading | None:
         """None if the model says that the line is of another kind."""
-        write = partial(self._writer.sql, line)
-        if (await write("")).code.strip() == prompt.OTHER:
+
+        def write(start: str) -> Awaitable[Draft]:
+            return self._writer.sql(line, start or sql_hints.opening(line))
+
+        if (await write("")).code.strip() == tables.SKIP:
             return None
-        verdicts = await weigh(line, write, partial(_of_sql, line), budget)
+        # A query can be spelled in so many ways that its odds say little.
+        verdicts = await weigh(line, write, partial(_of_sql, line), budget, first_wins=True)
         if not verdicts:
             raise refusal_after(line, [verdicts.objection or Objection("")])
-        return verdicts.decide(_SURE_OF_SQL, verdicts.objection)
+        return verdicts.decide(0, verdicts.objection)
 
     async def _as_python(self, line: LooseLine, budget: Budget) -> Reading:
         line = _with_table_in_hand(line)
@@ -96,7 +102,8 @@ class EmbeddedReader(Reader):
             verdicts = await weigh(line, partial(self._writer.python, line, tries), partial(_of_python, line), budget)
             objections += filter(None, [verdicts.objection])
             if verdicts:
-                return verdicts.decide(SURE / 2 if line.tools else SURE, next(iter(objections), None))
+                sure = SURE * min(1, _SHORT / len(verdicts.code or " ")) / (2 if line.tools else 1)
+                return verdicts.decide(sure, next(iter(objections), None))
             tries = (*tries, (verdicts.code, objections[-1].reason))
         raise refusal_after(line, objections)
 
@@ -129,13 +136,11 @@ def _of_python(line: LooseLine, code: str) -> Reading:
 
 
 def _of_sql(line: LooseLine, code: str) -> Reading:
-    if code.strip() == prompt.OTHER:
-        raise Objection("it is about a table")
-    if not SQL.search(code):
-        return _of_python(line, code)
-    prove(line, reading := opcodes_of(tables.placed(code, line), line, {}))
-    for reason in tables.misread(line, code):
-        raise Objection(reason)
+    if not SQL.match(code := sql_hints.mended(line, code)):
+        raise Objection("it is not valid SQL")
+    prove(line, reading := opcodes_of(sql_hints.placed(line, code), line, {}))
+    for reason, blamed in sql_hints.misread(line, code):
+        raise Objection(reason, blames=blamed)
     return reading
 
 

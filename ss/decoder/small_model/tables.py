@@ -1,18 +1,17 @@
-"""The embedded model's prompt for a line about a table, and the hints that choose and mend its SQL."""
+"""Which lines the embedded model is asked for SQL about, and what it is shown."""
 
 import re
-from calendar import month_name
-from collections.abc import Iterator
 
+from ss.decoder import schemas
 from ss.decoder.line import LooseLine
-from ss.decoder.pieces import bare, key, size, stems, words_of
+from ss.decoder.pieces import stems
 from ss.decoder.scope import RESULT
 from ss.decoder.shortlist import likely_tools
-from ss.decoder.small_model.numerals import numerals_in
 from ss.decoder.small_model.tools import new_tools
-from ss.decoder.translate import prompt, schemas
-from ss.decoder.translate.reply import SQL
+from ss.decoder.translate import prompt
 from ss.lang.effects import Signature
+
+SKIP = "SKIP;"  # the model's reply to a line of another kind
 
 _TABLE_FILE = re.compile(r"(?i)\.(?:csv|tsv|xlsx|xlsm|xls|ods)\b")
 _TABLE_WORDS = re.compile(r"(?i)\b(?:table|sheets|spreadsheets?|workbooks|(?:csv|excel) files?|csvs)\b")
@@ -27,23 +26,40 @@ _SHOWS = re.compile(
 _FINDS = re.compile(
     rf"(?i)^{_POLITE}(?:find|count|get(?! rid)|take(?! out| away| off)|pick|select|grab|pull|look for|collect)\b"
 )
-_KEEPS = re.compile(
-    r"(?i)\b(?:keep|only|just|filter|remove|delete|drop|exclude|rid|lose|leave|duplicates?|dedupe|sort|order|narrow)\b"
+# Words that say what to do with a table, and so stand for none of its values.
+_ORDINARY = stems(
+    """a an the all any each every of in on at to for from by with and or but not no is are was were be been do does did
+    has have had there this that these those it its them their they we us our me my i you please can could would what
+    which who whose how many much show display print list give tell find get return count number total sum add up
+    average mean highest lowest largest smallest biggest most least more less than over under above below between top
+    first last maximum minimum max min different distinct keep only just remove delete drop rid out sort order sorted
+    ordered ascending descending alphabetical then row column table one call name named called as into per group
+    altogether where when so now also left remaining result save put make new"""
 )
-_NAMES = re.compile(r"(?i)\b(?:call|name|called|named|as|into|in|is|are|be|like)\b|=")
-_SUMS_UP = re.compile(
-    r"(?i)\bGROUP BY\b|^(?:UN)?PIVOT|^SELECT [^()]*\b(?:count|sum|avg|min|max|median)\((?!.*\bOVER\b)"
-)
-_MONTHS = {name[:length].lower(): at for at, name in enumerate(month_name) if name for length in (3, 9)}
 
 
 def has_table_file(words: str) -> bool:
     return bool(_TABLE_FILE.search(words))
 
 
+def shows(words: str) -> bool:
+    return bool(_SHOWS.search(words)) or (words.rstrip().endswith("?") and not re.match(r"(?i)(?:can|could) ", words))
+
+
+def finds(words: str) -> bool:
+    """Whether these words pick something out, and leave their table as it is."""
+    return bool(_FINDS.match(words))
+
+
 def asks(words: str) -> bool:
-    """Whether these words ask for an answer, and not for a change."""
-    return bool(_SHOWS.match(words) or words.rstrip().endswith("?") or _FINDS.match(words))
+    """Whether these words start by asking for an answer, and not for a change."""
+    return bool(_SHOWS.match(words)) or words.rstrip().endswith("?") or finds(words)
+
+
+def other_words(line: LooseLine) -> set[str]:
+    """The line's words that are no name, no column and no everyday word about tables. They may stand for values."""
+    names = (each for name, known in line.scope.registers.items() for each in (name, *dict(known.row.fields)))
+    return {stem for stem in stems(line.source) - _ORDINARY - stems(" ".join(names)) if not stem.isdigit()}
 
 
 def may_be_about(line: LooseLine) -> bool:
@@ -82,7 +98,7 @@ def _verbs(line: LooseLine) -> str:
 
 def question(line: LooseLine) -> str:
     scope, meant = line.scope, schemas.tables_meant(line)
-    shown = [f"Table: {schemas.described(line, name, private=False)}" for name in meant]
+    shown = [f"Table: {schemas.described(line, name, private=False, few=bool(other_words(line)))}" for name in meant]
     others = (name for name in dict.fromkeys([*line.named, *line.hinted]) if name not in meant)
     held = [prompt.described(line, name, prompt.TIGHT.fields) for name in others if not scope.registers[name].is_table]
     examples = prompt.tables()[1]
@@ -102,63 +118,3 @@ def question(line: LooseLine) -> str:
 
 def _takes_table(tool: Signature) -> bool:
     return bool(tool.params) and tool.params[0].kind == "list" and tool.returns == "list"
-
-
-def placed(code: str, line: LooseLine) -> str:
-    """The code with its last query's result shown, kept or put in its table's place, as the line's words suggest."""
-    *_, found = None, *SQL.finditer(code := code.strip())
-    if not found or not re.match(r"(?i)\(?SELECT|WITH|(?:UN)?PIVOT", sql := found["sql"]):
-        return code
-    source = re.search(r"(?i)(?:FROM|PIVOT) (\w+)", sql)
-    table, into = source[1] if source else RESULT, found["into"] or ""
-    is_saved = bool(code[found.end() :].strip())
-    if not (into and into not in (table, RESULT) and key(into) in key(line.source) and _NAMES.search(line.unquoted)):
-        into = RESULT if is_saved else _place(line, sql, table, into)
-    rest = code[found.end() :]
-    if is_saved and found["into"]:
-        rest = re.sub(rf"\b{found['into']}\)", f"{into})", rest)
-    return f"{code[: found.start()]}{into and f'{into} = '}{sql};{rest}"
-
-
-def _place(line: LooseLine, sql: str, table: str, into: str) -> str:
-    if _SHOWS.search(line.unquoted) or line.source.rstrip().endswith("?"):
-        return ""
-    sums_up, is_last = bool(_SUMS_UP.search(sql)), not line.below
-    if _FINDS.match(line.source) or sums_up:
-        is_figure = sums_up and not re.search(r"(?i)GROUP BY|PIVOT", sql)
-        is_used = not is_last and bool(re.search(r"(?i)\b(?:it|that|result|answer)\b", line.below[0]))
-        return "" if is_last or (is_figure and not is_used) else RESULT
-    if line.scope.blocks and not _KEEPS.search(line.unquoted):
-        return RESULT
-    return table if _KEEPS.search(line.unquoted) or into != RESULT else RESULT
-
-
-def misread(line: LooseLine, code: str) -> Iterator[str]:
-    """The values in some SQL that neither the line nor its tables suggest, and the line's numbers that it lacks."""
-    texts = re.findall(r"'((?:[^']|'')*)'", code)
-    numbers = {
-        size(float(each)) for each in re.findall(r"(?<![\w.])\d+(?:\.\d+)?", re.sub(r"'[^']*'|\"[^\"]*\"", "", code))
-    }
-    numerals = numerals_in(line.source)
-    said = {value for numeral in numerals for value in numeral.values} | {0, 1}
-    said |= {_MONTHS[word] for word in words_of(line.source) if word in _MONTHS}
-    yield from (f"the line does not hold {number:g}" for number in sorted(numbers - said))
-    for numeral in (each for each in numerals if each.required and not each.text[0].isdigit()):
-        if not any(abs(value - number) <= 1 for value in numeral.values for number in numbers) and numeral.values != {
-            2
-        }:
-            yield f"it drops {numeral.text}"
-    for text in texts:
-        if year := re.match(r"\d\d(\d\d)-\d\d", text):
-            if not any(str(int(year[1]) + step).zfill(2) in line.source for step in (-1, 0, 1)):
-                yield f"the line does not hold {year[0]}"
-        elif not _is_suggested(line, text, code):
-            yield f"the line does not hold '{text}'"
-
-
-def _is_suggested(line: LooseLine, text: str, code: str) -> bool:
-    is_setting = re.search(rf"(?:format|strftime|date|trunc)\([^()]*'{re.escape(text)}'", code)
-    if is_setting or stems(text) <= stems(line.source) or bare(text).strip("%") in line.wording:
-        return True
-    columns = (known.cells for name in schemas.tables_meant(line) for _, known in line.scope.registers[name].row.fields)
-    return any(cells and text.strip("%").casefold() in cells.spellings for cells in columns)

@@ -106,16 +106,20 @@ def _destroys(line: LooseLine, reading: Reading) -> bool:
     return any(name in line.scope.tables and not line.scope.known(value).is_table for name, value in values)
 
 
-async def weigh(line: LooseLine, write: Write, accept: Callable[[str], Reading], budget: Budget) -> Verdicts:
+async def weigh(
+    line: LooseLine, write: Write, accept: Callable[[str], Reading], budget: Budget, first_wins: bool = False
+) -> Verdicts:
     """Check a draft, and then what the model would have written instead wherever it wavered, likeliest first.
 
-    `accept` gives the reading for some code, or raises Objection or Unclear.
+    `accept` gives the reading for some code, or raises Objection or Unclear. With `first_wins`, the first that it
+    accepts ends the search.
     """
     budget.spend()
     draft = await write("")
     verdicts, forks, before, left = Verdicts(line, code=draft.code), list[Fork](), 1.0, 1.0
     vague = VAGUE**2 if line.tools else VAGUE  # the checks know what a named tool needs
     while True:
+        forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
         try:
             reading = accept(draft.code)
             verdicts.add(reading, before * draft.odds * weight(line, reading))
@@ -123,10 +127,11 @@ async def weigh(line: LooseLine, write: Write, accept: Callable[[str], Reading],
             verdicts.objection = verdicts.objection or (objection if draft.code == verdicts.code else None)
             if isinstance(objection, Slip):
                 left -= before * draft.odds
+            forks = [each for each in forks if not objection.blames or objection.blames not in each.start]
         except Unclear as refusal:
             verdicts.refusals.append((before * draft.odds * (vague if isinstance(refusal, Vague) else 1), refusal))
-        forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
-        if not forks or forks[-1].odds < max(verdicts.best / LEAD, LONG_SHOT) or not (forks[-1].ends or budget.spend()):
+        least = LONG_SHOT**2 if first_wins else max(verdicts.best / LEAD, LONG_SHOT)
+        if (first_wins and verdicts) or not forks or forks[-1].odds < least or not (forks[-1].ends or budget.spend()):
             break
         before, start, ends = forks.pop()
         draft = Draft(start) if ends else await write(start)

@@ -140,6 +140,8 @@ class CallTranslator(ValueTranslator):
         match values.get("list"):  # the sum of a column has one spelling
             case op.CallExpr(tool="column", args=(rows, field)) if "by" in params and tool.returns != "list":
                 values = {"by": field} | values | {"list": rows}
+            case op.Register() as record if "by" in values and self.scope.known(record).kind == "record":
+                values["list"] = self.part(record, values.pop("by"))  # the list in one of its fields
         for param in (each for each in tool.params if each.name in values and each.field_of in values):
             rows, names = values[param.field_of], values[param.name]
             spelled = tuple(self.field(rows, name) for name in op.items_of(names))

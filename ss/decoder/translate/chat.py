@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ss.decoder import schemas
 from ss.decoder.line import LooseLine
-from ss.decoder.translate import prompt, schemas
+from ss.decoder.translate import prompt
 from ss.lang.effects import Signature
 from ss.lang.masking import mask
 from ss.prompts import read_prompt
@@ -21,7 +22,7 @@ class Prompts:
     def __init__(self, tools: list[Signature]) -> None:
         about, cases = prompt.triggers()
         triggers = (f"{line}\n{code}" for line, code in cases if code.startswith("trigger") and "\n" not in code)
-        shown = [read_prompt("decoder-examples.txt"), _tables(), about, *triggers, read_prompt("decoder-server.txt")]
+        shown = [read_prompt("decoder-examples.txt"), about, *triggers, read_prompt("decoder-server.txt")]
         self._fixed = "\n\n".join([prompt.instructions(tools, whole=True), *shown])
 
     def asked(self, line: LooseLine) -> Asked:
@@ -30,9 +31,3 @@ class Prompts:
         tables = (f"Table: {schemas.described(line, name, private=True)}" for name in schemas.tables_meant(line))
         question = "\n".join([*tables, prompt.question(line, prompt.ROOMY)])
         return Asked(f"{self._fixed}\n\nThe line is from this script:\n{program}", question)
-
-
-def _tables() -> str:
-    """The examples about tables, without those that hand a line back to the other prompt."""
-    examples = (f"{said}\n{code}" for said, code in prompt.tables()[1] if code != prompt.OTHER)
-    return "\n\n".join([prompt.tables()[0], *examples])

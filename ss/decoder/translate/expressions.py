@@ -11,7 +11,7 @@ from typing import Self
 
 from ss.decoder import refusals
 from ss.decoder.line import LooseLine
-from ss.decoder.pieces import Piece, key
+from ss.decoder.pieces import Piece, key, stems
 from ss.decoder.refusals import Objection
 from ss.decoder.scope import RESULT
 from ss.decoder.translate.formats import pattern_of
@@ -22,6 +22,7 @@ from ss.lang.syntax import printer
 from ss.lang.syntax.expressions import Expressions, template
 from ss.lang.values import tidy, to_text
 
+STEP = re.compile(r"(?:step|figure|today|part|found|held|turn)\d*")  # the names that `fresh` gives to steps of the work
 END = op.Keyword(op="END")
 _OPERATORS: dict[type[ast.AST], op.Operator] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.And: "and", ast.Or: "or", ast.Eq: "==", ast.Is: "==",
@@ -111,7 +112,8 @@ class ValueTranslator(ABC):
     def fresh(self, name: str) -> str:
         """A name for a step of the work that takes nothing over."""
         names = (f"{name}{number if number > 1 else ''}" for number in count(1))
-        return next(each for each in names if each not in self.scope.registers and each not in self.scope.top_level)
+        taken = {*self.scope.registers, *self.scope.top_level}
+        return next(each for each in names if each not in taken)
 
     def value(self, node: ast.expr) -> op.Expr:
         match node:
@@ -203,7 +205,8 @@ class ValueTranslator(ABC):
         fields = [field for field, _ in self.scope.known(whole).row.fields]
         if not isinstance(name, op.Constant) or not isinstance(name.value, str) or name.value in fields:
             return name
-        return next((literal(field) for field in fields if key(field) == key(name.value)), name)
+        alike = (field for same in (key, stems) for field in fields if same(field) == same(name.value))
+        return literal(next(alike, name.value))
 
     def text(self, parts: Sequence[str | op.Expr]) -> op.Expr:
         """These, one after another."""

@@ -18,7 +18,6 @@ from ss.prompts import DECODER_PROMPT, read_prompt
 
 Tries = tuple[tuple[str, str], ...]  # earlier code, and why it was turned down
 
-OTHER = "other"  # the reply, among the examples about tables, to a line of another kind
 _PLACES = {
     "IF": "after an if", "FOR_EACH": "inside a loop", "WHILE": "inside a loop", "TRY": "inside a try",
     "DEF": "inside a function",

@@ -29,7 +29,7 @@ _EARLIER = "__earlier__"  # and for the part of the block above a line that goes
 _SQL = "__sql__"  # stands for a statement of SQL among the Python
 _STARTS_SQL = (
     r"(?i:\(?SELECT\s|WITH \w+ AS|(?:UN)?PIVOT \w|UPDATE \S+ (?:\w+ )?SET|DELETE FROM|INSERT INTO"
-    r"|(?:ALTER|CREATE) TABLE)"
+    r"|(?:ALTER|CREATE) TABLE|COPY [\w(])"
 )
 SQL = re.compile(
     rf"""(?m)^(?P<indent> *)(?:\$?(?P<into>\w+) *= *)?(?P<sql>{_STARTS_SQL}(?:'[^']*'|"[^"]*"|[^;'"#])*)(?:;[ \t]*)?"""

@@ -21,7 +21,7 @@ def keeping_names(reading: Reading, line: LooseLine) -> Reading:
         or name not in (each for one in reading for each in op.registers_read(one))
     ):
         return reading
-    sums_up = any(isinstance(node, op.Calling) and node.tool in _SUM_UP for node in op.walk(last))
+    sums_up = _sums_up(last.value if isinstance(last, op.Assign) else last)
     if not sums_up and line.scope.known(last.value if isinstance(last, op.Assign) else last).kind in ("list", "any"):
         return reading
     said = re.compile(rf"\b{' '.join(map(re.escape, words_of(name)))}\b")
@@ -30,3 +30,10 @@ def keeping_names(reading: Reading, line: LooseLine) -> Reading:
     if is_asked or not any(said.search(" ".join(words_of(each))) for each in line.below):
         return reading
     return *reading[:-1], last.but(target=op.Register(name=RESULT))
+
+
+def _sums_up(rows: op.Node) -> bool:
+    """Whether one of the steps that the rows go through turns them into a summary."""
+    if isinstance(rows, op.Where):
+        return _sums_up(rows.items)
+    return isinstance(rows, op.Calling) and (rows.tool in _SUM_UP or any(map(_sums_up, rows.args[:1])))

@@ -12,8 +12,9 @@ from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
 from ss.decoder.proofs.versions import NEWEST
 from ss.decoder.refusals import Choice, Reading, Unclear, Unknown
+from ss.decoder.schemas import columns_said
 from ss.decoder.scope import Scope
-from ss.decoder.translate.schemas import columns_said
+from ss.decoder.translate.expressions import STEP
 from ss.decoder.trial import Trial
 from ss.host.console import Console
 from ss.lang import opcodes as op
@@ -99,7 +100,10 @@ class FileDecoder:
         top = Scope(self.tools, known)
         for line in lines:
             top.advance(line)
-        scope, previous = Scope(self.tools, known, top.registers, trial=trial), None
+        # A reading that is made again keeps the names of its own steps.
+        made = {op.register_set(line.opcode) for line in lines if line.via == "model"}
+        later = {name: each for name, each in top.registers.items() if not (name in made and STEP.fullmatch(name))}
+        scope, previous = Scope(self.tools, known, later, trial=trial), None
         for place, entry in enumerate(self.entries):
             if entry.loose or exact_too:
                 after_if = previous if previous and _is_one_line_if(previous) else None

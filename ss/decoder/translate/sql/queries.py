@@ -77,7 +77,7 @@ class Queries:
         if named := self._named.get(node.name.lower()):
             return named
         scope, name = self.out.scope, self.out.table_name(node.name)
-        if not name.isidentifier():
+        if not name.isidentifier() or (node.this.quoted and name not in scope.registers):
             rows: op.Expr = call("read_table", self.out.quoted(node.name))
         elif name in scope.registers:
             rows = op.Register(name=name)

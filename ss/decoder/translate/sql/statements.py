@@ -5,9 +5,9 @@ import re
 from sqlglot import exp
 
 from ss.decoder.refusals import Objection
+from ss.decoder.schemas import sql_name
 from ss.decoder.scope import RESULT
 from ss.decoder.translate.expressions import ValueTranslator, literal
-from ss.decoder.translate.schemas import sql_name
 from ss.decoder.translate.sql.formulas import Formulas
 from ss.decoder.translate.sql.functions import TODAY, Formula
 from ss.decoder.translate.sql.groups import figures_in
@@ -26,6 +26,7 @@ from ss.decoder.translate.sql.queries import Queries
 from ss.decoder.translate.sql.tables import Table, call
 from ss.lang import opcodes as op
 
+_SAVES = re.compile(r"(?is)COPY (\(.*\)|\w+(?:, *\w+)*) TO '(.*)'(?: (?:WITH )?\(?(?:,? ?(?:FORMAT|CSV|HEADER))+\)?)?")
 _ADDS = re.compile(r'(?i)ALTER TABLE (\S+) ADD (?:COLUMN )?("[^"]+"|\w+)(?: \w+(?:\([\d, ]+\))?)?;?')
 
 
@@ -35,9 +36,24 @@ def translate(out: ValueTranslator, sql: str, into: str, is_last: bool) -> None:
         if not is_last:  # the UPDATE that follows makes the column
             return
         sql = f"UPDATE {adds[1]} SET {adds[2]} = NULL"
+    if saves := _SAVES.fullmatch(sql):
+        return _save(out, saves[1], saves[2])
     for each in _apart(sql):
         node = parse(each, _names(out))
         _Statement(out, node).translate(into)
+
+
+def _save(out: ValueTranslator, what: str, path: str) -> None:
+    """COPY a query or a table to a file, or several tables to a workbook."""
+    if what.startswith("("):
+        node = parse(what, _names(out))
+        data = Queries(out, _Statement(out, node).settled).table(node).rows
+    else:
+        names = [out.table_name(name.strip()) for name in what.split(",")]
+        sheets = tuple((literal(out.line.spelling(name)), op.Register(name=name)) for name in names)
+        data = op.RecordOf(fields=sheets) if names[1:] else sheets[0][1]
+    file = out.quoted(re.sub(r"\{:?(\w+)\}|' \|\| :?(\w+) \|\| '", r"${\1\2}", path))
+    out.emit(op.Call(tool="write", args=(file, data)))
 
 
 def _apart(sql: str) -> list[str]:

@@ -1,0 +1,124 @@
+"""Hints that mend the embedded model's SQL, say where its result goes, and turn it down."""
+
+import re
+from calendar import month_name
+from collections.abc import Iterator
+
+from ss.decoder import schemas
+from ss.decoder.line import LooseLine
+from ss.decoder.pieces import bare, key, size, stems, within, words_of
+from ss.decoder.scope import RESULT
+from ss.decoder.small_model import tables
+from ss.decoder.small_model.numerals import numerals_in
+
+_QUERY = re.compile(
+    r"(?is)(?:CREATE (?:\w+ )?TABLE (?P<into>\S+) AS\s+)?(?P<sql>(?:\(?SELECT|WITH|(?:UN)?PIVOT)\b.*?);?"
+)
+_KEEPS = re.compile(
+    r"(?i)\b(?:keep|only|just|filter|remove|delete|drop|exclude|rid|lose|leave|duplicates?|dedupe|sort|order|narrow)\b"
+)
+_NAMING = (
+    r"(?i)\b(?:call|name|called|named|as|into|in|like|under|list|make|let|table)\b(?: \w+){{0,3}}? \W?{0}\b|^\W?{0}\b"
+)
+_SUMS_UP = re.compile(
+    r"(?i)\bGROUP BY\b|^(?:UN)?PIVOT|^SELECT [^()]*\b(?:count|sum|avg|min|max|median)\((?!.*\bOVER\b)"
+)
+_MONTHS = {name[:length].lower(): at for at, name in enumerate(month_name) if name for length in (3, 4, 9)}
+_OPENINGS = (
+    (
+        r"\b(?:(?:remove|drop|delete|rid of|no|without|out)(?: \w+){0,2} (?:duplicat|dupe|repeat)|de-?dup)",
+        "SELECT DISTINCT",
+    ),
+)
+_CALLED = re.compile(r"(?i)\b(?:call|name) (?:it|them|that|those|this|the \w+) \W?(\w+(?: \w+){0,3})\W*$")
+_ROUNDED = re.compile(r"(?i)\bround\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*?)(?:, \d)?\)")
+
+
+def opening(line: LooseLine) -> str:
+    """How the code must start, where the model would otherwise go astray."""
+    return next((start for words, start in _OPENINGS if re.search(words, line.unquoted, re.IGNORECASE)), "")
+
+
+def mended(line: LooseLine, code: str) -> str:
+    """The code without the slips that the model makes by habit."""
+    code = re.sub(r"(?i)\b(PIVOT \w+) (GROUP BY .*?) (ON .*?)(;|$)", r"\1 \3 \2\4", code.strip())  # as people say it
+    if not re.search(r"(?i)round|decimal|nearest|whole|\bdp\b|penn|cent\b", line.unquoted):
+        code = _ROUNDED.sub(r"(\1)", code)
+    if re.search(r"(?i)contain|mention|includ|substring", line.unquoted):
+        code = re.sub(r"(?i)(LIKE )'%?([^%']+)%?'", r"\1'%\2%'", code)
+    return code
+
+
+def placed(line: LooseLine, code: str) -> str:
+    """The code with a query's result shown, kept or put in its table's place, as the line's words suggest."""
+    if not (found := _QUERY.fullmatch(code)) or ";" in re.sub(r"'[^']*'", "", sql := found["sql"]):
+        return code
+    source = re.search(r"(?i)(?:FROM|PIVOT) (\w+)", sql)
+    table, into = source[1] if source else RESULT, (found["into"] or "").strip('"')
+    into = called[1] if (called := _CALLED.search(line.source)) else into
+    named = _NAMING.format(r"[\W_]*".join(map(re.escape, words_of(into))))
+    is_named = called or (key(into) not in ("", key(table)) and re.search(named, line.source))
+    into = "_".join(re.findall(r"\w+", into)) if is_named else _place(line, sql, table)
+    return f"{into and f'{into} = '}{sql};"
+
+
+def _place(line: LooseLine, sql: str, table: str) -> str:
+    if folder := re.fullmatch(r"(?i)SELECT \* FROM '(?:\./)?(\w+)[^']*'", sql):
+        return folder[1] if folder[1].isidentifier() else RESULT
+    if tables.shows(line.source):
+        return ""
+    sums_up, is_last = bool(_SUMS_UP.search(sql)), not line.below
+    if tables.finds(line.source) or sums_up:
+        is_figure = sums_up and not re.search(r"(?i)GROUP BY|PIVOT", sql)
+        is_used = not is_last and bool(re.search(r"(?i)\b(?:it|that|result|answer)\b", line.below[0]))
+        return "" if is_last or (is_figure and not is_used) else RESULT
+    return table if _KEEPS.search(line.unquoted) or not line.scope.blocks else RESULT
+
+
+def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
+    """Why some SQL may not be what its line says, each with the part of the code that is to blame, if any is."""
+    bare_code = re.sub(r"'[^']*'|\"[^\"]*\"", "", code)
+    numbers = {each: size(float(each)) for each in re.findall(r"(?<![\w.])\d+(?:\.\d+)?", bare_code)}
+    numerals = numerals_in(line.source)
+    said = {value for numeral in numerals for value in numeral.values} | {0, 1}
+    said |= {_MONTHS[word] for word in words_of(line.source) if word in _MONTHS}
+    yield from ((f"the line does not hold {text}", text) for text, number in numbers.items() if number not in said)
+    for numeral in (each for each in numerals if each.required and not each.text[0].isdigit()):
+        if (
+            not any(abs(value - each) <= 1 for value in numeral.values for each in numbers.values())
+            and 2 not in numeral.values
+        ):
+            yield f"it drops {numeral.text}", ""
+    for text in re.findall(r"'((?:[^']|'')*)'", code):
+        if year := re.match(r"\d\d(\d\d)-\d\d", text):
+            if not any(str(int(year[1]) + step).zfill(2) in line.source for step in (-1, 0, 1)):
+                yield f"the line does not hold {year[0]}", year[0][:4]
+        elif not _is_suggested(line, text, code):
+            yield f"the line does not hold '{text}'", f"'{text}"
+    yield from ((f"it drops {words}", "") for words in _dropped(line, code))
+
+
+def _is_suggested(line: LooseLine, text: str, code: str) -> bool:
+    is_setting = re.search(rf"(?i)(?:format|strftime|date|trunc|extract)\([^()]*'{re.escape(text)}'", code)
+    if is_setting or stems(text) - {"xlsx", "csv"} <= stems(line.source) or bare(text).strip("%") in line.wording:
+        return True
+    starts = {stem[:4] for stem in stems(line.source)}
+    is_cell = any(text.strip("%").casefold() in cells.spellings for cells in schemas.cells_meant(line))
+    return is_cell and (bool(tables.other_words(line)) or {stem[:4] for stem in stems(text)} <= starts)
+
+
+def _dropped(line: LooseLine, code: str) -> Iterator[str]:
+    """The cells that the line quotes in words, and the columns that it names with their own capitals."""
+    written, names = stems(code), stems(" ".join(line.scope.registers))
+    for cells in (each for each in schemas.cells_meant(line) if each.kind == "text"):
+        for small in (each for each in cells.spellings if len(each) > 2 and each in line.wording):
+            if within(small, line.wording) and stems(small) <= tables.other_words(line) and not stems(small) & written:
+                yield small
+    for column in (each for table in schemas.tables_meant(line) for each in schemas.columns_said(line, table)):
+        is_marked = not column.islower() and within(column, line.source[1:])
+        if (
+            is_marked
+            and not stems(column) <= written | names
+            and not re.search(r"SELECT \* FROM \w+;|EXCLUDE|DROP", code)
+        ):
+            yield column
