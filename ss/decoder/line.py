@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from ss.decoder.pieces import Piece, bare, cut, key, stems
-from ss.decoder.scope import Scope
+from ss.decoder.scope import RESULT, Scope
 from ss.lang import opcodes as op
 from ss.lang.compiler.blocks import ARMS, OPENERS
 
@@ -80,6 +80,11 @@ class LooseLine:
         return stems(self.unquoted)
 
     @cached_property
+    def word_stems(self) -> set[str]:
+        """Those of its words and quoted texts, without its paths."""
+        return stems(" ".join(piece.text for piece in self.pieces if piece.kind != "path"))
+
+    @cached_property
     def tools(self) -> list[str]:
         """The tools that it names with a `%`."""
         lower = {name.lower(): name for name in self.scope.tools}
@@ -138,7 +143,8 @@ class LooseLine:
     def hinted(self) -> list[str]:
         """Those that its other words may mean: by a part, a plural, a slip of the keys, a kind or a field."""
         taken = {at for run in self.spoken for at in run}
-        rest = (piece for at, piece in enumerate(self.pieces) if at not in taken and piece.kind in ("word", "path"))
+        kinds = ("word",) if self.points_back else ("word", "path")  # "save it as sales.csv" does not mean sales
+        rest = (piece for at, piece in enumerate(self.pieces) if at not in taken and piece.kind in kinds)
         said = stems(" ".join(piece.text if piece.kind == "word" else piece.text.split(".")[0] for piece in rest))
         said |= {word[0] for word in said if word[1:] == "th"}  # the ith item
         long_words = [word for word in said if len(word) > 3]
@@ -151,7 +157,7 @@ class LooseLine:
         for kind in said & {"list", "record", "table"}:
             alike = [name for name in self.scope.registers if self.kind_of(name) == kind]
             found += alike if len(alike) == 1 and not self.named else []
-        if not any(self.scope.registers[name].row.fields for name in (*self.named, *found)):
+        if not any(self.scope.registers[name].row.fields for name in (*self.named, *found)) and self.it != RESULT:
             found += self._tables_with(said)
         return [name for name in dict.fromkeys(found) if name not in self.named]
 

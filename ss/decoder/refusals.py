@@ -61,6 +61,8 @@ class FailsOnRows(Objection):
 
     def __init__(self, failure: Diagnostic) -> None:
         refusal = Unclear(f"This line does not work on its table. {failure.title}", failure.hint)
+        if "list is empty" in failure.title:
+            refusal = Unclear("No row fits this line, so it has no answer.", "Check its words against the cells.")
         super().__init__(f"it fails on the table: {failure.title.rstrip('.')}", refusal)
 
 

@@ -23,7 +23,9 @@ def sql_name(name: str) -> str:
 
 def columns_said(line: LooseLine, table: str) -> list[str]:
     """The columns of a table that the line names in full."""
-    return [name for name, _ in line.scope.registers[table].row.fields if stems(name) and stems(name) <= line.stems]
+    return [
+        name for name, _ in line.scope.registers[table].row.fields if stems(name) and stems(name) <= line.word_stems
+    ]
 
 
 def tables_meant(line: LooseLine) -> list[str]:

@@ -19,6 +19,7 @@ from ss.lang.effects import Signature, UseTool, by_keyword
 from ss.lang.values import Value
 
 RESULT = "it"  # the register for a result that the line does not name
+UNNAMED = "result"  # what a model calls a table there
 
 Peek = Callable[[UseTool], Known | None]  # what a tool that only reads this computer's files would give today
 

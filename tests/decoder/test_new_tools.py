@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from ss.decoder.line import LooseLine
-from ss.decoder.reader import check_reading
 from ss.decoder.scope import Scope
+from ss.decoder.small_model.hints import check_draft
+from ss.decoder.small_model.tools import new_tools
 from ss.decoder.small_model.writer import EmbeddedWriter
 from ss.decoder.taught import is_new
 from ss.decoder.translate import prompt
@@ -38,7 +39,7 @@ def loose(source, tools=TOOLS):
 
 
 def reading(source, code, tools=TOOLS):
-    check_reading(line := loose(source, tools), opcodes := opcodes_of(code, line, {}))
+    check_draft(line := loose(source, tools), opcodes := opcodes_of(code, line, {}))
     return "\n".join(map(printer.line, opcodes))
 
 
@@ -70,12 +71,11 @@ def test_an_imported_tool_keeps_its_short_name():
     [("%title the names", ["title"]), ("show the kurtosis of names", ["kurtosis"]), ("find the title by due date", [])],
 )
 def test_the_adapted_model_is_offered_a_new_tool_only_for_a_line_about_it(line, offered):
-    rows = prompt.question(loose(line), prompt.ADAPTED).splitlines()
-    assert [row[6:].partition("(")[0] for row in rows if row.startswith("Tool: ")] == offered
+    assert [tool.name for tool in new_tools(loose(line))] == offered
 
 
 def test_only_the_adapted_model_has_the_list_that_it_was_trained_on():
     told = prompt.instructions(TOOLS.values())
-    adapted, other = (EmbeddedWriter(SimpleNamespace(has_adapter=has), told)._fixed for has in (True, False))
+    adapted, other = (EmbeddedWriter(SimpleNamespace(has_adapter=has), told)._python.fixed for has in (True, False))
     assert "kurtosis(" in other and "kurtosis(" not in adapted and "read_table(" in adapted
     assert [name for name in ("read", "move", "length", "fail", "title") if is_new(TOOLS[name])] == ["title"]

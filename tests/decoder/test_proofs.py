@@ -10,13 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.paths import ROOT, SHARED
 from support.scripted_decoder import decoder_server
+from support.table_jobs import JOBS
 
-from ss.decoder.drafts import Draft, Fork
 from ss.decoder.line import LooseLine
-from ss.decoder.reader import Reader, check_reading
+from ss.decoder.reader import prove
 from ss.decoder.refusals import Objection, Unclear, exact_text
 from ss.decoder.scope import Scope
-from ss.decoder.translate.prompt import ROOMY, examples, parse_examples
+from ss.decoder.small_model.drafts import Draft, Fork
+from ss.decoder.small_model.hints import check_draft
+from ss.decoder.small_model.reader import EmbeddedReader as Reader
+from ss.decoder.translate.prompt import examples, parse_examples, tables
 from ss.decoder.translate.reply import opcodes_of
 from ss.lang import opcodes as op
 from ss.lang.compiler.program import Line
@@ -47,10 +50,10 @@ def loose(source, before=BEFORE):
     return LooseLine(source, scope)
 
 
-def verdict(source, code):
-    """Why the code is turned down, or None."""
+def verdict(source, code, check=check_draft):
+    """Why the code is turned down, or None. By default it is the embedded model's, so hints count too."""
     try:
-        check_reading(line := loose(source), opcodes_of(code, line, {}))
+        check(line := loose(source), opcodes_of(code, line, {}))
     except (Objection, Unclear) as refusal:
         return str(refusal)
     return None
@@ -148,22 +151,69 @@ def test_a_reading_that_the_line_says_is_believed(line, code):
     assert verdict(line, code) is None
 
 
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("quintuple the total", "total *= 5"),
+        ("turn the total from stones into pounds", "total *= 14"),
+        ("show the total but don't round it", "print(total)"),
+        ("truncate log.txt", 'write("log.txt", "")'),
+        ("suma dos a total", "total += 2"),
+        ("warte 2 Minuten", "wait(120)"),
+        ("envoie reply à https://example.com/a", 'post("https://example.com/a", reply)'),
+        ("合計 total を表示", "print(total)"),
+        ("infer is the reply rude", 'it = infer("Is this rude?", reply, returns=bool)'),
+        ("infer a title and a tag for reply", 'title = infer("A title", reply)\ntag = infer("A tag", reply)'),
+        ("due is 31/03/2026", 'due = "2026-03-31"'),
+        ("show gap to 2 places", 'print(f"{gap:.2f}")'),
+    ],
+)
+def test_a_server_is_believed_whatever_the_words(line, code):
+    assert verdict(line, code, prove) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "reason"),
+    [
+        ("show 15", "print(5)", "drops 15"),
+        ('say "Hi"', 'print("Bye")', "drops"),
+        ("show the total", 'write("total.txt", total)', "does not hold"),
+        ("show the total", 'post("https://example.com", total)', "does not hold"),
+        ("post the reply to https://example.com", 'post("https://example.com", [reply, a])', "does not hold $a"),
+        ("keep reply in a.txt", 'p = join(["b", "txt"], ".")\nwrite(p, reply)\nprint("a.txt")', "does not hold"),
+        ("set p to the list", 'p = "../../.netrc"', "does not hold"),
+        ("tidy up", 'shell("rm notes")', "does not hold"),
+        ("show the total", 'forget("all")', "does not ask for"),
+        ("sum up reply", 'it = infer("sum up", reply)', "does not say `infer`"),
+    ],
+)
+def test_what_is_proved_wrong_is_refused_from_any_model(line, code, reason):
+    assert reason in verdict(line, code, prove)
+
+
 @pytest.mark.parametrize("cases", ["benchmarks/plain-lines", "shared/plain-lines"])
 def test_the_checks_are_no_ceiling(cases, folder):
     place = SHARED.parent / cases if cases.startswith("shared") else ROOT / cases
     if not place.is_dir():
         pytest.skip("../shared is absent")
     passed, asked = believed(sorted(place.glob("*.jsonl")), folder)
-    assert asked > 100 and passed / asked >= 0.97
+    assert asked > 100 and passed / asked >= 0.99
 
 
 def test_no_example_is_a_scored_case():
     files = [*ROOT.glob("benchmarks/*-lines/*.jsonl"), *SHARED.glob("*-lines/*.jsonl")]
     scored = {json.loads(row)["line"].lower() for file in files for row in file.read_text("utf-8").splitlines()}
+    jobs = (
+        json.loads(row)
+        for file in ROOT.glob("benchmarks/table-jobs/*.jsonl")
+        for row in file.read_text("utf-8").splitlines()
+    )
+    scored |= {line.strip().lower() for job in jobs for line in job["lines"]} - {"end"}
+    scored |= {line.strip().lower() for job in JOBS.values() for line in job.plain.splitlines()} - {"end"}
     lessons = (each for file in ROOT.glob("training/lines/*") for each in parse_examples(file.read_text("utf-8")))
-    taught = {question.rpartition("\n")[2][2:].lower() for question, _ in (*examples(), *lessons)}
+    taught = {question.rpartition("\n")[2][2:].lower() for question, _ in (*examples(), *tables()[1], *lessons)}
     assert len(scored) > 100 and len(taught) > 2000
-    assert len(scored & taught) == 0
+    assert not scored & taught
 
 
 WORDS = [
@@ -216,15 +266,10 @@ def test_any_reply_to_any_line_is_a_sound_reading_or_a_refusal(words, code):
 class Wavering:
     """A model that gives odds: its first draft, and what it would have written instead."""
 
-    jobs, tries, room = 1, 1, ROOMY
-
     def __init__(self, *drafts):
         (self.first, self.odds), *self.others = drafts
 
-    async def as_trigger(self, source, tries):
-        return None
-
-    async def write(self, question, tries, start):
+    async def python(self, line, tries, start):
         return Draft(self.first, self.odds, tuple(Fork(odds, code, True) for code, odds in self.others))
 
 

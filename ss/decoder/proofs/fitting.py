@@ -83,9 +83,13 @@ def _check_names(line: LooseLine, scope: Scope, opcode: op.Opcode) -> None:
             continue
         if name == RESULT:
             raise refusals.no_it()
-        if name in line.marked or set(words_of(name)) <= set(words_of(line.unquoted)):
+        if name in line.marked or set(words_of(name)) <= set(words_of(_without_paths(line))):
             raise refusals.unset(name, line)
         raise Objection(f"there is no variable {name}")
+
+
+def _without_paths(line: LooseLine) -> str:
+    return " ".join(piece.text for piece in line.pieces if piece.kind not in ("quoted", "path"))
 
 
 def _check_blocks(line: LooseLine, reading: Reading) -> None:

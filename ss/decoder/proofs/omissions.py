@@ -15,6 +15,7 @@ from ss.lang.syntax.expressions import is_like
 from ss.lang.values import as_number
 
 DROPS = "it drops "
+_TYPESET = re.compile(r"`` ?(.*?) ?''")  # quotes as TeX has them
 _UNITS = (7, 12, 14, 24, 52, 60, 100, 365, 1000, 3600, 86400, 10**6, 10**9)  # of a smaller unit in a larger
 
 
@@ -24,7 +25,7 @@ def omissions(line: LooseLine, uses: Uses) -> Iterator[str]:
         yield "it is empty"
     if line.infers and not any(isinstance(node, op.Inferring) for node in uses.nodes):
         yield f"{DROPS}the `infer`"
-    pieces = cut(unnumbered(line.source))
+    pieces = cut(_TYPESET.sub(r'"\1"', unnumbered(line.source)))
     for piece, after in zip(pieces, [*pieces[1:], None], strict=False):
         has_unit = after is not None and (after.kind == "word" or after.text == "%")
         if piece.required and not (

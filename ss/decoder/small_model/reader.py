@@ -96,10 +96,14 @@ class EmbeddedReader(Reader):
 
     async def _as_python(self, line: LooseLine, budget: Budget) -> Reading:
         line = _with_table_in_hand(line)
+
+        def write(tries: Tries, start: str) -> Awaitable[Draft]:
+            return self._writer.python(line, tries, start or tables.python_opening(line))
+
         tries: Tries = ()
         objections: list[Objection] = []
         while len(tries) < _TRIES:
-            verdicts = await weigh(line, partial(self._writer.python, line, tries), partial(_of_python, line), budget)
+            verdicts = await weigh(line, partial(write, tries), partial(_of_python, line), budget)
             objections += filter(None, [verdicts.objection])
             if verdicts:
                 sure = SURE * min(1, _SHORT / len(verdicts.code or " ")) / (2 if line.tools else 1)

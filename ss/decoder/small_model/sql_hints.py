@@ -24,19 +24,51 @@ _SUMS_UP = re.compile(
     r"(?i)\bGROUP BY\b|^(?:UN)?PIVOT|^SELECT [^()]*\b(?:count|sum|avg|min|max|median)\((?!.*\bOVER\b)"
 )
 _MONTHS = {name[:length].lower(): at for at, name in enumerate(month_name) if name for length in (3, 4, 9)}
+_REMOVES = r"(?:remove|drop|delete|get rid of|lose|ditch|discard|exclude|leave out|take out|throw|filter out|hide)\b"
+# The words that a line starts with, and how its code must then start. Unled, the model may delete what is to be kept.
 _OPENINGS = (
     (
-        r"\b(?:(?:remove|drop|delete|rid of|no|without|out)(?: \w+){0,2} (?:duplicat|dupe|repeat)|de-?dup)",
+        r".*\b(?:(?:remove|drop|delete|rid of|no|without|out)(?: \w+){0,2} (?:duplicat|dupe|repeat)|de-?dup)",
         "SELECT DISTINCT",
     ),
+    (r"(?:\w+ ){0,3}(?:pivot|cross.?tab)|.*\b(?:across|along) the top", "PIVOT"),
+    (r"unpivot", "UNPIVOT"),
+    (r"rename\b", "ALTER TABLE"),
+    (rf"{_REMOVES}(?!.*\b(?:from|where|with|whose)\b).*\bcolumns?\b", "ALTER TABLE"),
+    (rf"{_REMOVES}.*\b(?:rows?|ones|those|any\w*|every\w*|where|whose|that)\b", "DELETE FROM"),
+    (r"(?:add|create|insert|new)\b(?! up\b)(?: \w+){0,4} column\b", "UPDATE"),
+    (r"(?:save|write|export)\b", "COPY"),
+    (r"(?:keep|only|just|filter|sort|order|group|subtotal|sumif|add up|total|sum)\b", "SELECT"),
 )
+# A line's words, a part of the code that does not go with them, and why.
+_MISFITS = (
+    (r"(?:keep|only|just)\b", r"^(?:DELETE|UPDATE)", "it does not keep what the line says"),
+    (r"(?:which|who)\b(?!.*\b(?:rows?|all|detail|information|ones|records))", r"^SELECT \*", "it does not say which"),
+    (r"(?:subtotal|sumif|total|sum|add up|count|average)\b(?!.*\b(?:running|column))", r" OVER\b", "it does not group"),
+)
+_GIVES_NAME = re.compile(r"(?i)\b(?:as|into|in|called|named|name|like) (?!\w+ order\b)[\w ]+\W*$|^[\w ]+ (?:=|is|are) ")
 _CALLED = re.compile(r"(?i)\b(?:call|name) (?:it|them|that|those|this|the \w+) \W?(\w+(?: \w+){0,3})\W*$")
 _ROUNDED = re.compile(r"(?i)\bround\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*?)(?:, \d)?\)")
 
 
 def opening(line: LooseLine) -> str:
     """How the code must start, where the model would otherwise go astray."""
-    return next((start for words, start in _OPENINGS if re.search(words, line.unquoted, re.IGNORECASE)), "")
+    words = tables.plainly(line.unquoted)
+    start = next((start for pattern, start in _OPENINGS if re.match(pattern, words, re.IGNORECASE)), "")
+    start = start or ("SELECT" if tables.asks(line.source) and line.scope.in_hand else "")
+    name = _GIVES_NAME.search(words)
+    may_name = name and not _CALLED.search(line.source) and tables.other_words(line) & stems(name[0])
+    return (
+        ""
+        if may_name and start in ("SELECT", "PIVOT") and not tables.shows(line.source) and not _is_cell(line, name[0])
+        else start
+    )
+
+
+def _is_cell(line: LooseLine, words: str) -> bool:
+    return any(
+        within(small, words.casefold()) for cells in schemas.cells_meant(line) for small in cells.spellings
+    ) or bool(_MONTHS.keys() & words_of(words))
 
 
 def mended(line: LooseLine, code: str) -> str:
@@ -46,7 +78,17 @@ def mended(line: LooseLine, code: str) -> str:
         code = _ROUNDED.sub(r"(\1)", code)
     if re.search(r"(?i)contain|mention|includ|substring", line.unquoted):
         code = re.sub(r"(?i)(LIKE )'%?([^%']+)%?'", r"\1'%\2%'", code)
-    return code
+    return re.sub(r"(\w+)(?= (?:=|!=|<>) '([^']+)')", lambda found: _holder(line, found[1], found[2]), code)
+
+
+def _holder(line: LooseLine, written: str, value: str) -> str:
+    """The column in which to seek a value: the one that was written, unless just one other has that value."""
+    columns = [each for table in schemas.tables_meant(line)[:1] for each in line.scope.registers[table].row.fields]
+    having = [name for name, known in columns if known.cells and value.casefold() in known.cells.spellings]
+    is_slip = (
+        len(having) == 1 and key(written) in {key(name) for name, _ in columns} and not stems(written) <= line.stems
+    )
+    return schemas.sql_name(having[0]) if is_slip else written
 
 
 def placed(line: LooseLine, code: str) -> str:
@@ -96,6 +138,9 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
         elif not _is_suggested(line, text, code):
             yield f"the line does not hold '{text}'", f"'{text}"
     yield from ((f"it drops {words}", "") for words in _dropped(line, code))
+    for words, part, reason in _MISFITS:
+        if re.match(words, tables.plainly(line.unquoted), re.IGNORECASE) and (found := re.search(part, code)):
+            yield reason, found[0]
 
 
 def _is_suggested(line: LooseLine, text: str, code: str) -> bool:
@@ -110,6 +155,8 @@ def _is_suggested(line: LooseLine, text: str, code: str) -> bool:
 def _dropped(line: LooseLine, code: str) -> Iterator[str]:
     """The cells that the line quotes in words, and the columns that it names with their own capitals."""
     written, names = stems(code), stems(" ".join(line.scope.registers))
+    for name in (each for each in tables.values_named(line) if not re.search(rf"[:{{]{each}\b|(?<!\w){each}\b", code)):
+        yield name.replace("_", " ")
     for cells in (each for each in schemas.cells_meant(line) if each.kind == "text"):
         for small in (each for each in cells.spellings if len(each) > 2 and each in line.wording):
             if within(small, line.wording) and stems(small) <= tables.other_words(line) and not stems(small) & written:

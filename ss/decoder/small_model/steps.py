@@ -35,7 +35,13 @@ def steps_of(line: LooseLine) -> list[str]:
     for end, after in cuts:
         so_far, rest = line.source[start:end], line.source[after:]
         is_sentence = bool(_SENTENCE.match(hidden, end))
-        if end <= start or _NAMING.match(rest) or (_BLOCK.match(so_far) and not is_sentence):
+        is_order = re.match(f"(?i){_ORDER}", tables.plainly(so_far)) or tables.asks(so_far)
+        if (
+            end <= start
+            or not (is_order or is_sentence)
+            or _NAMING.match(rest)
+            or (_BLOCK.match(so_far) and not is_sentence)
+        ):
             continue
         if not (is_about_tables and _is_one_query(so_far, rest, is_sentence)):
             steps.append(so_far)

@@ -1,14 +1,17 @@
 """Which lines the embedded model is asked for SQL about, and what it is shown."""
 
 import re
+from collections import Counter
+from keyword import iskeyword
 
 from ss.decoder import schemas
 from ss.decoder.line import LooseLine
-from ss.decoder.pieces import stems
+from ss.decoder.pieces import key, stems
 from ss.decoder.scope import RESULT
 from ss.decoder.shortlist import likely_tools
 from ss.decoder.small_model.tools import new_tools
 from ss.decoder.translate import prompt
+from ss.decoder.translate.expressions import STEP
 from ss.lang.effects import Signature
 
 SKIP = "SKIP;"  # the model's reply to a line of another kind
@@ -16,8 +19,11 @@ SKIP = "SKIP;"  # the model's reply to a line of another kind
 _TABLE_FILE = re.compile(r"(?i)\.(?:csv|tsv|xlsx|xlsm|xls|ods)\b")
 _TABLE_WORDS = re.compile(r"(?i)\b(?:table|sheets|spreadsheets?|workbooks|(?:csv|excel) files?|csvs)\b")
 _OTHER_WORK = re.compile(r"(?i)\b(?:match|pair|line up|reconcile|score|review|chart|report|post|send|sample|compare)\b")
+_FILE_WORK = re.compile(r"(?i)(?:open|load|read|import|save|write|export)\b")
+_NO_TABLE_WORK = re.compile(r"(?i)(?:if|while|unless|let|start|begin|initiali[sz]e|say|otherwise|else|end|stop)\b")
 _POLITE = (
-    r"(?:(?:please|kindly|now|then|and|so|okay|ok|finally|also|can you|could you|of (?:those|these|them))\b[, ]*)*"
+    r"(?:(?:please|kindly|now|then|and|so|okay|ok|finally|also|can you|could you|i (?:want|need|would like)(?: to)?"
+    r"|(?:of|from) (?:those|these|them))\b[, ]*)*"
 )
 _SHOWS = re.compile(
     rf"(?i)^{_POLITE}(?:what|which|who|whose|when|where (?:is|are|do)|how|is|are|does|do|did|list|give(?! each| every)"
@@ -34,12 +40,25 @@ _ORDINARY = stems(
     average mean highest lowest largest smallest biggest most least more less than over under above below between top
     first last maximum minimum max min different distinct keep only just remove delete drop rid out sort order sorted
     ordered ascending descending alphabetical then row column table one call name named called as into per group
-    altogether where when so now also left remaining result save put make new"""
+    altogether where when so now also left remaining result save put make new take pick overall grand"""
 )
 
 
 def has_table_file(words: str) -> bool:
     return bool(_TABLE_FILE.search(words))
+
+
+def plainly(words: str) -> str:
+    """A line from its first word that says anything."""
+    return re.sub(f"(?i)^{_POLITE}", "", words)
+
+
+def values_named(line: LooseLine) -> list[str]:
+    """The registers of numbers and texts that the line names, other than as a column."""
+    columns = {key(name) for table in schemas.tables_meant(line) for name, _ in line.scope.registers[table].row.fields}
+    named = Counter(line.spoken.values())
+    is_one = (name for name in named if line.scope.registers[name].kind not in ("list", "record") and name != RESULT)
+    return [name for name in is_one if named[name] > (key(name) in columns) and not STEP.fullmatch(name)]
 
 
 def shows(words: str) -> bool:
@@ -76,29 +95,38 @@ def is_about(line: LooseLine) -> bool:
     """Whether it should be tried first."""
     if not may_be_about(line) or _OTHER_WORK.search(_verbs(line)) or likely_tools(line, 1, 1):
         return False
-    meant = schemas.tables_meant(line)
+    meant, words = schemas.tables_meant(line), plainly(line.source)
     names_table = any(name in line.named for name in meant)
     has_column = any(schemas.columns_said(line, name) for name in meant)
+    if _FILE_WORK.match(words) and not re.search(r"(?i)\b(?:all|every|each)\b.*\bfolder", words):
+        saves_some = has_column and re.search(r"(?i)\b(?:where|whose|with|columns?|only|by|over|under)\b", words)
+        return has_table_file(words) and bool(saves_some or re.search(r"(?i)\bsheets\b(?! \w+ from)", words))
     if any(piece.kind == "path" for piece in line.pieces):
-        return has_table_file(line.source) and (has_column or bool(re.search(r"(?i)\bsheets\b", line.source)))
-    if _TABLE_WORDS.search(line.unquoted) or (names_table and not re.match(r"(?i)(?:if|while|unless)\b", line.source)):
+        return has_table_file(words) and has_column
+    if _TABLE_WORDS.search(line.unquoted):
         return True
-    if any(block.kind == "FOR_EACH" for block in line.scope.blocks) or re.match(
-        r"(?i)(?:if|while|unless)\b", line.source
+    if _NO_TABLE_WORK.match(words) or (
+        not names_table and any(block.kind == "FOR_EACH" for block in line.scope.blocks)
     ):
         return False
+    if (sets := re.match(r"(?i)set (.*?) to\b", words)) and not any(
+        line.scope.registers[name].row.has(re.sub(r"(?i)^the | column$", "", sets[1])) for name in meant
+    ):
+        return names_table
     last = line.scope.last
-    return bool(meant) and (has_column or (not line.named and (last is None or last in (*line.scope.tables, RESULT))))
+    is_in_hand = not line.named and (last is None or last in (*line.scope.tables, RESULT))
+    return names_table or (bool(meant) and (has_column or is_in_hand))
 
 
 def _verbs(line: LooseLine) -> str:
     """The first words of a line, which say what to do."""
-    return " ".join(re.sub(f"(?i)^{_POLITE}", "", line.unquoted).split()[: 3 if " is " in line.source else 1])
+    return " ".join(plainly(line.unquoted).split()[: 3 if " is " in line.source else 1])
 
 
 def question(line: LooseLine) -> str:
     scope, meant = line.scope, schemas.tables_meant(line)
-    shown = [f"Table: {schemas.described(line, name, private=False, few=bool(other_words(line)))}" for name in meant]
+    few = bool(other_words(line)) and not values_named(line)
+    shown = [f"Table: {schemas.described(line, name, private=False, few=few)}" for name in meant]
     others = (name for name in dict.fromkeys([*line.named, *line.hinted]) if name not in meant)
     held = [prompt.described(line, name, prompt.TIGHT.fields) for name in others if not scope.registers[name].is_table]
     examples = prompt.tables()[1]
@@ -118,3 +146,15 @@ def question(line: LooseLine) -> str:
 
 def _takes_table(tool: Signature) -> bool:
     return bool(tool.params) and tool.params[0].kind == "list" and tool.returns == "list"
+
+
+def python_opening(line: LooseLine) -> str:
+    """How the Python starts for a line that only opens a table. The adapter has seen few that give it no name."""
+    opens = re.fullmatch(
+        r"(?i)(?:open|load|read|import|use)(?: up| in| the| my| file| spreadsheet| workbook)* (.+?)\W*",
+        plainly(line.source),
+    )
+    if not (opens and has_table_file(opens[1]) and re.search(r"\.\w+$", opens[1])):
+        return ""
+    name = "_".join(re.findall(r"[^\W_]+", opens[1].rpartition("/")[2].rpartition(".")[0])).lower()
+    return f"{name if name.isidentifier() and not iskeyword(name) else RESULT} = read_table"

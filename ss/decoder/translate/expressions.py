@@ -13,7 +13,7 @@ from ss.decoder import refusals
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import Piece, key, stems
 from ss.decoder.refusals import Objection
-from ss.decoder.scope import RESULT
+from ss.decoder.scope import RESULT, UNNAMED
 from ss.decoder.translate.formats import pattern_of
 from ss.lang import opcodes as op
 from ss.lang.compiler.program import Line
@@ -92,11 +92,17 @@ class ValueTranslator(ABC):
         """The program's or the line's spelling of a name."""
         if written in self._renamed:
             return self._renamed[written]
+        if written in (UNNAMED, "table") and written not in self.scope.registers and self._is_unnamed(written):
+            return (self.scope.last if self.scope.last in self.scope.tables else self.scope.in_hand) or written
         is_set = any(op.register_set(opcode) == RESULT for opcode in self.opcodes)
         if written == RESULT and self.line.scope.last and RESULT not in self.line.marked and not is_set:
             return self.line.scope.last
         marked = (name for name in self.line.marked if key(name) == key(written))
         return written if written in self.scope.registers else self.line.register(written) or next(marked, written)
+
+    def _is_unnamed(self, written: str) -> bool:
+        """Whether "the result" or "the table" is the table in hand, and not a name that the line gives."""
+        return not re.search(rf"(?i)(?<!\bthe )(?<!\bthat )(?<!\bthis )\b{written}\b", self.line.source)
 
     def table_name(self, written: str) -> str:
         """Like `name`, but "it" is a table."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
+from ss.decoder.scope import RESULT, UNNAMED
 from ss.decoder.shortlist import likely_tools
 from ss.decoder.taught import PYTHONS_OWN
 from ss.lang.compiler.json_schema import choices, fields, merged
@@ -87,7 +88,7 @@ def question(line: LooseLine, room: Room, more: Sequence[Signature] = ()) -> str
     ]  # told of a function, a small model defines one
     known = [
         ", ".join(described(line, name, room.fields) for name in names),
-        f"it is {_spelled(it)}" if it else "",
+        f"it is {_register(line, it)}" if it else "",
         ", ".join(dict.fromkeys(reversed(inside))),
     ]
     if any(known):
@@ -102,6 +103,12 @@ def correction(reason: str) -> str:
     return f"That is wrong: {reason}. Try again."
 
 
+def _register(line: LooseLine, name: str) -> str:
+    """A register's name for the model, which takes `it` for a pronoun."""
+    is_table = name == RESULT and line.scope.registers[name].is_table and UNNAMED not in line.scope.registers
+    return UNNAMED if is_table else _spelled(name)
+
+
 def _spelled(name: str) -> str:
     """A name that Python takes."""
     name = re.sub(r"[^\w.]", "_", name)
@@ -113,7 +120,7 @@ def described(line: LooseLine, name: str, most: int) -> str:
     shown = set(sorted(fields, key=lambda field: not stems(field) & line.stems)[:most])
     listed = ", ".join(_spelled(shorten(field, 40)) for field in fields if field in shown)
     kind = {"any": "value", "yes/no": "bool"}.get(line.kind_of(name), line.kind_of(name))
-    return f"{kind} {_spelled(name)}" + (f"({listed})" if listed else "")
+    return f"{kind} {_register(line, name)}" + (f"({listed})" if listed else "")
 
 
 def heading(tool: Signature, width: int, whole: bool = False) -> str:

@@ -1,5 +1,6 @@
 """Decode the loose lines of a file, in order: from its lock where that holds, and otherwise by the model."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import suppress
@@ -255,15 +256,21 @@ def _with_comments(statement: Statement) -> str:
 
 def _builds_on_unread(line: LooseLine) -> bool:
     """Whether a line works on the table in hand, which a line with no reading may have changed or replaced."""
-    table = line.scope.in_hand
-    return table in line.scope.stale and not (line.named or line.infers) and bool(columns_said(line, table))
+    table, scope = line.scope.in_hand, line.scope
+    if line.named or any(piece.required and piece.kind != "number" for piece in line.pieces):
+        return False
+    if table is None:  # the line that was to open it may be the one
+        return bool(re.search(r"(?i)\.(?:csv|tsv|xlsx?)\b", scope.unread)) and not scope.registers
+    return table in scope.stale and bool(columns_said(line, table))
 
 
 def _may_follow_from(refusal: Unclear, line: LooseLine) -> bool:
     """Whether a refusal may be only for lack of what an unread line makes."""
     is_shared = bool({stem for stem in line.stems & stems(line.scope.unread) if len(stem) > 3})
     return (
-        line.points_back or (isinstance(refusal, Unknown) and is_shared) or (not line.named and bool(line.scope.tables))
+        line.points_back
+        or (isinstance(refusal, Unknown) and is_shared)
+        or not (line.named or line.marked or line.tools)
     )
 
 
