@@ -3,9 +3,8 @@ read the lines of examples/data/handbook/questions.txt into questions
 start with an empty list called answers
 for each question in questions
     find the passages in examples/data/handbook/documents that answer the question, as found
-    source is the first of found
+    take the first of found and call it source
     infer a short answer to the question using only the source's text, as reply
-    make a record called row with the question, the reply, the source's file and the source's page
-    add the row to answers
+    add a row to answers with the question, the reply, the source's file and the source's page
 end
 save the answers to out/answers.csv

@@ -11,5 +11,5 @@ show the result's accuracy
 confident are the messages with a confidence of at least 0.8
 unsure are the messages with a confidence under 0.8
 have me review the label of the unsure, choosing from the labels, as checked
-mistakes is the result's mistakes
-save out/labelled.xlsx with the sheets Confident from confident, Checked from checked and Mistakes from mistakes
+find the messages whose known is not blank and differs from their label, and call them mistakes
+save confident, checked and mistakes as three sheets in out/labelled.xlsx

@@ -9,7 +9,7 @@ for each letter in letters
     read the letter with its attachments, as content
     infer the customer, order number and amount from the content, as order
     fill in the template from the order, as reply
-    name is the file name of the letter without its extension
+    take the file name of the letter without its extension and call it name
     save the reply in the out/drafts folder, named after the name
     move the letter to the out/done folder
 end

@@ -1,8 +1,8 @@
 # Totals by month, a chart and a written summary, as a Word file and a web page. It needs the charts extra.
 load examples/data/shop/sales.csv as sales
 total the amount of the sales by month, as monthly
-picture is a bar chart of amount by month from monthly
+draw a bar chart of amount by month from monthly and call it picture
 infer a two-sentence summary of monthly, as summary
-parts is a list of "# Sales by month", the summary, the picture and monthly
+put "# Sales by month", the summary, the picture and monthly in a list called parts
 make a report out/sales.docx from the parts
 make a report out/sales.html from the parts

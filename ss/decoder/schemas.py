@@ -76,7 +76,7 @@ def _values(line: LooseLine, cells: Cells, private: bool, few: bool) -> Iterator
         small: text for small, text in cells.spellings.items() if len(text) <= _LONGEST_VALUE and text.isprintable()
     }
     spoken = [text for small, text in short.items() if small in line.wording and within(bare(small), line.wording)]
-    if private:
+    if private or any(len(each) > 2 for each in spoken):
         yield from spoken
     elif few and len(cells.spellings) <= _FEW and cells.repeats:
         yield from short.values()

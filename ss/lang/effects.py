@@ -48,7 +48,10 @@ class ServerImport(Server):
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """How `explain` and the manual present a standard tool. In a phrase, `{name}` stands for that argument."""
+    """How `explain` and the manual present a standard tool. In a phrase, `{name}` stands for that argument.
+
+    A part in `[ ]` is said only if its argument is given. `{name?}` asks that it be true, and `{name!}` false.
+    """
 
     gives: str = ""  # a phrase for its result: "the lines of {text}"
     does: str = ""  # or one for its action: "show {value}"

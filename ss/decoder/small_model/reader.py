@@ -22,6 +22,7 @@ from ss.lang.compiler.program import Line
 from ss.lang.diagnostics import Span
 
 _TRIES = 2
+_SURE_OF_SQL = 0.012  # a query can be spelled in so many ways that only very low odds say anything
 _SHORT = 80  # characters. Longer code has more ways to be spelled, so it needs lower odds
 
 
@@ -88,11 +89,10 @@ class EmbeddedReader(Reader):
 
         if (await write("")).code.strip() == tables.SKIP:
             return None
-        # A query can be spelled in so many ways that its odds say little.
         verdicts = await weigh(line, write, partial(_of_sql, line), budget, first_wins=True)
         if not verdicts:
             raise refusal_after(line, [verdicts.objection or Objection("")])
-        return verdicts.decide(0, verdicts.objection)
+        return verdicts.decide(_SURE_OF_SQL, verdicts.objection)
 
     async def _as_python(self, line: LooseLine, budget: Budget) -> Reading:
         line = _with_table_in_hand(line)

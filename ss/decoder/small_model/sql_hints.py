@@ -5,6 +5,7 @@ from calendar import month_name
 from collections.abc import Iterator
 
 from ss.decoder import schemas
+from ss.decoder.known import Known
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import bare, key, size, stems, within, words_of
 from ss.decoder.scope import RESULT
@@ -24,6 +25,7 @@ _SUMS_UP = re.compile(
     r"(?i)\bGROUP BY\b|^(?:UN)?PIVOT|^SELECT [^()]*\b(?:count|sum|avg|min|max|median)\((?!.*\bOVER\b)"
 )
 _MONTHS = {name[:length].lower(): at for at, name in enumerate(month_name) if name for length in (3, 4, 9)}
+_PICKS_ROWS = r"(?:where|whose|who|that|which|with|ones|those|rows|any\w+|over|under|above|below|more|less)"
 _REMOVES = r"(?:remove|drop|delete|get rid of|lose|ditch|discard|exclude|leave out|take out|throw|filter out|hide)\b"
 # The words that a line starts with, and how its code must then start. Unled, the model may delete what is to be kept.
 _OPENINGS = (
@@ -38,6 +40,7 @@ _OPENINGS = (
     (rf"{_REMOVES}.*\b(?:rows?|ones|those|any\w*|every\w*|where|whose|that)\b", "DELETE FROM"),
     (r"(?:add|create|insert|new)\b(?! up\b)(?: \w+){0,4} column\b", "UPDATE"),
     (r"(?:save|write|export)\b", "COPY"),
+    (rf"(?:keep|only|filter)\b(?!.*\bcolumns?\b).*\b{_PICKS_ROWS}\b", "SELECT * FROM"),
     (r"(?:keep|only|just|filter|sort|order|group|subtotal|sumif|add up|total|sum)\b", "SELECT"),
 )
 # A line's words, a part of the code that does not go with them, and why.
@@ -46,8 +49,16 @@ _MISFITS = (
     (r"(?:which|who)\b(?!.*\b(?:rows?|all|detail|information|ones|records))", r"^SELECT \*", "it does not say which"),
     (r"(?:subtotal|sumif|total|sum|add up|count|average)\b(?!.*\b(?:running|column))", r" OVER\b", "it does not group"),
 )
-_GIVES_NAME = re.compile(r"(?i)\b(?:as|into|in|called|named|name|like) (?!\w+ order\b)[\w ]+\W*$|^[\w ]+ (?:=|is|are) ")
+_GIVES_NAME = re.compile(
+    r"(?i)\b(?:as|into|(?<=it )in|(?<=put )in|called|named|name|like) (?!\w+ order\b)[\w ]+\W*$|^[\w ]+ (?:=|is|are) "
+)
 _CALLED = re.compile(r"(?i)\b(?:call|name) (?:it|them|that|those|this|the \w+) \W?(\w+(?: \w+){0,3})\W*$")
+_CASES = {
+    "lower": r"lower|small letters",
+    "upper": r"upper|\b(?:all |in )(?:capitals|caps)",
+    "proper": r"(?:proper|title).?case",
+}
+_WHOLE_MONTH = re.compile(r"(?i)(\w+) BETWEEN '\d{4}-(\d\d)-01' AND '\d{4}-\2-(?:28|29|30|31)'")
 _ROUNDED = re.compile(r"(?i)\bround\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*?)(?:, \d)?\)")
 
 
@@ -57,10 +68,14 @@ def opening(line: LooseLine) -> str:
     start = next((start for pattern, start in _OPENINGS if re.match(pattern, words, re.IGNORECASE)), "")
     start = start or ("SELECT" if tables.asks(line.source) and line.scope.in_hand else "")
     name = _GIVES_NAME.search(words)
-    may_name = name and not _CALLED.search(line.source) and tables.other_words(line) & stems(name[0])
+    said = name[0] if name and not _CALLED.search(line.source) else ""
+    may_name = tables.other_words(line) & stems(said)
     return (
         ""
-        if may_name and start in ("SELECT", "PIVOT") and not tables.shows(line.source) and not _is_cell(line, name[0])
+        if may_name
+        and start.startswith(("SELECT", "PIVOT"))
+        and not tables.shows(line.source)
+        and not _is_cell(line, said)
         else start
     )
 
@@ -78,17 +93,48 @@ def mended(line: LooseLine, code: str) -> str:
         code = _ROUNDED.sub(r"(\1)", code)
     if re.search(r"(?i)contain|mention|includ|substring", line.unquoted):
         code = re.sub(r"(?i)(LIKE )'%?([^%']+)%?'", r"\1'%\2%'", code)
-    return re.sub(r"(\w+)(?= (?:=|!=|<>) '([^']+)')", lambda found: _holder(line, found[1], found[2]), code)
+    if len(cases := [name for name, words in _CASES.items() if re.search(words, line.unquoted, re.IGNORECASE)]) == 1:
+        code = re.sub(r"(?i)\b(?:lower|upper|proper|title)\(", f"{cases[0]}(", code)
+    if not re.search(r"\b(?:19|20)\d\d\b", line.source):  # a month with no year is that month of any year
+        code = _WHOLE_MONTH.sub(lambda found: f"month({found[1]}) = {int(found[2])}", code)
+    code = re.sub(r"(?i)(ORDER BY (\w+))(?: (?:ASC|DESC))?(?=;| LIMIT)", lambda found: _in_time(line, found), code)
+    if (group := _group_said(line)) and re.fullmatch(
+        r"(?is)SELECT (?:count|sum|avg|min|max)\(((?!GROUP|OVER|ORDER|\(SELECT).)*", code
+    ):
+        code = f"SELECT {group}, {code.removeprefix('SELECT ').rstrip(';')} GROUP BY {group};"
+    return re.sub(r"(\w+)(?= (?:=|!=|<>) '([^']+)')", lambda found: _holder(line, found[1], found[2], code), code)
 
 
-def _holder(line: LooseLine, written: str, value: str) -> str:
+def _columns(line: LooseLine) -> list[tuple[str, Known]]:
+    return [each for table in schemas.tables_meant(line)[:1] for each in line.scope.registers[table].row.fields]
+
+
+def _in_time(line: LooseLine, order: re.Match[str]) -> str:
+    """An order by date, going the way that the line's first word about age says. The oldest has the earliest."""
+    word = re.search(r"(?i)\b(?:(oldest|earliest)|youngest|newest|latest|most recent)\b(?! last)", line.unquoted)
+    dated = {
+        key(name)
+        for name, known in _columns(line)
+        if (known.cells and known.cells.kind == "date") or "birth" in key(name)
+    }
+    return f"{order[1]}{'' if word[1] else ' DESC'}" if word and key(order[2]) in dated else order[0]
+
+
+def _group_said(line: LooseLine) -> str:
+    """The column in "for each region"."""
+    after = re.search(r"(?i)\b(?:for each|for every|per|in each|of each) (.*)", line.unquoted)
+    said = [name for name, _ in _columns(line) if after and key(after[1]).startswith(key(name))]
+    return schemas.sql_name(max(said, key=len)) if said else ""
+
+
+def _holder(line: LooseLine, written: str, value: str, code: str) -> str:
     """The column in which to seek a value: the one that was written, unless just one other has that value."""
-    columns = [each for table in schemas.tables_meant(line)[:1] for each in line.scope.registers[table].row.fields]
+    columns = _columns(line)
     having = [name for name, known in columns if known.cells and value.casefold() in known.cells.spellings]
     is_slip = (
         len(having) == 1 and key(written) in {key(name) for name, _ in columns} and not stems(written) <= line.stems
     )
-    return schemas.sql_name(having[0]) if is_slip else written
+    return schemas.sql_name(having[0]) if is_slip and schemas.sql_name(having[0]) + " =" not in code else written
 
 
 def placed(line: LooseLine, code: str) -> str:
@@ -138,6 +184,13 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
         elif not _is_suggested(line, text, code):
             yield f"the line does not hold '{text}'", f"'{text}"
     yield from ((f"it drops {words}", "") for words in _dropped(line, code))
+    if tables.shows(line.source) and code.startswith("SELECT *"):
+        asked = (
+            name for name, _ in _columns(line) if within(f"the {bare(name)}", line.wording) and not line.register(name)
+        )
+        yield from (
+            (f"it drops {name}", "*") for name in asked if key(name) not in {*map(key, re.findall(r"\w+", code))}
+        )
     for words, part, reason in _MISFITS:
         if re.match(words, tables.plainly(line.unquoted), re.IGNORECASE) and (found := re.search(part, code)):
             yield reason, found[0]
@@ -155,7 +208,7 @@ def _is_suggested(line: LooseLine, text: str, code: str) -> bool:
 def _dropped(line: LooseLine, code: str) -> Iterator[str]:
     """The cells that the line quotes in words, and the columns that it names with their own capitals."""
     written, names = stems(code), stems(" ".join(line.scope.registers))
-    for name in (each for each in tables.values_named(line) if not re.search(rf"[:{{]{each}\b|(?<!\w){each}\b", code)):
+    for name in (each for each in tables.values_named(line) if not re.search(rf"(?<!AS )\b{each}\b", code)):
         yield name.replace("_", " ")
     for cells in (each for each in schemas.cells_meant(line) if each.kind == "text"):
         for small in (each for each in cells.spellings if len(each) > 2 and each in line.wording):

@@ -97,7 +97,8 @@ def is_about(line: LooseLine) -> bool:
         return False
     meant, words = schemas.tables_meant(line), plainly(line.source)
     names_table = any(name in line.named for name in meant)
-    has_column = any(schemas.columns_said(line, name) for name in meant)
+    in_names = stems(" ".join(values_named(line)))  # "total fines" does not speak of Fine
+    has_column = any(not stems(each) <= in_names for name in meant for each in schemas.columns_said(line, name))
     if _FILE_WORK.match(words) and not re.search(r"(?i)\b(?:all|every|each)\b.*\bfolder", words):
         saves_some = has_column and re.search(r"(?i)\b(?:where|whose|with|columns?|only|by|over|under)\b", words)
         return has_table_file(words) and bool(saves_some or re.search(r"(?i)\bsheets\b(?! \w+ from)", words))
@@ -127,6 +128,8 @@ def question(line: LooseLine) -> str:
     scope, meant = line.scope, schemas.tables_meant(line)
     few = bool(other_words(line)) and not values_named(line)
     shown = [f"Table: {schemas.described(line, name, private=False, few=few)}" for name in meant]
+    if not re.search(r"(?i)count|number|many|times|often|most|least|fewer|rows", line.unquoted):
+        shown = [each.replace(", count, ", ", ") for each in shown]  # which %totals gives unasked
     others = (name for name in dict.fromkeys([*line.named, *line.hinted]) if name not in meant)
     held = [prompt.described(line, name, prompt.TIGHT.fields) for name in others if not scope.registers[name].is_table]
     examples = prompt.tables()[1]

@@ -14,7 +14,7 @@ WAITS = "Not read yet: it may build on a line above that was not understood."
 
 @dataclass(frozen=True, slots=True)
 class Explained:
-    """One statement, with its nesting depth, an English sentence for each opcode, and whether it infers."""
+    """One statement, with its nesting depth, its English sentences, and whether it infers."""
 
     entry: Entry
     depth: int
@@ -30,7 +30,7 @@ def explain(loaded: Loaded) -> list[Explained]:
     for entry in source.entries:
         depth = min([next(levels) for _ in entry.opcodes], default=depth)
         infers = any(isinstance(node, op.Inferring) for node in op.walk(entry.opcodes))
-        rows.append(Explained(entry, depth, [*map(english.sentence, entry.opcodes)], infers))
+        rows.append(Explained(entry, depth, english.steps(entry.opcodes), infers))
     return rows
 
 

@@ -12,7 +12,7 @@ from ss.stdlib.registry import tool
 
 
 @tool(
-    gives="the date {days} days after {date}",
+    gives="the date {days}[ working{working?}] days after {date}",
     example='%print (%add_days "2026-01-31" 7)  # prints: 2026-02-07',
     after="fill",
 )
@@ -29,7 +29,7 @@ def add_days(date: str, days: Number, working: bool = False) -> str:
 
 
 @tool(
-    gives="the days from {from} to {to}",
+    gives="the[ working{working?}] days from {from} to {to}",
     example='%print (%days_between "2026-01-31" "2026-02-07")  # prints: 7',
     after="add_days",
 )
@@ -56,7 +56,10 @@ def add_months(date: str, months: Number) -> str:
     return first.replace(year, month + 1, min(day.day, length)).isoformat()
 
 
-@tool(gives="the date in {text}", example='%print (%date "Due by 3rd March 2026.")  # prints: 2026-03-03')
+@tool(
+    gives="the date in {text}[, read in the order {order}]",
+    example='%print (%date "Due by 3rd March 2026.")  # prints: 2026-03-03',
+)
 def date_(text: Value, order: str = "") -> str:
     """The date in a text, year first. One that could be two, as 03/04/2026 could, needs order="dmy" or "mdy"."""
     if order and (order := order.lower()) not in dates.ORDERS:
@@ -87,7 +90,10 @@ def month(date: Value) -> Value:
     return (text := _cell(date)) and _date(text).month
 
 
-@tool(gives="the day of the week of {date}", example='%print (%weekday "31 Jan 2026")  # prints: Saturday')
+@tool(
+    gives="the day of the week of {date}[, as a number{number?}]",
+    example='%print (%weekday "31 Jan 2026")  # prints: Saturday',
+)
 def weekday(date: Value, number: bool = False) -> Value:
     """The name of a date's day of the week, or with number=true, 1 for Monday to 7 for Sunday."""
     if not (text := _cell(date)):

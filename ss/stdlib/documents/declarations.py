@@ -30,7 +30,7 @@ class DocumentTools(Toolbox):
 
     @tool(
         access.READS_FILE,
-        gives="the text of the file {path}",
+        gives="the text of the file {path}[ with its attachments{attachments?}][, in the encoding {encoding}]",
         example='%write note.txt "Buy tea"\n%print (%read note.txt)  # prints: Buy tea',
     )
     def read(self, path: FilePath, encoding: str = "", attachments: bool = False) -> str:
@@ -42,7 +42,7 @@ class DocumentTools(Toolbox):
 
     @tool(
         access.READS_FILE,
-        gives="the passages of {path} that best answer {question}",
+        gives="the[ {limit}] passages of {path} that best answer {question}",
         fields={"text": {"type": "string"}, "file": {"type": "string"}, "page": {}},
         rows=True,
         example='%write rules.txt "Dogs must stay outside."\n%print (%passages rules.txt "May I bring a dog?")',

@@ -18,7 +18,7 @@ class FileTools(Toolbox):
 
     @tool(
         access.FINDS_FILES,
-        gives="the list of files in the folder {dir}",
+        gives="the list of files[ like {pattern}] in the folder {dir}",
         example=(
             '%write letters/ada.txt "Dear Ada"\n%print (%list_files ./letters "*.txt")  # prints: ["letters/ada.txt"]'
         ),
@@ -29,7 +29,7 @@ class FileTools(Toolbox):
 
     @tool(
         access.REPLACES_FILE,
-        does="write {data} to the file {path}, replacing what it held",
+        does=("write {data} to the file {path}, replacing what it held[, even other sheets and formulas{replace?}]"),
         example='%write note.txt "Buy tea"',
     )
     def write(self, path: FilePath, data: Value, replace: bool = False) -> None:
@@ -47,7 +47,7 @@ class FileTools(Toolbox):
 
     @tool(
         access.MOVES_FILE,
-        does="move the file {from} to {to}",
+        does="move the file {from} to {to}[, in place of any file there{replace?}]",
         example='%write note.txt "Buy tea"\n%move note.txt done/\n%print (%exists done/note.txt)  # prints: true',
     )
     def move(self, from_: FilePath, to: FilePath, replace: bool = False) -> None:
@@ -56,7 +56,7 @@ class FileTools(Toolbox):
 
     @tool(
         access.COPIES_FILE,
-        does="copy the file {from} to {to}",
+        does="copy the file {from} to {to}[, in place of any file there{replace?}]",
         example='%write note.txt "Buy tea"\n%copy note.txt spare.txt\n%print (%read spare.txt)  # prints: Buy tea',
     )
     def copy(self, from_: FilePath, to: FilePath, replace: bool = False) -> None:

@@ -57,7 +57,7 @@ def range_(from_: Number, to: Number) -> list[Value]:
 
 
 @tool(
-    gives="the part {key} of {value} if it has one",
+    gives="the part {key} of {value} if it has one[, and otherwise {default}]",
     example='$person = {"name": "Ada"}\n%print (%get $person "phone" default="unknown")  # prints: unknown',
     safe={"value": ("record",)},
 )
@@ -93,7 +93,7 @@ def column(list_: list[Value], by: Annotated[str, FieldOf("list")]) -> list[Valu
 
 
 @tool(
-    gives="the first of {list}",
+    gives="the first[ {count}] of {list}",
     example="%print (%first [7, 8, 9])  # prints: 7\n%print (%first [7, 8, 9] count=2)  # prints: [7, 8]",
 )
 def first(list_: list[Value], count: Value = None) -> Value:
@@ -110,7 +110,7 @@ def _wanted(name: str, count: Value) -> int:
 
 
 @tool(
-    gives="the last of {list}",
+    gives="the last[ {count}] of {list}",
     example="%print (%last [7, 8, 9])  # prints: 9\n%print (%last [7, 8, 9] count=2)  # prints: [8, 9]",
 )
 def last(list_: list[Value], count: Value = None) -> Value:
@@ -126,7 +126,10 @@ def reverse(list_: list[Value]) -> list[Value]:
     return list_[::-1]
 
 
-@tool(gives="a sample of {count} from {list}", example="%print (%length (%sample (%range 1 100) 3))  # prints: 3")
+@tool(
+    gives="a sample of {count} from {list}[, drawn with the seed {seed}]",
+    example="%print (%length (%sample (%range 1 100) 3))  # prints: 3",
+)
 def sample(list_: list[Value], count: Number, seed: Value = 0) -> list[Value]:
     """That many items of a list, picked at random. They keep their order, and the same seed gives the same ones."""
     places, spelled = list(range(len(list_))), values.to_json(seed)
@@ -139,7 +142,7 @@ def sample(list_: list[Value], count: Number, seed: Value = 0) -> list[Value]:
 
 
 @tool(
-    gives="{list} put in order",
+    gives="{list} put in order[ by {by}][, highest first{descending?}]",
     example=(
         '%print (%sort ["tea", "jam"])  # prints: ["jam", "tea"]\n'
         '%print (%sort [{"age": 9}, {"age": 36}] by="age" descending=true)  # prints: [{"age": 36}, {"age": 9}]'
@@ -161,7 +164,10 @@ def sort(list_: list[Value], by: By = None, descending: Value = False) -> list[V
     return [list_[at] for at in places]
 
 
-@tool(gives="{list} without repeats", example='%print (%unique ["tea", "jam", "tea"])  # prints: ["tea", "jam"]')
+@tool(
+    gives="{list} without repeats[ of {by}][, minding capitals and spaces{exact?}]",
+    example='%print (%unique ["tea", "jam", "tea"])  # prints: ["tea", "jam"]',
+)
 def unique(list_: list[Value], by: By = None, exact: bool = False) -> list[Value]:
     """A list without its repeats; the first of each stays."""
     from ss.stdlib.tables.keys import without_repeats
@@ -170,7 +176,7 @@ def unique(list_: list[Value], by: By = None, exact: bool = False) -> list[Value
 
 
 @tool(
-    gives="the items of {list} grouped by {by}",
+    gives="the items of {list} grouped by {by}[, minding capitals and spaces{exact?}]",
     example=(
         '$pets = [{"kind": "cat", "age": 2}, {"kind": "dog", "age": 5}, {"kind": "cat", "age": 9}]\n'
         '$groups = %group $pets by="kind"\n'
@@ -187,7 +193,10 @@ def group(list_: list[Value], by: Annotated[str, FieldOf("list")], exact: bool =
     return dict(groups)
 
 
-@tool(gives="the tally of {list}", example='%print (%count ["tea", "jam", "tea"])  # prints: {"tea": 2, "jam": 1}')
+@tool(
+    gives="the tally of {list}[ by {by}][, minding capitals and spaces{exact?}]",
+    example='%print (%count ["tea", "jam", "tea"])  # prints: {"tea": 2, "jam": 1}',
+)
 def count(list_: list[Value], by: By = None, exact: bool = False) -> dict[str, Value]:
     """A record that says how often each item, or each value of a field, occurs."""
     from ss.stdlib.tables.keys import keys_of
@@ -200,7 +209,7 @@ def count(list_: list[Value], by: By = None, exact: bool = False) -> dict[str, V
 
 
 @tool(
-    gives="the sum of {list}",
+    gives="the sum of[ {by} in] {list}[, leaving blanks out{skip_blanks?}]",
     example=(
         '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
         '%print (%sum $sales by="price")  # prints: 7'
@@ -219,21 +228,24 @@ def _numbers(items: list[Value], by: Value, skip_blanks: bool) -> list[Number]:
     return [each for each in numbers_of(cells, of, blanks=True) if each is not None]
 
 
-@tool(gives="the average of {list}", example="%print (%average [2, 4, 9])  # prints: 5")
+@tool(
+    gives="the average of[ {by} in] {list}[, leaving blanks out{skip_blanks?}]",
+    example="%print (%average [2, 4, 9])  # prints: 5",
+)
 def average(list_: list[Value], by: By = None, skip_blanks: bool = False) -> Number:
     """The mean of a list of numbers, or of a field of each record."""
     numbers = _numbers(list_, by, skip_blanks)
     return values.divide(total(numbers), len(_some("average", [*numbers])))
 
 
-@tool(gives="the lowest of {list}", example="%print (%min [4, 2, 9])  # prints: 2")
+@tool(gives="the lowest of[ {by} in] {list}", example="%print (%min [4, 2, 9])  # prints: 2")
 def min_(list_: list[Value], by: By = None) -> Value:
     """The lowest item of a list, or the lowest value of a field."""
     return _picked("min", list_, by)
 
 
 @tool(
-    gives="the highest of {list}",
+    gives="the highest of[ {by} in] {list}",
     example=(
         '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
         '%print (%max $sales by="price")  # prints: 4'
@@ -244,7 +256,7 @@ def max_(list_: list[Value], by: By = None) -> Value:
     return _picked("max", list_, by)
 
 
-@tool(gives="the median of {list}", example="%print (%median [2, 4, 9])  # prints: 4")
+@tool(gives="the median of[ {by} in] {list}", example="%print (%median [2, 4, 9])  # prints: 4")
 def median(list_: list[Value], by: By = None) -> Value:
     """The middle one of a list of numbers or dates, or of a field of each record."""
     return _picked("median", list_, by)

@@ -43,7 +43,10 @@ class MemoryTools(Toolbox):
 
     @tool(
         access.READS_MEMORY,
-        gives="the results of a search of memory for {query}",
+        gives=(
+            "the[ first {limit}] results of a search of memory for {query}[, in the mode {mode}]"
+            "[, among those tagged {tags}]"
+        ),
         fields={"items": {"type": "array"}},
         example=(
             '%remember "The boiler is serviced in May"\n'
@@ -62,7 +65,7 @@ class MemoryTools(Toolbox):
 
     @tool(
         access.CHANGES_MEMORY,
-        does="keep {text} in memory",
+        does="keep {text} in memory[ under {key}][, tagged {tags}]",
         example='%remember "The boiler is serviced in May" key="boiler"',
     )
     async def remember(self, text: str, key: Value = None, tags: Value = None) -> str:

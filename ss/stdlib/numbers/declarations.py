@@ -17,7 +17,7 @@ def add(a: Number, b: Number) -> Number:
     return values.to_number(values.add(a, b))
 
 
-@tool(gives="{number} rounded", example="%print (%round 3.14159 digits=2)  # prints: 3.14")
+@tool(gives="{number} rounded[ to {digits} decimal places]", example="%print (%round 3.14159 digits=2)  # prints: 3.14")
 def round_(number: Number, digits: Number = 0) -> Number:
     """A number with at most this many decimals. Halves go up, as at school."""
     step = Decimal(1).scaleb(-max(-300, min(values.to_whole(digits), 300)))
@@ -25,7 +25,10 @@ def round_(number: Number, digits: Number = 0) -> Number:
     return in_currency(int(rounded) if rounded == int(rounded) else float(rounded), values.currency_of(number))
 
 
-@tool(gives="the number in {text}", example='%print (%number "£1,671.49")  # prints: 1671.49')
+@tool(
+    gives="the number in {text}[, with the decimal mark {decimal}]",
+    example='%print (%number "£1,671.49")  # prints: 1671.49',
+)
 def number(text: Value, decimal: str = "") -> Number:
     """The number in a text of money or a percentage. One that could be two, such as "1,234", needs decimal="."."""
     if decimal not in ("", ".", ","):

@@ -20,7 +20,7 @@ class ReportTools(Toolbox):
 
     @tool(
         access.DRAWS,
-        gives="a chart of {y} against {x} in {rows}",
+        gives="a[ {kind}] chart of {y} against {x} in {rows}[, with the title {title}]",
         example=(
             '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}]\n'
             '%write prices.png (%chart $sales "item" "price" title="Prices")'
@@ -50,7 +50,7 @@ class ReportTools(Toolbox):
 
     @tool(
         access.WRITES_REPORT,
-        does="write a report of {parts} to the file {path}, replacing what it held",
+        does=("write a report of {parts} to the file {path}, replacing what it held[, even someone's edits{replace?}]"),
         example='%report sales.html ["# Sales", "Tea sold **best**.", [{"item": "tea", "price": 4}]]',
     )
     def report(self, path: FilePath, parts: Value, replace: bool = False) -> None:

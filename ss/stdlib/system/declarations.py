@@ -47,7 +47,7 @@ class SystemTools(Toolbox):
 
     @tool(
         access.ASKS_PERSON_OFTEN,
-        gives="{rows} after the person has confirmed or corrected {field} in each",
+        gives="{rows} after the person has confirmed or corrected {field} in each[, choosing from {choices}]",
         example=(
             '$rows = [{"text": "Hello", "mood": "sad"}]\n'
             '$rows = %review $rows "mood" choices=["glad", "sad"]\n'
@@ -77,7 +77,7 @@ class SystemTools(Toolbox):
 
     @tool(
         access.RUNS_COMMAND,
-        does="run the command {command}, which is outside the infer promise",
+        does="run the command {command}[ for at most {timeout} seconds], which is outside the infer promise",
         example='%print (%shell "echo Hello")  # prints: Hello',
     )
     async def shell(self, command: Value, timeout: Number = 60) -> str:  # noqa: ASYNC109

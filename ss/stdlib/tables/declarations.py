@@ -15,7 +15,12 @@ class TableTools(Toolbox):
 
     @tool(
         access.READS_FILE,
-        gives="the rows of the table {path}",
+        gives=(
+            "the rows of the table {path}[ on the sheet {sheet}][, with its header on line {header}]"
+            "[, with no header{header!}][, with {separator} between cells][, with the decimal mark {decimal}]"
+            "[, with dates in the order {dates}][, keeping {text} as text][, choosing {totals} for rows of totals]"
+            "[, choosing {merged} for merged cells][, in the encoding {encoding}]"
+        ),
         example=(
             '%write prices.csv [{"item": "tea", "price": 4}]\n'
             "$rows = %read_table prices.csv\n"

@@ -18,7 +18,12 @@ _LIST, _NUMBER = {"type": "array"}, {"type": "number"}
 
 
 @tool(
-    gives="the totals of {rows} for each {by}",
+    gives=(
+        "a table with a row for each[ {period} of] {by} in {rows}, giving the count[, the sum of {sum}]"
+        "[, the average {average}][, the lowest {min}][, the highest {max}][, the median {median}]"
+        "[, the number of different {distinct}][, minding capitals and spaces{exact?}]"
+        "[, leaving blanks out{skip_blanks?}]"
+    ),
     example=(
         '$sales = [{"item": "tea", "price": 4}, {"item": "jam", "price": 3}, {"item": "tea", "price": 5}]\n'
         '$per_item = %totals $sales "item" sum="price"\n'
@@ -62,7 +67,11 @@ def paired_fields(on: Value, to: Value, tool: str) -> list[tuple[str, str]]:
 
 @tool(
     access.COSTLY,
-    gives="{left} matched with {right} by {on}",
+    gives=(
+        "{left} matched with {right} by {on}[ against {to}][, allowing for spelling{fuzzy?}]"
+        "[, using each row once{once?}][, using a row as often as it fits{once!}]"
+        "[, minding capitals and spaces{exact?}]"
+    ),
     example=(
         '$bills = [{"name": "Ames & Co", "due": 40}, {"name": "Birch", "due": 15}]\n'
         '$found = %match $bills [{"payer": "AMES AND COMPANY"}] "name" to="payer" fuzzy=true\n'

@@ -44,7 +44,7 @@ def drop_columns(rows: list[Value], names: Fields) -> list[Value]:
 
 
 @tool(
-    gives="{rows} with its columns renamed by {names}",
+    gives="{rows} with new names for its columns: {names}",
     example='%print (%rename [{"Amt": 4}] {"Amt": "price"})  # prints: [{"price": 4}]',
 )
 def rename(rows: list[Value], names: dict[str, Value]) -> list[Value]:
@@ -71,7 +71,11 @@ def stack(tables: list[Value]) -> list[Value]:
 
 @tool(
     access.COSTLY,
-    gives="{rows} with columns looked up in {other} by {on}",
+    gives=(
+        "{rows} with the columns[ {fields}] of {other}, looked up by {on}[ against {to}]"
+        "[, allowing for spelling{fuzzy?}][, and {default} where there is no partner]"
+        "[, minding capitals and spaces{exact?}]"
+    ),
     example=_SALES + '%print (%lookup [{"item": "jam"}] $sales "item")  # prints: [{"item": "jam", "price": 3}]',
 )
 def lookup(
@@ -92,7 +96,7 @@ def lookup(
 
 @tool(
     access.COSTLY,
-    gives="the rows of {rows} whose {on} is in {other}",
+    gives="the rows of {rows} whose {on} is in[ the {to} of] {other}[, minding capitals and spaces{exact?}]",
     example=_SALES + '%print (%rows_in $sales [{"item": "JAM"}] "item")  # prints: [{"item": "jam", "price": 3}]',
 )
 def rows_in(rows: list[Value], other: list[Value], on: Fields, to: Others = None, exact: bool = False) -> list[Value]:
@@ -104,7 +108,7 @@ def rows_in(rows: list[Value], other: list[Value], on: Fields, to: Others = None
 
 @tool(
     access.COSTLY,
-    gives="the rows of {rows} whose {on} is not in {other}",
+    gives=("the rows of {rows} whose {on} is not in[ the {to} of] {other}[, minding capitals and spaces{exact?}]"),
     example=_SALES + '%print (%rows_not_in $sales [{"item": "JAM"}] "item")  # prints: [{"item": "tea", "price": 4}]',
 )
 def rows_not_in(
@@ -117,7 +121,7 @@ def rows_not_in(
 
 
 @tool(
-    gives="the differences between {old} and {new} by {on}",
+    gives="the differences between {old} and {new} by {on}[, minding capitals and spaces{exact?}]",
     example=(
         _SALES + '$found = %compare $sales [{"item": "tea", "price": 5}] "item"\n'
         '%print $found.changed  # prints: [{"item": "tea", "price": 5, "old price": 4}]'
@@ -134,7 +138,11 @@ def compare(
 
 
 @tool(
-    gives="a cross table of {rows} with {down} down the side and {across} across the top",
+    gives=(
+        "a cross table of {rows} with {down} down the side and {across} across the top[, by {period}]"
+        "[, adding up {sum}][, averaging {average}][, minding capitals and spaces{exact?}]"
+        "[, leaving blanks out{skip_blanks?}]"
+    ),
     example=(
         '$sales = [{"shop": "York", "item": "tea", "price": 4}, {"shop": "York", "item": "jam", "price": 3}]\n'
         '%print (%pivot $sales "shop" "item" sum="price")  # prints: [{"shop": "York", "tea": 4, "jam": 3}]'
@@ -163,7 +171,10 @@ def pivot(
 
 
 @tool(
-    gives="{rows} with a row for each cell outside the columns {keep}",
+    gives=(
+        "{rows} with a row for each cell outside the columns {keep}[, its heading under {name}]"
+        "[, its value under {value}]"
+    ),
     example=(
         '$wide = [{"shop": "York", "tea": 4}]\n'
         '%print (%unpivot $wide "shop")  # prints: [{"shop": "York", "column": "tea", "value": 4}]'
@@ -177,7 +188,7 @@ def unpivot(rows: list[Value], keep: Fields, name: str = "column", value: str = 
 
 
 @tool(
-    gives="{rows} with a running total of {field}",
+    gives="{rows} with a running total of {field}[ for each {by}][, minding capitals and spaces{exact?}]",
     example=_SALES + '%print (%column (%running $sales "price") "running price")  # prints: [4, 7]',
 )
 def running(rows: list[Value], field: Fields, by: Fields = None, exact: bool = False) -> list[Value]:
@@ -188,7 +199,7 @@ def running(rows: list[Value], field: Fields, by: Fields = None, exact: bool = F
 
 
 @tool(
-    gives="{rows} with the {field} of the row before",
+    gives=("{rows} with the {field} of the row before[ with the same {by}][, minding capitals and spaces{exact?}]"),
     example=_SALES + '%print (%column (%previous $sales "price") "previous price")  # prints: ["", 4]',
 )
 def previous(rows: list[Value], field: Fields, by: Fields = None, exact: bool = False) -> list[Value]:

@@ -64,14 +64,18 @@ def lines(text: str) -> list[Value]:
     return [*found[:-1], *filter(None, found[-1:])]
 
 
-@tool(gives="the pieces of {text}", example='%print (%split "tea,jam" ",")  # prints: ["tea", "jam"]', safe=True)
+@tool(
+    gives="the pieces of {text}[ between each {separator}]",
+    example='%print (%split "tea,jam" ",")  # prints: ["tea", "jam"]',
+    safe=True,
+)
 def split(text: str, separator: str = "") -> list[Value]:
     """Cut a text at each separator, or with none, into its words."""
     return [*text.split(separator or None, limits.LIST_LENGTH)] if text else []  # any more would be refused
 
 
 @tool(
-    gives="{text} cut into short pieces",
+    gives="{text} cut into short pieces[ of at most {size} characters]",
     example='%print (%chunks "It rained. We stayed in." size=15)  # prints: ["It rained. ", "We stayed in."]',
 )
 def chunks(text: str, size: Number = 4000) -> list[Value]:
@@ -149,7 +153,7 @@ def to_json(value: Value) -> str:
 
 
 @tool(
-    gives="the file name in {path}",
+    gives="the file name in {path}[ without its ending{extension!}]",
     example="%print (%file_name letters/ada.txt extension=false)  # prints: ada",
     safe=True,
 )
@@ -213,7 +217,10 @@ def pad(text: Value, width: Number) -> str:
     return (cell := _cell("pad", text).strip()) and cell.zfill(size)
 
 
-@tool(gives="the part of {value} from position {from}", example='%print (%slice "INV-2041" 0 2)  # prints: INV')
+@tool(
+    gives="the part of {value} from position {from}[ to position {to}]",
+    example='%print (%slice "INV-2041" 0 2)  # prints: INV',
+)
 def slice_(value: Value, from_: Number, to: Number = -1) -> Value:
     """A part of a text or a list, from one position to another, both included. The first is 0, and the last is -1."""
     if isinstance(value, dict):

@@ -54,7 +54,7 @@ class WebTools(Toolbox):
 
     @tool(
         access.READS_WEB_REUSABLY,
-        gives="the results of a web search for {query}",
+        gives="the[ first {limit}] results of a web search for {query}",
         example='$hits = %websearch "spring tides" limit=3\n%print (%column $hits "title")',
     )
     async def websearch(self, query: str, limit: Number = 5) -> list[dict[str, str]]:

@@ -106,6 +106,9 @@ class Queries:
         _expand_aliases(node, table)
         later = [*node.expressions, *filter(None, map(node.args.get, ("group", "having", "qualify", "order")))]
         tests = conjuncts(node.args.get("where"))
+        if late := [each for each in tests if groups.figures_in(each)]:  # only a group can pass these
+            tests = [each for each in tests if each not in late]
+            node.set("having", exp.Having(this=exp.and_(*late, *conjuncts(node.args.get("having")))))
         for join in node.args.get("joins") or ():
             table = self.joins.join(table, join, later, tests)
         found = self._summed_up(node, self.joins.filtered(table, tests))
