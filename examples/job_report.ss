@@ -3,6 +3,6 @@ load examples/data/shop/sales.csv as sales
 total the amount of the sales by month, as monthly
 draw a bar chart of amount by month from monthly and call it picture
 infer a two-sentence summary of monthly, as summary
-put "# Sales by month", the summary, the picture and monthly in a list called parts
+make a list of "# Sales by month", the summary, the picture and monthly, and call it parts
 make a report out/sales.docx from the parts
 make a report out/sales.html from the parts

@@ -53,6 +53,10 @@ class _Run:
         targets = (changed_by(opcode, before.tools) for opcode in statement)
         self.changed = {*filter(None, map(op.register_set, statement)), *(each.name for each in targets if each)}
         self.read = {name for opcode in statement for name in op.registers_read(opcode)}
+        # A `for each` that changes its rows becomes `update each` if it was said loosely, which is not known here.
+        edited = {each.name for opcode in statement if (each := op.target_of(opcode)) and each.path}
+        loops = (each for each in statement if isinstance(each, op.ForEach) and not each.updates)
+        self.unsure = {each.items.name for each in loops if each.name in edited and isinstance(each.items, op.Register)}
 
     def outcome(self) -> Trial:
         values = {name: value for name, value in self.before.values.items() if name not in self.changed}
@@ -65,6 +69,7 @@ class _Run:
             is_certain = not self.is_cut or problem.diagnostic.title.startswith("Row ")
             if is_certain and any(as_table(self.before.values.get(name)) for name in self.read):
                 failure = problem.diagnostic
+        values = {name: value for name, value in values.items() if name not in self.unsure}
         return replace(self.before, values=values, written=self.written, is_cut=self.is_cut, failure=failure, _next={})
 
     def _registers(self) -> dict[str, Value]:

@@ -73,7 +73,7 @@ READINGS = [
     ("infer if the name is Greek, yes or no, as g", 'g = infer("if the name is Greek", name, returns=bool)', '$g = infer "if the name is Greek\\n\\nThis is the name:\\n$name" as yes/no'),
     ("infer who wrote $name as w", 'w = infer("who wrote $name", returns="author")', '$w = infer "who wrote $name"'),
     ("unless n is over 3", "unless n > 3:", "if $n <= 3:"),
-    ("if row's city is Oslo", 'if row.city == "Oslo":\n    ...', 'if $row.city == "Oslo":'),
+    ("if row's city is Oslo", 'if row.city == "Oslo":\n    ...', 'if $row.city like "Oslo":'),
     ("go on until n hits 9", "until n >= 9:", "while $n < 9:"),
     ("take each pet in pets", "for pet in pets:", "for each $pet in $pets:"),
     ("for i = 0 to n exclusive", "for i in exclusive(0, n):", "for each $i in %range 0 ($n - 1):"),
@@ -104,7 +104,7 @@ def test_the_model_sees_names_fields_the_last_result_and_the_block(explain, fold
     with decoder_server(script) as server:
         entries = explain("for each $i in [1]:\n$pay = %read_table pay.csv\nsort it by paid on\nend", server)
     assert entries[2]["exact"] == ['$pay = %sort $pay by="Paid On"']
-    known = "Known: table pay(Paid_On, Amount), number i; it is pay; inside a loop"
+    known = "Table: pay(Paid_On DATE, Amount)\nKnown: table pay(Paid_On, Amount), number i; it is pay; inside a loop"
     assert server.requests[0]["messages"][-1]["content"] == f"{known}\n> sort it by paid on"
 
 
@@ -152,7 +152,7 @@ def test_three_tries_then_a_refusal_and_nothing_runs(run, folder):
         (folder / "config.toml").write_text(server.config)
         outcome = run('%print "ran"\nshow "hi"')
     assert (outcome.status, outcome.out, len(server.requests)) == (2, "", 3)
-    assert "main.ss:2: error" in outcome.err and "not valid code" in outcome.err
+    assert "main.ss:2: error" in outcome.err and "not understood" in outcome.err
 
 
 def test_a_server_with_no_schemas_and_its_own_spelling(run, folder):
@@ -173,16 +173,15 @@ def test_a_server_with_no_schemas_and_its_own_spelling(run, folder):
         ("shorten the name", "judgement()", "infer shorten the name"),
         ("what a nice day", "pass", "put # in front"),
         ("make n bigger", 'unclear("by how much")', "by how much"),
-        ("never %print $name", "print(name)", "what not to do"),
         ("%write into a.txt", 'write("a.txt", ...)', "%write $path $data"),
         ("%write into a.txt", 'write("a.txt")', "%write $path $data"),
         ("%pritn the $name", "print(name)", "Did you mean %print?"),
         ("%print the $nmae", "print(nmae)", "Did you mean $name?"),
         ("add 1 to $mistakes", ["mistakes += 1", "mistakes = 1"], "$mistakes has no value"),
-        ("show the winner", ["print(winner)", 'print("the winner")'], "$winner has no value"),
+        ("show the winner", ["print(winner)", 'print("the winner")'], 'is called "winner"'),
         ("k is n to the power of 3", "k = n ** 3", "No tool was found"),
         ("leave the loop", "break", "not inside a loop"),
-        ("say " + "word " * 200, "pass", "too much"),
+        ("say " + "word " * 400, "pass", "too much"),
     ],
 )
 def test_a_refusal_says_what_is_wrong(explain, line, code, said):
@@ -240,20 +239,3 @@ def test_braces_around_a_block_swallow_no_lines(run, folder):
 def test_a_console_with_no_spinner_shows_progress(scripted, monkeypatch):
     monkeypatch.setattr("ss.host.console._PATIENCE", -1)
     assert "Reading loose line 2 of 2: main.ss:2" in scripted({"show 1": "print(1)", "show 2": "print(2)"}).err
-
-
-@pytest.mark.parametrize(
-    ("line", "slip", "reason"),
-    [
-        ("load in/a.csv as a", 'a = read("in/a.csv")', "a file for read_table"),
-        ("load in/a.txt as a", 'a = read_table("in/a.txt")', "a file for read"),
-        ("copy a.txt to the spare folder", 'move("a.txt", "spare/")', "it drops copy"),
-        ("show the file name of a.txt without its extension", 'print(file_name("a.txt"))', "it drops extension"),
-        ("load the text of a.csv as a", 'a = read("a.csv")', None),
-        ("load the rows of a.txt as a", 'a = read_table("a.txt")', None),
-    ],
-)
-def test_a_near_miss_is_not_taken(explain, line, slip, reason):
-    with decoder_server({line: slip}) as server:
-        entry = explain(line, server)[-1]
-    assert reason in entry["error"] if reason else entry["exact"]

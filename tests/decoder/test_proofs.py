@@ -115,6 +115,22 @@ def verdict(source, code, check=check_draft):
         ("$a must not go into a.txt", '%write "a.txt" $a', "what not to do"),
         ("for each c in the reply", "for each $c in $reply:", "not a list"),
         ("hand back total", "return $total", "not inside a skill"),
+        ("never %print $a", "print(a)", "what not to do"),
+        ("load in/b.csv as b", 'b = read("in/b.csv")', "a file for read_table"),
+        ("load in/b.txt as b", 'b = read_table("in/b.txt")', "a file for read"),
+        ("copy b.txt to the spare folder", 'move("b.txt", "spare/")', "it drops copy"),
+        ("show the file name of b.txt without its extension", 'print(file_name("b.txt"))', "it drops extension"),
+        ("every weekday at 8", "trigger every time=8:00", "drops weekday"),
+        ("Monday to Thursday at 7", "trigger every time=7:00 days=MON-WED", "drops thursday"),
+        ("every morning", "trigger every time=6:00", "does not hold 6"),
+        ("at 5pm", "trigger every time=5:00", "does not start at 5 pm"),
+        ("at 9 every working day", "trigger every time=21:00 days=MON-FRI", "does not hold 21"),
+        ("at 9", "trigger every time=9:00 days=MON", "names no day"),
+        ("on Mondays at 9", 'trigger every "0 9 * 1 MON"', "names no month"),
+        ("every Monday at 9 send the report", "trigger every time=9:00 days=MON", "both when to start and what"),
+        ("send the report every Monday at 9", "trigger every time=9:00 days=MON", "both when to start and what"),
+        ("when a new file arrives in inbox", 'trigger file "inbox/*.txt" -> $file', "does not hold *.txt"),
+        ("on a webhook", "trigger webhook -> $order", "does not hold $order"),
     ],
 )
 def test_a_reading_that_the_line_does_not_say_is_turned_down(line, code, reason):
@@ -133,6 +149,8 @@ def test_a_reading_that_the_line_does_not_say_is_turned_down(line, code, reason)
             '%write "drafts/${order_number}.txt" $reply',
         ),
         ("save to out.txt", "%write out.txt $secret"),
+        ("load the text of b.csv as b", 'b = read("b.csv")'),
+        ("load the rows of b.txt as b", 'b = read_table("b.txt")'),
         ("empty the file log.txt", '%write log.txt ""'),
         ("pause for two minutes", "%wait 120"),
         ("make a list called todo", "$todo = []"),
@@ -323,8 +341,5 @@ def test_the_last_line_of_a_skill_does_not_set_a_name_that_is_lost(command):
         assert command("run", "def twice $n:\nthe answer is n * 2\nend\n%print (%twice 4)").out == "8\n"
 
 
-def test_the_last_result_does_not_stand_in_for_a_name_that_the_line_gives(command):
-    source = 'def study $topic:\nreturn $topic\nend\n$topic = "bees"\n$last = "ants"\nstudy the topic and show it'
-    with decoder_server({"study the topic and show it": ["print(study(last))", "print(study(topic))"]}) as server:
-        Path("config.toml").write_text(server.config)
-        assert command("run", source).out == "bees\n"
+def test_the_last_result_does_not_stand_in_for_a_name_that_the_line_gives():
+    assert verdict("show the reply in capitals", "print(upper(secret))")

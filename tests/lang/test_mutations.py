@@ -67,4 +67,4 @@ def test_audit_and_explain_show_the_other_reaches(command):
     assert [[each["line"] for each in report[name]] for name in names] == [[1, 5], [2], [3], [4]]
     assert "Commands (outside the infer promise" in command("audit", source).out
     told = command("explain", source).out
-    assert 'Keep "x" in memory, with key "k".' in told and "outside the infer promise" in told
+    assert 'Keep "x" in memory under "k".' in told and "outside the infer promise" in told

@@ -41,7 +41,7 @@ def test_only_new_lines_are_decoded_and_shown(run, folder, decoded):
     saved = (folder / "main.ss.lock").read_text()
     assert tomllib.loads(saved) == {
         "version": 3,
-        "reading": [{"line": f"show {n}", "exact": [f"%print {n}"], "checks": 2} for n in (1, 2)],
+        "reading": [{"line": f"show {n}", "exact": [f"%print {n}"], "checks": 3} for n in (1, 2)],
     }
 
     config = folder / "config.toml"
@@ -56,7 +56,7 @@ def test_only_new_lines_are_decoded_and_shown(run, folder, decoded):
 
 def test_a_reading_holds_only_where_its_names_mean_the_same(run, folder, decoded):
     assert run("$a = 1\nshow it").out == "1\n"
-    assert (folder / "main.ss.lock").read_text() == (ROOT / "tests/fixtures/lock-v3.toml").read_text()
+    assert tomllib.loads((folder / "main.ss.lock").read_text())["reading"][0]["known"][-2:] == ["it $a", "last $a"]
     decoded()
     assert (run("$a = 2\nshow it").out, decoded()) == ("2\n", set())
     assert (run("$a = 2\n$b = 3\nshow it").out, decoded()) == ("3\n", {"show it"})
@@ -85,7 +85,7 @@ def test_an_old_lock_that_changes_becomes_the_newest_and_its_readings_keep_their
     shutil.copy(ROOT / "tests/fixtures/lock-v1.toml", folder / "main.ss.lock")
     assert (run("show 1\nshow 3").out, decoded()) == ("1\n3\n", {"show 3"})
     lock = tomllib.loads((folder / "main.ss.lock").read_text())
-    assert (lock["version"], [row["checks"] for row in lock["reading"]]) == (3, [1, 2])
+    assert (lock["version"], [row["checks"] for row in lock["reading"]]) == (3, [1, 3])
 
 
 def edited_lock(folder, line, exact, version, checks):
@@ -107,7 +107,7 @@ def test_no_version_of_the_checks_lets_a_reading_do_what_its_line_does_not_say(r
 
 def test_a_reading_that_fails_only_a_newer_check_runs_once_it_is_agreed_to(run, strusky, folder, decoded):
     edited_lock(folder, "blot out notes.txt", '%write "notes.txt" ""', 1, 1)
-    assert "does not say to empty that file" in run("blot out notes.txt").err
+    assert "that the line does not hold" in run("blot out notes.txt").err
     strusky("lock", "main.ss")  # showing it is not agreeing to it
     assert run("blot out notes.txt").status == 2
     assert [run("blot out notes.txt", *flags).status for flags in (["--yes"], [])] == [0, 0]

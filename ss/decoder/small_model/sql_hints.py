@@ -53,6 +53,8 @@ _GIVES_NAME = re.compile(
     r"(?i)\b(?:as|into|(?<=it )in|(?<=put )in|called|named|name|like) (?!\w+ order\b)[\w ]+\W*$|^[\w ]+ (?:=|is|are) "
 )
 _CALLED = re.compile(r"(?i)\b(?:call|name) (?:it|them|that|those|this|the \w+) \W?(\w+(?: \w+){0,3})\W*$")
+_NAMED_FIRST = re.compile(r"(?i)^(?:let |the )?(\w+(?: \w+){0,2}?) (?:=|is|are|be) (?:the|all|those|every)\b")
+_MOST_UNSAID = 2  # cells that a draft may use although the line has other words for them
 _CASES = {
     "lower": r"lower|small letters",
     "upper": r"upper|\b(?:all |in )(?:capitals|caps)",
@@ -143,7 +145,8 @@ def placed(line: LooseLine, code: str) -> str:
         return code
     source = re.search(r"(?i)(?:FROM|PIVOT) (\w+)", sql)
     table, into = source[1] if source else RESULT, (found["into"] or "").strip('"')
-    into = called[1] if (called := _CALLED.search(line.source)) else into
+    called = _CALLED.search(line.source) or (not tables.asks(line.source) and _NAMED_FIRST.match(line.source))
+    into = called[1] if called else into
     named = _NAMING.format(r"[\W_]*".join(map(re.escape, words_of(into))))
     is_named = called or (key(into) not in ("", key(table)) and re.search(named, line.source))
     into = "_".join(re.findall(r"\w+", into)) if is_named else _place(line, sql, table)
@@ -183,6 +186,9 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
                 yield f"the line does not hold {year[0]}", year[0][:4]
         elif not _is_suggested(line, text, code):
             yield f"the line does not hold '{text}'", f"'{text}"
+    texts = {text for text in re.findall(r"'([^\W\d][^']*)'", code) if not stems(text) & stems(line.source)}
+    if len(texts) > _MOST_UNSAID:
+        yield f"the line does not hold '{min(texts)}'", ""
     yield from ((f"it drops {words}", "") for words in _dropped(line, code))
     if tables.shows(line.source) and code.startswith("SELECT *"):
         asked = (

@@ -19,6 +19,10 @@ SKIP = "SKIP;"  # the model's reply to a line of another kind
 _TABLE_FILE = re.compile(r"(?i)\.(?:csv|tsv|xlsx|xlsm|xls|ods)\b")
 _TABLE_WORDS = re.compile(r"(?i)\b(?:table|sheets|spreadsheets?|workbooks|(?:csv|excel) files?|csvs)\b")
 _OTHER_WORK = re.compile(r"(?i)\b(?:match|pair|line up|reconcile|score|review|chart|report|post|send|sample|compare)\b")
+_NO_QUERY = re.compile(  # a chart, a list of parts, or one row as a record
+    r"(?i)\b(?:a|bar|line|pie) (?:chart|graph)\b|,.* in(?:to)? a list\b"
+    r'|a list of [^,]*"[^,]*,|\b(?:take|get|pick|is) the (?:first|last) of\b'
+)
 _FILE_WORK = re.compile(r"(?i)(?:open|load|read|import|save|write|export)\b")
 _NO_TABLE_WORK = re.compile(r"(?i)(?:if|while|unless|let|start|begin|initiali[sz]e|say|otherwise|else|end|stop)\b")
 _POLITE = (
@@ -94,6 +98,8 @@ def _is_row(line: LooseLine) -> bool:
 def is_about(line: LooseLine) -> bool:
     """Whether it should be tried first."""
     if not may_be_about(line) or _OTHER_WORK.search(_verbs(line)) or likely_tools(line, 1, 1):
+        return False
+    if _NO_QUERY.search(line.source) or other_words(line) & stems("review reconcile"):
         return False
     meant, words = schemas.tables_meant(line), plainly(line.source)
     names_table = any(name in line.named for name in meant)

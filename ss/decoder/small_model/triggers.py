@@ -25,7 +25,8 @@ _LATE = frozenset(("pm", "p", "afternoon", "evening", "night", "nightly"))  # wi
 _CLOCK = re.compile(r"\b(\d\d?)(?:[:.]\d\d)? ?([ap])\.?m\b", re.IGNORECASE)
 _OPENING = re.compile(r"(?i)(?:each|every|as soon|repeat|when|run|start|watch|monthly|daily|weekly|hourly|once|at|on)")
 _WHEN = re.compile(
-    rf"""(?ix)\b(?:daily|hourly|weekly|monthly|nightly|webhook|noon|midnight|o'clock|week(?:day|end)s
+    rf"""(?ix)\b(?:(?:(?<!.)|(?:run|start|repeat|this|it|program)\ )(?:daily|hourly|weekly|monthly|nightly)
+    |webhook|noon|midnight|o'clock|week(?:day|end)s
     |(?:{"|".join(_WEEK)})s|at\ \d\S*\ (?:on|every|each|[ap]m)|at\ \d[\d:.]*[ap]m|(?:on\ the\ \w+|\w+day)\ at
     |(?:every|each|once\ an?)\ (?:\w+\ )?(?:minute|hour|morning|evening|night|week\w*|month|\w*day)s?
     |(?:when\w*|as\ soon|once|each\ time|every\ time|watch|for\ each\ new)\b

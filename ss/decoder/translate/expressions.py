@@ -279,9 +279,13 @@ class ValueTranslator(ABC):
         return op.Template(parts=tuple(parts))
 
     def read(self, name: str) -> op.Expr:
-        """A bare field's name means that field, if one record in view has it."""
+        """A bare field's name means that field, if one record in view has it. So does order_total, of `order`."""
         if name not in self.scope.registers and name not in self.line.marked:
-            records = (op.Register(name=each) for each in self.line.hinted + self.line.named)
+            records = [op.Register(name=each) for each in self.line.hinted + self.line.named]
+            for record in records:
+                for field, _ in self.scope.known(record).fields:
+                    if key(name) in (key(f"{record.name} {field}"), key(f"{record.name}s {field}")):
+                        return self.part(record, literal(field))
             having = [each for each in records if key(name) in map(key, dict(self.scope.known(each).fields))]
             if len(having) == 1:
                 return self.part(having[0], literal(name))

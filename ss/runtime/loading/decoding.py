@@ -125,7 +125,7 @@ class FileDecoder:
                     if not after_if.goes_on:
                         scope.reopen_if()
                     after_if.opcodes, after_if.goes_on = after_if.reading[:-1], True
-            if not exact_too and entry is self.loose[-1]:
+            if not exact_too and self.loose and entry is self.loose[-1]:
                 scope.trial = None  # no later line needs the rows
             for line in entry.lines():
                 scope.advance(line)

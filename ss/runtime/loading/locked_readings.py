@@ -6,8 +6,9 @@ from dataclasses import replace
 from itertools import chain
 
 from ss.decoder.line import LooseLine
-from ss.decoder.pieces import cut, key
+from ss.decoder.pieces import bare, cut, key
 from ss.decoder.proofs.inventions import is_in_view
+from ss.decoder.proofs.uses import Uses
 from ss.decoder.proofs.versions import failures
 from ss.decoder.refusals import Reading
 from ss.lang import opcodes as op
@@ -51,8 +52,19 @@ class SavedReadings:
             elif saved.tools != _signatures(opcodes, line.scope.tools):
                 doubt = "A tool that this line uses has changed since it was read."
             else:
-                return saved, opcodes, reason
+                return saved, opcodes, reason or _emptying(line, opcodes)
         return None, (), doubt
+
+
+def _emptying(line: LooseLine, opcodes: Reading) -> str:
+    """No proof tells "empty a.txt" from "read a.txt", so whoever has not seen such a reading must agree to it."""
+    for call in (node for node in op.walk(opcodes) if isinstance(node, op.Calling)):
+        tool = line.scope.tools[call.tool]
+        if tool.access.overwrites and (data := bind(call, tool).get(tool.access.content)):
+            parts = (node for node in op.walk(data) if isinstance(node, (op.Register, op.Mention, op.Calling)))
+            if not any(parts) and not any(bare(text) in line.wording for text in Uses.within(data) if bare(text)):
+                return "it puts something in a file's place that the line does not hold"
+    return ""
 
 
 def _parsed(saved: Saved) -> Reading:
