@@ -226,6 +226,8 @@ class Scope:
             return list_of([record]) if "items" in schema else record
         if tool.pure and tool.returns in ("list", "any"):
             return self._sampled(tool, given)
+        if tool.access.asks_person and tool.returns == "list" and tool.params[0].kind == "list":  # the same rows
+            return self.known(given.get(tool.params[0].name)).vague()
         rows = TABLE if tool.is_standard and tool.name == "read_table" else of_kind("list")
         if tool.access.reads == "files" and tool.returns == "list":
             written = {name: each.value for name, each in given.items() if isinstance(each, op.Constant)}

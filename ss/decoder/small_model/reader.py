@@ -8,6 +8,7 @@ from ss.decoder import refusals
 from ss.decoder.line import LooseLine
 from ss.decoder.reader import Reader, prove, refusal_after, refuse_at_once
 from ss.decoder.refusals import Choice, Objection, Reading, Unclear
+from ss.decoder.schemas import cells_meant, tables_meant
 from ss.decoder.small_model import sql_hints, tables
 from ss.decoder.small_model.drafts import Draft
 from ss.decoder.small_model.hints import check_draft
@@ -87,12 +88,17 @@ class EmbeddedReader(Reader):
         def write(start: str) -> Awaitable[Draft]:
             return self._writer.sql(line, start or sql_hints.opening(line))
 
-        if (await write("")).code.strip() == tables.SKIP:
+        if (await write("")).code.strip() in (tables.SKIP, ""):
             return None
         verdicts = await weigh(line, write, partial(_of_sql, line), budget, first_wins=True)
         if not verdicts:
             raise refusal_after(line, [verdicts.objection or Objection("")])
-        return verdicts.decide(_SURE_OF_SQL, verdicts.objection)
+        reading = verdicts.decide(_SURE_OF_SQL, verdicts.objection)
+        cells = {small for each in cells_meant(line) for small in each.spellings}
+        is_guess = cells & {*map(str.casefold, sql_hints.unsaid_texts(line, verdicts.accepted))}
+        if is_guess and (await self._writer.python(line, (), "")).code.startswith("judgement"):  # SQL cannot say so
+            raise refusals.needs_infer(line)
+        return reading
 
     async def _as_python(self, line: LooseLine, budget: Budget) -> Reading:
         line = _with_table_in_hand(line)
@@ -143,6 +149,9 @@ def _of_sql(line: LooseLine, code: str) -> Reading:
     if not SQL.match(code := sql_hints.mended(line, code)):
         raise Objection("it is not valid SQL")
     prove(line, reading := opcodes_of(sql_hints.placed(line, code), line, {}))
+    if missing := sql_hints.missing_column(line, code):
+        table = line.scope.registers[tables_meant(line)[0]]
+        raise refusals.no_column(missing, [*dict(table.row.fields)], line)
     for reason, blamed in sql_hints.misread(line, code):
         raise Objection(reason, blames=blamed)
     return reading

@@ -27,12 +27,11 @@ _SUMS_UP = re.compile(
 _MONTHS = {name[:length].lower(): at for at, name in enumerate(month_name) if name for length in (3, 4, 9)}
 _PICKS_ROWS = r"(?:where|whose|who|that|which|with|ones|those|rows|any\w+|over|under|above|below|more|less)"
 _REMOVES = r"(?:remove|drop|delete|get rid of|lose|ditch|discard|exclude|leave out|take out|throw|filter out|hide)\b"
+_DEDUPES = r".*\b(?:(?:remove|drop|delete|rid of|no|without|out)(?: \w+){0,2} (?:duplicat|dupe|repeat)|de-?dup)"
+_AS_COLUMN = re.compile(r"\b(?:by|on) ([A-Z]\w+(?: [A-Z]\w+)*)|\bthe ([A-Z]\w+(?: [A-Z]\w+)*) column")
 # The words that a line starts with, and how its code must then start. Unled, the model may delete what is to be kept.
 _OPENINGS = (
-    (
-        r".*\b(?:(?:remove|drop|delete|rid of|no|without|out)(?: \w+){0,2} (?:duplicat|dupe|repeat)|de-?dup)",
-        "SELECT DISTINCT",
-    ),
+    (_DEDUPES, "SELECT DISTINCT"),
     (r"(?:\w+ ){0,3}(?:pivot|cross.?tab)|.*\b(?:across|along) the top", "PIVOT"),
     (r"unpivot", "UNPIVOT"),
     (r"rename\b", "ALTER TABLE"),
@@ -53,7 +52,14 @@ _GIVES_NAME = re.compile(
     r"(?i)\b(?:as|into|(?<=it )in|(?<=put )in|called|named|name|like) (?!\w+ order\b)[\w ]+\W*$|^[\w ]+ (?:=|is|are) "
 )
 _CALLED = re.compile(r"(?i)\b(?:call|name) (?:it|them|that|those|this|the \w+) \W?(\w+(?: \w+){0,3})\W*$")
-_NAMED_FIRST = re.compile(r"(?i)^(?:let |the )?(\w+(?: \w+){0,2}?) (?:=|is|are|be) (?:the|all|those|every)\b")
+_NAMES_RESULT = (  # other ways to say it
+    r"^(?:let |the )?(\w+(?: \w+){0,2}?) (?:= |(?:is|are|be) (?:the|all|those|every)\b)",
+    r"^(?:make|create|build|start) (?:a |the )?(?:new )?(?:list|table) (?:called |named )?(\w+) (?:with|of|from)\b",
+    r"^(?:record|store|save|keep) as (\w+)",
+    r"\b(?:record|store|save|keep)(?: (?:it|them|that|those|the result))? (?:as|like|under) (\w+(?: \w+){0,2})\W*$",
+)
+_ONE_FIGURE = re.compile(r"(?i)UPDATE (\w+) SET (\w+) = (\w+\([\w*]+\)) OVER \(\);?")
+_NO_NAME = stems("where whose that if only column spreadsheet workbook csv excel file")
 _MOST_UNSAID = 2  # cells that a draft may use although the line has other words for them
 _CASES = {
     "lower": r"lower|small letters",
@@ -68,8 +74,10 @@ def opening(line: LooseLine) -> str:
     """How the code must start, where the model would otherwise go astray."""
     words = tables.plainly(line.unquoted)
     start = next((start for pattern, start in _OPENINGS if re.match(pattern, words, re.IGNORECASE)), "")
-    start = start or ("SELECT" if tables.asks(line.source) and line.scope.in_hand else "")
+    start = start or ("SELECT" if (tables.asks(line.source) or tables.asks(words)) and line.scope.in_hand else "")
     name = _GIVES_NAME.search(words)
+    if _name_given(line) and not _CALLED.search(line.source):
+        return start if start.startswith(("SELECT", "PIVOT")) else "SELECT"
     said = name[0] if name and not _CALLED.search(line.source) else ""
     may_name = tables.other_words(line) & stems(said)
     return (
@@ -82,6 +90,17 @@ def opening(line: LooseLine) -> str:
     )
 
 
+def _name_given(line: LooseLine) -> str:
+    """The name that the line gives to its result, where that is plain."""
+    if called := _CALLED.search(line.source):
+        return called[1]
+    columns = {key(name) for name, _ in _columns(line)}
+    is_formula = any(key(each) in columns for each in re.findall(r"(\w+) ?(?:[-+*/]|times|plus|minus)", line.unquoted))
+    found = (re.search(each, tables.plainly(line.source), re.IGNORECASE) for each in _NAMES_RESULT)
+    names = (each[1] for each in found if each and not is_formula and not tables.asks(each[1]))
+    return next((name for name in names if not (stems(name) & _NO_NAME or key(name) in columns)), "")
+
+
 def _is_cell(line: LooseLine, words: str) -> bool:
     return any(
         within(small, words.casefold()) for cells in schemas.cells_meant(line) for small in cells.spellings
@@ -91,6 +110,12 @@ def _is_cell(line: LooseLine, words: str) -> bool:
 def mended(line: LooseLine, code: str) -> str:
     """The code without the slips that the model makes by habit."""
     code = re.sub(r"(?i)\b(PIVOT \w+) (GROUP BY .*?) (ON .*?)(;|$)", r"\1 \3 \2\4", code.strip())  # as people say it
+    if re.match(_DEDUPES, line.unquoted, re.IGNORECASE) and not tables.asks(line.source):  # whole rows are kept
+        code = re.sub(r"(?i)SELECT DISTINCT (?!ON\b)([\w, ]+) FROM", r"SELECT DISTINCT ON (\1) * FROM", code)
+    if (figure := _ONE_FIGURE.fullmatch(code)) and "column" not in line.stems:
+        code = figure.expand(r"CREATE TABLE \2 AS SELECT \3 FROM \1;")
+    if "both" in line.stems:
+        code = re.sub(r"(?i)(sum\(\w+\)) \+ (sum\(\w+\))(?: AS \w+)?", r"\1, \2", code)
     if not re.search(r"(?i)round|decimal|nearest|whole|\bdp\b|penn|cent\b", line.unquoted):
         code = _ROUNDED.sub(r"(\1)", code)
     if re.search(r"(?i)contain|mention|includ|substring", line.unquoted):
@@ -145,11 +170,11 @@ def placed(line: LooseLine, code: str) -> str:
         return code
     source = re.search(r"(?i)(?:FROM|PIVOT) (\w+)", sql)
     table, into = source[1] if source else RESULT, (found["into"] or "").strip('"')
-    called = _CALLED.search(line.source) or (not tables.asks(line.source) and _NAMED_FIRST.match(line.source))
-    into = called[1] if called else into
+    into = (called := _name_given(line)) or into
     named = _NAMING.format(r"[\W_]*".join(map(re.escape, words_of(into))))
     is_named = called or (key(into) not in ("", key(table)) and re.search(named, line.source))
-    into = "_".join(re.findall(r"\w+", into)) if is_named else _place(line, sql, table)
+    into = "_".join(re.findall(r"\w+", line.spelling(into))) if is_named else _place(line, sql, table)
+    sql = re.sub(rf"(?i) AS {re.escape(into)}(?= FROM .* GROUP BY [\w, ]+$)", "", sql) if called else sql
     return f"{into and f'{into} = '}{sql};"
 
 
@@ -186,8 +211,7 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
                 yield f"the line does not hold {year[0]}", year[0][:4]
         elif not _is_suggested(line, text, code):
             yield f"the line does not hold '{text}'", f"'{text}"
-    texts = {text for text in re.findall(r"'([^\W\d][^']*)'", code) if not stems(text) & stems(line.source)}
-    if len(texts) > _MOST_UNSAID:
+    if len(texts := unsaid_texts(line, code)) > _MOST_UNSAID:
         yield f"the line does not hold '{min(texts)}'", ""
     yield from ((f"it drops {words}", "") for words in _dropped(line, code))
     if tables.shows(line.source) and code.startswith("SELECT *"):
@@ -200,6 +224,18 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
     for words, part, reason in _MISFITS:
         if re.match(words, tables.plainly(line.unquoted), re.IGNORECASE) and (found := re.search(part, code)):
             yield reason, found[0]
+
+
+def unsaid_texts(line: LooseLine, code: str) -> set[str]:
+    """The texts of some SQL for which the line has other words, or none."""
+    return {text for text in re.findall(r"'([^\W\d][^']*)'", code) if not stems(text) & stems(line.source)}
+
+
+def missing_column(line: LooseLine, code: str) -> str:
+    """What the line names as a column with a capital, if the table lacks it and the code takes another in silence."""
+    names = stems(" ".join([code, *line.scope.registers, *dict(_columns(line))]))
+    said = (first or second for first, second in _AS_COLUMN.findall(line.unquoted))
+    return next((each for each in said if _columns(line) and not stems(each) & names and not _is_cell(line, each)), "")
 
 
 def _is_suggested(line: LooseLine, text: str, code: str) -> bool:

@@ -23,6 +23,7 @@ _NO_QUERY = re.compile(  # a chart, a list of parts, or one row as a record
     r"(?i)\b(?:a|bar|line|pie) (?:chart|graph)\b|,.* in(?:to)? a list\b"
     r'|a list of [^,]*"[^,]*,|\b(?:take|get|pick|is) the (?:first|last) of\b'
 )
+_LEADS_ON = re.compile(r"(?i)(?::|\bfollowing|\bas follows|\bdo this)\W*$")
 _FILE_WORK = re.compile(r"(?i)(?:open|load|read|import|save|write|export)\b")
 _NO_TABLE_WORK = re.compile(r"(?i)(?:if|while|unless|let|start|begin|initiali[sz]e|say|otherwise|else|end|stop)\b")
 _POLITE = (
@@ -34,7 +35,8 @@ _SHOWS = re.compile(
     r"|tell|return|state|describe)\b|\b(?:show|display|print|let me see|tell me|give me)\b"
 )
 _FINDS = re.compile(
-    rf"(?i)^{_POLITE}(?:find|count|get(?! rid)|take(?! out| away| off)|pick|select|grab|pull|look for|collect)\b"
+    rf"(?i)^{_POLITE}(?:find|determine|identify|count|get(?! rid)"
+    r"|take(?! out| away| off)|pick|select|grab|pull|look for|collect)\b"
 )
 # Words that say what to do with a table, and so stand for none of its values.
 _ORDINARY = stems(
@@ -88,7 +90,8 @@ def other_words(line: LooseLine) -> set[str]:
 def may_be_about(line: LooseLine) -> bool:
     """Whether the prompt for tables could read the line."""
     has_table = bool(line.scope.in_hand or _TABLE_WORDS.search(line.unquoted) or _is_row(line))
-    return has_table and not (line.infers or line.tools or line.indents)
+    opens_block = line.indents or line.depth or _LEADS_ON.search(line.source)
+    return has_table and not (line.infers or line.tools or opens_block)
 
 
 def _is_row(line: LooseLine) -> bool:

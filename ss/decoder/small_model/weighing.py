@@ -39,6 +39,7 @@ class Verdicts:
     refusals: list[tuple[float, Unclear]] = field(default_factory=list)
     objection: Objection | None = None  # to the first draft
     code: str = ""  # of that draft
+    accepted: str = ""  # the code of the first that passed
 
     def add(self, reading: Reading, odds: float) -> None:
         same = next((each for each in self.readings if self._unnamed(each) == self._unnamed(reading)), reading)
@@ -122,6 +123,7 @@ async def weigh(
         forks = sorted([*forks, *(each._replace(odds=before * each.odds) for each in draft.forks)])
         try:
             reading = accept(draft.code)
+            verdicts.accepted = verdicts.accepted or draft.code
             verdicts.add(reading, before * draft.odds * weight(line, reading))
         except Objection as objection:
             verdicts.objection = verdicts.objection or (objection if draft.code == verdicts.code else None)

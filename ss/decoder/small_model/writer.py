@@ -21,7 +21,7 @@ _PREPARING = "Preparing the model for {}. This is done once, and can take some m
 
 class _Prompt(NamedTuple):
     fixed: str
-    stop: str
+    stops: list[str]
     subject: str
     adapted: bool = False
 
@@ -31,7 +31,7 @@ class EmbeddedWriter:
         self._model = model
         self._layout = Taught() if model.has_adapter else Shown(prompt.examples())
         self._python = _Prompt(
-            self._layout.fixed(taught_prompt() if model.has_adapter else told), OVER, "plain English", True
+            self._layout.fixed(taught_prompt() if model.has_adapter else told), [OVER], "plain English", True
         )
         self._drafts: dict[tuple[str, str, str], Draft] = {}
 
@@ -44,20 +44,21 @@ class EmbeddedWriter:
         """The adapter knows no SQL, so the model reads this prompt without it."""
         told, shown = prompt.tables()
         layout = Commented(shown)
+        how = _Prompt(layout.fixed(told), ["\n\n", "--"], "tables")  # a comment would be the model's own next line
         asked = layout.asked(tables.question(line))
-        return await self._write(_Prompt(layout.fixed(told), "\n\n", "tables"), asked, start, 60 + len(line.source))
+        return await self._write(how, asked, start, 60 + len(line.source))
 
     async def trigger(self, line: LooseLine, tries: Tries) -> Draft:
         """Nor does it know triggers."""
         told, shown = prompt.triggers()
         layout = Shown(shown)
         asked = layout.asked(f"> {' '.join(line.source.splitlines())}", tries)
-        return await self._write(_Prompt(layout.fixed(told), OVER, "triggers"), asked, "", 30 + len(line.source) // 2)
+        return await self._write(_Prompt(layout.fixed(told), [OVER], "triggers"), asked, "", 30 + len(line.source) // 2)
 
     async def _write(self, how: _Prompt, asked: str, start: str, most: int) -> Draft:
         if (key := (how.subject, asked, start)) not in self._drafts:
             notice = _PREPARING.format(how.subject)
-            written = await self._model.go_on(how.fixed, [asked, start], how.stop, most, notice, how.adapted)
+            written = await self._model.go_on(how.fixed, [asked, start], how.stops, most, notice, how.adapted)
             # An unfinished reading is of no use.
             self._drafts[key] = _draft(start, *written) if written else Draft("...", 0)
         return self._drafts[key]

@@ -117,7 +117,7 @@ class EmbeddedModel:
         return found
 
     async def go_on(
-        self, fixed: str, rest: list[str], stop: str, most: int, notice: str, adapted: bool = True
+        self, fixed: str, rest: list[str], stops: list[str], most: int, notice: str, adapted: bool = True
     ) -> tuple[str, list[Step]] | None:
         """The likeliest text after fixed + rest, and how it was chosen. None if it does not stop within `most` tokens.
 
@@ -130,7 +130,7 @@ class EmbeddedModel:
             prefix, asked = self._tokens[fixed], [token for text in await self._tokenize(rest) for token in text]
             await self._engine.make_room(len(prefix) + len(asked) + most)
             await self._switch(slot := self._engine.slots.all[0], prefix, notice)
-            body = {"prompt": prefix + asked, "n_predict": most, "stop": [stop], "n_probs": _CHOICES, "temperature": 0}
+            body = {"prompt": prefix + asked, "n_predict": most, "stop": stops, "n_probs": _CHOICES, "temperature": 0}
             body |= {"id_slot": slot.number, "stream": True, "response_fields": _WANTED}
             await self._engine.use_adapter(adapted)
             slot.text, slot.fixed = "", None  # if the call fails, llama.cpp may forget the fixed part
