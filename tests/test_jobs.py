@@ -49,17 +49,20 @@ def test_label_and_measure(job, person):
     person.says += ["delivery", "4", "3"]
     assert job("label", reply).out == f"{5 / 6}\n"
     book = sheets("out/labelled.xlsx")
-    assert [(row[0], row[3]) for row in book["Checked"][1:]] == [(6, "delivery"), (7, "account"), (8, "faulty item")]
-    assert len(book["Confident"]) == 6 and [row[0] for row in book["Mistakes"]] == ["id", 6]
+    assert [(row[0], row[3]) for row in book["checked"][1:]] == [(6, "delivery"), (7, "account"), (8, "faulty item")]
+    assert len(book["confident"]) == 6 and [row[0] for row in book["mistakes"]] == ["id", 6]
 
 
 def test_reconcile(job):
-    assert job("reconcile").out == "2\n"
+    assert json.loads(job("reconcile").out) == [{"customer": "Harbour Café Ltd"}]
     book = sheets("out/reconciled.xlsx")
     firsts = {name: [row[0] for row in rows[1:]] for name, rows in book.items()}
-    assert (firsts["Matched"], firsts["Unpaid"], firsts["Doubtful"]) == ([1041, 1042, 1043, 1045], [1044, 1046], [1047])
-    assert [row[1] for row in book["Unknown"]] == ["payer", "WESTGATE MOTORS"]
-    assert book["Totals"][:2] == [("customer", "count", "amount"), ("Harbour Café Ltd", 2, 1560)]
+    assert (firsts["matched"], firsts["left_only"], firsts["doubtful"]) == (
+        [1041, 1042, 1043, 1045],
+        [1044, 1046],
+        [1047],
+    )
+    assert [row[1] for row in book["right_only"]] == ["payer", "WESTGATE MOTORS"]
 
 
 def test_mail(job, strusky):

@@ -54,7 +54,9 @@ def holds(rows, expected, job, width=None):
     for picked in itertools.permutations(range(len(got[0])), len(wanted[0])):
         left = [[row[at] for at in picked] for row in got]
         for row in wanted:
-            fitting = (each for each in (left[:1] if job.get("ordered") else left) if all(map(set.intersection, row, each)))
+            fitting = (
+                each for each in (left[:1] if job.get("ordered") else left) if all(map(set.intersection, row, each))
+            )
             if (found := next(fitting, None)) is None:
                 break
             left.remove(found)

@@ -130,7 +130,10 @@ class Scope:
     def _remember(self, opcode: op.Opcode) -> None:
         if name := op.register_set(opcode):
             now, before = self._value_set(opcode), self.registers.pop(name, None)
-            perhaps = self.blocks and not isinstance(opcode, op.ForEach)  # the block may not run
+            is_item = isinstance(opcode, op.ForEach) or name in (
+                op.register_set(b.header.opcode) for b in self.blocks[-1:]
+            )
+            perhaps = self.blocks and not is_item  # the block may not run
             self.registers[name], self.last = either(before, now) if before and perhaps else now, name
         elif isinstance(opcode, (op.Assign, op.Call, op.Infer)) and opcode.target:
             self._change(opcode.target, lambda _: self._value_set(opcode))

@@ -18,6 +18,7 @@ PRINTS = {
     "cleanup": "3\n",
     "classifier": "complaint\nquestion\npraise\n",
     "summaries": "3\n",
+    "sales": '[{"item": "tea", "amount": 1585.85}]\n',
 }
 WRITES = {
     "cleanup": ("addresses.txt", "alice@example.com\nben@example.com\nnoor@example.com"),

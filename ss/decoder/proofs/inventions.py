@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ss.decoder.line import LooseLine
-from ss.decoder.pieces import bare, cut, key, stems, within
+from ss.decoder.pieces import bare, key, stems, within
 from ss.decoder.proofs.uses import Use, Uses
 from ss.decoder.scope import RESULT
 from ss.decoder.shortlist import has_to_do_with
@@ -63,7 +63,7 @@ def _is_grounded(line: LooseLine, use: Use, text: str, is_place: bool) -> bool:
     if use.role == "source" or (is_place and not (use.tool and use.tool.is_pure and use.optional)):
         is_rooted = text.startswith("/") and use.first
         return not is_rooted and all(_holds_step(line, use, step) for step in re.split(r"[/\\]", text))
-    paths = (piece.text for piece in cut(text) if piece.kind == "path" and re.match(r"[~./\\]*[/\\]", piece.text))
+    paths = (word for word in text.split() if re.match(r"[~.]*[/\\][\w./\\]*\.\w", word))
     return not use.first or all(within(bare(path), line.wording) for path in paths)
 
 
@@ -106,7 +106,7 @@ def is_in_view(line: LooseLine, name: str) -> bool:
     """Whether the line names a register, hints at it, or has it in hand."""
     scope = line.scope
     in_hand = (scope.last, scope.in_hand, *(op.register_set(block.header.opcode) for block in scope.blocks))
-    is_said = key(name) in key(line.source) or stems(name) <= line.stems
+    is_said = (len(name) > 2 and key(name) in key(line.source)) or stems(name) <= line.stems
     return is_said or name in (*line.named, *line.hinted, *in_hand, RESULT) or bool(scope.unread)
 
 

@@ -1,11 +1,15 @@
 """Reads lines with the embedded model: step by step, each with the prompt for tables, for Python or for triggers."""
 
+import re
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 
 from ss.decoder import refusals
 from ss.decoder.line import LooseLine
+from ss.decoder.pieces import words_of
 from ss.decoder.reader import Reader, prove, refusal_after, refuse_at_once
 from ss.decoder.refusals import Choice, Objection, Reading, Unclear
 from ss.decoder.schemas import cells_meant, tables_meant
@@ -35,6 +39,8 @@ class EmbeddedReader(Reader):
         refuse_at_once(line)
         if len(steps := steps_of(line)) > 1:
             return await self._in_steps(line, steps)
+        if file := tables.file_looked_in(line):
+            return await self._with_file(line, file)
         if not may_be_trigger(line) or tables.is_about(line):
             return await self._as_order(line)
         try:
@@ -67,9 +73,27 @@ class EmbeddedReader(Reader):
             raise refusal_after(line, [objection]) from None
         return reading
 
+    async def _with_file(self, line: LooseLine, file: str) -> Reading:
+        """The model is shown the file as a table that is open already, and is not in hand."""
+        scope, name = line.scope.copy(), "_".join(words_of(PurePath(file).stem))
+        if not name.isidentifier() or name in scope.registers:
+            return await self._as_order(line)
+        [opening] = opcodes_of(f"{name} = read_table({file!r})", line, {})
+        scope.advance(Line(Span("", 0, file), opening))
+        scope.tables, scope.last = (name, *line.scope.tables), line.scope.last
+        return (opening, *await self._as_order(replace(line, source=line.source.replace(file, name), scope=scope)))
+
     async def _as_order(self, line: LooseLine) -> Reading:
         if tables.is_about(line):
-            return await self._about_tables(line, Budget()) or await self._as_python(line, Budget())
+            try:
+                reading = await self._about_tables(line, budget := Budget())
+            except Unclear as refusal:
+                if isinstance(refusal, Choice) or tables.speaks_of_one(line):
+                    raise
+                with suppress(Unclear):
+                    return await self._as_python(line, budget)
+                raise
+            return reading or await self._as_python(line, Budget())
         try:
             return await self._as_python(line, budget := Budget())
         except Unclear as refusal:
@@ -141,6 +165,9 @@ class EmbeddedReader(Reader):
 
 
 def _of_python(line: LooseLine, code: str) -> Reading:
+    for path in re.findall(r'"([^"]+_[^"]+\.\w+)"', code):  # the model does not expect spaces in a file's name
+        code = code.replace(f'"{path}"', f'"{spaced}"') if (spaced := path.replace("_", " ")) in line.source else code
+    code = code.replace("read_table(", "read(") if line.tools == ["read"] else code
     check_draft(line, reading := opcodes_of(code, line, line.shortened(prompt.TIGHT.text)))
     return reading
 

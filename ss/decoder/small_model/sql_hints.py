@@ -58,6 +58,11 @@ _NAMES_RESULT = (  # other ways to say it
     r"^(?:record|store|save|keep) as (\w+)",
     r"\b(?:record|store|save|keep)(?: (?:it|them|that|those|the result))? (?:as|like|under) (\w+(?: \w+){0,2})\W*$",
 )
+_AT_TOP = re.compile(
+    r"(?i)\b(?:(lowest|smallest|cheapest|fewest)|highest|largest|biggest)(?: \w+){0,2} (?:first|at the top|on top)\b"
+)
+_GROUPED = re.compile(r"(?i)(?:CREATE TABLE \w+ AS )?SELECT ((?:count|sum|avg|min|max)\(.*?) FROM .* GROUP BY (\w+);")
+_SAVES_THEM = re.compile(r"(?i)\s*(?:save|export|write) (?:them|those|these|that)\b")
 _ONE_FIGURE = re.compile(r"(?i)UPDATE (\w+) SET (\w+) = (\w+\([\w*]+\)) OVER \(\);?")
 _NO_NAME = stems("where whose that if only column spreadsheet workbook csv excel file")
 _MOST_UNSAID = 2  # cells that a draft may use although the line has other words for them
@@ -75,6 +80,11 @@ def opening(line: LooseLine) -> str:
     words = tables.plainly(line.unquoted)
     start = next((start for pattern, start in _OPENINGS if re.match(pattern, words, re.IGNORECASE)), "")
     start = start or ("SELECT" if (tables.asks(line.source) or tables.asks(words)) and line.scope.in_hand else "")
+    if re.match(r"(?i)v?look ?up\b", words) and schemas.tables_meant(line)[1:] and not _name_given(line):
+        return "UPDATE"
+    sheets = [name for name in line.named if name in line.scope.tables]
+    if start == "COPY" and "sheets" in words_of(words) and sheets[1:]:
+        return f"COPY {', '.join(sheets)} TO"
     name = _GIVES_NAME.search(words)
     if _name_given(line) and not _CALLED.search(line.source):
         return start if start.startswith(("SELECT", "PIVOT")) else "SELECT"
@@ -114,6 +124,10 @@ def mended(line: LooseLine, code: str) -> str:
         code = re.sub(r"(?i)SELECT DISTINCT (?!ON\b)([\w, ]+) FROM", r"SELECT DISTINCT ON (\1) * FROM", code)
     if (figure := _ONE_FIGURE.fullmatch(code)) and "column" not in line.stems:
         code = figure.expand(r"CREATE TABLE \2 AS SELECT \3 FROM \1;")
+    if way := _AT_TOP.search(line.unquoted):
+        code = re.sub(r"(?i)(ORDER BY \w+)(?: ASC| DESC)?(?=;| LIMIT)", rf"\1{'' if way[1] else ' DESC'}", code)
+    if (grouped := _GROUPED.fullmatch(code)) and key(grouped[2]) not in key(grouped[1]):  # figures with no labels
+        code = code.replace("SELECT ", f"SELECT {grouped[2]}, ", 1)
     if "both" in line.stems:
         code = re.sub(r"(?i)(sum\(\w+\)) \+ (sum\(\w+\))(?: AS \w+)?", r"\1, \2", code)
     if not re.search(r"(?i)round|decimal|nearest|whole|\bdp\b|penn|cent\b", line.unquoted):
@@ -174,7 +188,9 @@ def placed(line: LooseLine, code: str) -> str:
     named = _NAMING.format(r"[\W_]*".join(map(re.escape, words_of(into))))
     is_named = called or (key(into) not in ("", key(table)) and re.search(named, line.source))
     into = "_".join(re.findall(r"\w+", line.spelling(into))) if is_named else _place(line, sql, table)
-    sql = re.sub(rf"(?i) AS {re.escape(into)}(?= FROM .* GROUP BY [\w, ]+$)", "", sql) if called else sql
+    sql = re.sub(rf"(?i) (?:AS )?{re.escape(into)}(?= FROM .* GROUP BY [\w, ]+$)", "", sql) if called else sql
+    if not into and line.below and _SAVES_THEM.match(line.below[0]) and not _SUMS_UP.search(sql):
+        return f"{RESULT} = {sql};\nprint({RESULT})"
     return f"{into and f'{into} = '}{sql};"
 
 
@@ -202,7 +218,7 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
     for numeral in (each for each in numerals if each.required and not each.text[0].isdigit()):
         if (
             not any(abs(value - each) <= 1 for value in numeral.values for each in numbers.values())
-            and 2 not in numeral.values
+            and {2, code.count(",") + 1}.isdisjoint(numeral.values)  # it may count columns or sheets
         ):
             yield f"it drops {numeral.text}", ""
     for text in re.findall(r"'((?:[^']|'')*)'", code):

@@ -43,6 +43,8 @@ def steps_of(line: LooseLine) -> list[str]:
             or (_BLOCK.match(so_far) and not is_sentence)
         ):
             continue
+        if not is_about_tables and so_far.endswith(("?", "!")):  # a condition or a remark, for what follows
+            continue
         if not (is_about_tables and _is_one_query(so_far, rest, is_sentence)):
             steps.append(so_far)
             start = after

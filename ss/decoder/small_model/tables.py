@@ -23,6 +23,8 @@ _NO_QUERY = re.compile(  # a chart, a list of parts, or one row as a record
     r"(?i)\b(?:a|bar|line|pie) (?:chart|graph)\b|,.* in(?:to)? a list\b"
     r'|a list of [^,]*"[^,]*,|\b(?:take|get|pick|is) the (?:first|last) of\b'
 )
+_SAVES = re.compile(r"(?i)(?:save|export)(?: it| that| this| them| the result)? (?:as|to|in|into) (\w[\w/-]*\.\w+)\W*")
+_LOOKS_IN = re.compile(r"(?i)(?:v?look ?up|bring|get|fetch|pull|find|keep|remove)\b.*\b(?:in|from) ([\w/-]+\.\w+)")
 _LEADS_ON = re.compile(r"(?i)(?::|\bfollowing|\bas follows|\bdo this)\W*$")
 _FILE_WORK = re.compile(r"(?i)(?:open|load|read|import|save|write|export)\b")
 _NO_TABLE_WORK = re.compile(r"(?i)(?:if|while|unless|let|start|begin|initiali[sz]e|say|otherwise|else|end|stop)\b")
@@ -52,6 +54,13 @@ _ORDINARY = stems(
 
 def has_table_file(words: str) -> bool:
     return bool(_TABLE_FILE.search(words))
+
+
+def file_looked_in(line: LooseLine) -> str:
+    """The file of a second table, which the line uses without opening it first."""
+    found = _LOOKS_IN.match(plainly(line.source))
+    is_second = found and line.scope.in_hand and has_table_file(found[1]) and may_be_about(line)
+    return found[1] if found and is_second and any(schemas.columns_said(line, t) for t in line.scope.tables) else ""
 
 
 def plainly(words: str) -> str:
@@ -115,9 +124,8 @@ def is_about(line: LooseLine) -> bool:
         return has_table_file(words) and has_column
     if _TABLE_WORDS.search(line.unquoted):
         return True
-    if _NO_TABLE_WORK.match(words) or (
-        not names_table and any(block.kind == "FOR_EACH" for block in line.scope.blocks)
-    ):
+    in_loop = any(block.kind == "FOR_EACH" for block in line.scope.blocks)
+    if _NO_TABLE_WORK.match(words) or (in_loop and not names_table and not re.search(r"(?i)\brows\b", words)):
         return False
     if (sets := re.match(r"(?i)set (.*?) to\b", words)) and not any(
         line.scope.registers[name].row.has(re.sub(r"(?i)^the | column$", "", sets[1])) for name in meant
@@ -126,6 +134,12 @@ def is_about(line: LooseLine) -> bool:
     last = line.scope.last
     is_in_hand = not line.named and (last is None or last in (*line.scope.tables, RESULT))
     return names_table or (bool(meant) and (has_column or is_in_hand))
+
+
+def speaks_of_one(line: LooseLine) -> bool:
+    """Whether it names a table or a column, and was not merely taken to mean the table in hand."""
+    is_named = (name in line.named or schemas.columns_said(line, name) for name in schemas.tables_meant(line))
+    return any(is_named) or bool(_TABLE_WORDS.search(line.unquoted))
 
 
 def _verbs(line: LooseLine) -> str:
@@ -161,7 +175,10 @@ def _takes_table(tool: Signature) -> bool:
 
 
 def python_opening(line: LooseLine) -> str:
-    """How the Python starts for a line that only opens a table. The adapter has seen few that give it no name."""
+    """How the Python starts for a line that only opens or saves a table. The adapter has seen few with no name."""
+    saves = _SAVES.fullmatch(plainly(line.source))
+    if saves and has_table_file(saves[1]) and line.scope.last in line.scope.tables:
+        return f'write("{saves[1]}", {RESULT})'
     opens = re.fullmatch(
         r"(?i)(?:open|load|read|import|use)(?: up| in| the| my| file| spreadsheet| workbook)* (.+?)\W*",
         plainly(line.source),

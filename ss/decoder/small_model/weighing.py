@@ -15,6 +15,7 @@ from ss.lang import opcodes as op
 LONG_SHOT = 0.03  # a start with lower odds is not followed up
 SURE = 0.2  # a reading with lower odds becomes a question
 LEAD = 1.5  # and so does one that leads a reading that acts differently by less than this factor
+DISPROVED = 0.8  # the share of a failed draft's odds that goes to the others. The rest stays as doubt about the line
 VAGUE = 0.3  # the weight of "unclear": a reading that passes every check shows that little is missing
 _THING = re.compile(r"(?i)\b(?:the|my|our) (\w+)(?= (?:off|from|to|by|and|into|of|in|with)\b|\W*$)")
 
@@ -127,8 +128,7 @@ async def weigh(
             verdicts.add(reading, before * draft.odds * weight(line, reading))
         except Objection as objection:
             verdicts.objection = verdicts.objection or (objection if draft.code == verdicts.code else None)
-            if isinstance(objection, Slip):
-                left -= before * draft.odds
+            left -= before * draft.odds * (1 if isinstance(objection, Slip) else DISPROVED)
             forks = [each for each in forks if not objection.blames or objection.blames not in each.start]
         except Unclear as refusal:
             verdicts.refusals.append((before * draft.odds * (vague if isinstance(refusal, Vague) else 1), refusal))
