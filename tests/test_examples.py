@@ -76,7 +76,7 @@ def test_the_guides_steps(model, strusky, folder):
     assert strusky("first.ss").out == printed and not model.requests
 
     commands = re.findall(r"(?m)^\| .* \| `strusky (.*first\.ss.*|undo)` \|$", guide)
-    assert len(commands) == 6
+    assert len(commands) == 7
     for command in commands:
         got = strusky(*command.split())
         assert got.status == 0, f"{command}: {got.err}"

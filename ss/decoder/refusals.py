@@ -9,12 +9,16 @@ from ss.lang import opcodes as op
 from ss.lang.analysis.english import English
 from ss.lang.diagnostics import Diagnostic, Problem, nearest, shorten
 from ss.lang.effects import Signature
+from ss.lang.hints import Hint, edited
 from ss.lang.syntax import printer
 
 Reading = tuple[op.Opcode, ...]
 
 _REWORD = "Say it in other words, with one action on a line and each text in quotes"
-_TOOLS = "`strusky help tools` lists what can be done. An MCP server can add more: see `strusky help mcp`."
+_TOOLS = Hint(
+    "`strusky help tools` lists what can be done. An MCP server can add more: see `strusky help mcp`.",
+    studio="Type % to see the tools that there are, or say it in other words.",
+)
 
 
 class Unclear(Problem):
@@ -22,7 +26,8 @@ class Unclear(Problem):
 
     def __init__(self, title: str, hint: str, readings: Sequence[str] = ()) -> None:
         self.readings = list(readings)
-        super().__init__(title, hint + "".join(f"\n  {row}" for each in readings for row in each.split("\n")))
+        listed = "".join(f"\n  {row}" for each in readings for row in each.split("\n"))
+        super().__init__(title, edited(hint, lambda text: text + listed))
 
 
 class Choice(Unclear):
@@ -184,9 +189,8 @@ def too_long(most: int) -> Unclear:
 
 def or_trigger(refusal: Unclear) -> Unclear:
     how = "`every Monday at 9:30` or `when a csv file arrives in inbox`"
-    both = Unclear(
-        refusal.diagnostic.title, f"To say when the program starts, write as in {how}.\n{refusal.diagnostic.hint}"
-    )
+    hint = edited(refusal.diagnostic.hint, lambda text: f"To say when the program starts, write as in {how}.\n{text}")
+    both = Unclear(refusal.diagnostic.title, hint)
     both.readings = refusal.readings
     return both
 

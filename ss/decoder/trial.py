@@ -94,7 +94,12 @@ class _Run:
         if access.shown or (access.changes == "files" and not effect.tool.returns):
             self.written |= {*effect.changed_paths}
             return None
-        if access.scout != "peek" or effect.path in self.written or (value := self.before.read(effect)) is None:
+        if (
+            access.scout != "peek"
+            or access.needs_model
+            or effect.path in self.written
+            or (value := self.before.read(effect)) is None
+        ):
             raise _Unknown
         if (rows := as_table(value)) and len(rows) > MOST_ROWS:
             self.is_cut = True

@@ -28,6 +28,8 @@ class RowToReview(TypedDict):
 class Console:
     """Prints to standard output and standard error, and asks nothing. Other consoles subclass it."""
 
+    is_watched = False  # by a person, who wants plain words, and not by a log
+
     def out(self, text: str) -> None:
         """Show a line of the program's output."""
         print(text, flush=True)
@@ -72,7 +74,7 @@ class Discreet(Console):
     """Passes everything on to another console, with the secrets hidden."""
 
     def __init__(self, console: Console, secrets: Secrets) -> None:
-        self._console, self._secrets = console, secrets
+        self._console, self._secrets, self.is_watched = console, secrets, console.is_watched
         self._earlier: Iterator[str] = iter(())
         self._keep: Callable[[str], None] | None = None
 

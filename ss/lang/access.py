@@ -37,6 +37,7 @@ class Access:
     private: str = ""  # the parameter that holds an address whose path may be a password
     takes_source: bool = False  # that file is gone afterwards
     costly: bool = False  # a pure tool that the scout leaves to the VM if its lists are long
+    needs_model: bool = False  # the sentence model, which may have to be downloaded
     scout: Scouting = "pass"
     resume: Resuming = "repeat"
     audit: AuditSection | None = None
@@ -71,6 +72,12 @@ class Access:
         return self.changes == "anything" and not self.only_reads
 
     @property
+    def previewed(self) -> bool:
+        """Whether a preview can make the call, with any file that it writes kept aside."""
+        is_local = {self.reads, self.changes} <= {None, "files"} and self.scout != "stop"
+        return is_local and not self.needs_model
+
+    @property
     def touches_storage(self) -> bool:
         """Whether its result may depend on what the program has written."""
         return bool({self.reads, self.changes} - {None, "web"})
@@ -91,6 +98,7 @@ WAITS = Access("pause", scout="stop")
 ASKS_PERSON = Access("pause", scout="stop", audit="questions", asks_person=True)
 ASKS_PERSON_OFTEN = replace(ASKS_PERSON, resume="go on")
 READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
+SEARCHES_FILES = replace(READS_FILE, needs_model=True)
 FINDS_FILES = replace(READS_FILE, names_only=True)
 REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")

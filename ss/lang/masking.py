@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from ss.lang.diagnostics import Diagnostic
+from ss.lang.hints import edited
 from ss.lang.webhooks import find_webhooks, secrets_of_address
 
 HIDDEN = "********"
@@ -49,4 +50,4 @@ def mask(text: str) -> str:
 def masked(found: Diagnostic) -> Diagnostic:
     """A diagnostic with keys masked in its title, hint and source line."""
     span = found.span and replace(found.span, source=mask(found.span.source))
-    return replace(found, title=mask(found.title), hint=mask(found.hint), span=span)
+    return replace(found, title=mask(found.title), hint=edited(found.hint, mask), span=span)

@@ -1,6 +1,7 @@
 """What every model takes and gives."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from ss.lang.diagnostics import Problem
@@ -25,6 +26,7 @@ class ChatRequest:
     choice: Choice | None = None  # the same request as a plain choice, for a model that does better that way
     wants_odds: bool = False
     label: str = ""  # which call and try of its run this is; a resumed run gives an unfinished one the same
+    on_retry: Callable[[str], None] | None = field(default=None, compare=False)  # is told why it is sent again
 
 
 class Token(NamedTuple):

@@ -4,7 +4,7 @@
 The repl, `serve` and the studio's editor keep one Session open for many requests, and use the same steps inside it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,10 +18,12 @@ from ss.lang.compiler.blocks import nest
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.compiler.updates import lost_changes
 from ss.lang.diagnostics import Diagnostic, Refused
+from ss.lang.effects import AskModel
 from ss.lang.masking import masked
 from ss.lang.values import Value
 from ss.runtime import starting
-from ss.runtime.inputs import ask_for_missing
+from ss.runtime.glances import Glances
+from ss.runtime.inputs import ask_for_missing, refuse_unknown_inputs
 from ss.runtime.journal.runs import Run
 from ss.runtime.loading.loader import Loaded
 from ss.runtime.readings import accept_readings
@@ -34,6 +36,9 @@ from ss.runtime.starting import refuse_if_unfit as refuse_if_unfit
 
 if TYPE_CHECKING:
     from ss.runtime.inspection.audit import Audit
+    from ss.runtime.preview.moments import Moment
+    from ss.runtime.preview.outcomes import Preview
+    from ss.runtime.preview.running import Extent
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,7 @@ class Replay:
     """A plan to run a past run again from its journal alone."""
 
     run: Run
+    moment: "Moment | None" = None  # which is filled on the way
 
 
 Plan: TypeAlias = Start | Resume | Replay
@@ -107,7 +113,7 @@ def _session_for(plan: Plan, console: Console) -> Session:
 async def _begin(plan: Plan, session: Session) -> Runner:
     match plan:
         case Start():
-            program = plan.program or await load_to_run(session, plan.path, plan.confirm, warn=plan.attended)
+            program = plan.program or await load_to_run(session, plan.path, plan.confirm, plan.attended, plan.inputs)
             await session.allow_running(program)
             await _reach_workers(session)
             given = plan.inputs
@@ -123,7 +129,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
             await _reach_workers(session)
             return await starting.resumed_run(session, plan.run)
         case Replay():
-            return starting.replayed_run(session, plan.run)
+            return starting.replayed_run(session, plan.run, plan.moment)
         case _:
             assert_never(plan)
 
@@ -137,8 +143,10 @@ async def _reach_workers(session: Session) -> None:
         raise Refused([Diagnostic("--queue names a queue on a Temporal server.", "Add --temporal HOST:PORT.")])
 
 
-async def load_to_run(session: Session, path: Path, confirm: bool = False, warn: bool = False) -> DecodedProgram:
-    """Load, check the pins, show and save new readings. Raises Refused."""
+async def load_to_run(
+    session: Session, path: Path, confirm: bool = False, warn: bool = False, given: Mapping[str, Value] | None = None
+) -> DecodedProgram:
+    """Load, check the pins, show and save new readings, with a preview on the `given` inputs. Raises Refused."""
     loaded = await session.load(path)
     if warn and not loaded.problems:
         from ss.lang.analysis.warnings import warnings
@@ -149,7 +157,7 @@ async def load_to_run(session: Session, path: Path, confirm: bool = False, warn:
         for module in loaded.program.modules:
             for warning in lost_changes(nest(module.lines)[0], module.tools(session.builtins)):
                 session.console.warn(masked(warning))
-    return await accept_readings(session, loaded, ask=confirm)
+    return await accept_readings(session, loaded, confirm, given or {})
 
 
 async def prepare(path: Path, settings: Settings, console: Console) -> DecodedProgram:
@@ -162,6 +170,42 @@ async def look_at(path: Path, settings: Settings, console: Console, text: str | 
     """Load a program as far as it can be understood, saving nothing. `text` stands in for what the file holds."""
     async with _looking(path, settings, console) as session:
         return await session.load(path, text)
+
+
+async def preview_of(
+    path: Path, settings: Settings, given: Mapping[str, Value], extent: "Extent", console: Console
+) -> tuple[Loaded, "Preview", Callable[[str], str]]:
+    """Preview a program on the user's files. The function hides what must not be shown."""
+    from ss.runtime.preview.outcomes import preview
+
+    settings = replace(settings, dry_run=True, start_servers="for loose lines", glances=Glances())
+    async with _looking(path, settings, console) as session:
+        loaded = await session.load(path)
+        session.console.idle()
+        if not loaded.problems:
+            refuse_unknown_inputs(loaded.program, given)
+        starting.protect(session, loaded.program)
+        return loaded, preview(session, loaded, given, extent), session.hide
+
+
+async def preview_loaded(
+    path: Path, settings: Settings, loaded: Loaded, given: Mapping[str, Value], extent: "Extent"
+) -> tuple["Preview", Callable[[str], str]]:
+    """The same for a program that is loaded already. It runs in a thread."""
+    from ss.runtime.preview.outcomes import preview
+
+    async with _looking(path, replace(settings, dry_run=True), Console()) as session:
+        starting.protect(session, loaded.program)
+        return await anyio.to_thread.run_sync(preview, session, loaded, given, extent), session.hide
+
+
+async def answers_to(path: Path, settings: Settings, program: DecodedProgram, asked: list[AskModel]) -> list[Value]:
+    """Put some of a program's infers to their models, outside any run. Raises Refused or Problem."""
+    from ss.models.answers.infer import ask
+
+    async with Session(path, settings, Console()) as session:
+        await session.allow_running(program)
+        return [await ask(session.performer.model(each.model), each, session.usage.count) for each in asked]
 
 
 async def audit_of(path: Path, settings: Settings, console: Console) -> "Audit":

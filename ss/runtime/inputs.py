@@ -58,13 +58,8 @@ def settle(
 
     Any other input takes its default when its line runs.
     """
-    inputs, problems, settled = declared(program), [], dict[str, Value]()
-    names = [wanted.name for wanted, _ in inputs]
-    for name in (name for name in given if name not in names):
-        guess = f"Did you mean {meant}? " if (meant := nearest(name, names)) else ""
-        hint = f"{guess}Its inputs are: {', '.join(names)}." if names else f"To take one, add the line: input ${name}"
-        problems.append(Diagnostic(f"This program has no input called {name}.", hint, Span(program.main.file, 0)))
-    for wanted, span in inputs:
+    problems, settled = [*_unknown_inputs(program, given)], dict[str, Value]()
+    for wanted, span in declared(program):
         try:
             settled |= settle_one(wanted, given, files, config, withheld)
         except Problem as problem:
@@ -75,6 +70,19 @@ def settle(
     if problems:
         raise Refused(problems)
     return settled
+
+
+def _unknown_inputs(program: DecodedProgram, given: Mapping[str, Value]) -> Iterator[Diagnostic]:
+    names = [wanted.name for wanted, _ in declared(program)]
+    for name in (name for name in given if name not in names):
+        guess = f"Did you mean {meant}? " if (meant := nearest(name, names)) else ""
+        hint = f"{guess}Its inputs are: {', '.join(names)}." if names else f"To take one, add the line: input ${name}"
+        yield Diagnostic(f"This program has no input called {name}.", hint, Span(program.main.file, 0))
+
+
+def refuse_unknown_inputs(program: DecodedProgram, given: Mapping[str, Value]) -> None:
+    if problems := [*_unknown_inputs(program, given)]:
+        raise Refused(problems)
 
 
 def settle_one(

@@ -1,14 +1,16 @@
 """New readings of loose lines are shown, confirmed if the program could do harm, and saved; pins are checked."""
 
+from collections.abc import Mapping
+
 from ss.lang import opcodes as op
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.diagnostics import Diagnostic, Refused, Span, harmless
-from ss.lang.syntax import printer
+from ss.lang.values import Value
 from ss.runtime.loading.loader import Loaded, Source
 from ss.runtime.session import Session
 
 
-async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> DecodedProgram:
+async def accept_readings(session: Session, loaded: Loaded, ask: bool, given: Mapping[str, Value]) -> DecodedProgram:
     """Check the pins, confirm and save new readings, and return the program ready to run. Raises Refused.
 
     A program with errors still keeps its good readings, so that they are not paid for twice.
@@ -21,8 +23,13 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool) -> Decode
             session.console.warn(warning)
         pins = Pins(loaded)
         pins.check(session.console)  # first, so that a refusal leaves the lock as it was
+    if ask and session.console.is_watched and any(entry.is_new for entry in loaded.sources[-1].entries):
+        show_new(session, loaded.sources[:-1], loaded.program)
+        await _show_preview(session, loaded, given)
+    else:
+        show_new(session, loaded.sources, loaded.program)
     if not loaded.problems:
-        await show_new(session, loaded.sources, loaded.program if ask else None)
+        await confirm_new(session, loaded.sources, loaded.program if ask else None)
     if session.settings.dry_run:
         return _with_stand_ins(loaded)
     if pins and not pins.are_complete():
@@ -45,16 +52,39 @@ def _with_stand_ins(loaded: Loaded) -> DecodedProgram:
     return program
 
 
-async def show_new(session: Session, sources: list[Source], to_run: DecodedProgram | None) -> None:
-    """Show the readings that this user has not seen, and confirm them. It asks first if `to_run` could do harm."""
+def show_new(session: Session, sources: list[Source], program: DecodedProgram) -> None:
+    """Show the readings that this user has not seen. A log gets their exact form too."""
+    for source in (each for each in sources if any(entry.is_new for entry in each.entries)):
+        from ss.runtime.inspection.explain import new_readings
+
+        exact = session.settings.exact or not session.console.is_watched
+        for text in new_readings(source, program.builtins, exact):
+            session.console.note(harmless(text))
+
+
+async def _show_preview(session: Session, loaded: Loaded, given: Mapping[str, Value]) -> None:
+    """Show the main file's new readings, each with what it does to the user's data."""
+    from ss.runtime.inspection.explain import origin
+    from ss.runtime.preview.outcomes import preview
+    from ss.runtime.preview.running import QUICK
+    from ss.runtime.preview.views import as_text
+
+    async with session.aside() as aside:
+        found = preview(aside, loaded, given, QUICK)
+    for outcome in found.outcomes:
+        if (entry := outcome.explained.entry).is_new or outcome.doubts or (outcome.problem and not loaded.problems):
+            lines = [*as_text(outcome, session.hide, session.settings.exact), *origin(entry)]
+            session.console.note("\n    ".join([harmless(f"{entry.span}: {entry.span.source}"), *lines]))
+    for closing in found.closing:
+        session.console.note(closing)
+
+
+async def confirm_new(session: Session, sources: list[Source], to_run: DecodedProgram | None) -> None:
+    """Confirm the readings that have just been shown. It asks first if `to_run` could do harm."""
     if not (new := [entry for source in sources for entry in source.entries if entry.is_new]):
         return
     from ss.runtime.trust.shown_readings import confirm
 
-    for entry in new:
-        exact = "".join(f"\n    read as: {printer.line(opcode)}" for opcode in entry.opcodes)
-        locked = "\n    (from its lock file, and new on this computer)" if entry.confirmed and not entry.seen else ""
-        session.console.note(harmless(f"{entry.span}: {entry.span.source}{exact}{locked}"))
     asks = to_run and (acts_outside(to_run) or any(entry.objection for entry in new))
     answer = await session.console.ask("Is that what you meant? Run it? [y/N]") if asks else None
     if answer is not None and answer.strip().lower() not in ("y", "yes"):

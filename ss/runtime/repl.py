@@ -12,7 +12,7 @@ from ss.lang.syntax.statements import Statement, split
 from ss.lang.values import Value
 from ss.runtime.loading.entries import Entry
 from ss.runtime.loading.loader import Loaded
-from ss.runtime.readings import acts_outside, show_new
+from ss.runtime.readings import acts_outside, confirm_new, show_new
 from ss.runtime.session import Session
 from ss.runtime.starting import new_run
 
@@ -82,7 +82,8 @@ class Repl:
             hint = "Put it in a program's file, and run: strusky watch FILE"
             raise Refused([Diagnostic("A trigger starts a saved program, so it does nothing here.", hint, line.span)])
         program = (loaded := await self._load(lines)).runnable()
-        await show_new(self.session, loaded.sources[:-1], program if self.ask else None)
+        show_new(self.session, loaded.sources[:-1], program)
+        await confirm_new(self.session, loaded.sources[:-1], program if self.ask else None)
         # The lines that stand for registers were only for the checks and the decoder.
         program.main.lines = [line for line in program.main.lines if line.span.line]
         files = [os.path.realpath(module.file) for module in program.modules[:-1]]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -14,6 +14,7 @@ from ss.lang import opcodes as op
 from ss.lang.access import EXTERNAL
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.effects import ServerImport, Signature, UseTool, signature_of
+from ss.lang.masking import mask
 from ss.lang.values import Value
 from ss.models.base import Reply
 from ss.models.pool import Models
@@ -60,7 +61,7 @@ class Session:
     def __init__(
         self, program: Path | None, settings: Settings, console: Console, config: Config | None = None
     ) -> None:
-        self.settings = settings
+        self.settings, self._program = settings, program
         self.config = config or load_config(settings.config, program, needs_keys=not settings.temporal)
         if settings.config_from_folder:
             self.config = self.config.but(from_folder=True)
@@ -94,7 +95,7 @@ class Session:
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders, self._unstarted, start = {}, [], self.settings.start_servers
         loader = Loader(
-            self.builtins, self._decode, self.reading.require, self._may_connect, self._connect, start, self._glance
+            self.builtins, self._decode, self.reading.require, self._may_connect, self._connect, start, self.glance
         )
         loaded = await loader.load(path, text, earlier)
         if locked := [entry for source in loaded.sources for entry in source.entries if entry.via == "lock"]:
@@ -146,7 +147,7 @@ class Session:
                 self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console, self._barred())
             if left := [each.name for each in self._unstarted if any(each in entry.opcodes for entry in entries)]:
                 self._decoders[path].bar(f"Reading it takes the tools of the server {left[0]}, which needs --trust.")
-            await self._decoders[path].decode(tools, self._allowed_reader, self._glance)
+            await self._decoders[path].decode(tools, self._allowed_reader, self.glance)
 
     def _barred(self) -> str:
         if self.config.from_folder and self.trust.forbids(servers := self.trust.decoder()):
@@ -164,17 +165,31 @@ class Session:
 
         return reader_for(self.models.decoder(), [*BUILTINS.values()], self.settings.jobs, self.usage.count)
 
-    def _glance(self, call: UseTool) -> Value:
-        """Read a file now, so that the decoder and the checks can see what a table holds.
+    def glance(self, call: UseTool, strictly: bool = False) -> Value:
+        """Read a file now, so that the decoder, the checks and a preview can see what a table holds.
 
-        It gives None for a pipe, which can be read only once, and for a place that the program may not read.
+        It gives None for a pipe, which can be read only once. Unless `strictly`, it does for a forbidden place too.
         """
-        place = self.files.locate(call.path or "")
-        is_pipe = os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place))
-        try:
-            return None if is_pipe else self.performer.peek(call)
-        except OutOfBounds:
+        place, glances = self.files.locate(call.path or ""), self.settings.glances
+        if os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place)):
             return None
+        try:
+            if not glances or call.tool.access.names_only:
+                return self.performer.peek(call)
+            self.files.source(call.path or "", names_only=True)
+            return glances.get(str(self._program), call, place, lambda: self.performer.peek(call))
+        except OutOfBounds:
+            if strictly:
+                raise
+            return None
+
+    def aside(self) -> "Session":
+        """A session like this one, for a preview: its writes are kept aside, and it asks nothing."""
+        return Session(self._program, replace(self.settings, dry_run=True, looking=True), Console(), self.config)
+
+    def hide(self, text: str) -> str:
+        """A text with no key or secret address in it."""
+        return mask(self.secrets.hide(text))
 
     def save_readings(self) -> None:
         """Write the lock files of the program that was loaded last."""

@@ -9,6 +9,7 @@ from typing import Literal
 from ss.lang import limits
 from ss.lang.effects import UseTool
 from ss.models.custom_model import LocalModel
+from ss.runtime.glances import Glances
 from ss.runtime.loading.entries import DecodeMode
 from ss.runtime.loading.loader import StartServers
 from ss.stdlib.memory.base import MemoryStore
@@ -53,6 +54,8 @@ class Settings:
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     local_model: LocalModel | None = None
     memory_store: MemoryStore | None = None
+    glances: Glances | None = None  # shared by the sessions that look at a program while it is edited
+    exact: bool = False  # show new readings in exact form too
 
     def __post_init__(self) -> None:
         if self.first:  # a trial's partial results must never take the place of whole ones

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ss.lang import opcodes as op
 from ss.lang.compiler.program import DecodedProgram
@@ -28,6 +29,9 @@ from ss.stdlib.catalog import BUILTINS
 from ss.stdlib.files.overlay import FilesAside
 from ss.stdlib.files.versions import ABSENT
 
+if TYPE_CHECKING:
+    from ss.runtime.preview.moments import Moment
+
 
 def refuse_if_unfit(session: Session, program: DecodedProgram) -> None:
     """Raise Refused if the program names a model that is not configured, or uses %shell without --allow-shell."""
@@ -40,7 +44,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     refuse_if_unfit(session, program)
     settings, files = session.settings, session.files
     session.allow_inputs(given)
-    _protect(session, program)
+    protect(session, program)
     with files.following(session.versions):
         inputs = settle(program, given, files, session.config, session.withheld)
     reuse = Reuse(program.main.file if settings.reuse else None, None, settings.replaces, settings.act_again)
@@ -85,7 +89,8 @@ async def ask_to_read_inputs(session: Session, program: DecodedProgram, given: M
             await session.reading.require(name)
 
 
-def _protect(session: Session, program: DecodedProgram) -> None:
+def protect(session: Session, program: DecodedProgram) -> None:
+    """Keep a program from writing over its own files or its settings."""
     modules = program.modules
     lists = (imported_file(each.source, Path(each.base)) for module in modules for each in module.servers.values())
     sources = (f"{module.file}{ending}" for module in modules for ending in ("", ".lock"))
@@ -139,7 +144,7 @@ async def resumed_run(session: Session, run: Run) -> Runner:
     reuse = Reuse(run.path if kept["reused"] else None, kept["reused"], settings.replaces, settings.act_again)
     loaded, reopened = load_program(program, BUILTINS), journal.reopen(run.id, session.secrets)
     reopened.resumable = True
-    _protect(session, loaded)
+    protect(session, loaded)
     _keep_files(session, reopened)
     if "allow_read" not in kept:  # a journal from before version 5 shows only by its results which files were edited
         edited = map(session.files.bounds.resolve, changed_files(run, BUILTINS, session.performer.peek))
@@ -156,11 +161,15 @@ def changes_since(session: Session, run: Run) -> str:
     return f"{listed(names)} {has} changed since this run began, but a resumed run goes on with {was}."
 
 
-def replayed_run(session: Session, run: Run) -> Runner:
+def replayed_run(session: Session, run: Run, moment: "Moment | None" = None) -> Runner:
     program, inputs, _ = run.stored()
     reopened = journal.reopen(run.id, None)
     reopened.resumable = not resumable.has_obstacle(run)
-    return Replayer(session, session.performer, load_program(program, BUILTINS), inputs, reopened)
+    loaded = load_program(program, BUILTINS)
+    runner = Replayer(session, session.performer, moment.watched(loaded) if moment else loaded, inputs, reopened)
+    if moment:
+        moment.machine, runner.machine.steps.joins_loops = runner.machine, False
+    return runner
 
 
 def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:

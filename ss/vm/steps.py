@@ -37,6 +37,7 @@ class Steps:
         self.code: dict[Routine, list[ins.Instruction]] = {None: linked.main}
         self.code.update(linked.routines.items())
         self.outlive_failure = False  # whether someone reads the top-level registers after an error, as the repl does
+        self.joins_loops = True  # a joined loop keeps registers to itself, where nobody can look at them
         self.steps: dict[Routine, list[Step]] = {
             key: [partial(self._first_step, at) for at in range(len(code))] for key, code in self.code.items()
         }
@@ -123,7 +124,7 @@ class Steps:
             nonlocal cold, many
             loop = frame.loops[-1]
             if loop.turns and type(frame.registers) is Registers:  # the scout counts its steps, and takes each alone
-                if (cold := cold - 1) == 0:
+                if (cold := cold - 1) == 0 and self.joins_loops:
                     many = hot.joined(self.tools, self.code[frame.routine], after - 1, frame.registers)
                 if many and (to := many(state, frame.registers, loop)) is not None:
                     return to

@@ -25,9 +25,10 @@ def test_english(command, source, english):
 
 
 def test_infer_stands_out_and_no_lock_is_written(command, reader, folder):
-    got = command("explain", 'show 1\n%print (infer "Hi")\nwibble wobble')
+    got = command("explain", 'show 1\n%print (infer "Hi")\nwibble wobble', "--exact")
     assert got.status == 2
     assert "read as: %print 1" in got.out and "Not understood" in got.out
     assert [line for line in got.out.splitlines() if "INFER" in line] == ['INFER    2  %print (infer "Hi")']
+    assert "%" not in command("explain", "show 1").out
     assert json.loads(command("explain", "show 1", "--json").out)[0]["exact"] == ["%print 1"]
     assert not (folder / "main.ss.lock").exists()

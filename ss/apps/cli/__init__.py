@@ -22,6 +22,7 @@ COMMANDS = {
     "undo": "put back the files that a run changed",
     "runs": "list or delete past runs",
     "show": "show a run's calls: line, prompt, answer, tokens and time",
+    "preview": "show what each line does to your data, writing and sending nothing",
     "explain": "show each line beside what it will do",
     "check": "find errors and likely mistakes, without running it",
     "audit": "list what it can do, and what depends on a model's answer",

@@ -12,6 +12,7 @@ from ss.runtime.inspection.explain import as_json, as_text, explain
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_program(parser, json="print a JSON list, an entry for each statement")
+    options.add_exact(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -21,7 +22,7 @@ def execute(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(with_texts([*map(as_json, entries)], mask), ensure_ascii=False, indent=2))
     else:
-        print(mask(as_text(explain(loaded))), flush=True)
+        print(mask(as_text(explain(loaded), args.exact)), flush=True)
         if problems:
             report(problems)
     report_unchecked(loaded)

@@ -36,7 +36,7 @@ def _format(path: Path, args: argparse.Namespace) -> int:
     loaded = options.load(args, path, old)
     report_unchecked(loaded)
     new = formatted(loaded, old)
-    options.show_new_readings(loaded)
+    options.show_new_readings(loaded, exact=True)
     looking = args.check or args.diff
     if not looking:
         rewrite(path, old, new)

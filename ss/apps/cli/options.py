@@ -37,6 +37,21 @@ def add_program(parser: argparse.ArgumentParser, json: str = "") -> None:
     add_loading(parser)
 
 
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
+
+
+def _input(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name:
+        raise argparse.ArgumentTypeError(f'{text!r} is not NAME=VALUE. Quote a value with spaces: topic="deep sea"')
+    return name, value
+
+
+def add_exact(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--exact", action="store_true", help="show each loose line's reading in exact form too")
+
+
 def add_spending(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-calls", type=positive, metavar="N", help="stop, resumably, after this many model calls")
     parser.add_argument("--max-tokens", type=positive, metavar="N", help="stop, resumably, after this many tokens")
@@ -120,10 +135,11 @@ def console() -> Console:
     return Terminal()
 
 
-def show_new_readings(loaded: Loaded) -> None:
+def show_new_readings(loaded: Loaded, exact: bool = False) -> None:
+    """A log gets their exact form too."""
     from ss.lang.masking import mask
-    from ss.runtime.inspection.explain import reading
+    from ss.runtime.inspection.explain import new_readings
 
-    for entry in (entry for source in loaded.sources for entry in source.entries):
-        if entry.is_new:
-            print(mask(reading(entry)), file=sys.stderr)
+    for source in loaded.sources:
+        for text in new_readings(source, loaded.program.builtins, exact or not sys.stderr.isatty()):
+            print(mask(text), file=sys.stderr)

@@ -13,7 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(parser=parser)
     parser.add_argument("-h", "--help", action="store_true", help="show this, or with a FILE, that program's inputs")
     parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the .ss program")
-    parser.add_argument("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
+    options.add_inputs(parser)
+    options.add_exact(parser)
     options.add_loading(parser)
     options.add_running(parser)
     options.add_spending(parser)
@@ -24,13 +25,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--reuse", action="store_true", help="take the last run's answers wherever the request is unchanged")
     add("--no-journal", action="store_true", help="keep no record of this run, so that it cannot be resumed or undone")
     parser.add_argument("--yes", "-y", action="store_true", help="do not ask to confirm new readings of loose lines")
-
-
-def _input(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals or not name:
-        raise argparse.ArgumentTypeError(f'{text!r} is not NAME=VALUE. Quote a value with spaces: topic="deep sea"')
-    return name, value
 
 
 def execute(args: argparse.Namespace) -> int:

@@ -10,7 +10,6 @@ from pathlib import Path
 import anyio
 
 from ss.apps.cli import DONE, INTERRUPTED, options
-from ss.apps.cli.run import _input
 from ss.apps.serve.bridges import BRIDGES, call_bridge
 from ss.apps.serve.http import Http
 from ss.apps.serve.server import JOBS, Definition, build_server
@@ -36,7 +35,7 @@ class _Aside(Console):
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, nargs="?", metavar="FILE", help="the .ss program; not needed with --bridges")
-    add("inputs", type=_input, nargs="*", default=[], metavar="NAME=VALUE", help="fills an `input`")
+    options.add_inputs(parser)
     add("--bridges", action="store_true", help="offer the model and this folder's memory as the tools llm and memory")
     add("--http", action="store_true", help="listen on 127.0.0.1; clients need the token (STRUSKY_TOKEN, or random)")
     add("--port", type=_port, metavar="N", help=f"the port for --http (default {_PORT}; 0 picks a free one)")

@@ -32,6 +32,8 @@ def show_problems(text: str) -> None:
 class Terminal(Console):
     """The console for an interactive terminal. It shows progress and can ask questions."""
 
+    is_watched = True
+
     def __init__(self) -> None:
         self._screen = rich.console.Console(stderr=True)
         self._spinner = Spinner("dots")

@@ -5,13 +5,17 @@ The page's state is described at the top of page/model.js.
 routes         the JSON API that the page calls, which is private and changes with the page
 history        the routes for past runs, with history_list and history_files
 results        the routes for a run's files and registers
+outcomes       the routes of the live preview, with table_page
+debugger       the routes for the values at a line of a past run; `replays` gives what a run has shown
+own_files      the routes that put the user's files in place of a job's samples
+moving         the routes that rename, delete and restore programs
 endpoint       turns a method into a route
 static         serves page/, with MIME types of our own
 guard          checks each request's token, host and origin
 folder         reads and saves the files of the folder that the studio was opened on
 examples       lists and copies the templates
 drafts         keeps the edits that could not be saved
-uploads        saves a file that was picked or dropped for an input
+uploads        saves a file that was picked or dropped
 corrections    checks and saves a reading that the user has edited
 resuming       what resuming a run would ignore, and undoing one
 replacing      the inputs of a run that takes a stopped run's place, and taking back that one's writes

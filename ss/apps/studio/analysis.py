@@ -13,9 +13,12 @@ from ss.apps.watch.setup import triggers_of
 from ss.host.console import Console
 from ss.lang import opcodes as op
 from ss.lang import values
+from ss.lang.analysis.english import English
 from ss.lang.compiler.program import is_server
 from ss.lang.diagnostics import Diagnostic, Problem
+from ss.lang.hints import for_studio
 from ss.lang.syntax import printer
+from ss.runtime.glances import Glances
 from ss.runtime.inputs import Missing, declared, settle_one
 from ss.runtime.inspection import audit, check
 from ss.runtime.inspection.explain import explain
@@ -49,9 +52,10 @@ class Understanding:
 
     def __init__(self, settings: Settings) -> None:
         # Starting a server installs and runs code, so a half-typed name never does.
-        self.settings = replace(settings, consent="earlier", looking=True)
+        self.settings = replace(settings, consent="earlier", looking=True, glances=Glances())
         self.notices = _Notices()
         self._loose_imports: dict[Path, dict[str, list[Named]]] = {}  # from the last full analysis
+        self._read: dict[Path, tuple[str, Loaded]] = {}  # and its text and program
         self._session: Session | None = None
         self._lock = anyio.Lock()
         self._reading: dict[tuple[str, Path], anyio.CancelScope] = {}  # by tab and program
@@ -62,7 +66,16 @@ class Understanding:
             loaded = await quick.load(path, text)
         view = self._view(quick, loaded, pending=self.settings.decode != "never")
         startable = _imports(quick, loaded).keys() - view["unstarted"]
-        return view | {"more": any(line["pending"] for line in view["lines"]) or bool(startable)}
+        if not (more := any(line["pending"] for line in view["lines"]) or bool(startable)):
+            self._read.pop(path, None)
+        return view | {"more": more}
+
+    async def loaded(self, path: Path, text: str) -> Loaded:
+        """The program as far as it has been understood so far. No model is asked."""
+        if (read := self._read.get(path)) and read[0] == text:
+            return read[1]
+        async with self._quick(path) as quick:
+            return await quick.load(path, text)
 
     async def agree(self, path: Path, text: str, shown: list[str]) -> None:
         """Remember the user's consent to the servers that the page has shown, by their words or their imports."""
@@ -106,7 +119,7 @@ class Understanding:
             try:
                 async with self._lock:
                     session, loaded = await self._load(path, text)
-                    self._loose_imports[path] = _imports(session, loaded)
+                    self._loose_imports[path], self._read[path] = _imports(session, loaded), (text, loaded)
                     return self._view(session, loaded)
             finally:
                 if self._reading.get((tab, path)) is scope:
@@ -160,6 +173,7 @@ class Understanding:
 
     def _view(self, session: Session, loaded: Loaded, pending: bool = False) -> dict[str, Any]:
         lines, module = [], loaded.program.main
+        english = English(module.tools(loaded.program.builtins))
         for row in explain(loaded):
             entry = row.entry
             waiting = pending and entry.loose and not entry.opcodes
@@ -175,7 +189,12 @@ class Understanding:
                     "exact": [*map(printer.line, entry.opcodes)],
                     "reading": [*map(printer.line, entry.reading)],
                     "accepted": not entry.is_new,
-                    "suggestions": entry.suggestions,
+                    "waits": entry.waits,
+                    "suggestions": [] if entry.choices else entry.suggestions,
+                    "choices": [
+                        {"english": " ".join(english.steps(each)), "exact": [*map(printer.line, each)]}
+                        for each in entry.choices
+                    ],
                 }
             )
         found = [each for each in check.check(loaded) if not (pending and each.code == "unclear-line")]
@@ -189,7 +208,7 @@ class Understanding:
         untrusted = trust.not_agreed([*used, *trust.configured()]) if trust.not_agreed(used) else []
         return {
             "lines": lines,
-            "problems": [*map(check.as_json, found)],
+            "problems": [check.as_json(each) | {"fix": for_studio(each.hint)} for each in found],
             "audit": audit.as_json(audit.audit(loaded, session.config)),
             "sections": audit.SECTIONS,
             "inputs": [

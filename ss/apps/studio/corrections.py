@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from ss.decoder.proofs.versions import NEWEST
 from ss.host import atomic, disk
 from ss.lang import opcodes as op
 from ss.lang.diagnostics import Diagnostic, Problem
@@ -28,7 +29,9 @@ async def correct(path: Path, before: Loaded, line: int, readings: dict[str, lis
     if at is None or entries[at].span.source not in readings:
         raise Problem("That line has changed meanwhile.", "Close this, and look at its new reading.")
     old = entries[at]
-    edited = replace(old, opcodes=_parsed(readings[old.span.source]), goes_on=False, keeps_changes=False)
+    edited = replace(
+        old, opcodes=_parsed(readings[old.span.source]), goes_on=False, keeps_changes=False, known=None, checks=NEWEST
+    )
     tools = before.program.main.tools(before.program.builtins)
     for call in (node for node in op.walk(edited.opcodes) if isinstance(node, op.Calling)):
         if call.tool not in tools:
@@ -39,7 +42,7 @@ async def correct(path: Path, before: Loaded, line: int, readings: dict[str, lis
             why = next((each.title for each in warnings if each.span == old.span), "")
             raise Problem(f"This is not what the line says: {why.rpartition('is refused: ')[2]}", _OR_REPLACE)
         known = {each.title for each in before.problems}
-        for new in (each for each in after.problems if each.title not in known):
+        for new in (each for each in after.problems if each.title not in known and each.code != "unclear-line"):
             raise Problem(new.title, new.hint, new.span)
     return entry
 

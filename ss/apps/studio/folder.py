@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 from ss.host import atomic, disk
 from ss.lang import limits
@@ -11,6 +13,7 @@ from ss.lang.diagnostics import Problem
 
 _PRIVATE = ("config.toml", "mcp_servers.json")
 _MOST_FOLDERS = 2_000
+_MOST_FILES = 500
 
 
 class Forbidden(Problem):
@@ -58,13 +61,21 @@ class Folder:
             raise Forbidden(f"{name} is not a program.", "A program's name ends in .ss")
         return path
 
-    def programs(self) -> list[str]:
-        found = []
+    def listing(self) -> dict[str, Any]:
+        """Its programs, its first other files, and a stamp that differs once one of those has changed."""
+        programs, others, stamp = [], list[str](), hashlib.sha256()
         for place, folders, files in islice(os.walk(self.root), _MOST_FOLDERS):
             folders[:] = [each for each in sorted(folders) if each[0] != "." and each not in ("node_modules", "venv")]
-            paths = (Path(place, name) for name in sorted(files) if name.endswith(".ss") and name[0] != ".")
-            found += [path.relative_to(self.root).as_posix() for path in paths if not path.is_symlink()]
-        return found
+            for path in (Path(place, name) for name in sorted(files) if name[0] != "." and name[:2] != "~$"):
+                name = path.relative_to(self.root).as_posix()
+                if name.endswith(".ss"):
+                    programs += [] if path.is_symlink() else [name]
+                elif len(others) < _MOST_FILES and not name.endswith(".ss.lock"):
+                    with suppress(Forbidden, OSError):
+                        found = self.file(name).stat()
+                        stamp.update(ascii((name, found.st_size, found.st_mtime_ns)).encode())
+                        others.append(name)
+        return {"programs": programs, "data": others, "stamp": stamp.hexdigest()}
 
     def version(self, path: Path) -> str | None:
         """A hash of the file's contents, by which outside edits are noticed. None if there is no file."""

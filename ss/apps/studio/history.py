@@ -9,7 +9,7 @@ from starlette.routing import Route
 from ss.apps.studio.endpoint import route
 from ss.apps.studio.folder import Folder, Forbidden
 from ss.apps.studio.history_files import written_files
-from ss.apps.studio.history_list import RunList
+from ss.apps.studio.history_list import RunList, summary_of
 from ss.runtime.journal import database, output
 from ss.runtime.journal.runs import Run, find_run
 from ss.runtime.journal.searching import calls_with
@@ -35,8 +35,8 @@ class History:
         return [route(each, "GET") for each in reads]
 
     def own(self, name: str) -> Run:
-        """Find a run. Raises Forbidden unless it is this folder's."""
-        if not (run := find_run(name)).is_here:
+        """Find a run. Raises Forbidden unless it is this folder's, or a subfolder's."""
+        if not (run := find_run(name)).is_within:
             raise Forbidden("That run belongs to another folder.", "Open the studio there.")
         return run
 
@@ -48,9 +48,9 @@ class History:
 
         return await anyio.to_thread.run_sync(read)
 
-    async def history(self, before: str = "") -> Any:
+    async def history(self, before: str = "", text: str = "") -> Any:
         """List a page of runs, and say whether there are older ones."""
-        runs, more = await anyio.to_thread.run_sync(self._list.page, before)
+        runs, more = await anyio.to_thread.run_sync(self._list.page, before, text.strip())
         return {"runs": runs, "more": more}
 
     async def summary(self, run: str) -> Any:
@@ -58,7 +58,7 @@ class History:
 
         def view(run: Run) -> Any:
             [[entries]] = run.rows("SELECT count(*) FROM calls")
-            return run_view(run) | written_files(run, self._folder) | {"entries": entries}
+            return summary_of(run) | written_files(run, self._folder) | {"entries": entries}
 
         return await self._read(run, view)
 

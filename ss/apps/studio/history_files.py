@@ -20,7 +20,7 @@ def written_files(run: Run, folder: Folder) -> dict[str, Any]:
     changes = [change for change in changes_of(run) if change.kind != "folder"]
     left: dict[Path, Change | None] = {change.file: change for change in changes if change.latest != ABSENT}
     if not changes or run.status == "undone":  # an older Strusky kept no such rows, and an undo deletes them
-        left = dict.fromkeys(folder.root / name for name in run.written()) | left
+        left = dict.fromkeys(Path(run.folder, name) for name in run.written()) | left
     shown = [_view(run, file, left[file], folder) for file in sorted(left)[: limits.SHOWN_FILES]]
     return {"files": shown, "file_count": len(left), "undoable": bool(changes) and run.status != "running"}
 

@@ -1,7 +1,6 @@
 """The run that the page is watching. It belongs to the server, so closing the tab does not end it."""
 
 import time
-from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,27 +8,26 @@ from typing import Any
 import anyio
 
 from ss.apps.studio.folder import Changed
+from ss.apps.studio.history_list import stamp_of
+from ss.apps.studio.replays import Transcript
 from ss.apps.studio.reviewed import Reviewed
-from ss.apps.studio.shown import Hide, Part, printed_part, register_parts, table
+from ss.apps.studio.shown import Part, printed_part, register_parts
 from ss.apps.studio.trial import TrialFiles
-from ss.host.console import Console, RowToReview
+from ss.host.console import RowToReview
 from ss.lang.diagnostics import Diagnostic, Span, StruskyError
 from ss.lang.hints import for_studio
-from ss.lang.values import Value, to_text
-from ss.runtime.entry import Execution, Interrupted, Plan
+from ss.runtime.entry import Execution, Interrupted, Plan, Resume
 from ss.runtime.inspection import check
 from ss.runtime.journal.resumable import is_resumable
 from ss.runtime.journal.runs import find_run
 from ss.runtime.journal.undo import changes_of
 from ss.stdlib.files.overlay import FilesAside
 
-_KEPT_LINES = 2_000
 
-
-class Live(Console):
+class Live(Transcript):
     """One run, and the console that buffers its output and questions for the page."""
 
-    def __init__(self, number: int, path: str, plan: Plan, earlier: list[tuple[str, str]]) -> None:
+    def __init__(self, number: int, path: str, plan: Plan, earlier: Transcript) -> None:
         """`earlier` is what a resumed run has printed already."""
         self.number = number
         self.path = path
@@ -38,10 +36,9 @@ class Live(Console):
         self.trial_files: TrialFiles | None = None
         self._scope = anyio.CancelScope()
         self._began = self._ended = time.monotonic()
-        self._lines: deque[tuple[str, str, Part | None]] = deque(
-            ((*each, None) for each in earlier), maxlen=_KEPT_LINES
-        )
-        self._count = len(earlier)
+        self.lines, self.count = earlier.lines, earlier.count
+        self._spent = plan.run.usage() if isinstance(plan, Resume) else (0, 0)  # calls and tokens, before this part
+        self._stamp: object = None
         self._now = (Span("", 0), 0, 0)
         self._question: str | None = None
         self._row: RowToReview | None = None  # if the question is a %review's
@@ -57,24 +54,8 @@ class Live(Console):
     def run_id(self) -> str | None:
         return runner.journal.run if (runner := self._execution.runner) else None
 
-    def out(self, text: str) -> None:
-        self._add("out", text)
-
-    def draws(self, value: Value, hide: Hide = str) -> bool:
-        """A table is drawn from its cells, since their JSON has no currencies."""
-        if drawn := table(value, hide):
-            self._add("out", hide(to_text(value)), drawn)
-        return bool(drawn)
-
-    def note(self, text: str) -> None:
-        self._add("note", text)
-
     def warn(self, warning: Diagnostic) -> None:
         super().warn(replace(warning, hint=for_studio(warning.hint)))
-
-    def _add(self, kind: str, text: str, drawn: Part | None = None) -> None:
-        self._lines.append((kind, text, drawn))
-        self._count += 1
 
     def working(self, span: Span, turn: int = 0, turns: int = 0) -> None:
         self._now = span, turn, turns
@@ -143,18 +124,21 @@ class Live(Console):
         ]
 
     def read_journal(self) -> None:
-        """Learn what the ended run has written, and what can still be done with it."""
-        if runner := self._execution.runner:
+        """Learn what the ended run has written, and what can still be done with it, if its journal has changed."""
+        if self.status != "running" and self.run_id and self._stamp != (stamp := stamp_of(self.run_id)):
+            self._stamp, self._offers = stamp, {"resumable": False, "undoable": False}
             with suppress(StruskyError):
-                run = find_run(runner.journal.run)
+                run = find_run(self.run_id)
                 self._offers = {"resumable": is_resumable(run), "undoable": bool(changes_of(run))}
                 self._ending["files"] = [] if run.status == "undone" else run.written()
-                self.status = "undone" if run.status == "undone" else self.status
+                self.status = run.status if run.status in ("undone", "done") else self.status
+                if self.status == "done":  # it was resumed elsewhere
+                    self._ending["problems"] = []
 
     def view(self, since: int) -> dict[str, Any]:
         """The run's state as JSON, with the output that came after the first `since` lines."""
         span, turn, turns = self._now
-        new = list(self._lines)[max(0, len(self._lines) - (self._count - since)) :]
+        new = list(self.lines)[max(0, len(self.lines) - (self.count - since)) :]
         runner = self._execution.runner
         return {
             "number": self.number,
@@ -165,10 +149,10 @@ class Live(Console):
             "dry": bool(runner and runner.session.settings.dry_run),
             "reusing": bool(runner and runner.reuse.runs),
             "at": {"file": span.file, "line": span.line, "source": span.source, "turn": turn, "turns": turns},
-            "calls": runner.usage.calls if runner else 0,
-            "tokens": runner.usage.tokens if runner else 0,
+            "calls": self._spent[0] + (runner.usage.calls if runner else 0),
+            "tokens": self._spent[1] + (runner.usage.tokens if runner else 0),
             "seconds": (time.monotonic() if self.status == "running" else self._ended) - self._began,
-            "count": self._count,
+            "count": self.count,
             "output": [{"kind": kind, "text": text, "table": part or printed_part(text)} for kind, text, part in new],
             "question": self._question,
             "review": self._row,

@@ -12,20 +12,12 @@ from ss.apps.studio.history import History
 from ss.apps.studio.history_files import written_files
 from ss.apps.studio.live import Live
 from ss.apps.studio.previews import preview
+from ss.apps.studio.replays import Transcript
 from ss.apps.studio.shown import register_parts
 from ss.host import disk
-from ss.host.console import Console
 from ss.lang.diagnostics import Problem
 from ss.lang.masking import mask
 from ss.runtime.entry import Execution, Replay
-
-
-class _Silent(Console):
-    def out(self, text: str) -> None:
-        pass
-
-    def note(self, text: str) -> None:
-        pass
 
 
 class Results:
@@ -40,8 +32,8 @@ class Results:
             raise Changed("Another run has begun since, so this one's results are no longer here.")
         return live
 
-    async def results(self, number: int) -> Any:
-        """List the files and registers of the live run, once it has ended."""
+    async def results(self, number: int, registers: bool = True) -> Any:
+        """List the files and registers of the live run, once it has ended. The page polls this for the files."""
         live = self._live(number)
 
         def files() -> dict[str, Any]:
@@ -51,13 +43,13 @@ class Results:
                 return written_files(self._history.own(live.run_id), self._folder)
             return {"files": [], "file_count": 0}
 
-        return await anyio.to_thread.run_sync(files) | {"registers": live.registers}
+        return await anyio.to_thread.run_sync(files) | ({"registers": live.registers} if registers else {})
 
     async def registers(self, run: str) -> Any:
         """Work out a finished run's registers from its journal, which calls nothing and changes nothing."""
         if (past := self._history.own(run)).status != "done":
             raise Problem("Only a run that has finished can show its registers.", "Resume it first.")
-        runner = await Execution(Replay(past), _Silent()).run()
+        runner = await Execution(Replay(past), Transcript()).run()
         return register_parts(runner.machine.registers, lambda text: mask(runner.session.secrets.hide(text)))
 
     async def preview(self, path: str, sheet: str = "", number: int | None = None) -> Any:

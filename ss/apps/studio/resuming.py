@@ -17,7 +17,7 @@ _PASSED_ON = ("allow_read", "allow_write", "allow_local", "allow_shell", "jobs")
 def program_of(run: Run) -> Path:
     """Its program as the page names it, however that was typed."""
     path = Path(run.path)
-    return path.relative_to(run.folder) if path.is_relative_to(run.folder) else path
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def passed_on(studio: Settings, own_config: bool) -> dict[str, object]:

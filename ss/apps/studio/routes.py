@@ -19,12 +19,17 @@ from starlette.routing import Mount
 
 from ss.apps.studio import replacing, resuming
 from ss.apps.studio.analysis import Understanding
+from ss.apps.studio.debugger import Debugger
 from ss.apps.studio.drafts import Drafts
 from ss.apps.studio.endpoint import raw_route, route
 from ss.apps.studio.examples import JOBS, SET_UP, copy_example, examples
 from ss.apps.studio.folder import Changed, Folder
-from ss.apps.studio.history import History, printed
+from ss.apps.studio.history import History
 from ss.apps.studio.live import Live
+from ss.apps.studio.moving import Moving
+from ss.apps.studio.outcomes import Outcomes
+from ss.apps.studio.own_files import OwnFiles
+from ss.apps.studio.replays import Transcript, shown_so_far
 from ss.apps.studio.results import Results
 from ss.apps.studio.static import PageFiles
 from ss.apps.studio.uploads import save_upload
@@ -62,6 +67,7 @@ class Studio:
         self.unsaved = Drafts(self.folder.root)
         self.live: Live | None = None
         self.results = Results(self.folder, self.history, lambda: self.live)
+        self.moving = Moving(self.folder, self._refuse_if_busy)
         self._number = secrets.randbelow(2**40)  # so that a tab left from an earlier studio names none of our runs
         self._begun: deque[tuple[str, int]] = deque(maxlen=_REMEMBERED_STARTS)  # each request, with its run's number
         self._undoing = anyio.Lock()
@@ -73,13 +79,16 @@ class Studio:
         running = (self.start, self.differences, self.resume, self.undo, self.stop, self.answer)
         routes = [route(each, "GET") for each in reads]
         routes += [route(each, "POST") for each in (*saving, *editing, *running)]
-        routes += [raw_route(self.upload), *self.history.routes(), *self.results.routes()]
+        routes += [raw_route(self.upload), *self.history.routes(), *self.results.routes(), *self.moving.routes()]
+        routes += [*Outcomes(self.folder, self.understanding).routes(), *Debugger(self.history).routes()]
+        routes += OwnFiles(self.folder).routes()
         return Starlette(routes=[*routes, Mount("/", PageFiles())])
 
     async def files(self) -> Any:
         def listing() -> dict[str, Any]:
             drafts = sorted({each.path for each in self.unsaved.of()})
-            return {"programs": self.folder.programs(), "drafts": drafts, "examples": examples(), "jobs": JOBS}
+            found = self.folder.listing() | {"drafts": drafts, "deleted": self.moving.deleted()}
+            return found | {"examples": examples(), "jobs": JOBS}
 
         return {"folder": self.folder.root.name, "place": self.unsaved.place} | await anyio.to_thread.run_sync(listing)
 
@@ -92,8 +101,9 @@ class Studio:
         return FileResponse(file, filename=file.name, media_type="application/octet-stream")
 
     async def upload(self, request: Request) -> Any:
-        """Copy the request's body into the folder, for a file input."""
-        return {"path": await save_upload(self.folder, request.query_params.get("path", ""), request.stream())}
+        """Copy the request's body into the folder, or for a file input into uploads/."""
+        query = request.query_params
+        return {"path": await save_upload(self.folder, query.get("path", ""), request.stream(), "here" in query)}
 
     async def save(
         self, path: str, text: str, version: str | None = None, draft: DraftId = "", leaving: bool = False
@@ -178,11 +188,13 @@ class Studio:
         if replaces:
             settings = await self._in_place_of(replaces, program, settings)
         plan = Start(program, settings, given, confirm=True)
-        return {"unfit": {}, "number": self._launch(request, program, plan, [])}
+        return {"unfit": {}, "number": self._launch(request, program, plan, Transcript())}
 
     async def _in_place_of(self, replaced: Replaced, program: Path, settings: Settings) -> Settings:
         """Take back what a stopped run wrote, and give the settings for the run that replaces it."""
         old = self.history.own(replaced.run)
+        if not old.is_here:
+            raise Problem(f"That run belongs to the folder {old.folder}.", "Open the studio there to run it anew.")
         if settings.dry_run or resuming.program_of(old) != program or not is_resumable(old):
             raise Changed("That run can no longer go on, so nothing ran.", 'It is under "Past runs".')
         settings = replace(settings, reuse=True, replaces=old.id, act_again=replaced.act_again)
@@ -211,14 +223,14 @@ class Studio:
         if past.status == "done" and not self._begun_by(request):
             raise Changed("That run has finished meanwhile.", 'It is under "Past runs".')
         plan = Resume(past, resuming.passed_on(self.settings, own_config))
-        earlier = await anyio.to_thread.run_sync(printed, past)
+        earlier = await shown_so_far(past)
         return {"number": self._launch(request, resuming.program_of(past), plan, earlier)}
 
     def _begun_by(self, request: str) -> int | None:
         """The number of the run that this request has begun already."""
         return dict(self._begun).get(request)
 
-    def _launch(self, request: str, program: Path, plan: Plan, earlier: list[tuple[str, str]]) -> int:
+    def _launch(self, request: str, program: Path, plan: Plan, earlier: Transcript) -> int:
         """Begin a run, unless this request has already, and return its number."""
         if number := self._begun_by(request):
             return number
@@ -260,5 +272,7 @@ class Studio:
 
     async def watch(self, number: int | None = None, since: int = 0) -> Any:
         """Report the live run. The page polls this, saying how many lines it has seen of the run `number`."""
+        if self.live:  # it may have been undone or resumed elsewhere
+            self.live.read_journal()
         live = self.live and self.live.view(since if number == self.live.number else 0)
         return {"live": live, "notice": self.understanding.notices.latest}

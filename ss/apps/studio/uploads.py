@@ -1,4 +1,4 @@
-"""Saves a file that was picked or dropped for an input. It goes into one folder, and never replaces anything."""
+"""Saves a file that was picked or dropped. It never replaces anything."""
 
 import re
 from collections.abc import AsyncIterator
@@ -24,8 +24,8 @@ def plain_name(given: str) -> str:
     return f"_{plain}" if _DEVICE.match(plain) else plain
 
 
-async def save_upload(folder: Folder, given: str, chunks: AsyncIterator[bytes]) -> str:
-    """Return the copy's path. Nothing is written until all of it has come."""
+async def save_upload(folder: Folder, given: str, chunks: AsyncIterator[bytes], here: bool) -> str:
+    """Return the copy's path, which is in the folder itself if `here`. Nothing is written until all of it has come."""
     name, data = Path(plain_name(given)), bytearray()
     async for chunk in chunks:
         data += chunk
@@ -33,7 +33,7 @@ async def save_upload(folder: Folder, given: str, chunks: AsyncIterator[bytes]) 
             title = f"{name} is larger than the limit of {limits.UPLOAD_BYTES:,} bytes."
             raise Problem(title, "Copy it into the folder yourself, and type its name.")
     folder.file(name.name)  # a config is refused here too
-    return await anyio.to_thread.run_sync(_write_new, folder.file(_PLACE), name, data)
+    return await anyio.to_thread.run_sync(_write_new, folder.file("." if here else _PLACE), name, data)
 
 
 def _write_new(place: Path, name: Path, data: bytearray) -> str:

@@ -63,6 +63,14 @@ def check_fit(line: LooseLine, reading: Reading) -> None:
     _check_kept(line, reading)
 
 
+def misfit(scope: Scope, opcode: op.Opcode) -> str:
+    """Why an opcode cannot work on what its registers are known to hold, if it cannot."""
+    try:
+        return next(_misfits(scope.within(opcode), opcode), "")
+    except _NoField as missing:
+        return f'there is no field "{missing.args[0]}"'
+
+
 def _reason(problem: Diagnostic) -> str:
     return problem.title[0].lower() + problem.title[1:].rstrip(".")
 

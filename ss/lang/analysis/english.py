@@ -138,7 +138,8 @@ class English:
             case op.ListOf():
                 return f"a list of {_listed([*map(self._inner, node.items)])}" if node.items else "an empty list"
             case op.RecordOf():
-                fields = [f"{self._inner(item)} as {self._bare(name)}" for name, item in node.fields]
+                pairs = ((self._inner(item), self._bare(name)) for name, item in node.fields)
+                fields = [item if item == _name(name) else f"{item} as {name}" for item, name in pairs]
                 return f"a record of {_listed(fields)}" if fields else "an empty record"
             case op.Not(value=op.Binary() | op.Not() as test):
                 return f"it is not so that {self._side(test, 99)}"

@@ -15,9 +15,12 @@ from ss.lang.compiler.schemas import fit_arguments
 from ss.lang.compiler.triggers import trigger_problems
 from ss.lang.diagnostics import Diagnostic, Problem, nearest
 from ss.lang.effects import Signature
+from ss.lang.hints import Hint
 from ss.lang.values import Value, to_text
 
 _MOST_GUESSES = 50  # finding the nearest spelling costs time for each known name
+
+_LISTS = "lists the tools that this server has."
 
 
 def check(module: Module, builtins: Mapping[str, Signature], unread: str, unloaded: set[str]) -> list[Diagnostic]:
@@ -211,5 +214,5 @@ def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) 
         return Diagnostic(title, "Import the server under another name, or call one of its own tools.")
     meant = next((each for each in tools if each.endswith(f".{name}")), None) or (guess and nearest(name, tools))
     if not meant and any(tool.server and name.split(".")[0] == tool.server.alias for tool in tools.values()):
-        return Diagnostic(title, "`strusky tools FILE` lists the tools that this server has.")
+        return Diagnostic(title, Hint(f"`strusky tools FILE` {_LISTS}", f"Typing % {_LISTS}"))
     return Diagnostic(title, f"Did you mean %{meant}?" if meant else f"Define it with `def {name}`, or import it.")

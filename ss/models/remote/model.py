@@ -87,6 +87,8 @@ class RemoteModel:
                 failures += 1
             else:
                 raise result.error(self.name, self._url)
+            if request.on_retry:
+                request.on_retry(hide(result.reason, self._settings.api_key))
 
     async def _attempt(self, request: ChatRequest, refusals: Refusals) -> tuple[dict[str, Any], dict[str, Any] | Fault]:
         try:

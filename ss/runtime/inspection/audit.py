@@ -149,6 +149,8 @@ def _of_calls(opcode: op.Opcode, tools: Mapping[str, Signature]) -> Iterator[tup
                 paths = {param.name for param in tool.params if param.kind == "path"} if tool else set()
                 shown = [printer.value(each) for name, each in arguments(node, tool) if name in paths]
                 yield section, " ".join([f"%{node.tool}", *shown]) if shown else printer.whole(node)
+                if tool and (source := dict(arguments(node, tool)).get(tool.access.source)):
+                    yield "reads", f"%{node.tool} {printer.value(source)}"
 
 
 def as_text(report: Audit) -> str:

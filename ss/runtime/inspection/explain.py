@@ -1,13 +1,15 @@
 """Each statement of a file beside what it will do."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ss.lang import opcodes as op
 from ss.lang.analysis.english import English
 from ss.lang.compiler.blocks import depths
+from ss.lang.effects import Signature
 from ss.lang.syntax import printer
 from ss.runtime.loading.entries import Entry
-from ss.runtime.loading.loader import Loaded
+from ss.runtime.loading.loader import Loaded, Source
 
 WAITS = "Not read yet: it may build on a line above that was not understood."
 
@@ -34,14 +36,14 @@ def explain(loaded: Loaded) -> list[Explained]:
     return rows
 
 
-def as_text(rows: list[Explained]) -> str:
+def as_text(rows: list[Explained], exact: bool) -> str:
     lines = []
     for row in rows:
         entry, indent = row.entry, "    " * row.depth
         margin = " " * 12 + indent
         source = entry.span.source.replace("\n", "\n" + margin)
         lines.append(f"{'INFER' if row.infers else '':<5} {entry.span.line:>4}  {indent}{source}")
-        if entry.loose:
+        if entry.loose and exact:
             lines += (f"{margin}  read as: {printer.line(opcode)}" for opcode in entry.opcodes)
         lines += (f"{margin}  → {sentence}" for sentence in row.sentences)
         if entry.waits:
@@ -61,6 +63,14 @@ def as_json(entry: Entry) -> dict[str, object]:
     return place | {"via": entry.via, "exact": [*map(printer.line, entry.opcodes)], "opcodes": opcodes}
 
 
-def reading(entry: Entry) -> str:
-    """Format a loose line, with the exact lines that it was read as below it."""
-    return f"{entry.span}: {entry.span.source}" + "".join(f"\n    read as: {printer.line(o)}" for o in entry.opcodes)
+def new_readings(source: Source, builtins: Mapping[str, Signature], exact: bool) -> Iterator[str]:
+    """Each loose line whose reading the user has not seen, with that below it in English, and perhaps `exact`."""
+    english = English(source.module.tools(builtins))
+    for entry in (each for each in source.entries if each.is_new):
+        lines = [f"read as: {printer.line(opcode)}" for opcode in entry.opcodes if exact]
+        lines += [f"→ {' '.join(english.steps(entry.opcodes))}", *origin(entry)]
+        yield "\n    ".join([f"{entry.span}: {entry.span.source}", *lines])
+
+
+def origin(entry: Entry) -> list[str]:
+    return ["(from its lock file, and new on this computer)"] if entry.confirmed and not entry.seen else []

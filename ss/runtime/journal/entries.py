@@ -76,7 +76,7 @@ class Cost:
 
 @dataclass(frozen=True, slots=True)
 class Try:
-    """One request of a shaped infer, and what came of it."""
+    """One request of a shaped infer, and what came of it. One that the server did not take has nothing in `sent`."""
 
     sent: Mapping[str, object]  # its `messages`, the first without the prompt that it starts with, and its `schema`
     reply: str

@@ -6,7 +6,7 @@ from ss.lang import values
 from ss.lang.masking import mask
 from ss.runtime.journal.runs import Run
 
-_KINDS = {"%print": "out", "%log": "note"}
+_KINDS = {"%print": "out", "%log": "note", "%alert": "note"}
 _PRINTED = f"FROM calls WHERE state = 'done' AND tool IN ({', '.join('?' * len(_KINDS))})"
 
 
@@ -16,7 +16,10 @@ def count_lines(run: Run) -> int:
 
 
 def last_lines(run: Run, most: int) -> list[tuple[str, str]]:
-    """The kind and text of each, in order. A line is never printed early, so that is the order of the rows."""
+    """The kind and text of each, in order. A line is never printed early, so that is the order of the rows.
+
+    A `most` of -1 gives them all.
+    """
     rows = [*run.rows(f"SELECT tool, request {_PRINTED} ORDER BY rowid DESC LIMIT {most:d}", *_KINDS)]
     lines = []
     for tool, request in reversed(rows):
@@ -25,7 +28,7 @@ def last_lines(run: Run, most: int) -> list[tuple[str, str]]:
             lines.append((_KINDS[tool], mask(_start_of(asked["shortened"])) + "…"))
             lines.append(("note", f"That is only the start of a long text. For all of it: strusky replay {run.id}"))
         else:
-            lines.append((_KINDS[tool], mask(values.to_text(asked["value"]))))
+            lines.append((_KINDS[tool], mask(values.to_text(next(iter(asked.values()))))))
     return lines
 
 

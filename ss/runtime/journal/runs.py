@@ -64,6 +64,13 @@ class Run:
         """Whether it belongs to the current folder."""
         return not self.stranded and self.folder == str(Path.cwd())
 
+    @property
+    def is_within(self) -> bool:
+        """Whether it belongs to the current folder, or to one inside it that is not hidden."""
+        folder, here = Path(self.folder), Path.cwd()
+        is_inside = not self.stranded and folder.is_relative_to(here)
+        return is_inside and not any(part.startswith(".") for part in folder.relative_to(here).parts)
+
     def refuse_if_stranded(self) -> None:
         """Raise Refused rather than let it change the files of a folder that is not its own.
 

@@ -46,7 +46,8 @@ class Tries:
         self._start()
         self._sent += 1
         try:
-            reply = await self._model.complete(replace(request, label=f"{self._request.key} {self._sent}"))
+            label = f"{self._request.key} {self._sent}"
+            reply = await self._model.complete(replace(request, label=label, on_retry=self._retried))
         except base.Unusable as error:
             self._count(error.reply)
             self._keep(request, error.reply, error.diagnostic.title)
@@ -58,6 +59,9 @@ class Tries:
         self._texts.append(reply.text)
         cost.misfits = ()  # if that was the last try, a resumed run starts over
         return reply
+
+    def _retried(self, reason: str) -> None:
+        self._journal.tried(self._request, Try({}, "", reason))
 
     def _keep(self, request: base.ChatRequest, reply: base.Reply, objection: str = "") -> None:
         effect = self._request.effect

@@ -1,6 +1,7 @@
 """Past runs and their calls as JSON, for whatever shows them."""
 
 import json
+from collections import Counter
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from ss.host.secrets import with_texts
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.masking import mask
+from ss.lang.values import to_text
 from ss.runtime.journal.entries import STANDARD
 from ss.runtime.journal.resumable import is_resumable
 from ss.runtime.journal.runs import PastCall, Run
@@ -31,6 +33,11 @@ def run_view(run: Run) -> dict[str, Any]:
     )
 
 
+def input_views(run: Run) -> dict[str, str]:
+    """The start of each input's value."""
+    return {name: shorten(mask(to_text(value)[:2_000]), 300) for name, value in run.stored()[1].items()}
+
+
 def call_views(run: Run) -> list[dict[str, Any]]:
     """A run's calls as JSON, in the program's order, so that they read the same for every `--jobs`."""
     return [call_view(call) for call in sorted(run.calls(), key=lambda call: call.address)]
@@ -39,9 +46,20 @@ def call_views(run: Run) -> list[dict[str, Any]]:
 def timeline(run: Run) -> list[list[Any]]:
     """Just enough of each call to draw it, in the order that they started. What was printed is left out."""
     query = "SELECT key, line, tool, state, started, seconds, request, file, tries FROM calls ORDER BY started"
+    again = Counter(key for [key] in run.rows("SELECT key FROM tries JOIN sent ON digest = sent WHERE json = '{}'"))
     return [
-        [key, line, tool, state, round(started - run.started, 4), round(seconds, 4), _gist(tool, request), *more]
-        for key, line, tool, state, started, seconds, request, *more in run.rows(query)
+        [
+            key,
+            line,
+            tool,
+            state,
+            round(at - run.started, 4),
+            round(seconds, 4),
+            _gist(tool, asked),
+            file,
+            n + again[key],
+        ]
+        for key, line, tool, state, at, seconds, asked, file, n in run.rows(query)
         if not (tool in STANDARD and STANDARD[tool].shown)
     ]
 
@@ -53,14 +71,18 @@ def _gist(tool: str, stored: str) -> str:
 
 
 def try_views(run: Run, call: PastCall) -> list[dict[str, Any]]:
-    """Each request of a shaped infer, as it was sent. There are none for a reused answer, or in an older journal."""
+    """Each request of a shaped infer, as it was sent, and each that had to be sent again, with only its `objection`.
+
+    There are none for a reused answer, or in an older journal.
+    """
     query = (
         "SELECT json, reply, objection FROM tries JOIN sent ON digest = tries.sent WHERE key = ? ORDER BY tries.rowid"
     )
     views = []
     for row in run.rows(query, call.key):
         sent, reply, objection = map(json.loads, row)
-        sent["messages"][0]["content"] = call.request["prompt"] + sent["messages"][0]["content"]
+        if sent:
+            sent["messages"][0]["content"] = call.request["prompt"] + sent["messages"][0]["content"]
         views.append(with_texts(sent | {"reply": reply, "objection": objection}, mask))
     return views
 

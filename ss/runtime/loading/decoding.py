@@ -24,6 +24,7 @@ from ss.lang.compiler.blocks import depth_of
 from ss.lang.compiler.program import Module
 from ss.lang.diagnostics import Diagnostic, Problem, Span, harmless
 from ss.lang.effects import Signature, UseTool
+from ss.lang.hints import Hint
 from ss.lang.syntax import printer
 from ss.lang.syntax.statements import Statement
 from ss.lang.values import Value, to_json
@@ -145,7 +146,8 @@ class FileDecoder:
         self._doubts.pop(entry.span.line, None)
         if saved:
             entry.opcodes, entry.via, entry.problem, entry.waits = opcodes, "lock", None, False
-            entry.confirmed, entry.known = saved.confirmed, saved.known
+            is_placed = saved.confirmed or saved.known is not None  # a reading that the user has just given is not
+            entry.confirmed, entry.known = saved.confirmed, saved.known if is_placed else context_of(line, opcodes)
             entry.checks, entry.objection = saved.checks, doubt
         elif doubt:
             self._doubts[entry.span.line] = doubt
@@ -155,7 +157,10 @@ class FileDecoder:
         for entry in self.loose:
             doubt = self._doubts.get(entry.span.line)
             if self.mode == "never" and entry.via != "lock":
-                hint = f"Write it in exact form, or save its reading with: strusky lock {self.path}"
+                exact = "Write it in exact form"
+                hint = Hint(
+                    f"{exact}, or save its reading with: strusky lock {self.path}", f"{exact}, or press Correct."
+                )
                 title = doubt or "This line is loose, and has no saved reading."
                 entry.problem = Diagnostic(f"{title} {self._barred}", hint, entry.span)
             elif doubt:
@@ -184,7 +189,7 @@ class FileDecoder:
         return -sum(depth_of(each.opcodes) for each in others)
 
     async def _read(self, entry: Entry, line: LooseLine, reader: "Reader") -> None:
-        entry.opcodes, entry.problem, entry.suggestions = (), None, []
+        entry.opcodes, entry.problem, entry.suggestions, entry.choices = (), None, [], []
         entry.via, entry.confirmed, entry.checks, entry.objection = "model", False, NEWEST, ""
         entry.waits = _builds_on_unread(line)
         try:
@@ -193,6 +198,7 @@ class FileDecoder:
             entry.waits = bool(line.scope.unread) and _may_follow_from(unclear, line)
             if not entry.waits:
                 entry.problem, entry.suggestions = unclear.diagnostic.at(entry.span), unclear.readings
+                entry.choices = unclear.choices if isinstance(unclear, Choice) else []
         except Problem as problem:
             problem.locate(entry.span)
             raise

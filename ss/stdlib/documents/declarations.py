@@ -41,7 +41,7 @@ class DocumentTools(Toolbox):
         return self.files.read(path, encoding, attachments)
 
     @tool(
-        access.READS_FILE,
+        access.SEARCHES_FILES,
         gives="the[ {limit}] passages of {path} that best answer {question}",
         fields={"text": {"type": "string"}, "file": {"type": "string"}, "page": {}},
         rows=True,

@@ -40,9 +40,11 @@ def looked_up(
     if missing := partners.count(-1):
         first = partners.index(-1)
         alike = f" {doubtful:,} of them had one that was only alike: %match lists those." if doubtful else ""
-        text = f"%lookup found no partner for {missing:,} of {len(rows):,} rows, and gave {values.to_json(default)}."
+        text = (
+            f"The look-up found no partner for {missing:,} of {len(rows):,} rows, and gave {values.to_json(default)}."
+        )
         text += f" The first is row {first + 1:,}, with {_key(rows[first], [name for name, _ in on])}.{alike}"
-        notices.say(f"lookup {on} {[*wanted]}", text)
+        notices.say(f"lookup {on} {[*wanted]}", notices.Doubt(text) if missing == len(rows) else text)
     added = []
     for name, new in wanted.items():
         free = unused(new, ours)

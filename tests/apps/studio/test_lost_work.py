@@ -160,7 +160,7 @@ def test_a_press_does_not_carry_over_to_the_next_question(visit, source, second,
 
 def test_enter_does_not_carry_over_into_a_dialog(visit):
     page = visit('show "Hi there"')
-    expect(page.locator(".reading code")).to_be_visible()
+    expect(page.locator(".reading")).to_be_visible()
     stop_time(page)
     page.locator("#run").press("Enter")
     expect(page.locator("#dialog")).to_contain_text("Is this what you meant")

@@ -27,6 +27,7 @@ def test_type_a_loose_line_accept_it_and_run(visit, folder):
     assert '%print \\"Hi there\\"' in (folder / "main.ss.lock").read_text()
     page.keyboard.press("Control+Enter")
     expect(page.locator("#output")).to_have_text("Hi there")
+    press(page, "Exact form")
     press(page, "Rewrite")
     expect(page.locator(".reading")).to_have_count(0)
     expect(page.locator("#saved")).to_have_text("Saved")

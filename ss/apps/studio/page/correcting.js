@@ -7,11 +7,16 @@ export async function accept({ draft, editor, readings }, row) {
   await readings.accept(editor.text, [row]);
 }
 
+export async function choose({ draft, readings }, row, exact) {
+  await draft.save();
+  await readings.correct(row, exact);
+}
+
 export async function correct({ draft, editor, readings }, row) {
   const exact = el("textarea", { ariaLabel: "Exact form", value: row.reading.join("\n"), rows: row.reading.length + 2, spellcheck: false });
   const body = [
     el("p", {}, `Line ${row.line}: `, el("code", {}, row.source)),
-    el("p", {}, "Reword the line in the editor, and it is read again. Or edit its exact form here:"),
+    el("p", {}, "Reword the line in the editor, and it is read again. Or give its exact form here:"),
     exact,
   ];
   const check = () => draft.save().then(() => readings.correct(row, exact.value));

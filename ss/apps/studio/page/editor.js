@@ -3,6 +3,10 @@ import * as cm from "./codemirror.js";
 import { highlighting } from "./language.js";
 import { Note } from "./notes.js";
 
+const PLAIN_PATH = /^[\p{L}\d_./-]+$/u;
+const quoted = (text) => `"${text.replace(/["\\$]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+export const pathInLine = (path) => (PLAIN_PATH.test(path) ? path : quoted(path));
+
 const indentOf = (line) => line.text.match(/^\s*/)[0];
 
 function keepIndent(view) {
@@ -34,6 +38,8 @@ export class Editor {
   #pointed = "";
   #known = { tools: [], registers: [] };
   #scroll = null;
+  #annotated = "";
+  exactShown = new Set(); // the loose lines whose exact form has been asked for
 
   constructor(doc, cursor, actions) {
     this.actions = actions;
@@ -44,10 +50,10 @@ export class Editor {
       cm.keymap.of([...shortcuts, ...cm.defaultKeymap, ...cm.historyKeymap]),
       cm.EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       cm.EditorView.scrollMargins.of(() => ({ bottom: 80 })), // room for the note of the line being typed
-      cm.placeholder('Type a line, such as: show "Hello"'),
+      cm.placeholder('Type a line, such as: open sales.xlsx'),
       cm.EditorView.contentAttributes.of({ "aria-label": "Program" }),
       cm.EditorView.updateListener.of((update) => {
-        if (update.docChanged) actions.edited();
+        if (update.docChanged) (this.#annotated = ""), actions.edited();
         if (update.selectionSet) actions.moved(update.state.selection.main.head);
       }),
       this.#notes.field, this.#pointer.field,
@@ -94,12 +100,18 @@ export class Editor {
     this.view.focus();
   }
 
-  annotate(found, problems) {
+  get line() {
+    return this.view.state.doc.lineAt(this.view.state.selection.main.head).number;
+  }
+
+  annotate(found, problems, preview) {
     this.#known = found;
-    const marks = found.lines.flatMap((row) => {
-      const own = problems.filter((each) => each.line === row.line);
+    const outcomes = preview.beside(found.lines);
+    if (this.#annotated === (this.#annotated = JSON.stringify([found.lines, problems, outcomes]))) return;
+    const marks = found.lines.flatMap((row, at) => {
+      const own = [...problems.filter((each) => each.line === row.line), ...(outcomes[at]?.stops ? [outcomes[at].stops] : [])];
       const kind = own.some((each) => each.severity === "error") ? "unclear" : row.infers ? "infers" : "";
-      const widget = cm.Decoration.widget({ widget: new Note(row, own, this), side: 1 });
+      const widget = cm.Decoration.widget({ widget: new Note(row, own, outcomes[at], this), side: 1 });
       return [widget.range(this.#line(row.last).to), ...(kind ? [cm.Decoration.line({ class: kind }).range(this.#line(row.line).from)] : [])];
     });
     this.#notes.show(this.view, marks);
@@ -122,9 +134,29 @@ export class Editor {
 
   #complete(context) {
     const typed = context.matchBefore(/[$%][\p{L}\d_.-]*/u);
-    if (!typed) return null;
+    if (!typed) return this.#completeWords(context);
     const registers = this.#known.registers.map((name) => ({ label: `$${name}` }));
     const tools = this.#known.tools.map((tool) => ({ label: `%${tool.name}`, detail: tool.signature.slice(tool.name.length + 1), info: tool.about }));
     return { from: typed.from, options: (typed.text[0] === "$" ? registers : tools).filter((each) => each.label !== typed.text) };
+  }
+
+  // Offers the columns and files whose names start with the word being typed. A name with a space or sign gets quotes.
+  #completeWords(context) {
+    const typed = context.matchBefore(/"?[\p{L}\d_./-]*/u);
+    const word = typed.text.replace('"', "").toLowerCase();
+    if (word.length < 2 && !context.explicit) return null;
+    const { columns, files } = this.actions.words();
+    const starts = (name) => name.toLowerCase() !== word && name.toLowerCase().split(/(?=\/)/).some((part, at) => part.slice(at && 1).startsWith(word) || name.toLowerCase().startsWith(word));
+    const option = (detail, plain) => (label) => ({ label, detail, apply: plain.test(label) && typed.text[0] !== '"' ? label : quoted(label) });
+    const options = [...columns.filter(starts).map(option("column", /^[\p{L}\d_ ]+$/u)), ...files.filter(starts).map(option("file", PLAIN_PATH))];
+    return options.length ? { from: typed.from, options, filter: false } : null;
+  }
+
+  // Adds a line at the end.
+  append(text) {
+    const { length } = this.view.state.doc;
+    const insert = `${length && !this.text.endsWith("\n") ? "\n" : ""}${text}\n`;
+    this.view.dispatch({ changes: { from: length, insert }, selection: { anchor: length + insert.length }, scrollIntoView: true });
+    this.view.focus();
   }
 }

@@ -28,6 +28,7 @@ export function drawHeader({ shown, run: current, notice }) {
   say("notice", notice || (page.start ? `Getting ready to run ${page.start.path}…` : ""));
   $("run").disabled = $("try").disabled = $("reuse").disabled = !shown || busy();
   $("reuse").checked = Boolean(shown?.choices.reuse);
+  $("managing").hidden = !shown;
   $("stop").disabled = !busy();
   $("resume").hidden = !(current?.resumable && current.path === shown?.path);
   $("resume").disabled = busy();

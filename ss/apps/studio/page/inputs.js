@@ -23,9 +23,10 @@ function acceptFiles(field, name, { choices }) {
   const picker = el("input", { type: "file", hidden: true, onchange });
   field.append(el("div.row", {}, button("Choose a file…", () => picker.click(), ".small"), el("small.copy"), picker));
   field.ondragover = field.ondragleave = ({ type }) => void field.classList.toggle("dropping", type === "dragover");
-  field.ondrop = ({ dataTransfer }) => {
+  field.ondrop = (event) => {
+    event.preventDefault(); // so that the page does not take it too
     field.classList.remove("dropping");
-    take(dataTransfer.files);
+    take(event.dataTransfer.files);
   };
 }
 

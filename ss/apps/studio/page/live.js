@@ -1,6 +1,7 @@
 // The "This run" panel, and the mark on the line that runs.
 import { place } from "./before.js";
 import { $, badge, button, counted, duration, el, fill, redraw } from "./parts.js";
+import { showRuns } from "./past.js";
 import { questionForm } from "./question.js";
 import { drawPart, drawRegisters, figure } from "./shown.js";
 import { resume, undo } from "./starting.js";
@@ -33,10 +34,11 @@ function drawOutput({ number, count, lines, run }) {
   Object.assign(logged, { number, count });
 }
 
-function ending({ run, problems, resumable, undoable }) {
+function ending({ run, status, problems, resumable, undoable }) {
   const problem = (each) => el("div.card.error", {}, each.line > 0 && place(each), el("b", {}, each.message), el("span", {}, each.fix));
   const goOn = resumable && el("div.row", {}, button("Resume this run", () => resume(run), ".small.primary"), el("small", {}, "No finished call is repeated."));
-  return [...problems.map(problem), goOn, undoable && el("div.row", {}, button("Undo this run", () => undo(run), ".small"))];
+  const inspect = run && status !== "disconnected" && button("See the values at a line", () => (revealTab("past"), showRuns({ resume, undo }, run)), ".small");
+  return [...problems.map(problem), goOn, el("div.row", {}, undoable && button("Undo this run", () => undo(run), ".small"), inspect)];
 }
 
 function made({ results, dry, number }) {
@@ -61,9 +63,9 @@ export function drawRun({ run, shown }) {
   }
   redraw($("progress"), [run.number, run.status, run.seconds], () => progress(run));
   drawOutput(run);
-  const moved = redraw($("ending"), [run.number, run.status, run.undoable, run.mine], () => !run.running && ending(run));
+  const moved = redraw($("ending"), [run.number, run.status, run.undoable, run.resumable, run.mine], () => !run.running && ending(run));
   if (moved && run.mine && !typing && !$("live").hidden) revealTab("live");
-  redraw($("results"), [run.number, run.results?.status], () => run.results && made(run));
+  redraw($("results"), [run.number, run.results?.status, run.results?.files], () => run.results && made(run));
   const asks = run.question !== null;
   const focused = document.activeElement;
   const inField = focused.matches("input:not([type=checkbox]), textarea") && focused.offsetParent; // or its next keys would answer

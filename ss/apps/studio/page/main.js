@@ -3,14 +3,18 @@ import { drawBanner } from "./banner.js";
 import { drawAudit } from "./before.js";
 import { drawConflict } from "./conflict.js";
 import { copyExample, drawExamples } from "./examples.js";
+import { connectFiles, drawFileList } from "./files.js";
 import { connectHeader, drawHeader, runShown } from "./header.js";
 import { drawInputs } from "./inputs.js";
+import { drawLineTable } from "./line-table.js";
 import { drawRun } from "./live.js";
 import { changed, onChange, page } from "./model.js";
 import { $ } from "./parts.js";
 import { showRuns } from "./past.js";
-import { create, drawPrograms, listed, open, refreshList } from "./programs.js";
+import { drawPreview } from "./preview.js";
+import { create, drawPrograms, listed, open, refreshList, remove, rename } from "./programs.js";
 import { watchForever } from "./run.js";
+import { drawSamples } from "./samples.js";
 import { resume, undo } from "./starting.js";
 import { connectTabs, showTab } from "./tabs.js";
 import { drawTriggers } from "./triggers.js";
@@ -45,21 +49,23 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!event.repeat) action();
 });
-// A browser would leave the page for a dropped file.
-for (const kind of ["dragover", "drop"]) addEventListener(kind, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 
 const wanted = decodeURIComponent(location.hash.slice(1));
 history.replaceState(null, "", "/"); // the token has been stored, and need not stay in view
 connectHeader();
+connectFiles();
 connectTabs({ past: () => showRuns({ resume, undo }) });
 showTab("before");
 $("new").onclick = create;
+$("rename").onclick = () => rename(page.shown);
+$("delete").onclick = () => remove(page.shown);
 $("hello").onclick = () => copyExample("hello.ss");
 $("inputs").onsubmit = (event) => event.preventDefault();
 $("editor").hidden = true;
 
 await refreshList();
 onChange(drawHeader, drawPrograms, drawExamples, drawBanner, drawConflict, drawInputs, drawTriggers, drawAudit, drawRun);
+onChange(drawPreview, drawLineTable, drawFileList, drawSamples);
 changed();
 const paths = listed(page);
 if (paths.length) await open(paths.includes(wanted) ? wanted : paths[0]).catch(fail);

@@ -5,6 +5,7 @@
 //   │   ├─ editor     its text, undo history, cursor and scroll                      editor.js
 //   │   ├─ draft      how that text stands to the file, and edits not yet saved      draft.js
 //   │   ├─ readings   what the server made of that text                              readings.js
+//   │   ├─ preview    what each line does to the user's data                         preview.js
 //   │   ├─ triggers   their next and last runs, and whether a watcher is running     triggers.js
 //   │   └─ choices    its inputs and "Reuse answers", which outlast a reload         choices.js
 //   ├─ start      the Start that waits: one program, with its text and inputs as     starting.js
@@ -20,6 +21,7 @@
 import { Choices } from "./choices.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
+import { Preview } from "./preview.js";
 import { Readings } from "./readings.js";
 import { Triggers } from "./triggers.js";
 
@@ -56,12 +58,16 @@ export class Program {
     this.choices = new Choices(page.listing.place, path);
     this.editor = new Editor(file.text ?? "", this.choices.cursor, {
       edited: () => this.edited(),
-      moved: (cursor) => this.choices.set({ cursor }),
+      moved: (cursor) => (this.choices.set({ cursor }), changed()),
+      choose: (row, exact) => noteActions.choose(this, row, exact),
+      tryInfer: (row) => this.preview.tryInfer(row),
+      words: () => ({ columns: this.preview.columns(), files: page.listing.data }),
       accept: (row) => noteActions.accept(this, row),
       correct: (row) => noteActions.correct(this, row),
     });
     this.draft = new Draft(path, file, this.editor, changed);
     this.readings = new Readings(path, this.editor, changed);
+    this.preview = new Preview(this, changed);
     this.triggers = new Triggers(path, changed);
   }
 
@@ -70,5 +76,11 @@ export class Program {
     page.failure = null;
     this.draft.edited();
     this.readings.edited();
+  }
+
+  // Puts the readings and their outcomes beside the lines, once those are of the editor's text.
+  annotate() {
+    const { found, text } = this.readings;
+    if (found && text === this.editor.text) this.editor.annotate(found, found.problems.filter((each) => each.file === this.path), this.preview);
   }
 }

@@ -44,7 +44,7 @@ async function send(url, options) {
 
 export const get = (route, query = {}) => send(`api/${route}?${new URLSearchParams(query)}`);
 export const post = (route, body = {}, options = {}) => send(`api/${route}`, { method: "POST", body: JSON.stringify(body), ...options });
-export const upload = (file) => send(`api/upload?${new URLSearchParams({ path: file.name })}`, { method: "POST", body: file });
+export const upload = (file, more = {}) => send(`api/upload?${new URLSearchParams({ path: file.name, ...more })}`, { method: "POST", body: file });
 
 // The browser's own store, which may be full or switched off. The server has whatever must not be lost.
 function ifPossible(work, otherwise = null) {

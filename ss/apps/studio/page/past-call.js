@@ -12,8 +12,13 @@ export function describe(call) {
     el("small", {}, facts.filter(Boolean).join(" · ")),
     el("h3", {}, call.prompt === null ? "Arguments" : "Prompt"), card(call.prompt ?? call.request),
     el("h3", {}, call.error ? "Error" : "Answer"), card(outcome),
-    ...(call.prompt !== null && call.request.shape ? tries(call) : []),
+    ...retries(call.sent.filter((each) => !each.messages)),
+    ...(call.prompt !== null && call.request.shape ? tries({ ...call, sent: call.sent.filter((each) => each.messages) }) : []),
   ];
+}
+
+function retries(refused) {
+  return refused.length ? [el("h3", {}, `Sent again ${counted(refused.length, "time")}`), ...refused.map((each) => el("small.trouble", {}, each.objection))] : [];
 }
 
 function tries({ sent, request, state, tries: count }) {

@@ -10,7 +10,8 @@ export class RunList {
   #empty = el("p.faint", {}, "Looking for runs…");
   #newer = button("← Newer runs", () => this.#turn(this.#passed.slice(0, -1)), ".quiet");
   #older = button("Older runs →", () => this.#turn([...this.#passed, this.#runs.lastChild.value]), ".quiet");
-  node = el("div.stack", {}, this.#newer, this.#empty, this.#runs, this.#older);
+  #text = el("input", { type: "search", placeholder: "Find a run by its program, input or output", ariaLabel: "Find a run", oninput: () => ((this.#passed = []), this.refresh()) });
+  node = el("div.stack", {}, this.#text, this.#newer, this.#empty, this.#runs, this.#older);
 
   constructor(open) {
     this.open = open;
@@ -23,7 +24,7 @@ export class RunList {
 
   async refresh() {
     const mine = ++this.#asked;
-    const { runs, more } = await get("history", { before: this.#passed.at(-1) ?? "" });
+    const { runs, more } = await get("history", { before: this.#passed.at(-1) ?? "", text: this.#text.value });
     if (mine !== this.#asked) return;
     const ids = new Set(runs.map((run) => run.id));
     for (const [id, node] of this.#buttons) {
@@ -32,7 +33,7 @@ export class RunList {
       this.#buttons.delete(id);
     }
     runs.forEach((run, at) => this.#place(run, this.#runs.children[at] ?? null));
-    this.#empty.textContent = this.#passed.length ? "There are no older runs." : "Nothing has run in this folder yet.";
+    this.#empty.textContent = this.#text.value.trim() ? "No run has that." : this.#passed.length ? "There are no older runs." : "Nothing has run in this folder yet.";
     this.#empty.hidden = runs.length > 0;
     this.#newer.hidden = !this.#passed.length;
     this.#older.hidden = !more;

@@ -2,10 +2,12 @@
 import { badge, counted, el, moment } from "./parts.js";
 
 export function heading(run) {
-  const cost = run.never_began ? "it could not begin" : `${counted(run.model_calls ?? 0, "model call")}, ${counted(run.tokens ?? 0, "token")}`;
+  const inputs = Object.entries(run.inputs).map(([name, value]) => `${name}: ${value}`).join(", ");
+  const cost = run.model_calls === null ? "its journal cannot be read" : run.never_began ? "it could not begin" : `${counted(run.model_calls ?? 0, "model call")}, ${counted(run.tokens ?? 0, "token")}`;
   return [
-    el("span.row", {}, el("b", {}, run.file), run.dry_run && el("span.badge", { title: "No file was changed" }, "dry run"), badge(run.status)),
+    el("span.row", {}, el("b", {}, run.file || run.id), run.dry_run && el("span.badge", { title: "No file was changed" }, "dry run"), badge(run.status)),
     el("small", {}, `${moment(run.started)} · ${cost}`),
+    inputs && el("small.inputs", {}, inputs),
     run.trigger && el("small", {}, `Started by its trigger: ${run.trigger}`),
   ];
 }

@@ -1,6 +1,7 @@
 // One past run: how it ended, what it printed, its files and its calls.
 import { button, counted, el, fill, get, redraw, table } from "./parts.js";
 import { Calls } from "./past-calls.js";
+import { Lines } from "./past-lines.js";
 import { heading } from "./past-parts.js";
 import { drawRegisters } from "./shown.js";
 import { drawFiles } from "./written.js";
@@ -17,8 +18,8 @@ export class RunView {
   #read = "";
 
   constructor(id, actions, back) {
-    Object.assign(this, { id, actions, calls: new Calls(id), back: button("← All runs", back, ".quiet") });
-    this.node = el("div.stack", {}, this.back, this.#head, this.#buttons, this.#printed, this.#files, this.#registers, this.calls.node);
+    Object.assign(this, { id, actions, calls: new Calls(id), lines: new Lines(id), back: button("← All runs", back, ".quiet") });
+    this.node = el("div.stack", {}, this.back, this.#head, this.#buttons, this.lines.node, this.#printed, this.#files, this.#registers, this.calls.node);
   }
 
   focus() {
@@ -57,7 +58,8 @@ export class RunView {
 }
 
 function describe(run) {
-  return [...heading(run), run.dry_run && el("small", {}, "It changed no file."), run.error && el("pre.card.error", {}, run.error)];
+  const inputs = Object.entries(run.inputs).map(([name, value]) => el("li", {}, el("b", {}, name.replaceAll("_", " ")), " ", value));
+  return [...heading({ ...run, inputs: {} }), inputs.length > 0 && el("ul.card", { id: "past-inputs", ariaLabel: "Inputs" }, inputs), run.dry_run && el("small", {}, "It changed no file."), run.error && el("pre.card.error", {}, run.error)];
 }
 
 function output({ lines, cut }, id) {

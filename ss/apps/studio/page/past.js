@@ -8,9 +8,9 @@ const trouble = el("p.card.error", { role: "alert", hidden: true });
 let shown = null;
 let timer = 0;
 
-// `actions` has resume(id), and may have undo(id).
-export function showRuns(actions) {
-  const list = new RunList((id) => {
+// `actions` has resume(id), and may have undo(id). With `inspected`, that run's lines are opened at once.
+export function showRuns(actions, inspected) {
+  const open = (id, inspect = false) => {
     const scrolled = $("past").scrollTop;
     const back = () => {
       show(list);
@@ -20,8 +20,10 @@ export function showRuns(actions) {
     const run = new RunView(id, actions, back);
     show(run);
     run.focus();
-  });
-  return show(list);
+    if (inspect) run.lines.open();
+  };
+  const list = new RunList(open);
+  return inspected ? open(inspected, true) : show(list);
 }
 
 function show(view) {

@@ -6,6 +6,7 @@ const [GLANCE_PAUSE, MODEL_PAUSE] = [250, 600];
 
 export class Readings {
   found = null; // the latest analysis, which may be of slightly older text
+  text = null; // the text that it is of
   trouble = null; // why there is no newer one, as with a damaged config
   #timer;
   #reading = null; // the model's reading that is under way
@@ -45,6 +46,11 @@ export class Readings {
     await this.refresh();
   }
 
+  // Whether all that can be read of the editor's text has been.
+  get settled() {
+    return Boolean(this.found) && this.text === this.editor.text && !this.found.more;
+  }
+
   async correct(row, exact) {
     await post("correct", { path: this.path, text: this.editor.text, line: row.line, readings: { [row.source]: exact.split("\n") } });
     await this.refresh();
@@ -75,8 +81,7 @@ export class Readings {
 
   #show(text, found) {
     if (text !== this.editor.text) return;
-    Object.assign(this, { found, trouble: null });
-    this.editor.annotate(found, found.problems.filter((each) => each.file === this.path));
+    Object.assign(this, { found, text, trouble: null });
     this.changed();
   }
 }

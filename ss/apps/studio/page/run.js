@@ -1,6 +1,6 @@
 // One run, as far as this tab has seen it. It lives in the server, and every request about it names it.
 import { changed, page } from "./model.js";
-import { get, post } from "./parts.js";
+import { $, get, post } from "./parts.js";
 
 const MOST_LINES = 2000;
 const LOST = {
@@ -31,12 +31,13 @@ class Run {
 
   async readResults() {
     const { number, status } = this;
-    if (this.running || this.results?.status === status) return;
-    const found = await get("results", { number }).catch((error) => {
+    const known = this.results?.status === status; // then only its files may have changed
+    if (this.running || (known && (this.dry || this.results.trouble || document.hidden || $("live").hidden))) return;
+    const found = await get("results", { number, registers: !known }).catch((error) => {
       if (error.unreached) throw error; // so that the next look asks again
       return { trouble: error.message };
     });
-    this.results = { ...found, status };
+    this.results = { ...(known && this.results), ...found, status };
   }
 
   // Nothing more is known of it. It is shown again if the studio answers after all.

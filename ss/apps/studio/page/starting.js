@@ -95,7 +95,9 @@ export function run(program, { first = null, replacing = null } = {}) {
     }
     const fresh = found.lines.filter((row) => row.exact.length && !row.accepted);
     if (fresh.length) {
-      const body = fresh.map((row) => el("p.card", {}, el("code", {}, row.source), el("span", {}, row.says.join(" "))));
+      const outcomes = program.preview.beside(found.lines);
+      const outcome = (row, { result, doubts = [] } = outcomes[found.lines.indexOf(row)] ?? {}) => [result && el("span.outcome", {}, result), ...doubts.map((each) => el("span.doubt", {}, `Check: ${each}`))];
+      const body = fresh.map((row) => el("p.card", {}, el("code", {}, row.source), el("span", {}, row.says.join(" ")), ...outcome(row)));
       await start.confirm({ title: `Is this what you meant in ${path}?`, body, yes: "Yes, run it" });
       await start.after(readings.accept(text, fresh));
     }
