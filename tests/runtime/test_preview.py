@@ -211,7 +211,8 @@ def test_a_terminal_asks_with_the_preview_and_says_when_it_is_of_a_sample(spawn)
 
 
 def test_a_large_table_is_sampled_unless_the_whole_is_asked_for(preview):
-    Path("a.csv").write_text("N\n" + "".join(f"{n}\n" for n in range(rows := limits.PREVIEW_WHOLE + 5)))
+    rows = limits.PREVIEW_WHOLE + 5
+    Path("a.csv").write_text("N\n" + "".join(f"{n}\n" for n in range(rows)))
     source = "$a = %read_table a.csv\n$b = each $r in $a where $r.N > 19999"
     seen = [
         [(each["count"], each["sampled"], each["doubts"]) for each in preview(source, *flag).values()]

@@ -65,7 +65,7 @@ def browser(request):
     """One for the whole session, however many test files import this."""
     if _BROWSER not in request.config.stash:
         found = installed("chromium", "chromium-browser", "google-chrome")
-        expect.set_options(timeout=int(os.environ.get("PW", 30_000)))
+        expect.set_options(timeout=30_000)
         playwright = sync_playwright().start()
         request.config.add_cleanup(lambda: (asyncio._set_running_loop(playwright._loop), playwright.stop()))
         request.config.stash[_BROWSER] = playwright.chromium.launch(executable_path=found, args=["--disable-quic"])

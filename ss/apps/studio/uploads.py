@@ -24,7 +24,7 @@ def plain_name(given: str) -> str:
     return f"_{plain}" if _DEVICE.match(plain) else plain
 
 
-async def save_upload(folder: Folder, given: str, chunks: AsyncIterator[bytes], here: bool) -> str:
+async def save_upload(folder: Folder, given: str, chunks: AsyncIterator[bytes], here: bool = False) -> str:
     """Return the copy's path, which is in the folder itself if `here`. Nothing is written until all of it has come."""
     name, data = Path(plain_name(given)), bytearray()
     async for chunk in chunks:

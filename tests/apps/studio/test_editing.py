@@ -95,7 +95,7 @@ def test_drafts_are_private_limited_and_of_a_known_version(folder, monkeypatch):
 
 def test_a_note_cannot_become_the_programs_text(visit, folder):
     page = visit("%print 1\n%print 2")
-    expect(page.locator(".says")).to_have_count(2)
+    expect(page.locator(".outcome")).to_have_count(2)
     # The worst that a browser's editing can do: put a copy of a note, which the editor does not know, into a line.
     page.locator(".note").first.evaluate("note => note.parentNode.prepend(note.cloneNode(true), '#')")
     page.wait_for_function("() => document.querySelector('.cm-line .t-comment')")

@@ -176,7 +176,7 @@ def test_firefox_saves_an_edit_and_keeps_undo_and_the_cursor(in_firefox, folder)
 @pytest.mark.parametrize("first", ["", BACKSPACE], ids=["typed over", "deleted first"])
 def test_firefox_takes_in_no_note_after_select_all(in_firefox, folder, first):
     tab = in_firefox('%print 1\nshow "Hi there"\n%print 2')
-    tab.shows(".says", 'Show "Hi there".')
+    tab.shows(".reading .primary", "Accept")
     assert len(tab.texts(".note")) == 3
     tab.control("a")
     tab.type(first, "# new")

@@ -71,7 +71,7 @@ def test_labels_are_reviewed_by_keyboard_across_a_reload_and_a_stop_and_scored(v
         assert len(server.requests) == 8
     expect(page.locator("#results .mistakes tbody tr")).to_contain_text(["The box came crushed"])
     expect(page.locator("#results .labels tbody tr").first).to_have_text("billing67%100%2")
-    press(page, "Checked")
+    press(page, "checked")
     expect(page.locator(".file td:nth-child(4)")).to_have_text(["delivery", "account", "billing"])
 
     page.get_by_role("tab", name="Past runs").click()

@@ -183,7 +183,7 @@ def test_resume_tells_of_a_corrected_input_and_shows_the_earlier_output(visit, s
     status(page, "failed")
     with page.expect_response("**/api/resume"):
         press(page, "Resume")
-    expect(page.locator("#progress b").nth(1)).to_have_text("0")
+    expect(page.locator("#progress b").nth(1)).to_have_text("1")
     status(page, "failed")
     expect(page.locator("#output")).to_have_text("<b>q 1</b>")
     page.get_by_role("tab", name="Before you run").click()

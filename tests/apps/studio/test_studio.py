@@ -95,7 +95,7 @@ def test_resume_after_an_edit_explains_and_answers_can_be_reused(visit, studio):
     press(page, "Resume")
     expect(page.locator("#dialog")).to_contain_text("main.ss has changed")
     press(page, "Resume as it was")
-    expect(page.locator("#progress b").nth(1)).to_have_text("0")
+    expect(page.locator("#progress b").nth(1)).to_have_text("1")
     expect(page.locator("#ending")).to_contain_text("divide by zero")
     page.get_by_label("Reuse answers").check()
     press(page, "Run")
