@@ -109,6 +109,14 @@ class Signature:
 
 
 @dataclass(frozen=True, slots=True)
+class Examples:
+    """Texts with their right answers."""
+
+    digest: str
+    pairs: tuple[tuple[str, str], ...] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class AskModel:
     """The effect of an `infer`: ask a model, and get an answer of this shape."""
 
@@ -117,6 +125,19 @@ class AskModel:
     model: str | None = None
     max_tokens: int | None = None
     confidence: bool = False
+    examples: Examples | None = None
+    accuracy: float | None = None
+    # For a choice or with examples, the prompt in pieces: the question's own words, and between them its row's texts.
+    pieces: tuple[str, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def item(self) -> str:
+        """What is asked about, for which an example's text stands."""
+        return "\n".join(self.pieces[1::2]) or self.prompt
+
+    def about(self, text: str) -> str:
+        """The same question about another text."""
+        return "".join([self.pieces[0], text, *self.pieces[2::2]]) if self.pieces[1:] else text
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ FIELDS_LENGTH = 300_000_000  # of the names and short texts in one value's recor
 LIST_LENGTH = 5_000_000
 VALUE_NESTING = 100
 CHOICES = 1_000  # of a `one of` that takes them from a register
+EXAMPLES = 20_000  # of an infer
 NUMBER_SIZE = 10**300
 UNDO_BYTES = 2_000_000_000  # of copies, over all runs
 UNDO_DAYS = 30

@@ -167,6 +167,9 @@ class Calling(Node):
     named: tuple[tuple[str, _Expr], ...] = ()
 
 
+INFER_SETTINGS = ("model", "max_tokens", "examples", "accuracy")
+
+
 class Inferring(Node):
     """What an infer has, as a statement (`Infer`) or inside an expression (`InferExpr`)."""
 
@@ -175,6 +178,13 @@ class Inferring(Node):
     model: _Expr | None = None
     max_tokens: _Expr | None = None
     confidence: bool = False
+    examples: _Expr | None = None
+    accuracy: _Expr | None = None
+
+    @property
+    def settings(self) -> dict[str, "Expr"]:
+        """What stands after `with`, but for `confidence`."""
+        return {name: given for name in INFER_SETTINGS if (given := getattr(self, name))}
 
 
 class CallExpr(Calling):

@@ -7,12 +7,26 @@ import anyio
 
 from ss.host.config import Config, ModelConfig
 from ss.lang.diagnostics import Fatal, nearest, shorten
+from ss.lang.effects import AskModel
+from ss.lang.opcodes import ChoiceShape
+from ss.lang.values import Value
 from ss.models.base import Model
 from ss.models.custom_model import CustomModel, LocalModel
 
 if TYPE_CHECKING:
+    from ss.models.answers.learner import Ask, Learner
     from ss.models.embedded.engine import Engine
     from ss.models.remote.pacing import Pacer
+
+
+_MANY_LABELS = 8  # fewer are more often a tone or a scale, which a sentence model judges badly
+
+
+def _is_about_topics(effect: AskModel) -> bool:
+    """Whether it picks one of many labels in words, for a text of some words."""
+    options = effect.shape.options if isinstance(effect.shape, ChoiceShape) else ()
+    in_words = all(isinstance(each, str) and not each.isdigit() for each in options)
+    return len(options) >= _MANY_LABELS and in_words and bool(effect.pieces[1:]) and len(effect.item.split()) > 2
 
 
 class Models:
@@ -26,6 +40,7 @@ class Models:
         self._models: dict[ModelConfig, Model] = {}
         # Settings that differ only in, say, temperature still share one loaded model, or one server's rate limit.
         self._engines: dict[tuple[str, int], Engine] = {}
+        self._learner: Learner | None = None
         self._pacers: dict[str, Pacer] = {}
 
     def decoder(self) -> Model:
@@ -43,6 +58,17 @@ class Models:
             hint = f"{guess}{known}To add it, write a [models.{shorten(name)}] table in config.toml."
             raise Fatal(f'No model is configured under the name "{shorten(name)}".', hint)
         return self.get(named[name])
+
+    async def answer(self, effect: AskModel, answer: "Ask", trial: "Ask", on_workers: bool = False) -> Value:
+        """Answer an infer, with the sentence model where that helps. `answer` and `trial` reach its own model."""
+        settings = self._config.models.get(effect.model or "", self._config.inference)
+        is_embedded = not (settings.base_url or on_workers or (self._custom and effect.model is None))
+        if effect.examples is None and not (is_embedded and _is_about_topics(effect)):
+            return await answer(effect)
+        from ss.models.answers.learner import Asking, Learner
+
+        self._learner = self._learner or Learner(self._notify)
+        return await self._learner.answer(effect, Asking(answer, trial, is_embedded))
 
     async def make_ready(self) -> None:
         """If the default model is an embedded one, download and load it now."""
@@ -73,6 +99,8 @@ class Models:
         return EmbeddedModel(settings, self._notify, engine)
 
     async def aclose(self) -> None:
+        if self._learner:
+            self._learner.close()
         while self._models:  # a run that used none need not load anyio's backend
             with anyio.CancelScope(shield=True):
                 await self._models.popitem()[1].aclose()

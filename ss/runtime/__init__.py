@@ -7,6 +7,7 @@ inputs       gives a program's inputs their values
 starting     builds the Runner for a new, resumed or replayed run
 runner       the loop that takes each effect from the VM and hands back its result
 recorder     journals each effect, and enforces the spending limits
+spending     what calls cost, and will
 collisions   refuses a second item's write to a file that another item named
 performer    the protocol for carrying out an effect, and its local implementation; `dry` is a dry run's
 distributed  the performer of a run on `workers/`, and a worker's main loop
@@ -14,6 +15,8 @@ calls        the pool of slow calls in flight
 lookahead    chooses which of the scout's calls to prefetch, with `hazards` for reads that a write may change
 repl         runs lines as they are typed, and `skills` calls a file's skills for `serve`
 loading/     turns files and their locks into a program, which `inspection/` checks, explains and formats
+preview/     shows what each line does to the user's data; `glances` keeps the files that it has read
+cases/       keeps a run as a test, runs that again, and compares two runs
 journal/     the record of each run
 trust/       asks for, and remembers, the user's consent to a folder's servers and to reads elsewhere
 

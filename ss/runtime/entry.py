@@ -7,6 +7,7 @@ The repl, `serve` and the studio's editor keep one Session open for many request
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
@@ -205,7 +206,8 @@ async def answers_to(path: Path, settings: Settings, program: DecodedProgram, as
 
     async with Session(path, settings, Console()) as session:
         await session.allow_running(program)
-        return [await ask(session.performer.model(each.model), each, session.usage.count) for each in asked]
+        asking = [partial(ask, session.performer.model(each.model), on_reply=lambda _: None) for each in asked]
+        return [await session.models.answer(each, how, how) for each, how in zip(asked, asking, strict=True)]
 
 
 async def audit_of(path: Path, settings: Settings, console: Console) -> "Audit":

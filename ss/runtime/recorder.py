@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 
 import anyio
 
@@ -17,6 +18,7 @@ from ss.runtime.journal.reuse import Reuse
 from ss.runtime.journal.tries import Tries
 from ss.runtime.performer import Performer
 from ss.runtime.session import Session
+from ss.runtime.spending import amount, settings_for
 from ss.vm.machine import Machine
 
 _UNFINISHED_HINT = Hint(
@@ -53,6 +55,8 @@ class Recorder:
         """How many more model calls the spending limits allow."""
         settings = self.session.settings
         if settings.max_tokens is not None and (self._uncounted or self.tokens >= settings.max_tokens):
+            return 0
+        if settings.max_cost is not None and (self._uncounted or self.session.usage.money >= settings.max_cost):
             return 0
         return math.inf if settings.max_calls is None else settings.max_calls - self.calls
 
@@ -129,17 +133,25 @@ class Recorder:
         def count(reply: base.Reply) -> None:
             nonlocal waiting
             waiting = False
-            self.session.usage.count(reply)
+            cost.money += self.session.usage.count(reply, settings)
             if reply.text and not reply.prompt_tokens + reply.completion_tokens:
                 self._uncounted = model.name
             cost.tries += 1
             cost.tokens += reply.prompt_tokens + reply.completion_tokens
             self.tokens += reply.prompt_tokens + reply.completion_tokens
 
-        model = self.performer.model(effect.model)
-        cost.model = model.name
+        model, settings = self.performer.model(effect.model), settings_for(self.session.config, effect.model)
+        if self.session.settings.max_cost is not None and (
+            self.session.workers or (settings.base_url and not settings.price)
+        ):
+            hint = "In config.toml, give it a line such as price = { input = 2.5, output = 10 }, for a million tokens."
+            why = "on workers has no price here" if self.session.workers else f"{model.name} has no price"
+            raise Stopped(f"Stopped before this infer: the model {why}, which --max-cost needs.", hint)
+        answer = partial(ask, Tries(model, self.journal, request, cost, start, count), on_reply=lambda _: None)
+        trial = partial(ask, model, on_reply=count, on_start=start)
+        cost.model = "" if effect.examples else model.name  # until a language model is asked
         try:
-            return await ask(Tries(model, self.journal, request, cost, start, count), effect, lambda _: None)
+            return await self.session.models.answer(effect, answer, trial, on_workers=bool(self.session.workers))
         except anyio.get_cancelled_exc_class():
             if waiting:  # it was sent, so it is paid for
                 count(base.Reply(""))
@@ -149,12 +161,16 @@ class Recorder:
     def _start_call(self) -> None:
         if self.stopping:
             raise Interrupted("The run was stopped.")
-        if self._uncounted and self.session.settings.max_tokens is not None:
-            title = f"Stopped before this infer: {self._uncounted} gives no token counts, which --max-tokens needs."
+        settings = self.session.settings
+        if self._uncounted and (settings.max_tokens or settings.max_cost):
+            flag = "--max-tokens" if settings.max_tokens else "--max-cost"
+            title = f"Stopped before this infer: {self._uncounted} gives no token counts, which {flag} needs."
             raise Stopped(title, "Limit the run with --max-calls instead.")
         if self.calls_left() <= 0:
             if self.calls == self.session.settings.max_calls:
                 flag, spent = "--max-calls", counted(self.calls, "model call")
+            elif settings.max_cost and self.session.usage.money >= settings.max_cost:
+                flag, spent = "--max-cost", f"a cost of {amount(self.session.usage.money)}"
             else:
                 flag, spent = "--max-tokens", counted(self.tokens, "token")
             anew = f"Run it again from the start, with a higher {flag}."

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
@@ -23,6 +23,7 @@ from ss.runtime.loading.entries import Entry
 from ss.runtime.loading.loader import Loaded, Loader
 from ss.runtime.performer import LocalPerformer
 from ss.runtime.settings import Settings
+from ss.runtime.spending import Usage
 from ss.runtime.trust.read_permission import ReadPermission
 from ss.runtime.trust.typed_webhooks import add_typed_webhooks
 from ss.stdlib.catalog import BUILTINS
@@ -36,18 +37,6 @@ if TYPE_CHECKING:
     from ss.runtime.loading.decoding import FileDecoder
     from ss.runtime.trust.servers import Trust
     from ss.runtime.workers.dispatcher import Dispatcher
-
-
-@dataclass(slots=True)
-class Usage:
-    """A running count of model calls and their tokens."""
-
-    calls: int = 0
-    tokens: int = 0
-
-    def count(self, reply: Reply) -> None:
-        self.calls += 1
-        self.tokens += reply.prompt_tokens + reply.completion_tokens
 
 
 def _folder_of(program: Path | None) -> list[Path]:
@@ -163,7 +152,10 @@ class Session:
     def _reader(self) -> "Reader":
         from ss.decoder.readers import reader_for
 
-        return reader_for(self.models.decoder(), [*BUILTINS.values()], self.settings.jobs, self.usage.count)
+        return reader_for(self.models.decoder(), [*BUILTINS.values()], self.settings.jobs, self._count_reading)
+
+    def _count_reading(self, reply: Reply) -> None:
+        self.usage.count(reply, self.config.decoder)
 
     def glance(self, call: UseTool, strictly: bool = False) -> Value:
         """Read a file now, so that the decoder, the checks and a preview can see what a table holds.

@@ -38,6 +38,7 @@ class Settings:
     config_from_folder: bool = False  # `config` was not named by the user, but found by the run that is resumed
     max_calls: int | None = None
     max_tokens: int | None = None
+    max_cost: float | None = None
     first: int | None = None  # makes it a dry run
     reuse: bool = False
     replaces: str | None = None  # a stopped run, whose person's answers and outside actions this one takes over

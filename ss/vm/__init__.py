@@ -10,6 +10,7 @@ frames      the state: call stack, loops and held outputs
 registers   variables, with copy-on-write values; `indexes` makes `in` quick
 addresses   gives each effect a stable position in the run, for the journal
 choices     the choices of a `one of` that come from a register
+examples    the table after `with examples=`
 flow        what an instruction reads and sets, and where a loop ends
 variation   which loops an argument changes with, for the check on file names that collide
 scout/      runs speculatively on a copy of the state

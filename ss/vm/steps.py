@@ -10,9 +10,10 @@ from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.link import DISCARD, HALTED
 from ss.lang.diagnostics import Fatal, Problem
-from ss.lang.effects import AskModel, UseTool
+from ss.lang.effects import AskModel, Examples, UseTool
 from ss.vm import hot
 from ss.vm.choices import settled
+from ss.vm.examples import accuracy_in, examples_in, prompt_pieces
 from ss.vm.flow import Routine, names_in
 from ss.vm.frames import Frame, Loop, State
 from ss.vm.operations import spelling
@@ -20,6 +21,7 @@ from ss.vm.registers import Registers
 from ss.vm.source import Source, arguments_of, evaluator
 
 Step: TypeAlias = Callable[[State, Frame], int]
+_Learning: TypeAlias = Callable[[Registers, op.Shape | None], tuple[Examples, float | None]]
 
 # A step returns one of these when it has set `frame.at` itself, or changed the frames.
 SWITCHED, WAITING, PAUSED, FINISHED = -1, -2, -3, -4
@@ -222,6 +224,7 @@ class Steps:
 
         held = (each.source for each in op.walk(request.shape) if isinstance(each, op.HeldChoiceShape))
         sources = {id(each): self._evaluator(each) for each in held}
+        pieces, learning = [*map(self._evaluator, prompt_pieces(ask))], self._learning(request)
 
         def step(state: State, frame: Frame) -> int:
             prompt, model, cap = (part(frame.registers) for part in parts)
@@ -236,11 +239,29 @@ class Steps:
             if (shape := request.shape) and sources:
                 shape = settled(shape, lambda source: sources[id(source)](frame.registers))
             named = None if model is None else values.to_text(model)
-            state.waiting = AskModel(prompt, shape, named, most, request.confidence)
+            texts = tuple(values.to_text(piece(frame.registers)) for piece in pieces)
+            examples, accuracy = learning(frame.registers, shape) if learning else (None, None)
+            state.waiting = AskModel(prompt, shape, named, most, request.confidence, examples, accuracy, texts)
             frame.at = after - 1
             return WAITING
 
         return step
+
+    def _learning(self, request: op.InferExpr) -> _Learning | None:
+        """What gives an infer's examples and accuracy. A table is checked only once while it stays the same."""
+        if not request.examples:
+            return None
+        table, share = self._evaluator(request.examples), request.accuracy and self._evaluator(request.accuracy)
+        latest: tuple[values.Value, op.Shape | None, Examples] | None = None
+
+        def learning(registers: Registers, shape: op.Shape | None) -> tuple[Examples, float | None]:
+            nonlocal latest
+            rows = table(registers)
+            if not latest or latest[0] is not rows or latest[1] != shape:
+                latest = rows, shape, examples_in(rows, shape)
+            return latest[2], accuracy_in(share(registers)) if share else None
+
+        return learning
 
     def _take_input(self, take: ins.TakeInput, after: int) -> Step:
         def step(state: State, frame: Frame) -> int:

@@ -23,6 +23,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def money(text: str) -> float:
+    """An argparse type: a sum above zero."""
+    if not re.fullmatch(r"\d{0,12}\.?\d{1,12}", text) or not float(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a sum such as 2.50, with no currency sign")
+    return float(text)
+
+
 def add_run_name(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "run", nargs="?", metavar="RUN", help="its name, a part of it, or its program (default: the latest)"
@@ -55,6 +62,9 @@ def add_exact(parser: argparse.ArgumentParser) -> None:
 def add_spending(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-calls", type=positive, metavar="N", help="stop, resumably, after this many model calls")
     parser.add_argument("--max-tokens", type=positive, metavar="N", help="stop, resumably, after this many tokens")
+    parser.add_argument(
+        "--max-cost", type=money, metavar="SUM", help="stop, resumably, at this cost by the config's prices"
+    )
 
 
 def add_trust(parser: argparse.ArgumentParser) -> None:

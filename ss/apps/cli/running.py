@@ -8,7 +8,7 @@ from ss.apps.cli.stopping import patient_once, run_main
 from ss.host.console import Console
 from ss.lang.diagnostics import Problem, StruskyError, counted
 from ss.runtime.entry import Execution, Interrupted, Resume, Start
-from ss.runtime.session import Usage
+from ss.runtime.spending import Usage
 
 _AGAIN = "Press Ctrl-C again to stop at once."
 _AFTER_AN_EDIT = "If you edit the program or a file that it has read, run it anew with --reuse to keep its answers."
@@ -56,7 +56,6 @@ def run_to_the_end(plan: Start | Resume, console: Console) -> int:
         if execution.runner and not execution.runner.machine.finished:
             fault.locate(execution.runner.machine.span)
         return failed(fault)
-    if sys.stderr.isatty() or unused():
-        spent = f"{counted(usage.calls, 'model call')}, {counted(usage.tokens, 'token')}"
-        console.note(f"Done: {spent}, {time.monotonic() - began:.1f} s.{unused()}")
+    if sys.stderr.isatty() or unused() or usage.money:
+        console.note(f"Done: {usage}, {time.monotonic() - began:.1f} s.{unused()}")
     return DONE

@@ -11,6 +11,7 @@ from ss.lang.masking import mask
 from ss.lang.values import to_text
 from ss.runtime.journal.runs import find_run
 from ss.runtime.journal.views import call_views, run_view
+from ss.runtime.spending import in_words
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def execute(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(about | {"calls": calls}, indent=2))
         return DONE
-    spent = f"{counted(about['model_calls'], 'model call')}, {counted(about['tokens'], 'token')}"
+    spent = in_words(about["model_calls"], about["tokens"], about["cost"] or 0)
     print(harmless(f"{run.id}  {run.file}  {run.status}  {spent}"))
     if about["trigger"]:
         print(harmless(f"Started by its trigger ({about['trigger']})"))
@@ -45,7 +46,12 @@ def _described(call: dict[str, Any]) -> str:
         parts = {"given": call["request"]}
     else:
         reused = call["state"] == "done" and not call["tries"]
-        facts += [call["model"] or "", "reused" if reused else counted(call["tokens"], "token")]
+        facts += [
+            call["model"] or "",
+            ("from the examples" if "examples" in call["request"] else "reused")
+            if reused
+            else counted(call["tokens"], "token"),
+        ]
         parts = {"prompt": call["prompt"]}
     if call["state"] == "started":
         parts["state"] = "It did not finish."

@@ -21,6 +21,7 @@ from ss.runtime.inspection import check
 from ss.runtime.journal.resumable import is_resumable
 from ss.runtime.journal.runs import find_run
 from ss.runtime.journal.undo import changes_of
+from ss.runtime.spending import Usage
 from ss.stdlib.files.overlay import FilesAside
 
 
@@ -37,7 +38,7 @@ class Live(Transcript):
         self._scope = anyio.CancelScope()
         self._began = self._ended = time.monotonic()
         self.lines, self.count = earlier.lines, earlier.count
-        self._spent = plan.run.usage() if isinstance(plan, Resume) else (0, 0)  # calls and tokens, before this part
+        self._spent = Usage(*plan.run.usage(), plan.run.cost()) if isinstance(plan, Resume) else Usage()  # earlier
         self._stamp: object = None
         self._now = (Span("", 0), 0, 0)
         self._question: str | None = None
@@ -149,8 +150,9 @@ class Live(Transcript):
             "dry": bool(runner and runner.session.settings.dry_run),
             "reusing": bool(runner and runner.reuse.runs),
             "at": {"file": span.file, "line": span.line, "source": span.source, "turn": turn, "turns": turns},
-            "calls": self._spent[0] + (runner.usage.calls if runner else 0),
-            "tokens": self._spent[1] + (runner.usage.tokens if runner else 0),
+            "calls": self._spent.calls + (runner.usage.calls if runner else 0),
+            "tokens": self._spent.tokens + (runner.usage.tokens if runner else 0),
+            "cost": self._spent.money + (runner.usage.money if runner else 0),
             "seconds": (time.monotonic() if self.status == "running" else self._ended) - self._began,
             "count": self.count,
             "output": [{"kind": kind, "text": text, "table": part or printed_part(text)} for kind, text, part in new],

@@ -89,7 +89,7 @@ class Uses:
                 yield from self._call(node)
             case op.Inferring():
                 yield from self._in(node.prompt, Use(role="prompt"))
-                yield from self._in((node.shape, node.model, node.max_tokens), Use())
+                yield from self._in((node.shape, *node.settings.values()), Use())
                 yield from self._in(op.target_of(node), Use())
             case op.Binary():
                 yield from self._in((node.left, node.right), self._operand(node, use))

@@ -172,20 +172,20 @@ class CallTranslator(ValueTranslator):
         if not (args := [*filter(None, [named.pop("prompt", None)]), *args]) or named.keys() - _SETTINGS:
             raise Objection("infer takes a prompt, variables and returns=")
         parts: list[str | op.Expr] = [prompt := self.value(args[0])]
+        settings = {name: self.value(named[name]) for name in op.INFER_SETTINGS if name in named}
         for each in args[1:]:
             value = self.value(each)
-            if value not in op.walk(prompt):
+            if (rows := self.scope.known(value)).is_table and {*map(key, dict(rows.row.fields))} == {"text", "answer"}:
+                settings.setdefault("examples", value)
+            elif value not in op.walk(prompt):
                 parts += [f"\n\nThis is the {' '.join(words_of(ast.unparse(each)))}:\n", value]
-        model, max_tokens = (self.value(named[name]) if name in named else None for name in ("model", "max_tokens"))
         wanted = named.get("returns")
         shape = None if wanted is None or self._only_describes(wanted, args[0]) else self._shape(wanted)
         return op.InferExpr(
             prompt=self.text(parts) if parts[1:] else prompt,
             shape=None if shape == _SHAPES["str"] else shape,
-            model=model,
-            max_tokens=max_tokens,
             confidence="confidence" in named and self.value(named["confidence"]) == literal(True),
-        )
+        ).but(**settings)
 
     def _shape(self, node: ast.expr) -> op.Shape:
         if isinstance(node, ast.Name) and node.id not in _SHAPES and self.name(node.id) in self.scope.registers:
@@ -199,7 +199,7 @@ class CallTranslator(ValueTranslator):
         return stems(wanted.value) & self.line.stems <= stems(ast.unparse(prompt))
 
 
-_SETTINGS = {"returns", "model", "max_tokens", "confidence"}
+_SETTINGS = {"returns", "confidence", *op.INFER_SETTINGS}
 
 
 def _find(name: str, tools: Mapping[str, Signature]) -> Signature | None:

@@ -197,6 +197,8 @@ class _Reader:
                 )
                 title = f"[{name}] does not say which server has this model."
                 self.found.append(self.mistake(name, "model", title, hint))
+        if (url, given.get("model", base.model)) != (base.base_url, base.model):
+            given.setdefault("price", None)  # a price is one model's
         made = base.but(**given)
         kept = [
             (key, each) for key, each in base.variables if key not in data and getattr(made, key) == getattr(base, key)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ss.host.config.fields import DERIVED, READ_ONLY, Address, ApiKey, ModelName, Seconds, ToolNames, between
+from ss.host.config.fields import DERIVED, READ_ONLY, Address, ApiKey, ModelName, Seconds, ToolNames, between, must_be
 
 VERSION = 1
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -31,6 +31,13 @@ class Table(BaseModel):
         return self.model_validate(self.__dict__ | changes)
 
 
+class Price(Table):
+    """Money for a million tokens."""
+
+    input: int | float = Field(ge=0, le=1e9)
+    output: int | float = Field(ge=0, le=1e9)
+
+
 class ModelConfig(Table):
     """[llm], [decoder], [inference] and each [models.NAME]. Equality leaves out `variables`."""
 
@@ -42,6 +49,7 @@ class ModelConfig(Table):
     max_tokens: Annotated[int | None, between(1, 10_000_000)] = None
     temperature: Annotated[int | float | None, between(0, 2, "number")] = None
     context: Annotated[int, between(256, 1_000_000)] = 8192  # of the embedded model; a server sets its own
+    price: Annotated[Price | None, must_be("two sums", "Write it as: price = {{ input = 2.5, output = 10 }}")] = None
     # Each setting that names an environment variable, with that variable's name.
     variables: Annotated[tuple[tuple[str, str], ...], DERIVED] = Field(default=(), exclude=True)
 

@@ -275,6 +275,12 @@ class English:
     def _question(self, infer: op.Inferring) -> str:
         text = self._inner(infer.prompt) + (f", expecting {_shape(infer.shape)}" if infer.shape else "")
         text += ", and how confident it is" if infer.confidence else ""
+        text += f", learning from {self._inner(infer.examples)}" if infer.examples else ""
+        text += (
+            f", on this computer where it reaches an accuracy of {self._inner(infer.accuracy)}"
+            if infer.accuracy
+            else ""
+        )
         text += f", using the model {self._inner(infer.model)}" if infer.model else ""
         return text + (f", in at most {self._inner(infer.max_tokens)} tokens" if infer.max_tokens else "")
 

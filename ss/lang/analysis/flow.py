@@ -266,7 +266,7 @@ class _Graph:
             case op.Calling():
                 return self.call(node)
             case op.Inferring():
-                self.use("prompt", "infer", asked := self.value((node.prompt, node.shape, node.model, node.max_tokens)))
+                self.use("prompt", "infer", asked := self.value((node.prompt, node.shape, *node.settings.values())))
                 self.use("action", "infer", self.control)
                 return self.result(node, None, asked)
             case op.Binary(operator="and" | "or"):

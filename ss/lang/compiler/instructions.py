@@ -123,6 +123,7 @@ class Ask(_Placed):
 
     request: op.InferExpr
     result: str
+    varying: frozenset[str]  # the registers that the loops around it set
 
 
 @dataclass(eq=False, repr=False)

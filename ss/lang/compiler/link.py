@@ -12,7 +12,7 @@ from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import Arm, Block, Body, flatten, nest
-from ss.lang.compiler.checks import is_append
+from ss.lang.compiler.checks import is_append, registers_set
 from ss.lang.compiler.commands import arguments_of
 from ss.lang.compiler.growth import start_of
 from ss.lang.compiler.program import DecodedProgram, Line
@@ -38,6 +38,7 @@ class _Linker:
         self.code: list[ins.Instruction] = []
         self.span = Span(program.main.file, 0)
         self.scratch = count(1)
+        self.varying = frozenset[str]()  # the registers that the open loops set
         self.leaving: dict[int, tuple[bool, op.Node]] = {}  # by the id() of the node, which is kept alive
         self.updates: list[tuple[op.Register, op.Register] | None] = []  # where each open loop writes its row back
         self.loops: list[tuple[list[ins.Jump], list[ins.Jump]]] = []  # each open loop's breaks and continues
@@ -120,7 +121,9 @@ class _Linker:
             case "TRY":
                 self.attempt(*block.arms)
             case "FOR_EACH" | "WHILE":
+                outer, self.varying = self.varying, self.varying | registers_set([block])
                 self.loop(block.arms[0])
+                self.varying = outer
             case "DEF":
                 pass  # a skill is a routine of its own
             case _:
@@ -347,12 +350,8 @@ class _Linker:
         return op.internal_register(result)
 
     def ask(self, infer: op.Inferring, result: str | None = None) -> op.Expr:
-        prompt, model, max_tokens = self.lower((infer.prompt, infer.model, infer.max_tokens))
-        request = op.InferExpr(
-            prompt=prompt,
-            shape=self.lower(infer.shape),
-            model=model,
-            max_tokens=max_tokens,
-            confidence=infer.confidence,
-        )
-        return op.internal_register(self.emit(ins.Ask(request, result or f"#{next(self.scratch)}")).result)
+        prompt, *given = self.lower((infer.prompt, *infer.settings.values()))
+        request = op.InferExpr(prompt=prompt, shape=self.lower(infer.shape), confidence=infer.confidence)
+        request = request.but(**dict(zip(infer.settings, given, strict=True)))
+        asking = ins.Ask(request, result or f"#{next(self.scratch)}", self.varying)
+        return op.internal_register(self.emit(asking).result)

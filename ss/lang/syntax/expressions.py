@@ -173,19 +173,23 @@ class Expressions(Cursor):
                 shape = parse_shape(self, self.register)
             elif not settings and self.take("with"):
                 while (name := self.argument_name()) is not None:
-                    if name.lower() not in {"model", "max_tokens", "confidence"} - settings.keys():
-                        hint = 'It takes each of these once: with model="fast" max_tokens=80 confidence=true'
+                    if name.lower() not in {*op.INFER_SETTINGS, "confidence"} - settings.keys():
+                        hint = f"It takes each of these once: {', '.join(op.INFER_SETTINGS)} and confidence."
                         raise Problem(f"infer cannot use the setting `{shorten(name)}` here.", hint)
                     settings[name.lower()] = self.value()
                     self.take(",")
                 if not settings:
                     raise NotExact
             else:
-                model, max_tokens = settings.get("model"), settings.get("max_tokens")
-                confidence = "confidence" in settings and _wants_confidence(settings["confidence"], shape)
-                return op.InferExpr(
-                    prompt=prompt, shape=shape, model=model, max_tokens=max_tokens, confidence=confidence
-                )
+                confidence = "confidence" in settings and _wants_confidence(settings.pop("confidence"), shape)
+                if "accuracy" in settings and not ("examples" in settings and _is_choice(shape)):
+                    hint = "Write it as in: as one of $labels with examples=$known accuracy=0.95"
+                    raise Problem("An accuracy needs examples, and a choice among fixed answers.", hint)
+                return op.InferExpr(prompt=prompt, shape=shape, confidence=confidence).but(**settings)
+
+
+def _is_choice(shape: op.Shape | None) -> bool:
+    return isinstance(shape, (op.ChoiceShape, op.HeldChoiceShape)) or shape == op.PlainShape(shape="yes/no")
 
 
 def is_like(node: object) -> bool:
@@ -195,8 +199,7 @@ def is_like(node: object) -> bool:
 def _wants_confidence(setting: op.Expr, shape: op.Shape | None) -> bool:
     if not isinstance(setting, op.Constant) or not isinstance(setting.value, bool):
         raise Problem("confidence is either true or false.", "Write it as: with confidence=true")
-    is_choice = isinstance(shape, (op.ChoiceShape, op.HeldChoiceShape)) or shape == op.PlainShape(shape="yes/no")
-    if setting.value and not is_choice:
+    if setting.value and not _is_choice(shape):
         hint = 'Give the infer the shape `as yes/no` or `as one of "a", "b"`, or leave confidence out.'
         raise Problem("Only a choice among fixed answers has a confidence.", hint)
     return setting.value

@@ -64,8 +64,7 @@ def whole(node: op.Expr | op.Call | op.Infer) -> str:
         named = (f"{name}={value(each)}" for name, each in node.named)
         return " ".join([f"%{node.tool}", *map(value, node.args), *named])
     if isinstance(node, op.Inferring):
-        settings = {"model": node.model, "max_tokens": node.max_tokens}
-        tail = "".join(f" {name}={value(each)}" for name, each in settings.items() if each)
+        tail = "".join(f" {name}={value(each)}" for name, each in node.settings.items())
         tail += " confidence=true" if node.confidence else ""
         return f"infer {value(node.prompt)}{f' as {shape(node.shape)}' if node.shape else ''}{tail and ' with'}{tail}"
     if isinstance(node, op.Where):

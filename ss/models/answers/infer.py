@@ -72,10 +72,10 @@ def _asking_for(shape: Shape) -> tuple[dict[str, Any], str, tuple[str, ...]]:
     Hosted services want an object at the root, so anything else goes in a field.
     """
     root = shape if isinstance(shape, RecordShape) else RecordShape(fields=(("answer", shape),))
-    return schema_of(root), _INSTRUCTION.format(form=in_words(root)), _options(shape)
+    return schema_of(root), _INSTRUCTION.format(form=in_words(root)), options_of(shape)
 
 
-def _options(shape: Shape) -> tuple[str, ...]:
+def options_of(shape: Shape) -> tuple[str, ...]:
     if isinstance(shape, ChoiceShape):
         return tuple(map(to_text, shape.options))
     return YES_NO if shape == PlainShape(shape="yes/no") else ()

@@ -1,4 +1,4 @@
-"""Sentence embeddings for memory's search by meaning, made on this computer by llama.cpp."""
+"""Sentence embeddings for search by meaning and for learning from examples, made on this computer by llama.cpp."""
 
 import secrets
 from collections.abc import Callable
@@ -17,21 +17,21 @@ from ss.models.embedded.weights import SENTENCE_MODEL, obtain_sentence_model, re
 _WINDOW, _OVERLAP = 126, 24  # the model's tokenizer stops at 128 tokens, two of which mark the start and end
 _PIECES_AT_ONCE = 16  # a cancelled run waits for one such step
 _BATCH_TOKENS = 256  # short pieces share a batch; attention's cost grows with the square of its size
-_WITHOUT = 'mode="fts" needs no model.'
 
 
 class SentenceModel:
     """Fetches and loads the model at the first call. Make one call at a time."""
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
-        self._notify = notify
+    def __init__(self, notify: Callable[[str], None], instead: str = 'mode="fts" needs no model.') -> None:
+        """`instead` tells the user what works without it."""
+        self._notify, self._instead = notify, instead
         self._tokenizer: Any = None
         self._server: Any = None
 
     async def embed(self, texts: list[str]) -> list[NDArray[np.float32]]:
         """A matrix for each text, with one unit vector for each of the overlapping pieces that cover it."""
         if self._server is None:
-            await anyio.to_thread.run_sync(self._load, await obtain_sentence_model(self._notify))
+            await anyio.to_thread.run_sync(self._load, await obtain_sentence_model(self._notify, self._instead))
         split = await anyio.to_thread.run_sync(lambda: [self._pieces(text) for text in texts])
         pieces = [piece for each in split for piece in each]
         rows: list[list[float]] = []
@@ -43,13 +43,13 @@ class SentenceModel:
         self._server = None  # dropping it stops its threads and frees the model
 
     def _load(self, path: Path) -> None:
-        failure = f"Cannot load {SENTENCE_MODEL}, which search by meaning needs"
+        failure = f"Cannot load {SENTENCE_MODEL}, which compares texts by meaning"
         try:
             from tokenizers import Tokenizer
 
             llama = import_llama()
         except ImportError as error:
-            hint = f"Run `pip install tokenizers xllamacpp`. {_WITHOUT}"
+            hint = f"Run `pip install tokenizers xllamacpp`. {self._instead}"
             raise Fatal(f"{failure}: {reason_of(error)}", hint) from None
         params = server_params(path, secrets.token_hex(16))  # its port cannot be turned off, so nobody gets the key
         params.embedding, params.n_gpu_layers = True, 0
@@ -63,7 +63,9 @@ class SentenceModel:
             self._tokenizer = settings.compile()
             self._server = llama.Server(params)
         except Exception as error:  # neither library has an error class of its own to catch
-            raise Fatal(f"{failure}: {reason_of(error)}", f"Delete {path} to download it anew. {_WITHOUT}") from None
+            raise Fatal(
+                f"{failure}: {reason_of(error)}", f"Delete {path} to download it anew. {self._instead}"
+            ) from None
 
     def _pieces(self, text: str) -> list[list[int]]:
         start, *tokens, end = self._tokenizer.encode(text).ids
@@ -73,6 +75,6 @@ class SentenceModel:
     def _run(self, pieces: list[list[int]]) -> list[list[float]]:
         reply = self._server.handle_embeddings({"input": pieces})
         if "data" not in reply:
-            hint = run_again(f". {_WITHOUT}", before="Close other programs to free some memory, and")
-            raise Fatal(f"Search by meaning failed in llama.cpp: {reply.get('error', reply).get('message')}", hint)
+            hint = run_again(f". {self._instead}", before="Close other programs to free some memory, and")
+            raise Fatal(f"The sentence model failed in llama.cpp: {reply.get('error', reply).get('message')}", hint)
         return [each["embedding"] for each in reply["data"]]

@@ -43,6 +43,7 @@ MIGRATIONS = {
     # What each file that was read may hold: its digests before and after the run's own last change to it.
     "versions": "CREATE TABLE IF NOT EXISTS versions (path BLOB PRIMARY KEY, previous TEXT, latest TEXT);",
     "spellings": "",  # a result may now be a table with its cells' spellings: see results.py
+    "costs": "CREATE TABLE IF NOT EXISTS costs (key TEXT, money REAL);",  # at the config's price when it was paid
 }
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 

@@ -46,6 +46,7 @@ class EffectRequest:
                 "model": effect.model,
                 "max_tokens": effect.max_tokens,
                 **({"confidence": True} if effect.confidence else {}),  # the keys in older journals have none
+                **({"examples": effect.examples.digest, "accuracy": effect.accuracy} if effect.examples else {}),
             }
         else:
             tool, asked = f"%{effect.tool.name}", dict(sorted(effect.arguments.items()))
@@ -65,11 +66,12 @@ class EffectRequest:
 
 @dataclass(slots=True)
 class Cost:
-    """What one call has spent. `tries` and `tokens` are added to what the journal has for the call already."""
+    """What one call has spent. `tries`, `tokens` and `money` are added to what the journal has for the call already."""
 
     model: str = ""
     tries: int = 0
     tokens: int = 0
+    money: float = 0
     started: float = field(default_factory=time.time)
     misfits: Sequence[str] = ()  # the answers that came before the try that is under way
 

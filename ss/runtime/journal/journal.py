@@ -167,6 +167,8 @@ class JournalWriter(JournalReader):
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
         row = *place, request.tool, text, state, self._stored(results.to_store(value), state), *spent
         self.execute(_RECORD, *row)
+        if cost.money:
+            self.execute("INSERT INTO costs VALUES (?, ?)", request.key, cost.money)
         if durable:
             self.execute("PRAGMA synchronous = NORMAL")
 

@@ -99,6 +99,10 @@ class Run:
         [(calls, tokens)] = self.rows("SELECT total(tries), total(tokens) FROM calls")
         return int(calls), int(tokens)
 
+    def cost(self) -> float:
+        """What those calls cost, as far as their models had prices."""
+        return float(next(self.rows("SELECT total(money) FROM costs"))[0])
+
     @property
     def is_dry(self) -> bool:
         return bool(next(self.rows("SELECT json_extract(settings, '$.dry_run') FROM run"), [None])[0])

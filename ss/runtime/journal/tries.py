@@ -42,7 +42,7 @@ class Tries:
         cost.misfits = self._texts  # being asked again means that none of them fitted
         if cost.tries:
             self._journal.record(self._request, "started", {"misfits": self._texts}, cost)
-            cost.tries = cost.tokens = 0
+            cost.tries, cost.tokens, cost.money = 0, 0, 0
         self._start()
         self._sent += 1
         try:

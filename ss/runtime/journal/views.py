@@ -16,10 +16,10 @@ from ss.runtime.journal.runs import PastCall, Run
 
 
 def run_view(run: Run) -> dict[str, Any]:
-    calls, tokens, dry, trigger, never_began, resumable = None, None, False, None, False, False
+    calls, tokens, cost, dry, trigger, never_began, resumable = None, None, 0.0, False, None, False, False
     if run.status != "unreadable":
         try:
-            (calls, tokens), dry = run.usage(), run.is_dry
+            (calls, tokens), cost, dry = run.usage(), run.cost(), run.is_dry
             trigger, never_began = run.origin()
             resumable = is_resumable(run)
         except Problem as problem:  # one damaged journal must not hide the others
@@ -29,7 +29,7 @@ def run_view(run: Run) -> dict[str, Any]:
         {name: value for name, value in asdict(run).items() if name != "stranded"}
         | times
         | {"error": mask(run.error), "resumable": resumable, "dry_run": dry, "model_calls": calls, "tokens": tokens}
-        | {"trigger": trigger and mask(trigger), "never_began": never_began}
+        | {"trigger": trigger and mask(trigger), "never_began": never_began, "cost": cost or None}
     )
 
 

@@ -20,6 +20,7 @@ from ss.runtime.preview.probes import FEW, Record
 from ss.runtime.preview.running import Extent, Findings, run_preview, stopping
 from ss.runtime.preview.tables import Table, names, rows_of
 from ss.runtime.session import Session
+from ss.runtime.spending import amount
 
 
 @dataclass(slots=True)
@@ -189,7 +190,8 @@ class _Wording:
             yield "How many calls a run would make here is not known yet."
             return
         if record.infers:
-            yield f"A run would ask the model {self.bound}{counted(record.infers, 'time')}."
+            learns = any(each.examples and each.accuracy for each in record.asked)  # some rows need no model
+            yield f"A run would ask the model {'up to ' if learns else self.bound}{counted(record.infers, 'time')}{_costing(record.cost)}."
         asks = any(self.tools[each.tool].access.asks_person for each in self.opcodes if self._is_call(each))
         if record.calls and asks:
             yield "A run would ask you here."
@@ -197,12 +199,16 @@ class _Wording:
             yield f"A run would make {self.bound}{counted(record.calls, 'call')}, which the preview does not."
 
 
+def _costing(money: float) -> str:
+    return f" at a cost of about {amount(float(f'{money:.2g}'))}" if money else ""
+
+
 def _closing(found: Findings) -> Iterator[str]:
     records, evaluable = found.records.values(), found.evaluable
     files = {path for each in records for path in each.files}
     unnamed = sum(times - 1 for each in records for path, times in each.files.items() if UNKNOWN in path)
     infers, calls = sum(each.infers for each in records), sum(each.calls for each in records)
-    parts = [f"ask the model {counted(infers, 'time')}"] * bool(infers)
+    parts = [f"ask the model {counted(infers, 'time')}{_costing(sum(each.cost for each in records))}"] * bool(infers)
     parts += [f"make {counted(calls, 'other call')}"] * bool(calls)
     parts += [f"write {counted(len(files) + unnamed, 'file')}"] * bool(files)
     if parts and not (found.failure or found.ends_at):

@@ -320,8 +320,13 @@ class _Rewriter:
                 self.found.at_most.add(self.span)
         if isinstance(node, op.Inferring):
             shape = None if self.unsure or self._why(node.shape) else node.shape
-            model = node.model if isinstance(node.model, op.Constant) else None
-            self._emit(op.Infer(prompt=self._masked(node.prompt), shape=shape, model=model))
+            is_whole = shape == node.shape and not (self.unsure or self._why(tuple(node.settings.values())))
+            settings = {
+                name: each
+                for name, each in node.settings.items()
+                if is_whole or (name == "model" and isinstance(each, op.Constant))
+            }
+            self._emit(op.Infer(prompt=self._masked(node.prompt), shape=shape).but(**settings))
         elif self._is_outside(node):
             self._emit(op.Call(tool=CALL.name))
         elif isinstance(node, op.Calling):

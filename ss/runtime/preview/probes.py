@@ -38,7 +38,7 @@ class Record:
     calls: int = 0  # outside ones, other than to a model
     infers: int = 0
     asked: list[AskModel] = field(default_factory=list)  # the first few
-    prompt_lengths: Counter[str | None] = field(default_factory=Counter)  # of all, by model
+    cost: float = 0  # of all, roughly
     notices: dict[str, str] = field(default_factory=dict)
     rows_read: int | None = None  # from a file, of which a sample may have been taken
     is_sampled: bool = False

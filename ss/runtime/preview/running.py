@@ -16,6 +16,7 @@ from ss.runtime.loading.loader import Loaded
 from ss.runtime.preview.pending import UNKNOWN, WRITE, Evaluable, evaluable
 from ss.runtime.preview.probes import FEW, Record, Records, with_probes
 from ss.runtime.session import Session
+from ss.runtime.spending import estimate
 from ss.stdlib.files.overlay import FilesAside
 from ss.stdlib.files.transfer import Transfer
 from ss.vm.machine import Machine
@@ -129,7 +130,7 @@ class _Run:
         record = self.records[self.machine.span]
         if isinstance(effect, AskModel):
             record.infers += 1
-            record.prompt_lengths[effect.model] += len(effect.prompt)
+            record.cost += estimate(self.session.config, effect)
             record.asked += [effect] if record.infers <= FEW else []
             return UNKNOWN
         access = effect.tool.access

@@ -73,6 +73,7 @@ def as_json(outcome: Outcome, hide: Hide) -> dict[str, Any]:
         "changed": _changes(table) if table else [],
         "files": [*record.files],
         "calls": record.infers + record.calls,
+        "cost": record.cost or None,
         "hangs_on": outcome.hangs_on,
         "sampled": record.is_sampled,
         "doubts": outcome.doubts,

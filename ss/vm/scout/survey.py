@@ -161,6 +161,7 @@ class Survey:
     def _answer(self, request: op.InferExpr, scope: Registers) -> Sketch:
         require(is_not_blank(self.evaluator.sketch(request.prompt, scope)))
         require(request.model is None or isinstance(request.model, op.Constant))  # those are checked before the run
+        require(request.examples is None)  # one of them may be refused
         if request.max_tokens:
             require(type(most := self.evaluator.value(request.max_tokens, scope)) is int and most > 0)
         shape = request.shape and settled(request.shape, lambda source: self.evaluator.value(source, scope))

@@ -1,6 +1,6 @@
 // The "This run" panel, and the mark on the line that runs.
 import { place } from "./before.js";
-import { $, badge, button, counted, duration, el, fill, redraw } from "./parts.js";
+import { $, badge, button, counted, duration, el, fill, money, redraw } from "./parts.js";
 import { showRuns } from "./past.js";
 import { questionForm } from "./question.js";
 import { drawPart, drawRegisters, figure } from "./shown.js";
@@ -11,11 +11,11 @@ import { drawFiles } from "./written.js";
 const logged = { number: null, count: 0 }; // what #output holds
 let introduced = null; // the last run that opened this panel; a quick one may be drawn before it is known to be ours
 
-function progress({ status, running, path, at, calls, tokens, seconds, trial, dry, reusing }) {
+function progress({ status, running, path, at, calls, tokens, cost, seconds, trial, dry, reusing }) {
   const tried = trial && el("span.badge.stopped", {}, `trial: first ${trial} items${dry ? ", no file changed" : ""}`);
   return [
     el("div.row", {}, badge(status), el("b", {}, path), tried, reusing && el("span.badge.done", {}, "reusing answers")),
-    el("div.figures", {}, figure(calls.toLocaleString(), "model calls"), figure(tokens.toLocaleString(), "tokens"), figure(duration(seconds), "time")),
+    el("div.figures", {}, figure(calls.toLocaleString(), "model calls"), figure(tokens.toLocaleString(), cost ? `tokens, cost ${money(cost)}` : "tokens"), figure(duration(seconds), "time")),
     status !== "done" && at.turns > 1 && el("div.row", {}, el("progress", { max: at.turns, value: at.turn - 1 }), el("small", {}, `item ${at.turn} of ${at.turns}`)),
     running && at.line > 0 && el("code.current", {}, `${at.file === path ? "" : `${at.file}, `}line ${at.line}: ${at.source}`),
   ];

@@ -65,6 +65,7 @@ const store = (name) => ({
 export const [stored, storedForTab] = ["localStorage", "sessionStorage"].map(store);
 
 export const counted = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+export const money = (sum) => sum.toLocaleString([], sum < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 export const duration = (seconds) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(1)} s`);
 export const moment = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const badge = (status) => el(`span.badge.${status}`, {}, status);

@@ -23,7 +23,7 @@ function retries(refused) {
 
 function tries({ sent, request, state, tries: count }) {
   if (sent.length) return [el("h3", {}, "What was really sent"), ...sent.map(oneTry)];
-  const why = count ? `This run kept no record of what was added to the prompt. It made ${counted(count, "request")}.` : state === "done" ? "The answer was reused from an earlier run, so nothing was sent." : "No reply came.";
+  const why = count ? `This run kept no record of what was added to the prompt. It made ${counted(count, "request")}.` : state === "done" && request.examples ? "The answer came from the examples, or from an earlier run, so nothing was sent." : state === "done" ? "The answer was reused from an earlier run, so nothing was sent." : "No reply came.";
   return [el("small", {}, `Asked for as ${request.shape}. ${why}`)];
 }
 
