@@ -1,4 +1,4 @@
-"""Label public data from examples, as a whole process: examples.py FOLDER [--each N] [--every N] [--draws N] [--accuracy A]
+"""Label public data from examples, as a whole process: examples.py FOLDER [OPTIONS]
 
 FOLDER has train.csv and test.csv, with the columns text and category. The examples are drawn from the first, and the
 second is scored. With --accuracy, a stand-in server that is always right takes the other rows.

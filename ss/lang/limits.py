@@ -19,6 +19,7 @@ WAIT_SECONDS = 7 * 24 * 3600
 PREVIEW_SECONDS = 120
 PREVIEW_WHOLE = 20_000  # rows: of a larger table, a quick preview takes only the first PREVIEW_ROWS
 PREVIEW_ROWS = 5_000
+CASE_BYTES = 100_000_000  # of a run that is kept as a test
 UPLOAD_BYTES = 100_000_000  # of a file that is dropped on the studio
 DRAFTS = 200  # unsaved edits that the studio keeps for one folder
 SHOWN_BYTES = 20_000_000  # of a file or picture that the studio shows in place

@@ -7,7 +7,6 @@ The repl, `serve` and the studio's editor keep one Session open for many request
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, assert_never
 
@@ -27,7 +26,7 @@ from ss.runtime.glances import Glances
 from ss.runtime.inputs import ask_for_missing, refuse_unknown_inputs
 from ss.runtime.journal.runs import Run
 from ss.runtime.loading.loader import Loaded
-from ss.runtime.readings import accept_readings
+from ss.runtime.readings import accept_readings, with_stand_ins
 from ss.runtime.recorder import Interrupted as Interrupted
 from ss.runtime.recorder import Stopped as Stopped
 from ss.runtime.runner import Runner
@@ -36,6 +35,7 @@ from ss.runtime.settings import Settings
 from ss.runtime.starting import refuse_if_unfit as refuse_if_unfit
 
 if TYPE_CHECKING:
+    from ss.runtime.cases.testing import Verdict
     from ss.runtime.inspection.audit import Audit
     from ss.runtime.preview.moments import Moment
     from ss.runtime.preview.outcomes import Preview
@@ -202,12 +202,32 @@ async def preview_loaded(
 
 async def answers_to(path: Path, settings: Settings, program: DecodedProgram, asked: list[AskModel]) -> list[Value]:
     """Put some of a program's infers to their models, outside any run. Raises Refused or Problem."""
-    from ss.models.answers.infer import ask
-
     async with Session(path, settings, Console()) as session:
         await session.allow_running(program)
-        asking = [partial(ask, session.performer.model(each.model), on_reply=lambda _: None) for each in asked]
-        return [await session.models.answer(each, how, how) for each, how in zip(asked, asking, strict=True)]
+        return [await session.answer(each) for each in asked]
+
+
+async def keep_case(run: Run, path: Path, name: str, settings: Settings) -> Path:
+    """Save a finished run as a case beside its program. Raises Refused or Problem."""
+    from ss.runtime.cases.testing import keep
+
+    async with _looking(path, replace(settings, dry_run=True), Console()) as session:
+        return await keep(session, run, path, name)
+
+
+async def test_cases(path: Path, settings: Settings, live: bool, console: Console) -> list["Verdict"]:
+    """Run a program on each of its cases. If `live`, its infers go to the model. Raises Refused."""
+    from ss.runtime.cases.store import names_of
+    from ss.runtime.cases.testing import test
+
+    async with _looking(path, replace(settings, dry_run=True), console) as session:
+        program = with_stand_ins(await session.load(path))
+        if not (names := names_of(path)):
+            hint = f"When a run of it is right, keep that with: strusky test {path} --keep NAME"
+            raise Refused([Diagnostic(f"{path} has no cases yet.", hint)])
+        if live:
+            await session.allow_running(program)
+        return [await test(session, program, path, name, session.answer if live else None) for name in names]
 
 
 async def audit_of(path: Path, settings: Settings, console: Console) -> "Audit":

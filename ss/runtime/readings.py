@@ -31,7 +31,7 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool, given: Ma
     if not loaded.problems:
         await confirm_new(session, loaded.sources, loaded.program if ask else None)
     if session.settings.dry_run:
-        return _with_stand_ins(loaded)
+        return with_stand_ins(loaded)
     if pins and not pins.are_complete():
         await session.require_servers(loaded)  # `strusky lock` is there to pin them
     session.save_readings()
@@ -41,7 +41,7 @@ async def accept_readings(session: Session, loaded: Loaded, ask: bool, given: Ma
     return program
 
 
-def _with_stand_ins(loaded: Loaded) -> DecodedProgram:
+def with_stand_ins(loaded: Loaded) -> DecodedProgram:
     """The program, with a tool for every call to a server that was not started. Raises Refused."""
     program = loaded.runnable()
     for source in (source for source in loaded.sources if source.unstarted):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
@@ -13,7 +13,7 @@ from ss.host.console import Console, Discreet
 from ss.lang import opcodes as op
 from ss.lang.access import EXTERNAL
 from ss.lang.compiler.program import DecodedProgram
-from ss.lang.effects import ServerImport, Signature, UseTool, signature_of
+from ss.lang.effects import AskModel, ServerImport, Signature, UseTool, signature_of
 from ss.lang.masking import mask
 from ss.lang.values import Value
 from ss.models.base import Reply
@@ -174,6 +174,13 @@ class Session:
             if strictly:
                 raise
             return None
+
+    async def answer(self, effect: AskModel) -> Value:
+        """Answer one infer outside any run, so with no journal."""
+        from ss.models.answers.infer import ask
+
+        asking = partial(ask, self.performer.model(effect.model), on_reply=self.usage.count)
+        return await self.models.answer(effect, asking, asking)
 
     def aside(self) -> "Session":
         """A session like this one, for a preview: its writes are kept aside, and it asks nothing."""

@@ -1,4 +1,4 @@
-"""What an infer learns from: its examples, checked against its shape, and the part of its prompt that they stand for."""
+"""What an infer learns from: its examples, and the part of its prompt that they stand for."""
 
 from hashlib import blake2b
 
@@ -15,7 +15,7 @@ _TRUTHS = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 
 
 def prompt_pieces(ask: Ask) -> list[op.Template]:
-    """A prompt as `AskModel.pieces` has it. In a loop, a register that the loop does not set belongs to the question."""
+    """A prompt as `AskModel.pieces` has it. A register that its loop does not set belongs to the question."""
     prompt, is_choice = ask.request.prompt, isinstance(ask.request.shape, (op.ChoiceShape, op.HeldChoiceShape))
     if not (isinstance(prompt, op.Template) and (is_choice or ask.request.examples)):
         return []

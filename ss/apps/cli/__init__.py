@@ -25,6 +25,8 @@ COMMANDS = {
     "preview": "show what each line does to your data, writing and sending nothing",
     "explain": "show each line beside what it will do",
     "check": "find errors and likely mistakes, without running it",
+    "test": "keep a run that was right, and see what differs from it after an edit",
+    "diff": "compare two runs' answers, row by row",
     "audit": "list what it can do, and what depends on a model's answer",
     "fmt": "rewrite it in exact form",
     "repl": "try lines one at a time",

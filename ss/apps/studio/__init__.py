@@ -7,6 +7,7 @@ history        the routes for past runs, with history_list and history_files
 results        the routes for a run's files and registers
 outcomes       the routes of the live preview, with table_page
 debugger       the routes for the values at a line of a past run; `replays` gives what a run has shown
+cases          the routes that keep a run as a test, run the tests, and compare two runs
 own_files      the routes that put the user's files in place of a job's samples
 moving         the routes that rename, delete and restore programs
 endpoint       turns a method into a route

@@ -18,6 +18,7 @@ from ss.lang.compiler.program import is_server
 from ss.lang.diagnostics import Diagnostic, Problem
 from ss.lang.hints import for_studio
 from ss.lang.syntax import printer
+from ss.runtime.cases.store import names_of
 from ss.runtime.glances import Glances
 from ss.runtime.inputs import Missing, declared, settle_one
 from ss.runtime.inspection import audit, check
@@ -214,6 +215,7 @@ class Understanding:
             "inputs": [
                 _input(each.opcode, each.above, session) for each in loaded.program.lines() if each.opcode.op == "INPUT"
             ],
+            "cases": names_of(loaded.sources[-1].path),
             "triggered": bool(triggers_of(loaded.program)),
             "registers": sorted(registers | {each.name for skill in skills for each in skill.parameters}),
             "tools": [{"name": tool.name, "signature": str(tool), "about": tool.about} for tool in tools],

@@ -70,7 +70,7 @@ class Folder:
                 name = path.relative_to(self.root).as_posix()
                 if name.endswith(".ss"):
                     programs += [] if path.is_symlink() else [name]
-                elif len(others) < _MOST_FILES and not name.endswith(".ss.lock"):
+                elif len(others) < _MOST_FILES and not name.endswith(".ss.lock") and ".ss.tests/" not in name:
                     with suppress(Forbidden, OSError):
                         found = self.file(name).stat()
                         stamp.update(ascii((name, found.st_size, found.st_mtime_ns)).encode())

@@ -1,4 +1,4 @@
-"""The routes that rename a program, delete it and bring it back. Its lock file goes with it."""
+"""The routes that rename a program, delete it and bring it back. Its lock file and tests go with it."""
 
 import os
 import time
@@ -12,6 +12,7 @@ from starlette.routing import Route
 from ss.apps.studio.endpoint import route
 from ss.apps.studio.folder import Changed, Folder, Forbidden, Gone
 from ss.host import disk
+from ss.runtime.cases.store import folder_of
 from ss.runtime.loading.lock import lock_path
 
 BIN = Path(".strusky-deleted")  # a folder in it for each deletion, which holds the program under its own path
@@ -49,12 +50,12 @@ class Moving:
         self._refuse_if_busy()
         if not program.is_file():
             raise Gone(program.as_posix())
-        for taken in (each for each in (to, lock_path(to)) if os.path.lexists(each)):
+        for taken in (each for each in (to, lock_path(to), folder_of(to)) if os.path.lexists(each)):
             raise Changed(f"There is a file called {taken.as_posix()} already.", "Choose another name, or rename that.")
         try:
             to.parent.mkdir(parents=True, exist_ok=True)
             program.rename(to)
-            if lock_path(program).exists():
-                lock_path(program).rename(lock_path(to))
+            for beside in (each for each in (lock_path, folder_of) if each(program).exists()):
+                beside(program).rename(beside(to))
         except OSError as error:
             raise disk.file_problem("move", program, error) from None

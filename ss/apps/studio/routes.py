@@ -19,6 +19,7 @@ from starlette.routing import Mount
 
 from ss.apps.studio import replacing, resuming
 from ss.apps.studio.analysis import Understanding
+from ss.apps.studio.cases import Cases
 from ss.apps.studio.debugger import Debugger
 from ss.apps.studio.drafts import Drafts
 from ss.apps.studio.endpoint import raw_route, route
@@ -81,7 +82,7 @@ class Studio:
         routes += [route(each, "POST") for each in (*saving, *editing, *running)]
         routes += [raw_route(self.upload), *self.history.routes(), *self.results.routes(), *self.moving.routes()]
         routes += [*Outcomes(self.folder, self.understanding).routes(), *Debugger(self.history).routes()]
-        routes += OwnFiles(self.folder).routes()
+        routes += [*OwnFiles(self.folder).routes(), *Cases(self.folder, self.history, self.settings).routes()]
         return Starlette(routes=[*routes, Mount("/", PageFiles())])
 
     async def files(self) -> Any:

@@ -125,6 +125,8 @@ def is_about(line: LooseLine) -> bool:
     if _TABLE_WORDS.search(line.unquoted):
         return True
     in_loop = any(block.kind == "FOR_EACH" for block in line.scope.blocks)
+    if in_loop and re.match(r"(?i)(?:add|append)\b", words) and _is_row(line):  # SQL has no word for the loop's row
+        return False
     if _NO_TABLE_WORK.match(words) or (in_loop and not names_table and not re.search(r"(?i)\brows\b", words)):
         return False
     if (sets := re.match(r"(?i)set (.*?) to\b", words)) and not any(

@@ -21,7 +21,7 @@ _CORRECTION = read_prompt("infer_again.txt")
 
 
 async def ask(
-    model: Model, effect: AskModel, on_reply: Callable[[Reply], None], on_start: Callable[[], None] = lambda: None
+    model: Model, effect: AskModel, on_reply: Callable[[Reply], object], on_start: Callable[[], None] = lambda: None
 ) -> Value:
     """Get the answer to one infer. `on_start` and `on_reply` are called before and after each request."""
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias, cast
+from typing import NamedTuple, TypeAlias
 
 import anyio
 import numpy as np
@@ -14,12 +14,14 @@ from ss.lang.opcodes import ChoiceShape
 from ss.lang.values import Value, tidy, to_text
 from ss.models.answers.classifier import Calibration, Classifier, Floats
 from ss.models.answers.infer import options_of
+from ss.models.answers.vectors import Vectors
 from ss.models.base import YES_NO
-from ss.models.embedded.sentences import SentenceModel
+from ss.models.embedded.weights import SENTENCE_MODEL
 from ss.prompts import read_prompt
 
 Ask: TypeAlias = Callable[[AskModel], Awaitable[Value]]
 
+_LEARNING_MODELS = (SENTENCE_MODEL, "sentence-transformers/all-MiniLM-L12-v2")  # two are better by half a point
 _SHOWN = 12  # examples, to a language model
 _LONGEST_SHOWN = 1_000  # characters of each
 _FEWEST, _FEWEST_EACH = 6, 2  # examples to learn from: in all, and on average for each label that has any
@@ -50,16 +52,16 @@ class _Way:
 class Learner:
     def __init__(self, notify: Callable[[str], None]) -> None:
         self._notify = notify
-        self._sentences = SentenceModel(notify, "An infer with no examples needs no such model.")
-        self._vectors: dict[str, Floats] = {}  # of examples and labels
+        self._likeness, self._learnt = Vectors((SENTENCE_MODEL,), notify), Vectors(_LEARNING_MODELS, notify)
         self._matrix: tuple[Examples, Floats] | None = None
         self._ways: dict[tuple[object, ...], _Way] = {}
         self._said: set[str] = set()
         self._has_failed = False
-        self._embedding, self._learning = anyio.Lock(), anyio.Lock()
+        self._learning = anyio.Lock()
 
     def close(self) -> None:
-        self._sentences.close()
+        self._likeness.close()
+        self._learnt.close()
 
     async def answer(self, effect: AskModel, asking: Asking) -> Value:
         options = options_of(effect.shape) if effect.shape else ()
@@ -71,7 +73,7 @@ class Learner:
                 choice, odds = await _weighed(asking.answer, effect)
                 return _shaped(effect, options, options.index(choice), way.model_odds(_log_odds(odds)))
             if way.classifier:
-                at, confidence = way.classifier.choose(await self._vector(effect.item))
+                at, confidence = way.classifier.choose(await self._learnt.of(effect.item))
                 if confidence >= way.least:
                     return _shaped(effect, options, at, confidence)
         return await asking.answer(await self._with_nearest(effect, effect.examples))
@@ -80,23 +82,6 @@ class Learner:
         if text not in self._said:
             self._said.add(text)
             self._notify(f"Note: {text}")
-
-    async def _embed(self, texts: list[str]) -> Floats:
-        async with self._embedding:
-            pieces = await self._sentences.embed(texts)
-        vectors: Floats = np.array([each.mean(axis=0) for each in pieces], np.float64)
-        return cast(Floats, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
-
-    async def _vector(self, text: str) -> Floats:
-        return cast(Floats, (await self._embed([text]))[0])
-
-    async def _kept(self, texts: list[str]) -> Floats:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors.update(zip(new, await self._embed(new), strict=True))
-        return np.array([self._vectors[text] for text in texts])
-
-    async def _names(self, options: tuple[str, ...]) -> Floats:
-        return await self._kept([option.replace("_", " ") for option in options])
 
     async def _way(self, effect: AskModel, examples: Examples, options: tuple[str, ...], asking: Asking) -> _Way:
         key = (examples, options, effect.accuracy, effect.model, effect.about(""))
@@ -116,7 +101,8 @@ class Learner:
         if unused := [f'"{option}"' for option in options if option not in used]:
             self._say(f"No example has the answer {listed(unused)}, so it will seldom be chosen. Add some that do.")
         labels = [options.index(answer) for _, answer in examples.pairs]
-        vectors, names = await self._kept([text for text, _ in examples.pairs]), await self._names(options)
+        vectors = await self._learnt.kept([text for text, _ in examples.pairs])
+        names = await self._learnt.kept(_spoken(options))
         classifier = await anyio.to_thread.run_sync(Classifier, vectors, labels, names)
         own = f"{int(classifier.right.sum()):,} of the {counted(count, 'example')} right when each is left out"
         if effect.accuracy:
@@ -152,9 +138,9 @@ class Learner:
         pairs = examples.pairs
         if len(pairs) > _SHOWN:
             if not self._matrix or self._matrix[0] != examples:
-                self._matrix = examples, await self._kept([text for text, _ in pairs])
+                self._matrix = examples, await self._likeness.kept([text for text, _ in pairs])
             matrix = self._matrix[1]
-            pairs = tuple(pairs[at] for at in np.argsort(-(matrix @ await self._vector(effect.item)))[:_SHOWN])
+            pairs = tuple(pairs[at] for at in np.argsort(-(matrix @ await self._likeness.of(effect.item)))[:_SHOWN])
         cases = "\n\n".join(f"Text: {shorten(text, _LONGEST_SHOWN)}\nAnswer: {answer}" for text, answer in pairs)
         shown = read_prompt("infer-examples.txt").format(examples=cases)
         return replace(effect, prompt=f"{effect.prompt}\n\n{shown}") if pairs else effect
@@ -162,7 +148,8 @@ class Learner:
     async def _by_names_too(self, effect: AskModel, options: tuple[str, ...], ask: Ask) -> Value:
         """Weigh the language model's choice against how like the text each label's name is."""
         try:
-            likeness = None if self._has_failed else await self._names(options) @ await self._vector(effect.item)
+            names = None if self._has_failed else await self._likeness.kept(_spoken(options))
+            likeness = None if names is None else names @ await self._likeness.of(effect.item)
         except Fatal as failure:
             likeness, self._has_failed = None, True
             self._say(f"{failure.diagnostic.title} The language model chooses alone, and less well.")
@@ -180,6 +167,10 @@ async def _weighed(ask: Ask, effect: AskModel) -> tuple[str, float]:
     assert isinstance(found, dict)
     answer = found["answer"]
     return YES_NO[not answer] if isinstance(answer, bool) else to_text(answer), float(found["confidence"])
+
+
+def _spoken(options: tuple[str, ...]) -> list[str]:
+    return [option.replace("_", " ") for option in options]
 
 
 def _log_odds(odds: float) -> float:

@@ -22,16 +22,28 @@ _BATCH_TOKENS = 256  # short pieces share a batch; attention's cost grows with t
 class SentenceModel:
     """Fetches and loads the model at the first call. Make one call at a time."""
 
-    def __init__(self, notify: Callable[[str], None], instead: str = 'mode="fts" needs no model.') -> None:
+    def __init__(
+        self,
+        notify: Callable[[str], None],
+        instead: str = 'mode="fts" needs no model.',
+        name: str = SENTENCE_MODEL,
+        threads: int = 0,
+    ) -> None:
         """`instead` tells the user what works without it."""
-        self._notify, self._instead = notify, instead
+        self._notify, self._instead, self._name = notify, instead, name
+        self._threads = threads
         self._tokenizer: Any = None
         self._server: Any = None
 
+    async def load(self) -> None:
+        if self._server is None:
+            await anyio.to_thread.run_sync(
+                self._load, await obtain_sentence_model(self._notify, self._instead, self._name)
+            )
+
     async def embed(self, texts: list[str]) -> list[NDArray[np.float32]]:
         """A matrix for each text, with one unit vector for each of the overlapping pieces that cover it."""
-        if self._server is None:
-            await anyio.to_thread.run_sync(self._load, await obtain_sentence_model(self._notify, self._instead))
+        await self.load()
         split = await anyio.to_thread.run_sync(lambda: [self._pieces(text) for text in texts])
         pieces = [piece for each in split for piece in each]
         rows: list[list[float]] = []
@@ -43,7 +55,7 @@ class SentenceModel:
         self._server = None  # dropping it stops its threads and frees the model
 
     def _load(self, path: Path) -> None:
-        failure = f"Cannot load {SENTENCE_MODEL}, which compares texts by meaning"
+        failure = f"Cannot load {self._name}, which compares texts by meaning"
         try:
             from tokenizers import Tokenizer
 
@@ -54,6 +66,8 @@ class SentenceModel:
         params = server_params(path, secrets.token_hex(16))  # its port cannot be turned off, so nobody gets the key
         params.embedding, params.n_gpu_layers = True, 0
         params.n_parallel, params.n_ctx = _PIECES_AT_ONCE, _PIECES_AT_ONCE * _BATCH_TOKENS
+        if self._threads:
+            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = self._threads
         params.n_batch = params.n_ubatch = _BATCH_TOKENS
         params.flash_attn_type = llama.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         try:

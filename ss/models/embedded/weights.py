@@ -47,12 +47,12 @@ async def obtain(model: str, notify: Callable[[str], None]) -> Path:
     return target
 
 
-async def obtain_sentence_model(notify: Callable[[str], None], instead: str = "") -> Path:
+async def obtain_sentence_model(notify: Callable[[str], None], instead: str = "", name: str = SENTENCE_MODEL) -> Path:
     """The sentence model's GGUF file, fetched first if need be. Its tokenizer is at `tokenizer_beside`."""
-    target = place_of(f"{SENTENCE_MODEL}.embedding")  # apart from language models, so it is never loaded as one
-    if not os.path.isfile(target) and (error := await _run_job(_SentenceJob(SENTENCE_MODEL, target), notify)):
+    target = place_of(f"{name}.embedding")  # apart from language models, so it is never loaded as one
+    if not os.path.isfile(target) and (error := await _run_job(_SentenceJob(name, target), notify)):
         hint = f"Check your internet connection, and that there is room to write in {target.parent}."
-        title = f"Cannot download {SENTENCE_MODEL}, which compares texts by meaning: {reason_of(error)}"
+        title = f"Cannot download {name}, which compares texts by meaning: {reason_of(error)}"
         raise Fatal(title, f"{hint} {instead}")
     return target
 

@@ -191,7 +191,8 @@ class _Wording:
             return
         if record.infers:
             learns = any(each.examples and each.accuracy for each in record.asked)  # some rows need no model
-            yield f"A run would ask the model {'up to ' if learns else self.bound}{counted(record.infers, 'time')}{_costing(record.cost)}."
+            times = ("up to " if learns else self.bound) + counted(record.infers, "time")
+            yield f"A run would ask the model {times}{_costing(record.cost)}."
         asks = any(self.tools[each.tool].access.asks_person for each in self.opcodes if self._is_call(each))
         if record.calls and asks:
             yield "A run would ask you here."

@@ -1,5 +1,6 @@
 // The "This run" panel, and the mark on the line that runs.
 import { place } from "./before.js";
+import { keepButton } from "./cases.js";
 import { $, badge, button, counted, duration, el, fill, money, redraw } from "./parts.js";
 import { showRuns } from "./past.js";
 import { questionForm } from "./question.js";
@@ -34,11 +35,11 @@ function drawOutput({ number, count, lines, run }) {
   Object.assign(logged, { number, count });
 }
 
-function ending({ run, status, problems, resumable, undoable }) {
+function ending({ run, status, trial, problems, resumable, undoable }) {
   const problem = (each) => el("div.card.error", {}, each.line > 0 && place(each), el("b", {}, each.message), el("span", {}, each.fix));
   const goOn = resumable && el("div.row", {}, button("Resume this run", () => resume(run), ".small.primary"), el("small", {}, "No finished call is repeated."));
   const inspect = run && status !== "disconnected" && button("See the values at a line", () => (revealTab("past"), showRuns({ resume, undo }, run)), ".small");
-  return [...problems.map(problem), goOn, el("div.row", {}, undoable && button("Undo this run", () => undo(run), ".small"), inspect)];
+  return [...problems.map(problem), goOn, el("div.row", {}, undoable && button("Undo this run", () => undo(run), ".small"), status === "done" && !trial && keepButton(run), inspect)];
 }
 
 function made({ results, dry, number }) {

@@ -1,6 +1,7 @@
 // Starts the page: connects the views to the state in model.js, and keeps that in step with the server.
 import { drawBanner } from "./banner.js";
 import { drawAudit } from "./before.js";
+import { drawTests } from "./cases.js";
 import { drawConflict } from "./conflict.js";
 import { copyExample, drawExamples } from "./examples.js";
 import { connectFiles, drawFileList } from "./files.js";
@@ -65,7 +66,7 @@ $("editor").hidden = true;
 
 await refreshList();
 onChange(drawHeader, drawPrograms, drawExamples, drawBanner, drawConflict, drawInputs, drawTriggers, drawAudit, drawRun);
-onChange(drawPreview, drawLineTable, drawFileList, drawSamples);
+onChange(drawPreview, drawLineTable, drawFileList, drawSamples, drawTests);
 changed();
 const paths = listed(page);
 if (paths.length) await open(paths.includes(wanted) ? wanted : paths[0]).catch(fail);

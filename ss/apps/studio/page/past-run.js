@@ -1,4 +1,5 @@
 // One past run: how it ended, what it printed, its files and its calls.
+import { compareWith, keepButton } from "./cases.js";
 import { button, counted, el, fill, get, redraw, table } from "./parts.js";
 import { Calls } from "./past-calls.js";
 import { Lines } from "./past-lines.js";
@@ -29,7 +30,7 @@ export class RunView {
   async refresh() {
     const { files, file_count, entries, ...run } = await get("summary", { run: this.id });
     redraw(this.#head, run, () => describe(run));
-    redraw(this.#buttons, [run.resumable, run.undoable], () => this.#offer(run));
+    redraw(this.#buttons, [run.resumable, run.undoable, run.status], () => this.#offer(run));
     redraw(this.#files, [files, file_count], () => drawFiles({ files, file_count }));
     redraw(this.#registers, run.status, () => run.status === "done" && button("Show its tables, scores and charts", () => this.#showRegisters(), ".quiet"));
     const progress = JSON.stringify([run.status, run.ended, run.model_calls, entries]);
@@ -51,9 +52,9 @@ export class RunView {
     fill(this.#registers, drawn.length ? drawn : say("It ended with no table, score or chart in a register."));
   }
 
-  #offer({ resumable, undoable }) {
+  #offer({ resumable, undoable, status }) {
     const { id, actions } = this;
-    return [resumable && button("Resume", () => actions.resume(id), ".small.primary"), undoable && actions.undo && button("Undo", () => actions.undo(id), ".small")];
+    return [resumable && button("Resume", () => actions.resume(id), ".small.primary"), undoable && actions.undo && button("Undo", () => actions.undo(id), ".small"), status === "done" && keepButton(id), button("Compare with…", () => compareWith(id), ".small")];
   }
 }
 
