@@ -43,7 +43,7 @@ def test_label_and_measure(job, person):
     cues = {"charged": "billing", "VAT": "billing", "parcel": "delivery", "kettle": "faulty item", "log in": "account"}
 
     def reply(body):
-        label = next((label for cue, label in cues.items() if cue in prompt(body)), None)
+        label = next((label for cue, label in cues.items() if cue in prompt(body).partition("To guide")[0]), None)
         return with_odds('{"answer": "', {label: 0.95} if label else {"billing": 0.5}, '"}')
 
     person.says += ["delivery", "4", "3"]
@@ -51,6 +51,8 @@ def test_label_and_measure(job, person):
     book = sheets("out/labelled.xlsx")
     assert [(row[0], row[3]) for row in book["checked"][1:]] == [(6, "delivery"), (7, "account"), (8, "faulty item")]
     assert len(book["confident"]) == 6 and [row[0] for row in book["mistakes"]] == ["id", 6]
+    learnt = Path("examples/data/support/examples.csv").read_text("utf-8-sig").splitlines()
+    assert [line.rpartition(",")[2] for line in learnt[13:]] == ["delivery", "account", "faulty item"]
 
 
 def test_reconcile(job):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import anyio
 import numpy as np
@@ -29,7 +29,7 @@ _GOOD_ENOUGH, _MOST_OPTIONS = 0.85, 12  # the language model is tried only below
 _TRIED, _CLEAR_LEAD = 40, 2  # on how many examples, and how many more of them it must get right
 # With no examples, the weights of a label's likeness to the text and of the language model's own odds. They were chosen
 # on other labels than those that are scored.
-_LIKENESS, _OWN_ODDS, _DOUBT = 14, 0.3, 0.1
+_LIKENESS, _OWN_ODDS, _DOUBT = 14, 0.1, 0.1
 
 
 class Asking(NamedTuple):
@@ -149,7 +149,7 @@ class Learner:
         """Weigh the language model's choice against how like the text each label's name is."""
         try:
             names = None if self._has_failed else await self._likeness.kept(_spoken(options))
-            likeness = None if names is None else names @ await self._likeness.of(effect.item)
+            likeness = None if names is None else _likeness(names, await self._likeness.of(effect.item))
         except Fatal as failure:
             likeness, self._has_failed = None, True
             self._say(f"{failure.diagnostic.title} The language model chooses alone, and less well.")
@@ -167,6 +167,13 @@ async def _weighed(ask: Ask, effect: AskModel) -> tuple[str, float]:
     assert isinstance(found, dict)
     answer = found["answer"]
     return YES_NO[not answer] if isinstance(answer, bool) else to_text(answer), float(found["confidence"])
+
+
+def _likeness(names: Floats, vector: Floats) -> Floats:
+    """The cosines, once what all the labels have in common is taken away."""
+    apart = np.vstack([names, vector]) - names.mean(axis=0)
+    apart /= np.maximum(np.linalg.norm(apart, axis=1, keepdims=True), 1e-9)
+    return cast(Floats, apart[:-1] @ apart[-1])
 
 
 def _spoken(options: tuple[str, ...]) -> list[str]:

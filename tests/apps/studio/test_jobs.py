@@ -34,7 +34,9 @@ def run_job(page, name):
 
 def label(body):
     cues = {"charged": "billing", "VAT": "billing", "parcel": "delivery", "kettle": "faulty item", "log in": "account"}
-    found = next((each for cue, each in cues.items() if cue in body["messages"][0]["content"]), None)
+    found = next(
+        (each for cue, each in cues.items() if cue in body["messages"][0]["content"].partition("To guide")[0]), None
+    )
     return with_odds('{"answer": "', {found: 0.95} if found else {"billing": 0.5}, '"}')
 
 
