@@ -132,7 +132,8 @@ class LooseLine:
 
     def _name_at(self, run: range) -> str | None:
         pieces = self.pieces[run.start : run.stop]
-        return self.register("_".join(p.text for p in pieces)) if all(p.kind == "word" for p in pieces) else None
+        name = self.register("_".join(p.text for p in pieces)) if all(p.kind == "word" for p in pieces) else None
+        return None if name == RESULT and self.scope.last not in (RESULT, None) else name  # "it" is the last result
 
     @cached_property
     def named(self) -> list[str]:

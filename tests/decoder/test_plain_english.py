@@ -74,7 +74,7 @@ $order_number = 17
 ONCE_MISREAD = {
     "round $gap to 2 decimals": "$gap = %round $gap digits=2",
     "set $gap to the sum of the amount column of $invoices": '$gap = %sum $invoices by="amount"',
-    "show me the first 10 rows of $messages": "%print (%first $messages count=10)",
+    "show me the first 10 rows of $messages": "$it = %first $messages count=10\n%print $it",
     "load payments.csv as $payments": '$payments = %read_table "payments.csv"',
     "read the lines of questions.txt into $questions": '$questions = %lines (%read "questions.txt")',
     '$result = %websearch for "query"': '$result = %websearch "query"',

@@ -341,5 +341,11 @@ def test_the_last_line_of_a_skill_does_not_set_a_name_that_is_lost(command):
         assert command("run", "def twice $n:\nthe answer is n * 2\nend\n%print (%twice 4)").out == "8\n"
 
 
+def test_it_is_the_last_result_even_after_a_question():
+    line = loose("show it", "$it = 1\n%print $it\n$cost = 2")
+    check_draft(line, reading := opcodes_of("print(it)", line, {}))
+    assert exact_text(reading) == "%print $cost"
+
+
 def test_the_last_result_does_not_stand_in_for_a_name_that_the_line_gives():
     assert verdict("show the reply in capitals", "print(upper(secret))")

@@ -29,12 +29,12 @@ def test_three_tools_that_no_lesson_has_are_reached(run):
     taught = "".join(path.read_text("utf-8") for path in ROOT.glob("training/lines/*")) + read_prompt(
         "decoder-tables.txt"
     )
-    assert not [name for name in ("pad", "weekday", "median") if f"{name}(" in taught.lower()]
+    assert not [name for name in ("pad", "add_months", "median") if f"{name}(" in taught.lower()]
     Path("parts.csv").write_text("Code,Date,Cost\n12,2026-03-02,5\n345,2026-03-03,7\n6,2026-03-08,30\n")
-    lines = ["pad the Code column with zeros to 6 digits", "add a column Weekday with the weekday of the Date"]
+    lines = ["pad the Code column with zeros to 6 digits", "add a column Renewal which is 3 months after the Date"]
     got = run("\n".join(["$parts = %read_table parts.csv", *lines, "show the median Cost", "%print $parts[0]"]))
     median, row = map(json.loads, got.out.splitlines())
-    assert (median, row["Code"], row["Weekday"]) == (7, "000012", "Monday")
+    assert (median, row["Code"], row["Renewal"]) == (7, "000012", "2026-06-02")
 
 
 ORDERS = "Item,Region,Amount\ntea,North,5\njam,South,70\ntea,South,12\nbun,North,9\ntea,North,4\n"

@@ -54,7 +54,7 @@ def test_the_commands_follow(command, strusky):
         Path("main.ss").read_text().startswith(line)
         and line.replace('"', '\\"') in strusky("audit", "main.ss", "--json").out
     )
-    assert 'the server "My Notes" in a.json, as %n.NAME' in strusky("explain", "main.ss").out
+    assert 'the server "My Notes" in a.json, under the name n' in strusky("explain", "main.ss").out
     assert 'Server n ("My Notes" in a.json)' in strusky("tools", "main.ss").out
     assert strusky("lock", "main.ss").status == 0 and "n.echo" in Path("main.ss.lock").read_text()
     assert strusky("main.ss").out == strusky("replay").out == '{"count": 1}\n'

@@ -41,9 +41,9 @@ def lock(folder):
 
 def test_readings_and_pins_share_a_stable_lock(offer, reader, run, lock, folder):
     assert run(PROGRAM + "show 1\n").out == "started\ntea small 2\n1\n"
-    assert lock.read_text() == NEWEST
+    assert lock.read_text() == NEWEST.replace("checks = 2", "checks = 3")
     assert run("show 1\n" + PROGRAM).err == ""
-    assert lock.read_text() == NEWEST
+    assert lock.read_text() == NEWEST.replace("checks = 2", "checks = 3")
     assert run(PROGRAM + "show $n\n").status == 0
     saved = read_lock(folder / "main.ss")
     assert ([r.line for r in saved.reading], [pin.tool for pin in saved.contract]) == (["show $n"], ["shop.order"])

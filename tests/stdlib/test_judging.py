@@ -133,7 +133,7 @@ def test_a_loose_loop_keeps_its_changes(run, strusky, folder):
     with decoder_server(readings) as server:
         (folder / "config.toml").write_text(server.config)
         assert run(source.replace("MORE", "")).out == '[{"n": 1, "label": 5}]\n'
-        assert "update each $ticket in $tickets:" in strusky("explain", "main.ss").out
+        assert "update each $ticket in $tickets:" in strusky("explain", "main.ss", "--exact").out
         assert run(source.replace("MORE", "$tickets = [$ticket, 0]")).out == '[{"n": 1, "label": 5}, 0]\n'
 
 

@@ -165,7 +165,7 @@ def test_a_failed_download_is_explained_and_words_still_work(run, search, tmp_pa
 
     monkeypatch.setenv("STRUSKY_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(weights._Job, "_download", offline)
-    assert "search by meaning needs: no route" in run('%memory "pet" mode="semantic"').err
+    assert "by meaning: no route" in run('%memory "pet" mode="semantic"').err
     assert search("dog") == ["dog"]
 
 

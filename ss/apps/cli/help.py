@@ -9,8 +9,8 @@ from ss.prompts import SHIPPED
 
 # The pages of docs/, grouped and ordered as in the README.
 GROUPS = {
-    "start": ("guide", "studio"),
-    "how-to": ("rows", "values", "runs", "triggers", "memory", "web", "mcp", "trust", "workers", "python"),
+    "start": ("guide", "studio", "preview"),
+    "how-to": ("rows", "values", "runs", "testing", "triggers", "memory", "web", "mcp", "trust", "workers", "python"),
     "reference": ("language", "tools", "commands", "checks", "files", "tables", "documents", "models"),
     "internals": ("decoder", "speed", "design"),
 }

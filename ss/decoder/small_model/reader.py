@@ -41,7 +41,7 @@ class EmbeddedReader(Reader):
             return await self._in_steps(line, steps)
         if file := tables.file_looked_in(line):
             return await self._with_file(line, file)
-        if not may_be_trigger(line) or tables.is_about(line):
+        if not may_be_trigger(line) or (line.scope.in_hand and tables.is_about(line)):
             return await self._as_order(line)
         try:
             reading = await self._as_order(line)

@@ -132,7 +132,7 @@ def is_about(line: LooseLine) -> bool:
     if (sets := re.match(r"(?i)set (.*?) to\b", words)) and not any(
         line.scope.registers[name].row.has(re.sub(r"(?i)^the | column$", "", sets[1])) for name in meant
     ):
-        return names_table
+        return names_table and bool(re.search(r"(?i)\b(?:per|by|each|every|where|whose)\b", words))
     last = line.scope.last
     is_in_hand = not line.named and (last is None or last in (*line.scope.tables, RESULT))
     return names_table or (bool(meant) and (has_column or is_in_hand))

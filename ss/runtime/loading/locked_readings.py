@@ -11,6 +11,7 @@ from ss.decoder.proofs.inventions import is_in_view
 from ss.decoder.proofs.uses import Uses
 from ss.decoder.proofs.versions import failures
 from ss.decoder.refusals import Reading
+from ss.decoder.scope import RESULT
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
 from ss.lang.diagnostics import Problem
@@ -93,7 +94,8 @@ def unnamed(line: LooseLine, reading: Reading) -> list[str]:
 
 def context_of(line: LooseLine, reading: Reading) -> list[str]:
     """What a reading rests on: the same words may mean something else where this differs."""
-    known = [f"{line.scope.registers[name].kind} ${name}" for name in sorted(line.named)]
+    says_it = RESULT in line.scope.registers and any(piece.text.lower() == RESULT for piece in line.pieces)
+    known = [f"{line.scope.registers[name].kind} ${name}" for name in sorted({*line.named, *[RESULT] * says_it})]
     known += [f"it ${line.it}"] if line.it and line.points_back else []
     order = [*line.scope.registers]
     for name in (name for name in unnamed(line, reading) if name in order and name != line.scope.last):
