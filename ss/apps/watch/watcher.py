@@ -123,7 +123,8 @@ class Watched:
             except Interrupted:
                 return
             if self.has("file"):
-                await anyio.to_thread.run_sync(self._inbox.learn_from, run)
+                with anyio.CancelScope(shield=True):  # later, its folder may have been moved
+                    await anyio.to_thread.run_sync(self._inbox.learn_from, run)
             self.store.finish(event)
             reservations.release(run)
             await anyio.lowlevel.checkpoint()
