@@ -225,3 +225,12 @@ def test_the_audit_lists_what_is_copied_as_a_read(command):
     assert '%copy "a.txt"' in [
         each["detail"] for each in json.loads(command("audit", "%copy a.txt b/", "--json").out)["reads"]
     ]
+
+
+def test_an_empty_record_is_named(preview):
+    assert preview("$totals = {}")[1]["result"] == "Gives an empty record."
+
+
+def test_on_error_depends_on_the_call_that_may_fail(preview):
+    got = preview('try:\n$a = infer "Say hello"\non error:\n%print "failed"\nend')
+    assert re.fullmatch(r"It depends on .*, at line 2\.", got[3]["result"])

@@ -70,7 +70,8 @@ def brief(value: Value) -> str:
     if isinstance(value, dict) and value.get("type") == "image":
         return "a picture"
     if isinstance(value, dict):
-        return shorten("; ".join(f"{name}: {brief(each)}" for name, each in [*value.items()][:8]), 160)
+        fields = "; ".join(f"{name}: {brief(each)}" for name, each in [*value.items()][:8])
+        return shorten(fields, 160) or "an empty record"
     if isinstance(value, list):
         return ", ".join([*map(brief, value[:FEW]), *"…" * (len(value) > FEW)]) or "nothing"
     text = shorten(" ".join(readable(value)[:400].split()), 80)

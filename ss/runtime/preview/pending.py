@@ -136,6 +136,7 @@ class _Rewriter:
                 self._calls(header)
             if isinstance(header, op.OnError):  # an outside call may fail
                 cause = next((each for name, each in after.items() if name not in start), None)
+                self._hang(cause)
             self.unsure = cause or outer
             self._body(arm.body)
             _merge(after, self.unknown)
