@@ -76,6 +76,11 @@ class LooseLine:
         return " ".join(piece.text for piece in self.pieces if piece.kind != "quoted")
 
     @cached_property
+    def words(self) -> str:
+        """The line's plain words alone."""
+        return " ".join(piece.text for piece in self.pieces if piece.kind == "word")
+
+    @cached_property
     def stems(self) -> set[str]:
         return stems(self.unquoted)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import key
-from ss.decoder.schemas import tables_meant
+from ss.decoder.schemas import columns_meant
 from ss.lang import opcodes as op
 from ss.lang.analysis.english import English
 from ss.lang.diagnostics import Diagnostic, Problem, nearest, shorten
@@ -90,7 +90,7 @@ def not_understood(line: LooseLine, reason: str = "") -> Unclear:
 
 
 def _columns_in_hand(line: LooseLine) -> str:
-    columns = [name for table in tables_meant(line)[:1] for name, _ in line.scope.registers[table].row.fields]
+    columns = [*columns_meant(line)]
     return f" {_columns(columns)}" if columns else ""
 
 

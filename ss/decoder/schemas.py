@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ss.decoder.known import Cells
+from ss.decoder.known import Cells, Known
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import bare, stems, within
 from ss.decoder.scope import RESULT
@@ -45,6 +45,11 @@ def tables_meant(line: LooseLine) -> list[str]:
         return len({*columns_said(line, name)} - said), name in line.hinted and bool(stems(name) & line.stems)
 
     return [*named, *sorted(others, key=claim)[-1:]][:_MOST_TABLES]
+
+
+def columns_meant(line: LooseLine) -> dict[str, Known]:
+    """The columns of the first of those tables."""
+    return {name: known for table in tables_meant(line)[:1] for name, known in line.scope.registers[table].row.fields}
 
 
 def cells_meant(line: LooseLine) -> list[Cells]:

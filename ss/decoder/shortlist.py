@@ -33,7 +33,7 @@ def described_as(work: str, tools: Iterable[Signature]) -> Signature | None:
 def likely_tools(line: LooseLine, most: int, share: float) -> list[Signature]:
     """Those named with a `%`, then those that have at least `share` of the best likeness. Rare words count more."""
     own = [tool for tool in line.scope.tools.values() if not tool.is_standard]
-    said = roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    said = roots(line.words)
     spread = Counter(root for tool in own for root in roots_of_tool(tool) & said)
 
     def likeness(tool: Signature) -> float:

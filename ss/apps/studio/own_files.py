@@ -17,6 +17,7 @@ from ss.lang.diagnostics import Problem
 from ss.lang.effects import FilePath
 from ss.lang.syntax.printer import quote
 from ss.runtime.loading.lock import Saved, lock_path, read_lock, write_lock
+from ss.runtime.preview.tables import columns_of
 from ss.stdlib.files.folder import Files
 from ss.stdlib.tables.declarations import TableTools
 
@@ -44,7 +45,7 @@ class OwnFiles:
         rows: list[Any] = await anyio.to_thread.run_sync(
             TableTools(files=Files(self._folder.root)).read_table, FilePath(file)
         )
-        return [*dict.fromkeys(name for row in rows for name in row)]
+        return columns_of(rows)
 
     async def samples(self, path: str, text: str) -> Any:
         """List the samples that a job reads, each with the columns that its readings use."""

@@ -16,7 +16,6 @@ from ss.apps.studio.replays import Transcript
 from ss.apps.studio.shown import register_parts
 from ss.host import disk
 from ss.lang.diagnostics import Problem
-from ss.lang.masking import mask
 from ss.runtime.entry import Execution, Replay
 
 
@@ -50,7 +49,7 @@ class Results:
         if (past := self._history.own(run)).status != "done":
             raise Problem("Only a run that has finished can show its registers.", "Resume it first.")
         runner = await Execution(Replay(past), Transcript()).run()
-        return register_parts(runner.machine.registers, lambda text: mask(runner.session.secrets.hide(text)))
+        return register_parts(runner.machine.registers, runner.session.hide)
 
     async def preview(self, path: str, sheet: str = "", number: int | None = None) -> Any:
         """Show one of the folder's files, or what the trial with this number would have written to it."""

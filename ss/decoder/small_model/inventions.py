@@ -112,7 +112,7 @@ def unasked_details(line: LooseLine, uses: Uses) -> Iterator[str]:
 def _unasked_write(line: LooseLine, uses: Uses, tool: Signature, given: dict[str, op.Expr]) -> Iterator[str]:
     path, data = given.get(tool.access.through), given.get(tool.access.content or tool.access.source)
     if isinstance(path, op.Register) and line.tools and tool.name not in line.tools:
-        words = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+        words = stems(line.words)
         if not words & (stems(tool.name.partition("_")[0]) | stems(tool.about.split(" ")[0]) | {"file"}):
             yield f"the line does not ask for %{tool.name}"
     if data is None:

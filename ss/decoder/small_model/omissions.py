@@ -90,7 +90,7 @@ def lost_words(line: LooseLine, uses: Uses) -> Iterator[str]:
 
 def slips(line: LooseLine, uses: Uses) -> Iterator[str]:
     """Where a new reading takes a tool's close neighbour, or leaves out a switch that the line names."""
-    said = stems(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    said = stems(line.words)
     said -= stems(" ".join([*uses.names, *texts_of(uses)]))
     tools = [line.scope.tools.get(call.tool) for call in uses.calls]
     for call, tool in zip(uses.calls, tools, strict=True):
@@ -130,7 +130,7 @@ def _computes(uses: Uses) -> bool:
 
 
 def _is_asked_for(line: LooseLine, tool: Signature) -> bool:
-    words = words_of(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    words = words_of(line.words)
     said = within(" ".join(words_of(tool.name)), " ".join(words))
     return said and (tool.is_skill or (tool.is_pure and not is_new(tool) and tool.name not in _EVERYDAY))
 

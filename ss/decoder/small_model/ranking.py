@@ -20,12 +20,12 @@ def weight(line: LooseLine, reading: Reading) -> float:
     tools = (line.scope.tools[node.tool] for node in op.walk(reading) if isinstance(node, op.Calling))
     outdone = any(tool.is_standard and _is_outdone(line, tool) for tool in tools)
     is_shapeless = any(isinstance(node, op.Inferring) and not node.shape for node in op.walk(reading))
-    hints = {
-        ASKEW: line.looks_unlike(reading),
-        OUTDONE: outdone,
-        SHAPELESS: is_shapeless and _FACTS.search(line.source),
-    }
-    return prod(factor for factor, applies in hints.items() if applies)
+    hints = (
+        (ASKEW, line.looks_unlike(reading)),
+        (OUTDONE, outdone),
+        (SHAPELESS, is_shapeless and _FACTS.search(line.source)),
+    )
+    return prod(factor for factor, applies in hints if applies)
 
 
 def _is_outdone(line: LooseLine, tool: Signature) -> bool:

@@ -12,7 +12,7 @@ from ss.decoder.line import LooseLine
 from ss.decoder.pieces import words_of
 from ss.decoder.reader import Reader, prove, refusal_after, refuse_at_once
 from ss.decoder.refusals import Choice, Objection, Reading, Unclear
-from ss.decoder.schemas import cells_meant, tables_meant
+from ss.decoder.schemas import cells_meant, columns_meant
 from ss.decoder.small_model import sql_hints, tables
 from ss.decoder.small_model.drafts import Draft
 from ss.decoder.small_model.hints import check_draft
@@ -177,8 +177,7 @@ def _of_sql(line: LooseLine, code: str) -> Reading:
         raise Objection("it is not valid SQL")
     prove(line, reading := opcodes_of(sql_hints.placed(line, code), line, {}))
     if missing := sql_hints.missing_column(line, code):
-        table = line.scope.registers[tables_meant(line)[0]]
-        raise refusals.no_column(missing, [*dict(table.row.fields)], line)
+        raise refusals.no_column(missing, [*columns_meant(line)], line)
     for reason, blamed in sql_hints.misread(line, code):
         raise Objection(reason, blames=blamed)
     return reading

@@ -5,7 +5,6 @@ from calendar import month_name
 from collections.abc import Iterator
 
 from ss.decoder import schemas
-from ss.decoder.known import Known
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import bare, key, size, stems, within, words_of
 from ss.decoder.scope import RESULT
@@ -104,7 +103,7 @@ def _name_given(line: LooseLine) -> str:
     """The name that the line gives to its result, where that is plain."""
     if called := _CALLED.search(line.source):
         return called[1]
-    columns = {key(name) for name, _ in _columns(line)}
+    columns = {key(name) for name in schemas.columns_meant(line)}
     is_formula = any(key(each) in columns for each in re.findall(r"(\w+) ?(?:[-+*/]|times|plus|minus)", line.unquoted))
     found = (re.search(each, tables.plainly(line.source), re.IGNORECASE) for each in _NAMES_RESULT)
     names = (each[1] for each in found if each and not is_formula and not tables.asks(each[1]))
@@ -146,16 +145,12 @@ def mended(line: LooseLine, code: str) -> str:
     return re.sub(r"(\w+)(?= (?:=|!=|<>) '([^']+)')", lambda found: _holder(line, found[1], found[2], code), code)
 
 
-def _columns(line: LooseLine) -> list[tuple[str, Known]]:
-    return [each for table in schemas.tables_meant(line)[:1] for each in line.scope.registers[table].row.fields]
-
-
 def _in_time(line: LooseLine, order: re.Match[str]) -> str:
     """An order by date, going the way that the line's first word about age says. The oldest has the earliest."""
     word = re.search(r"(?i)\b(?:(oldest|earliest)|youngest|newest|latest|most recent)\b(?! last)", line.unquoted)
     dated = {
         key(name)
-        for name, known in _columns(line)
+        for name, known in schemas.columns_meant(line).items()
         if (known.cells and known.cells.kind == "date") or "birth" in key(name)
     }
     return f"{order[1]}{'' if word[1] else ' DESC'}" if word and key(order[2]) in dated else order[0]
@@ -164,17 +159,15 @@ def _in_time(line: LooseLine, order: re.Match[str]) -> str:
 def _group_said(line: LooseLine) -> str:
     """The column in "for each region"."""
     after = re.search(r"(?i)\b(?:for each|for every|per|in each|of each) (.*)", line.unquoted)
-    said = [name for name, _ in _columns(line) if after and key(after[1]).startswith(key(name))]
+    said = [name for name in schemas.columns_meant(line) if after and key(after[1]).startswith(key(name))]
     return schemas.sql_name(max(said, key=len)) if said else ""
 
 
 def _holder(line: LooseLine, written: str, value: str, code: str) -> str:
     """The column in which to seek a value: the one that was written, unless just one other has that value."""
-    columns = _columns(line)
-    having = [name for name, known in columns if known.cells and value.casefold() in known.cells.spellings]
-    is_slip = (
-        len(having) == 1 and key(written) in {key(name) for name, _ in columns} and not stems(written) <= line.stems
-    )
+    columns = schemas.columns_meant(line)
+    having = [name for name, known in columns.items() if known.cells and value.casefold() in known.cells.spellings]
+    is_slip = len(having) == 1 and key(written) in {key(name) for name in columns} and not stems(written) <= line.stems
     return schemas.sql_name(having[0]) if is_slip and schemas.sql_name(having[0]) + " =" not in code else written
 
 
@@ -232,7 +225,9 @@ def misread(line: LooseLine, code: str) -> Iterator[tuple[str, str]]:
     yield from ((f"it drops {words}", "") for words in _dropped(line, code))
     if tables.shows(line.source) and code.startswith("SELECT *"):
         asked = (
-            name for name, _ in _columns(line) if within(f"the {bare(name)}", line.wording) and not line.register(name)
+            name
+            for name in schemas.columns_meant(line)
+            if within(f"the {bare(name)}", line.wording) and not line.register(name)
         )
         yield from (
             (f"it drops {name}", "*") for name in asked if key(name) not in {*map(key, re.findall(r"\w+", code))}
@@ -249,9 +244,12 @@ def unsaid_texts(line: LooseLine, code: str) -> set[str]:
 
 def missing_column(line: LooseLine, code: str) -> str:
     """What the line names as a column with a capital, if the table lacks it and the code takes another in silence."""
-    names = stems(" ".join([code, *line.scope.registers, *dict(_columns(line))]))
+    names = stems(" ".join([code, *line.scope.registers, *schemas.columns_meant(line)]))
     said = (first or second for first, second in _AS_COLUMN.findall(line.unquoted))
-    return next((each for each in said if _columns(line) and not stems(each) & names and not _is_cell(line, each)), "")
+    return next(
+        (each for each in said if schemas.columns_meant(line) and not stems(each) & names and not _is_cell(line, each)),
+        "",
+    )
 
 
 def _is_suggested(line: LooseLine, text: str, code: str) -> bool:

@@ -21,7 +21,7 @@ def better_reader(line: LooseLine, tool: Signature, path: str) -> Signature | No
     ending = re.compile(rf" \.{re.escape(path.rpartition('.')[2].lower())}\b")
     if tool not in readers or tool.name in line.tools or ending.search(tool.about):
         return None
-    said = roots(" ".join(piece.text for piece in line.pieces if piece.kind == "word"))
+    said = roots(line.words)
     return next(
         (o for o in readers if ending.search(o.about) and not said & roots_of_tool(tool) - roots(o.about)), None
     )
@@ -32,9 +32,8 @@ def new_tools(line: LooseLine) -> list[Signature]:
     new = [tool for tool in line.scope.tools.values() if is_new(tool)]
     if line.tools or line.infers:
         return [tool for tool in new if tool.name in line.tools]
-    words = " ".join(piece.text for piece in line.pieces if piece.kind == "word")
     names = (each for name, known in line.scope.registers.items() for each in (name, *dict(known.row.fields)))
-    said = stems(_NEW_NAME.sub("", words)) - stems(" ".join(names))
+    said = stems(_NEW_NAME.sub("", line.words)) - stems(" ".join(names))
     described = {tool.name: stems(tool.name) | stems(tool.about.split(". ")[0]) for tool in new}
     spread = Counter(stem for each in described.values() for stem in each)
 

@@ -65,7 +65,7 @@ class Joins:
         self, table: Table, other: Table, keys: Keys, fields: Mapping[str, str], default: Argument = None
     ) -> Table:
         named: Argument = one_or_all([*fields]) if all(old == new for old, new in fields.items()) else dict(fields)
-        table = _paired("lookup", table, other, keys, fields=named, default=default)
+        table = paired("lookup", table, other, keys, fields=named, default=default)
         for old, new in fields.items():
             table = table.having(new, Column(other.about(old).kind, default is None, is_looked_up=True))
         return table
@@ -86,7 +86,7 @@ class Joins:
         absent = [each for each in tests if isinstance(each, exp.Is) and belongs(each.this, other, table)]
         if side and absent and not absent[0].args.get("negate"):
             tests.remove(absent[0])
-            return _paired("rows_not_in", table, other, keys)
+            return paired("rows_not_in", table, other, keys)
         needs = self._needs(table, other, keys, [*wanted, *tests])
         is_many = not all((cells := other.about(name).cells) is None or cells.is_unique for _, name in keys)
         if is_many and len(keys) == 1 and (groups.figures_in(*wanted) or (needs and not _has_star(wanted))):
@@ -95,7 +95,7 @@ class Joins:
             table, other, keys = other, table, [(theirs, ours) for ours, theirs in keys]
             needs = self._needs(table, other, keys, [*wanted, *tests])
         if not needs:
-            return table if side else _paired("rows_in", table, other, keys)
+            return table if side else paired("rows_in", table, other, keys)
         return self._bring(table, other, keys, needs)
 
     def _needs(self, table: Table, other: Table, keys: Keys, nodes: Sequence[Node]) -> list[tuple[str, Node | None]]:
@@ -130,7 +130,7 @@ class Joins:
         for test in tests:
             is_denied = isinstance(test, exp.Not)
             if (keep or not tests[1:]) and (found := self._partners(table, inner(test.this) if is_denied else test)):
-                table = _paired("rows_in" if keep != is_denied else "rows_not_in", table, *found)
+                table = paired("rows_in" if keep != is_denied else "rows_not_in", table, *found)
             else:
                 rest.append(test)
         return self.rows.filtered(self.attach(table, rest), rest, keep)
@@ -244,6 +244,6 @@ def _keyed(other: Table, ours: Sequence[str | None], theirs: list[str], test: No
     return other, [*zip(filter(None, ours), theirs, strict=True)]
 
 
-def _paired(tool: str, table: Table, other: Table, keys: Keys, **named: Argument) -> Table:
+def paired(tool: str, table: Table, other: Table, keys: Keys, **named: Argument) -> Table:
     ours, theirs = ([pair[side] for pair in keys] for side in (0, 1))
     return table.then(tool, other.rows, one_or_all(ours), to=one_or_all(theirs) if ours != theirs else None, **named)

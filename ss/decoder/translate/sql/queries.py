@@ -11,7 +11,7 @@ from ss.decoder.translate.expressions import ValueTranslator, literal
 from ss.decoder.translate.sql import groups
 from ss.decoder.translate.sql.formulas import Formulas
 from ss.decoder.translate.sql.functions import Formula
-from ss.decoder.translate.sql.joins import Joins
+from ss.decoder.translate.sql.joins import Joins, paired
 from ss.decoder.translate.sql.parsing import (
     Node,
     allow_only,
@@ -129,7 +129,7 @@ class Queries:
             table = Table(call("stack", op.ListOf(items=(*earlier, other.rows))), blanks, is_open=True)
         elif ours and len(ours) == len(theirs):
             tool = "rows_in" if isinstance(node, exp.Intersect) else "rows_not_in"
-            table = one.then(tool, other.rows, one_or_all(ours), to=one_or_all(theirs) if ours != theirs else None)
+            table = paired(tool, one, other, [*zip(ours, theirs, strict=True)])
         else:
             raise unsupported(node)
         return table.then("unique") if node.args.get("distinct") else table
