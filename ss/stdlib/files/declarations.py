@@ -29,20 +29,23 @@ class FileTools(Toolbox):
 
     @tool(
         access.REPLACES_FILE,
-        does=("write {data} to the file {path}, replacing what it held[, even other sheets and formulas{replace?}]"),
+        does=(
+            "write {data} to[ the sheet {sheet} of] the file {path}, replacing what it held"
+            "[, even formulas and whatever else would be lost{replace?}]"
+        ),
         example='%write note.txt "Buy tea"',
     )
-    def write(self, path: FilePath, data: Value, replace: bool = False) -> None:
-        """Save data to a file, replacing what it held."""
+    def write(self, path: FilePath, data: Value, replace: bool = False, sheet: str = "") -> None:
+        """Save data to a file, replacing what it held. With sheet, only that sheet of an Excel workbook changes."""
         self.files.write(path, data, replace)
 
     @tool(
         access.APPENDS_TO_FILE,
-        does="add {data} to the end of the file {path}",
+        does="add {data} to the end of[ the sheet {sheet} of] the file {path}",
         example='%append_to_file diary.txt "Watered the fern"',
     )
-    def append_to_file(self, path: FilePath, data: Value) -> None:
-        """Add a line to the end of a file, or a record as a row of a CSV file."""
+    def append_to_file(self, path: FilePath, data: Value, sheet: str = "") -> None:
+        """Add a line to the end of a file, or a record as a row of a CSV file or of an Excel workbook's sheet."""
         self.files.append(path, data)
 
     @tool(
