@@ -82,8 +82,8 @@ class Format:
             raise values.too_long()
         return text
 
-    def write(self, path: Path, data: Value) -> bytes:
-        """`encode`, but a picture, sound or file gives its own bytes."""
+    def write(self, path: Path, data: Value, locate: Callable[[str], Path] = Path) -> bytes:
+        """`encode`, but a picture, sound or file gives its own bytes. `locate` finds a file that `data` names."""
         if (encoded := attached(data)) is not None:
             contents, ending = decoded(encoded), path.suffix.lower()
             came_named = isinstance(data, dict) and ("name" in data or "uri" in data)  # its sender chose the ending

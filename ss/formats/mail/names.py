@@ -22,6 +22,11 @@ def ending_for(mime_type: str) -> str:
     return _ENDINGS.get(mime_type, _TYPES.guess_extension(mime_type) or "")
 
 
+def type_for(name: str) -> str:
+    ending = os.path.splitext(name)[1].lower()
+    return next((kind for kind, each in _ENDINGS.items() if each == ending), _TYPES.types_map[True].get(ending, ""))
+
+
 class Names:
     """The names of one mail's attachments. No two are alike, even on a disk that ignores case."""
 

@@ -29,7 +29,10 @@ def opened(path: Path, charset: str = "") -> Mail:
 
 
 def mail_record(path: Path) -> dict[str, Value]:
-    mail = opened(path)
+    return record_of(opened(path))
+
+
+def record_of(mail: Mail) -> dict[str, Value]:
     headers = {name: mail.headers[name] for name in ("from", "to", "subject", "date")}
     return {**headers, "text": mail.text, "attachments": [_record(each) for each in mail.attachments]}
 

@@ -121,7 +121,7 @@ class Files:
 
     def write(self, path: str, data: Value, replace: bool = False) -> None:
         def make() -> bytes:
-            contents = format_of(path).write(Path(path), data)
+            contents = format_of(path).write(Path(path), data, self.source)
             if not replace:
                 real = self.target(path)
                 in_use = real in self.changed or bool(self._versions and real in self._versions.known)
