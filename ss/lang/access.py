@@ -33,6 +33,7 @@ class Access:
     through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
     content: str = ""  # the parameter that holds what it writes there
     source: str = ""  # the parameter that names a file which it puts there, or into the folder there
+    template: str = ""  # the parameter that names a file which it reads, to make its own from
     names_only: bool = False  # it learns which files there are, and not what they hold
     private: str = ""  # the parameter that holds an address whose path may be a password
     takes_source: bool = False  # that file is gone afterwards
@@ -103,6 +104,7 @@ FINDS_FILES = replace(READS_FILE, names_only=True)
 REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
 WRITES_REPORT = replace(REPLACES_FILE, content="parts")
+FILLS_TEMPLATE = replace(REPLACES_FILE, through="path", content="record", template="template")
 COPIES_FILE = replace(APPENDS_TO_FILE, through="to", content="", source="from")
 MOVES_FILE = replace(COPIES_FILE, takes_source=True)
 READS_MEMORY = Access("memory", reads="memory", audit="memory_reads", confirmed=True)

@@ -147,9 +147,10 @@ def _of_calls(opcode: op.Opcode, tools: Mapping[str, Signature]) -> Iterator[tup
             tool = tools.get(node.tool)
             if section := (tool.access if tool else EXTERNAL).audit:
                 paths = {param.name for param in tool.params if param.kind == "path"} if tool else set()
-                shown = [printer.value(each) for name, each in arguments(node, tool) if name in paths]
+                template = tool.access.template if tool else ""
+                shown = [printer.value(each) for name, each in arguments(node, tool) if name in paths - {template}]
                 yield section, " ".join([f"%{node.tool}", *shown]) if shown else printer.whole(node)
-                if tool and (source := dict(arguments(node, tool)).get(tool.access.source)):
+                if tool and (source := dict(arguments(node, tool)).get(tool.access.source or template)):
                     yield "reads", f"%{node.tool} {printer.value(source)}"
 
 

@@ -1,4 +1,4 @@
-"""The standard tools for charts and reports."""
+"""The standard tools for charts, reports and Word templates."""
 
 import base64
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from ss.formats import format_of
 from ss.host.console import Console
 from ss.lang import access
-from ss.lang.diagnostics import needs_extra
+from ss.lang.diagnostics import Problem, needs_extra
 from ss.lang.effects import FieldOf, FilePath
 from ss.lang.values import Value
 from ss.stdlib.files.folder import Files
@@ -57,3 +57,27 @@ class ReportTools(Toolbox):
         """Make a .docx or .html report from a list of texts, tables and pictures. Text is Markdown."""
 
         self.files.save(path, lambda: format_of(path).report(Path(path), parts))
+
+    @tool(
+        access.FILLS_TEMPLATE,
+        does="fill in the Word file {template} from {record}, and save it as {path}[, over any other item's{replace?}]",
+        example=(
+            '%report letter.docx "Dear {name},"\n%fill_document letter.docx {"name": "Ada"} ada.docx\n'
+            "%print (%first (%lines (%read ada.docx)))  # prints: Dear Ada,"
+        ),
+    )
+    def fill_document(
+        self, template: FilePath, record: dict[str, Value], path: FilePath, replace: bool = False
+    ) -> None:
+        """Fill each {field} of a Word template from a record, and save the letter or document as a new .docx file."""
+        from ss.formats.word.template import filled_document
+        from ss.stdlib.reports.fields import Fields
+
+        def make() -> bytes:
+            source = self.files.source(template)
+            if self.files.bounds.resolve(template) == self.files.target(path):
+                hint = 'Save it under another name, as in "letters/${row.name}.docx".'
+                raise Problem(f"Saving the filled document as {path} would destroy the template.", hint)
+            return filled_document(source, Path(path), Fields(record, template))
+
+        self.files.save(path, make)

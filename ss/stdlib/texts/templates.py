@@ -1,6 +1,7 @@
 """Fills a template's {field}s and {field:pattern}s, and leaves the braces of JSON and style sheets alone."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -35,19 +36,39 @@ class _Place(NamedTuple):
 
 def filled(template: str, record: dict[str, Value]) -> str:
     pieces: list[str] = []
-    at, room = 0, limits.TEXT_LENGTH - len(template)
+    at = 0
+    for start, end, text in fillings(template, record):
+        pieces += template[at:start], text
+        at = end
+    return "".join(pieces) + template[at:]
+
+
+def fillings(template: str, record: dict[str, Value], where: str = "") -> Iterator[tuple[int, int, str]]:
+    """The start and end of each field, with its text. `where` names the template in an error, in place of its line."""
+    room = limits.TEXT_LENGTH - len(template)
     for place in _remembered(template) if len(template) <= _KEPT else _places(template):
         try:
             text = _text(place, record)
         except Problem as problem:
             line, found = template.count("\n", 0, place.start) + 1, problem.diagnostic
-            why = found.title[0].lower() + found.title[1:]
-            raise type(problem)(f"Line {line} of the template needs {place.spelt}, but {why}", found.hint) from None
+            where, why = where or f"Line {line} of the template", found.title[0].lower() + found.title[1:]
+            raise type(problem)(f"{where} needs {place.spelt}, but {why}", found.hint) from None
+        if text is None:
+            continue
         if (room := room - len(text)) < 0:
             raise values.too_long()
-        pieces += template[at : place.start], text
-        at = place.end
-    return "".join(pieces) + template[at:]
+        yield place.start, place.end, text
+
+
+def lacking(template: str, record: dict[str, Value]) -> list[str]:
+    """The names of the template's fields that the record does not have."""
+    return [
+        place.name
+        for place in _remembered(template)
+        if field_named(place.inside, *record) is None
+        and field_named(place.name, *record) is None
+        and not _is_no_place(place.inside, place.name, place.pattern, False)
+    ]
 
 
 def _places(template: str) -> list[_Place]:
@@ -64,12 +85,13 @@ def _places(template: str) -> list[_Place]:
 _remembered = lru_cache(16)(_places)
 
 
-def _text(place: _Place, record: dict[str, Value]) -> str:
-    field, pattern = place.inside if place.inside in record else _field(place.inside, *record), ""
+def _text(place: _Place, record: dict[str, Value]) -> str | None:
+    """None if these braces are no field."""
+    field, pattern = place.inside if place.inside in record else field_named(place.inside, *record), ""
     if field is None:
-        field = _field(place.name, *record) if (pattern := place.pattern) else None
+        field = field_named(place.name, *record) if (pattern := place.pattern) else None
         if _is_no_place(place.inside, place.name, pattern, field is not None):
-            return place.spelt
+            return None
     if field is None or (value := record[field]) is None:
         has = "it has no such field" if field is None else f'its "{field}" is null'
         title = f"In {shorten(values.to_json(record), 80)} {has}."
@@ -85,7 +107,7 @@ def _text(place: _Place, record: dict[str, Value]) -> str:
 
 
 @lru_cache(256)
-def _field(name: str, *fields: str) -> str | None:
+def field_named(name: str, *fields: str) -> str | None:
     if (field := values.field_named(dict.fromkeys(fields), name)) is not None:
         return field
     alike = [field for field in fields if _spoken(field) == _spoken(name)]
