@@ -1,5 +1,6 @@
 """JSON, and JSON Lines with an item on each line."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ss.formats.base import utf8
@@ -14,7 +15,7 @@ class Json(Text):
     may_hold_csv = False
     preview = "json"
 
-    def write(self, path: Path, data: Value) -> bytes:
+    def write(self, path: Path, data: Value, locate: Callable[[str], Path] = Path) -> bytes:
         return utf8(data if isinstance(data, str) else values.to_json(data, indent=2) + "\n")
 
     def check_append(self, path: str, data: Value) -> None:
@@ -27,5 +28,5 @@ class Json(Text):
 class JsonLines(Text):
     endings = (".jsonl",)
 
-    def write(self, path: Path, data: Value) -> bytes:
+    def write(self, path: Path, data: Value, locate: Callable[[str], Path] = Path) -> bytes:
         return self.encode(path, data) if isinstance(data, list) else super().write(path, data)

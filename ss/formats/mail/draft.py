@@ -54,7 +54,7 @@ class Draft:
         text = re.sub(r"\r\n?", "\n", self.text).encode("utf-8", "backslashreplace").decode()
         message: Message = MIMEText(text, "plain", charset)  # type: ignore[arg-type]
         if self.attachments:
-            message = MIMEMultipart(_subparts=[message, *self._parts(locate)])
+            message = MIMEMultipart("mixed", "=_part", [message, *self._parts(locate)])  # no encoded part can hold =_
         for field, named in self.people.items():
             if named and (with_bcc or field != "bcc"):
                 message[field.title().replace("_", "-")] = ", ".join(map(_spelt, named))
