@@ -1,8 +1,9 @@
 """One sheet of an Excel file becomes rows of cells, with its sums and merged cells, and then records."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
 from zipfile import ZipFile
@@ -28,7 +29,7 @@ _SUM = re.compile(
     re.IGNORECASE,
 )
 _RANGE = re.compile(r"([A-Z]{1,3})(\d+):([A-Z]{1,3})(\d+)", re.IGNORECASE)
-_CALCULATE = "Open the file in Excel and save it, to work it out. In LibreOffice, press Ctrl+Shift+F9 before you save."
+CALCULATE = "Open the file in Excel and save it, to work it out. In LibreOffice, press Ctrl+Shift+F9 before you save."
 
 
 @dataclass(slots=True)
@@ -41,7 +42,12 @@ class Sheet:
 def read_table(path: Path, options: Options) -> list[Value]:
     if options.encoding:
         raise disk.needs_no_encoding(path)
-    if not (sheet := read_sheet(path, options.sheet)).rows:
+    return table_of(path, read_sheet(path, options.sheet), options)
+
+
+def table_of(path: Path, sheet: Sheet, options: Options) -> list[Value]:
+    """A sheet's rows as records, whichever kind of workbook it is from."""
+    if not sheet.rows:
         return []
     head, rows = header_checks.as_told(path, sheet.rows, options) or _found(path, sheet, options)
     body = Body.of(path, rows)
@@ -68,27 +74,28 @@ def read_sheet(path: Path, name: str) -> Sheet:
     """Read the sheet with this name, or else the only visible one that holds data."""
     with office.reading(path, "an Excel workbook"), ZipFile(office.unpackable(path)) as archive:
         book = Workbook(Package(archive))
-        return _read(path, book, _chosen(path, book, name))
+        return _read(path, book, chosen(path, book.tabs, name, partial(_has_data, book)))
 
 
-def _chosen(path: Path, book: Workbook, name: str) -> Tab:
-    if not book.tabs:
+def chosen(path: Path, tabs: list[Tab], name: str, has_data: Callable[[Tab], bool]) -> Tab:
+    """The sheet with this name, or else the only visible one that holds data."""
+    if not tabs:
         raise Problem(f"{path} has no sheet of cells.", "Check that it is the right file. A chart cannot be read.")
-    names = ", ".join(tab.name for tab in book.tabs)
+    names = ", ".join(tab.name for tab in tabs)
     if name:
-        for tab in book.tabs:
+        for tab in tabs:
             if tab.name.casefold() == name.casefold():
                 return tab
         raise Problem(f'{path} has no sheet "{name}" with cells.', f"Its sheets are: {names}.")
-    if len(book.tabs) == 1:
-        return book.tabs[0]
-    used = [tab for tab in book.tabs if tab.visible and _has_data(book, tab)]
+    if len(tabs) == 1:
+        return tabs[0]
+    used = [tab for tab in tabs if tab.visible and has_data(tab)]
     if len(used) > 1:
         title = f"{path} has several sheets with data: {', '.join(tab.name for tab in used)}."
         raise Problem(title, f'Name the one to read, as in sheet="{used[0].name}".')
-    if not used and (hidden := next((tab for tab in book.tabs if _has_data(book, tab)), None)):
+    if not used and (hidden := next((tab for tab in tabs if has_data(tab)), None)):
         raise Problem(f"Only a hidden sheet of {path} holds data.", f'To read it, add sheet="{hidden.name}".')
-    return used[0] if used else max(book.tabs, key=lambda tab: tab.visible)
+    return used[0] if used else max(tabs, key=lambda tab: tab.visible)
 
 
 def _has_data(book: Workbook, tab: Tab) -> bool:
@@ -142,11 +149,11 @@ class _Formulas:
         if value == "":
             stores_text = cell.get("t") in ("str", "s", "inlineStr") and len(cell) > 1  # as IF(A1, "", 1) may
             if not stores_text:
-                title = f"Cell {_letters(column)}{line} of {self.path} is a formula with no saved value."
-                raise Problem(title, _CALCULATE)
-        self._first = self._first or f"{_letters(column)}{line}"
+                title = f"Cell {column_letters(column)}{line} of {self.path} is a formula with no saved value."
+                raise Problem(title, CALCULATE)
+        self._first = self._first or f"{column_letters(column)}{line}"
         self._any_result |= value != "" and cell.findtext(namespace(cell) + "v") != "0"
-        if _adds_above(formula.text or "", line, column) or formula.get("si") in self._shared_sums:
+        if adds_above(formula.text or "", line, column) or formula.get("si") in self._shared_sums:
             self.sums.add(line)
             self._shared_sums.add(formula.get("si", ""))
 
@@ -154,10 +161,10 @@ class _Formulas:
         """A program that cannot calculate stores 0 or nothing for every formula. One result shows that it could."""
         if self._first and not self._any_result:
             title = f"Cell {self._first} of {self.path} is a formula with no saved value, only a placeholder."
-            raise Problem(title, _CALCULATE)
+            raise Problem(title, CALCULATE)
 
 
-def _adds_above(formula: str, line: int, column: int) -> bool:
+def adds_above(formula: str, line: int, column: int) -> bool:
     found = _SUM.match(formula)
     if not found or not found["column"]:
         return bool(found)
@@ -172,5 +179,5 @@ def _column(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(plain))) - 1
 
 
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+def column_letters(column: int) -> str:
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
