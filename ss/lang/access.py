@@ -6,7 +6,7 @@ A tool names its row where it is declared. No other code decides anything by a t
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-Place: TypeAlias = Literal["files", "memory", "web", "anything"]
+Place: TypeAlias = Literal["files", "memory", "web", "mail", "anything"]
 
 # What the scout does at a call.
 #   pass: go on, with the result unknown    peek: make the call itself, as it is quick and changes nothing
@@ -19,7 +19,7 @@ Scouting: TypeAlias = Literal["pass", "peek", "prefetch", "stop"]
 Resuming: TypeAlias = Literal["repeat", "check", "ask", "go on"]
 
 AuditSection: TypeAlias = Literal[
-    "reads", "writes", "network", "memory_reads", "memory_writes", "questions", "commands", "calls"
+    "reads", "writes", "network", "mail", "memory_reads", "memory_writes", "questions", "commands", "calls"
 ]
 
 
@@ -34,8 +34,10 @@ class Access:
     content: str = ""  # the parameter that holds what it writes there
     source: str = ""  # the parameter that names a file which it puts there, or into the folder there
     template: str = ""  # the parameter that names a file which it reads, to make its own from
+    markdown: str = ""  # the parameter whose texts it reads as Markdown
     names_only: bool = False  # it learns which files there are, and not what they hold
     private: str = ""  # the parameter that holds an address whose path may be a password
+    sends: str = ""  # the parameter that holds a mail, which a dry run and a preview show in place of the call
     takes_source: bool = False  # that file is gone afterwards
     costly: bool = False  # a pure tool that the scout leaves to the VM if its lists are long
     needs_model: bool = False  # the sentence model, which may have to be downloaded
@@ -81,7 +83,7 @@ class Access:
     @property
     def touches_storage(self) -> bool:
         """Whether its result may depend on what the program has written."""
-        return bool({self.reads, self.changes} - {None, "web"})
+        return bool({self.reads, self.changes} - {None, "web", "mail"})
 
     @property
     def is_action(self) -> bool:
@@ -103,7 +105,7 @@ SEARCHES_FILES = replace(READS_FILE, needs_model=True)
 FINDS_FILES = replace(READS_FILE, names_only=True)
 REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
-WRITES_REPORT = replace(REPLACES_FILE, content="parts")
+WRITES_REPORT = replace(REPLACES_FILE, content="parts", markdown="parts")
 FILLS_TEMPLATE = replace(REPLACES_FILE, through="path", content="record", template="template")
 COPIES_FILE = replace(APPENDS_TO_FILE, through="to", content="", source="from")
 MOVES_FILE = replace(COPIES_FILE, takes_source=True)
@@ -112,6 +114,8 @@ CHANGES_MEMORY = Access("memory", changes="memory", audit="memory_writes", confi
 READS_WEB = Access("network", reads="web", scout="prefetch", audit="network", confirmed=True, slow=True)
 READS_WEB_REUSABLY = replace(READS_WEB, reusable=True)
 POSTS = Access("network", changes="anything", private="url", resume="ask", audit="network", confirmed=True, slow=True)
+SENDS_MAIL = replace(POSTS, reach="mail", private="", sends="mail", audit="mail")
+READS_MAILBOX = Access("mail", reads="mail", audit="mail", confirmed=True, slow=True)
 RUNS_COMMAND = Access(
     "shell", changes="anything", scout="stop", resume="ask", audit="commands", confirmed=True, runs_command=True
 )

@@ -62,6 +62,8 @@ class StruskyError(Exception):
 class Problem(StruskyError):
     """One call or value went wrong; `try` can catch it. Whoever knows the line adds it."""
 
+    had_no_effect = False  # the call surely did not act, so a resumed run may make it again unasked
+
     def __init__(self, title: str, hint: str = "", span: Span | None = None) -> None:
         super().__init__(title, hint, span)
         self.diagnostics = [Diagnostic(title, hint, span)]

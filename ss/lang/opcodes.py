@@ -282,7 +282,7 @@ class Trigger(Node):
     """When `strusky watch` starts the program. `what` is a schedule or a pattern, and `into` names an input."""
 
     op: Literal["TRIGGER"] = "TRIGGER"
-    on: Literal["every", "file", "webhook"]
+    on: Literal["every", "file", "webhook", "mail"]
     what: str = ""
     into: Name | None = None
 

@@ -33,6 +33,7 @@ from ss.runtime.runner import Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.runtime.starting import refuse_if_unfit as refuse_if_unfit
+from ss.runtime.trust.mail_uses import mail_uses
 
 if TYPE_CHECKING:
     from ss.runtime.cases.testing import Verdict
@@ -122,7 +123,14 @@ async def _begin(plan: Plan, session: Session) -> Runner:
                 refuse_if_unfit(session, program)  # before anyone types an answer in vain
                 given = await ask_for_missing(program, given, session.files, session.config, session.console)
             await starting.ask_to_read_inputs(session, program, given)
-            return starting.new_run(session, program, given)
+            expected = None
+            if plan.confirm and not session.settings.dry_run and "smtp" in mail_uses(program):
+                from ss.runtime.preview.counting import expected_mails
+
+                expected = await expected_mails(session, program, given)
+            runner = starting.new_run(session, program, given)
+            runner.outbox.expected = expected
+            return runner
         case Resume():
             if plan.say_edits and (edits := starting.changes_since(session, plan.run)):
                 advice = f"To use your changes, run {plan.run.file} anew with --reuse, which keeps the answers."

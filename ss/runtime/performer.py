@@ -64,6 +64,7 @@ class LocalPerformer:
         store = None if settings.memory_store is None else GivenStore(settings.memory_store)
         services = {"config": config, "withheld": withheld, "console": console, "files": files, "store": store}
         services |= {"allow_local": settings.allow_local, "get_embedder": lambda: self._embedder}
+        services |= {"answers_mail": settings.trigger.startswith("mail")}
         self._toolboxes = [box(**services) for box in TOOLBOXES]
         self._methods = {
             tool.name: by_keyword(MethodType(method, box))

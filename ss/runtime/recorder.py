@@ -16,6 +16,7 @@ from ss.runtime.journal.entries import Cost, EffectRequest, Outcome, failure
 from ss.runtime.journal.journal import Journal
 from ss.runtime.journal.reuse import Reuse
 from ss.runtime.journal.tries import Tries
+from ss.runtime.outbox import Held, Outbox
 from ss.runtime.performer import Performer
 from ss.runtime.session import Session
 from ss.runtime.spending import amount, settings_for
@@ -49,6 +50,7 @@ class Recorder:
         self.stopping = False
         self.versions = session.versions
         self._collisions = Collisions(machine, session.files)
+        self.outbox = Outbox(session, machine)
         self._uncounted = ""  # a model that has answered with no count of its tokens
 
     def calls_left(self) -> float:
@@ -97,6 +99,8 @@ class Recorder:
                         f"{request.span}: {request.tool} is not repeated: the stopped run did it."
                     )
             self.reuse.taken[request.digest] += 1
+        if known and known.state == "done" and isinstance(request.effect, UseTool) and request.effect.tool.access.sends:
+            self.outbox.sent += 1
         return known
 
     async def perform(self, request: EffectRequest) -> Value:
@@ -113,7 +117,7 @@ class Recorder:
         except Problem as problem:
             # A call that was cut short stays "started", since it may have acted.
             if not isinstance(problem, Stopped) and (
-                isinstance(request.effect, AskModel) or not isinstance(problem, Fatal)
+                isinstance(request.effect, AskModel) or not isinstance(problem, Fatal) or problem.had_no_effect
             ):
                 self.journal.record(request, "failed", failure(problem, cost), cost)
             raise
@@ -188,15 +192,33 @@ class Recorder:
             if past and isinstance(past.value, int) and self.performer.was_made(call, past.value):
                 return None
             self.journal.record(request, "started", self.performer.mark(call), cost)
-        elif resume == "ask" and not self.session.settings.dry_run:
-            if past and not await self._may_repeat(request, past):
-                return None
-            self.journal.record(request, "started", None, cost)
+        elif resume == "ask":
+            return await self._act(request, call, past, cost)
         elif resume == "go on":
             return await self._go_on(request, call, past.value if past and isinstance(past.value, list) else [], cost)
         if "files" in (call.tool.access.reads, call.tool.access.changes):
             return await self._use_files(request, call)
         return await self.performer.use(call)
+
+    async def _act(self, request: EffectRequest, call: UseTool, past: Outcome | None, cost: Cost) -> Value:
+        """Make a call that cannot be undone."""
+        is_real, sends = not self.session.settings.dry_run, call.tool.access.sends
+        if is_real and past and past.may_have_acted and not await self._may_repeat(request, past):
+            self.outbox.sent += bool(sends)
+            return None
+        try:
+            if sends:
+                await self.outbox.clear(call.arguments[sends])
+        except Held as held:
+            raise Stopped(held.diagnostic.title, held.diagnostic.hint) from None
+        except Problem as problem:
+            problem.had_no_effect = True
+            raise
+        if is_real:
+            self.journal.record(request, "started", None, cost)
+        value = await self.performer.use(call)
+        self.outbox.sent += bool(sends)
+        return value
 
     async def _use_files(self, request: EffectRequest, call: UseTool) -> Value:
         """Only the VM makes such a call, and the call never waits, so nothing else touches the files meanwhile."""

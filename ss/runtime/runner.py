@@ -59,6 +59,7 @@ class Runner:
         self.machine.steps.outlive_failure = settings.shows_registers
         self.reuse = reuse or Reuse(None)
         self._recorder = Recorder(session, performer, self.journal, self.reuse, self.machine)
+        self.outbox = self._recorder.outbox
         self._noticed: set[str] = set()
         self._calls: CallPool | None = None
         self._lookahead: Lookahead | None = None

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ss.host.config.mail import account
 from ss.lang import opcodes as op
 from ss.lang.compiler.program import DecodedProgram
 from ss.lang.diagnostics import Diagnostic, Problem, Refused, listed
@@ -25,6 +26,7 @@ from ss.runtime.performer import SHELL_IS_OFF, Performer
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
+from ss.runtime.trust.mail_uses import mail_uses
 from ss.stdlib.catalog import BUILTINS
 from ss.stdlib.files.overlay import FilesAside
 from ss.stdlib.files.versions import ABSENT
@@ -34,8 +36,12 @@ if TYPE_CHECKING:
 
 
 def refuse_if_unfit(session: Session, program: DecodedProgram) -> None:
-    """Raise Refused if the program names a model that is not configured, or uses %shell without --allow-shell."""
-    if problems := [*unknown_models(program, session), *_forbidden_commands(program, session)]:
+    """Raise Refused if the program needs a model or mail that is not set up, or %shell without --allow-shell."""
+    if problems := [
+        *unknown_models(program, session),
+        *_forbidden_commands(program, session),
+        *_no_mail(program, session),
+    ]:
         raise Refused(problems)
 
 
@@ -178,6 +184,14 @@ def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[D
         for line in module.lines:
             if any(isinstance(n, op.Calling) and tools[n.tool].access.runs_command for n in op.walk(line.opcode)):
                 yield Diagnostic(*SHELL_IS_OFF, line.span)
+
+
+def _no_mail(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:
+    for protocol, span in mail_uses(program, session.settings.dry_run).items():
+        try:
+            account(session.config.mail, protocol)
+        except Problem as problem:
+            yield problem.diagnostic.at(span)
 
 
 def unknown_models(program: DecodedProgram, session: Session) -> list[Diagnostic]:

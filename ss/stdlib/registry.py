@@ -52,7 +52,7 @@ def declared(owner: object) -> list[tuple[Signature, Callable[..., Any]]]:
 class Toolbox:
     """The tools of one subject that reach outside.
 
-    Each is given the run's config, withheld, console, files, allow_local, get_embedder and store.
+    Each is given the run's config, withheld, console, files, allow_local, get_embedder, store and answers_mail.
     It annotates those that it uses.
     """
 

@@ -1,8 +1,6 @@
 """A real `strusky studio` and a real browser, for the tests that import these fixtures."""
 
 import asyncio
-import os
-import shutil
 import threading
 import time
 import uuid
@@ -15,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from ss.host.console import Console
 from ss.runtime.entry import agree_to_config
 from support.fitting_model import reply as fitting_reply
+from support.paths import installed
 from support.scripted_decoder import decoder_server
 
 _BROWSER = pytest.StashKey()
@@ -28,15 +27,6 @@ for each $i in %range 1 $n:
 end
 %write out/rows.csv $rows
 """
-
-
-def installed(*names):
-    """The path of the first of these programs that is there. With none the test is skipped, except in CI."""
-    found = next(filter(None, map(shutil.which, names)), None)
-    if not found:
-        assert not os.environ.get("CI"), f"CI must test with a real {names[0]}"
-        pytest.skip(f"{names[0]} is not on the path")
-    return found
 
 
 @pytest.fixture

@@ -10,8 +10,33 @@ from ss.prompts import SHIPPED
 # The pages of docs/, grouped and ordered as in the README.
 GROUPS = {
     "start": ("guide", "studio", "preview"),
-    "how-to": ("rows", "values", "runs", "testing", "triggers", "memory", "web", "mcp", "trust", "workers", "python"),
-    "reference": ("language", "tools", "commands", "checks", "files", "tables", "documents", "models"),
+    "how-to": (
+        "rows",
+        "values",
+        "runs",
+        "testing",
+        "triggers",
+        "mail",
+        "memory",
+        "web",
+        "mcp",
+        "trust",
+        "workers",
+        "python",
+    ),
+    "reference": (
+        "language",
+        "tools",
+        "commands",
+        "checks",
+        "files",
+        "workbooks",
+        "reports",
+        "tables",
+        "documents",
+        "pdf",
+        "models",
+    ),
     "internals": ("decoder", "speed", "design"),
 }
 PAGES = [page for pages in GROUPS.values() for page in pages]

@@ -122,10 +122,10 @@ class EventRunner:
         value = json.loads(event.value)
         if event.kind == "file" and event.folder != os.getcwdb():
             value = os.path.join(os.fsdecode(event.folder), value)
-        elif event.kind == "webhook" and (event.input, "file") in kinds:  # in an import, or since an edit
-            title = f"The input ${event.input} is `as file`, and what a webhook is sent may not name a file."
+        elif event.kind != "file" and (event.input, "file") in kinds:  # in an import, or since an edit
+            title = f"The input ${event.input} is `as file`, and what a {event.kind} brings may not name a file."
             raise Refused([Diagnostic(title, f"Write: input ${event.input} as json")])
-        elif event.kind == "webhook" and dict(kinds).get(event.input) == "json":
+        elif event.kind != "file" and dict(kinds).get(event.input) == "json":
             value = event.value  # such an input parses a text, so a body that is one must still have its quotes
         return inputs | {event.input: value}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ss.apps.watch.patterns import Pattern
 from ss.apps.watch.store import reporting, store_path
+from ss.host.config.mail import Account, account
 from ss.host.console import Console
 from ss.host.secrets import Secrets
 from ss.lang import opcodes as op
@@ -24,7 +25,8 @@ from ss.runtime.workers import connection
 _ADD_ONE = """Add one of these lines, or run it once with `strusky {file}`:
 trigger every "0 8 * * 1-5"
 trigger file "./inbox/*.csv" -> $file
-trigger webhook -> $event"""
+trigger webhook -> $event
+trigger mail -> $mail"""
 _TRIES = 5  # a watcher that has just been killed may take a moment to let go
 
 
@@ -106,6 +108,13 @@ async def edited(path: Path, settings: Settings, console: Console) -> DecodedPro
     async with Session(path, replace(settings, looking=True), console) as session:
         await _require_folders(program := (await session.load(path)).runnable(), session)
         return program
+
+
+async def mail_account(path: Path, settings: Settings, console: Console) -> Account:
+    """The account whose inbox is watched. Raises Refused or Problem."""
+    async with Session(path, settings, console) as session:
+        await session.trust.allow(session.trust.mail("imap"))
+        return account(session.config.mail, "imap")
 
 
 async def _require_folders(program: DecodedProgram, session: Session) -> None:

@@ -41,6 +41,7 @@ MIGRATIONS = {
     CREATE TABLE identity (path BLOB, home_mark TEXT, folder BLOB, folder_mark TEXT, lines TEXT);
     CREATE TABLE former_paths (path BLOB PRIMARY KEY, until REAL);
     """,
+    "mail": "CREATE TABLE mailboxes (account TEXT PRIMARY KEY, validity INTEGER, uid INTEGER, arrived REAL);",
 }
 
 

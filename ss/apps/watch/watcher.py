@@ -14,14 +14,16 @@ import anyio
 
 from ss.apps.watch import identity, schedules, setup
 from ss.apps.watch.inbox import Inbox
+from ss.apps.watch.new_mail import NewMail
 from ss.apps.watch.patterns import Pattern
 from ss.apps.watch.running import EventRunner
 from ss.apps.watch.store import Store
 from ss.apps.watch.tool_guard import ToolGuard
+from ss.host.config.mail import Account
 from ss.host.console import Console
 from ss.lang.analysis.english import occasion
 from ss.lang.compiler.program import DecodedProgram
-from ss.lang.diagnostics import Diagnostic, Fatal, Refused, StruskyError, harmless, nearest
+from ss.lang.diagnostics import Diagnostic, Fatal, Problem, Refused, StruskyError, harmless, nearest
 from ss.runtime.entry import Interrupted
 from ss.runtime.inputs import declared
 from ss.runtime.journal import reservations
@@ -32,6 +34,7 @@ _TICK = 1  # the clock is read again this often, since it may be set, and a slee
 _RESCAN = 5  # a network drive gives no notice of a new file
 _SOON = 0.2
 _RECONNECT = 2
+_MAIL, _MAIL_OUTAGE = 3, 300  # between looks at a mailbox, and at most while its server is away
 _SAVING = 3  # an editor may take the file away for a moment as it saves
 
 
@@ -59,6 +62,8 @@ class Watched:
         self._inbox = Inbox(path, store, watch.settle, self._console)
         self._guard = ToolGuard(self._inbox, lambda: self.triggers)
         self.runner = EventRunner(path, store, watch.flags, watch.inputs, self._guard)
+        self._postbox = NewMail(store, self._console)
+        self._account: Account | None = None
         self._has_listener = self.has("webhook")
         self._loop, self._work, self._rescan = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
         self._source, self._place = _stamp(path), _place(path)
@@ -180,6 +185,34 @@ class Watched:
                 with anyio.move_on_after(_RESCAN):
                     await self._rescan.wait()
 
+    async def open_mailbox(self, console: Console) -> None:
+        """Connect once before watching begins, so that a wrong password is found while someone is there."""
+        if self.has("mail"):
+            try:
+                await self._look_for_mail(console)
+            except Problem as problem:
+                raise Refused(problem.diagnostics) from None
+
+    async def take_mail(self) -> None:
+        """An outage is told once. No mail is missed in it, since the store knows the last that was taken."""
+        pause = _MAIL
+        with closing(self._postbox):
+            while True:
+                await anyio.sleep(pause)
+                try:
+                    await self._look_for_mail(self._console)
+                    pause = _MAIL
+                except StruskyError as error:
+                    if pause == _MAIL:
+                        self._console.note(harmless(f"{error}\n{self.path} keeps trying, and will miss no mail."))
+                    pause = min(2 * pause, _MAIL_OUTAGE)
+
+    async def _look_for_mail(self, console: Console) -> None:
+        if trigger := next((each for each in self.triggers if each.on == "mail"), None):
+            self._account = self._account or await setup.mail_account(self.path, self._settings, console)
+            await anyio.to_thread.run_sync(self._postbox.look, self._account, trigger, abandon_on_cancel=True)
+            self.wake()
+
     async def listen_for_changes(self) -> None:
         """Have the system's file notifications bring the next scan forward."""
         while True:
@@ -233,6 +266,7 @@ class Watcher:
             await self._open(stack)
             for each in self._programs:
                 each.serve_schedules()
+                await each.open_mailbox(self._console)
             self._listen(stack)
             for each in self._programs:
                 each.announce()
@@ -242,6 +276,7 @@ class Watcher:
                         self._tasks.start_soon(self._run_events, each)
                         for job in (each.keep_time, each.follow_edits, each.take_files, each.listen_for_changes):
                             self._tasks.start_soon(job)
+                        self._tasks.start_soon(each.take_mail)
             except ExceptionGroup as group:
                 raise group.exceptions[0] from None
 

@@ -14,7 +14,7 @@ from ss.decoder.small_model.numerals import numerals_in
 from ss.lang import opcodes as op
 from ss.lang.compiler.triggers import schedule_in_words
 
-_UNNAMED = {"file": "file", "webhook": "event"}  # the input that is filled if the line names none
+_UNNAMED = {"file": "file", "webhook": "event", "mail": "mail"}  # the input that is filled if the line names none
 _KINDS = {"docx": "docx word", "xlsx": "xlsx excel workbook", "eml": "eml mail email", "txt": "txt text"}
 _WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS = {name: {at} for at, name in enumerate(_WEEK)} | {"weekday": {0, 1, 2, 3, 4}, "weekend": {5, 6}}
@@ -30,14 +30,14 @@ _WHEN = re.compile(
     |(?:{"|".join(_WEEK)})s|at\ \d\S*\ (?:on|every|each|[ap]m)|at\ \d[\d:.]*[ap]m|(?:on\ the\ \w+|\w+day)\ at
     |(?:every|each|once\ an?)\ (?:\w+\ )?(?:minute|hour|morning|evening|night|week\w*|month|\w*day)s?
     |(?:when\w*|as\ soon|once|each\ time|every\ time|watch|for\ each\ new)\b
-        .*\b(?:arriv|land|appear|come|show|put|drop|add|sav|post|new|sen[dt]|call)\w*)\b"""
+        .*\b(?:arriv|land|appear|come|show|put|drop|add|sav|post|new|sen[dt]|call|mail|email|receiv)\w*)\b"""
 )
 # Words that only say when, so that any other at either end of a line may be an action.
 _IDLE = """a an the this that it its is are be to of in on at as for from by with and or us we our what who each every
     any some new another other once soon when whenever time times run start starts repeat watch go program script job
     whole itself file files folder directory arrives lands appears put dropped added saved comes up posted posts sends
     system request gets call called name keep data webhook month monthly week day past clock morning second third
-    please into word excel"""
+    please into word excel mail email inbox mailbox my i receive"""
 
 
 def may_be_trigger(line: LooseLine) -> bool:

@@ -7,6 +7,7 @@
     inputs.py       [inputs]: the variables in its texts, and the secrets that they bring
     pasted.py       names the cause when a fence or an unseen character was pasted in
     sites.py        [sites]: an origin's normal form, its headers, and the secrets in them
+    mail.py         [mail]: the account, with its variables filled in
     keys.py         all the secrets of a config, and the record of those that a session holds back
     reader.py       validates the tables, gives each mistake its line, and applies [llm] to the other models
 

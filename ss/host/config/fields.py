@@ -114,6 +114,7 @@ DERIVED = in_a_file(_not_a_setting)  # with Field(exclude=True), for a field tha
 _TEXT = must_be("text", 'Put it in quotes: {key} = "...".')
 _EXPANDED = in_a_file(lambda text, where: expand_variables(text, where).strip())
 
+Text = Annotated[str, _TEXT]
 ModelName = Annotated[str, _TEXT, _EXPANDED, in_a_file(_model_name)]
 ApiKey = Annotated[str, _TEXT, _EXPANDED, in_a_file(_api_key)]
 Address = Annotated[str | None, _TEXT, _EXPANDED, in_a_file(_address)]

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from ss.host.config import inputs, sites
+from ss.host.config import inputs, mail, sites
 from ss.host.config.environment import VARIABLE
 from ss.host.config.settings import Config
 from ss.host.secrets import Secrets, with_texts
@@ -24,6 +24,6 @@ def secrets_of(config: Config) -> Secrets:
     secrets.add_among(with_texts(written, lambda text: "" if VARIABLE.fullmatch(text) else text))
     keys = (("api_key", model.api_key) for model in config.all_models)
     tokens = (each for headers in config.sites.values() for each in sites.secrets_in(headers))
-    for name, secret in (*inputs.secrets_in(written), *keys, *tokens):
+    for name, secret in (*inputs.secrets_in(written), *keys, *tokens, ("password", mail.password_of(config.mail))):
         secrets.add(name, secret)
     return secrets

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 from ss.host.config.environment import VARIABLE
 from ss.host.config.fields import BadValue, in_a_file
 from ss.host.config.pasted import stray_in
-from ss.host.config.settings import DEFAULT_MODEL, VERSION, Config, McpConfig, ModelConfig, Table, WebConfig
+from ss.host.config.settings import DEFAULT_MODEL, VERSION, Config, MailConfig, McpConfig, ModelConfig, Table, WebConfig
 from ss.host.config.sites import EXAMPLE, bare_origin, checked_headers
 from ss.lang.diagnostics import Diagnostic, Refused, Span, nearest
 
-_TOP_LEVEL = ["version", "llm", "decoder", "inference", "models", "web", "mcp", "inputs", "sites"]
+_TOP_LEVEL = ["version", "llm", "decoder", "inference", "models", "web", "mcp", "inputs", "sites", "mail"]
 _SENT_AS_TYPED = ("model", "base_url", "api_key", "searxng_url")
 _A_SITE = 'sites."https://hooks.example.com"'
 
@@ -57,12 +57,13 @@ class _Reader:
         named = self.validate("models", data.get("models", {}))
         web = self.validate("web", data.get("web", {}), WebConfig)
         mcp = self.validate("mcp", data.get("mcp", {}), McpConfig)
+        mail = self.validate("mail", data.get("mail", {}), MailConfig)
         inputs = self.validate("inputs", data.get("inputs", {}))
         self.found += named.bad_layout + web.bad_layout + mcp.bad_layout
         decoder = self.model("decoder", data.get("decoder", {}), base)
         inference = self.model("inference", data.get("inference", {}), base)
         models = {name: self.model(f"models.{name}", table, base) for name, table in named.given.items()}
-        self.found += web.bad_values + mcp.bad_values + inputs.bad_layout
+        self.found += web.bad_values + mcp.bad_values + inputs.bad_layout + mail.bad_layout + mail.bad_values
         sites = self.sites(data.get("sites", {}))
         if self.found:
             raise Refused(self.found)
@@ -75,6 +76,7 @@ class _Reader:
                 variables=tuple(VARIABLE.findall(repr(data.get("web")))),
             ),
             mcp=McpConfig(**mcp.given),
+            mail=MailConfig(**mail.given),
             path=self.path,
             sites=sites,
             inputs=_dates_as_text(inputs.given),

@@ -10,7 +10,18 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ss.host.config.fields import DERIVED, READ_ONLY, Address, ApiKey, ModelName, Seconds, ToolNames, between, must_be
+from ss.host.config.fields import (
+    DERIVED,
+    READ_ONLY,
+    Address,
+    ApiKey,
+    ModelName,
+    Seconds,
+    Text,
+    ToolNames,
+    between,
+    must_be,
+)
 
 VERSION = 1
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -74,6 +85,17 @@ class McpConfig(Table):
     read_only: ToolNames = ()
 
 
+class MailConfig(Table):
+    """As written: see mail.py."""
+
+    address: Text = ""
+    smtp: Text = ""
+    imap: Text = ""
+    password: Text = Field(default="", repr=False)
+    user: Text = ""  # if it is not the address
+    limit: Annotated[int, between(1, 100_000)] = 500  # of the mails that one run sends
+
+
 def _empty() -> Mapping[str, Any]:
     return MappingProxyType({})
 
@@ -84,6 +106,7 @@ class Config(Table):
     models: Annotated[Mapping[str, ModelConfig], READ_ONLY] = Field(default_factory=_empty)
     web: WebConfig = Field(default_factory=WebConfig)
     mcp: McpConfig = Field(default_factory=McpConfig)
+    mail: MailConfig = Field(default_factory=MailConfig)
     path: Path | None = None
     inputs: Annotated[Mapping[str, Any], READ_ONLY] = Field(default_factory=_empty, repr=False)  # as written
     from_folder: bool = False  # it was found beside the work, so someone else may have written it

@@ -332,4 +332,6 @@ def occasion(trigger: op.Trigger) -> str:
         return f"for each new file like {trigger.what}" + (
             f", with its path in {_name(trigger.into)}" if trigger.into else ""
         )
+    if trigger.on == "mail":
+        return "for each new mail in the inbox" + (f", with it in {_name(trigger.into)}" if trigger.into else "")
     return "for each POST to its webhook" + (f", with what was sent in {_name(trigger.into)}" if trigger.into else "")

@@ -24,7 +24,7 @@ def unconfirmed_mutations(program: DecodedProgram) -> Iterator[Diagnostic]:
 
 
 def _untrusted(node: op.Node, tool: Signature | None) -> bool:
-    return isinstance(node, op.Inferring) or bool(tool and tool.access.reads == "web")
+    return isinstance(node, op.Inferring) or bool(tool and tool.access.reads in ("web", "mail"))
 
 
 def _sink(found: Dependence) -> str | None:
@@ -32,6 +32,8 @@ def _sink(found: Dependence) -> str | None:
     tool = found.tool
     if found.use == "path" and (tool.access.changes == "files" if tool else found.what == "output"):
         return "the path of a file that is written"
+    if tool and tool.access.sends:  # a terminal asks before the first mail
+        return None
     if tool and tool.access.runs_command:
         return "a command"
     if tool and tool.is_standard and tool.access.acts_elsewhere and found.what == f"%{tool.name} {tool.params[0].name}":

@@ -8,7 +8,11 @@ from ss.lang.compiler.program import Line
 from ss.lang.diagnostics import Diagnostic, Problem, shorten
 
 _CRON = 'Give the minute, hour, day, month and weekday, as in "0 8 * * 1-5" for 8:00 from Monday to Friday.'
-_UNFIT_INPUTS = {"file": ("number", "yes/no", "json"), "webhook": ("number", "yes/no", "file")}
+_UNFIT_INPUTS = {
+    "file": ("number", "yes/no", "json"),
+    "webhook": ("number", "yes/no", "file"),
+    "mail": ("number", "yes/no", "file"),
+}
 
 
 def schedule_in_words(cron: str) -> str:

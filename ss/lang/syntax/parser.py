@@ -136,6 +136,8 @@ class _Parser(Expressions):
             return op.Trigger(on="every", what=self._schedule())
         if self.take("file"):
             trigger = op.Trigger(on="file", what=self._pattern())
+        elif self.take("mail"):
+            trigger = op.Trigger(on="mail")
         else:
             self.expect("webhook")
             trigger = op.Trigger(on="webhook")

@@ -43,7 +43,7 @@ def line(opcode: op.Opcode) -> str:
             form = f" as file: {value(opcode.file)}" if opcode.file else " as json" if opcode.as_json else ""
             return f"output {value(opcode.value)}{form}"
         case op.Trigger():
-            what = "" if opcode.on == "webhook" else f" {value(op.Constant(value=opcode.what))}"
+            what = "" if opcode.on in ("webhook", "mail") else f" {value(op.Constant(value=opcode.what))}"
             return f"trigger {opcode.on}{what}" + (f" -> ${opcode.into}" if opcode.into else "")
         case _:
             assert_never(opcode)

@@ -19,6 +19,7 @@ from ss.lang.masking import mask, masked
 from ss.lang.syntax import printer
 from ss.runtime.inspection import check
 from ss.runtime.loading.loader import Loaded
+from ss.runtime.trust.mail_uses import mail_uses
 
 SECTIONS = {
     "triggers": "Starts by itself (under `strusky watch`)",
@@ -29,6 +30,7 @@ SECTIONS = {
     "reads": "Reads",
     "writes": "Writes",
     "network": "Uses the network",
+    "mail": "Sends or fetches mail",
     "memory_reads": "Reads memory",
     "memory_writes": "Changes memory",
     "questions": "Asks the person",
@@ -88,6 +90,9 @@ def audit(loaded: Loaded, config: Config) -> Audit:
     sections["models"] = [Finding(span, hide(detail)) for detail, span in models.items()]
     if calls := sections["network"]:  # any of them may reach any site, so the first one stands for all
         calls += [Finding(calls[0].span, each) for each in _sites(config)]
+    for protocol, span in mail_uses(loaded.program).items():
+        if server := getattr(config.mail, protocol):
+            sections["mail"].append(Finding(span, f"as {config.mail.address}, through {server}, from {config.path}"))
     for each in dependences(loaded.program):
         sections["depends"].append(Finding(each.span, _USES[each.use].format(each.what), each.use, each.origin))
     return Audit(sections, [*map(masked, loaded.problems)])
@@ -152,6 +157,23 @@ def _of_calls(opcode: op.Opcode, tools: Mapping[str, Signature]) -> Iterator[tup
                 yield section, " ".join([f"%{node.tool}", *shown]) if shown else printer.whole(node)
                 if tool and (source := dict(arguments(node, tool)).get(tool.access.source or template)):
                     yield "reads", f"%{node.tool} {printer.value(source)}"
+                for attached in _attachments(dict(arguments(node, tool)), tool) if tool else ():
+                    yield "reads", f"%{node.tool} attaches {attached}"
+
+
+def _attachments(given: Mapping[str, op.Expr], tool: Signature) -> Iterator[str]:
+    """The files that go into a mail which a call sends, or writes as a draft."""
+    path = given.get(tool.access.through)
+    is_draft = path is not None and printer.value(path).rstrip('"').lower().endswith(".eml")
+    match given.get(tool.access.content if is_draft else tool.access.sends):
+        case op.RecordOf(fields=fields):
+            yield from (printer.value(each) for key, each in fields if _may_attach(key))
+        case op.Register() | op.CallExpr() | op.InferExpr() as mail:
+            yield f"any files that {printer.value(mail)} names"
+
+
+def _may_attach(field: op.Expr) -> bool:
+    return not isinstance(field, op.Constant) or "attachment" in str(field.value).lower()
 
 
 def as_text(report: Audit) -> str:

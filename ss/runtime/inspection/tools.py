@@ -12,6 +12,7 @@ _GROUPS = {
     "Files": ("read", "write"),
     "Charts": ("drawing",),
     "The web": ("network",),
+    "Mail": ("mail",),
     "Memory": ("memory",),
     "The screen, questions and time": ("console", "pause", "clock"),
     "Commands": ("shell",),
@@ -48,8 +49,8 @@ def example_of(tool: Signature) -> tuple[list[str], list[str]]:
 
 
 def needs_setting_up(tool: Signature) -> bool:
-    """Whether its example needs a person, a website or --allow-shell, and so cannot run as the manual's others do."""
-    return tool.access.asks_person or tool.access.runs_command or tool.access.audit == "network"
+    """Whether its example needs a person, a website, mail or --allow-shell, and so cannot run as the others do."""
+    return tool.access.asks_person or tool.access.runs_command or tool.access.audit in ("network", "mail")
 
 
 def _entry(tool: Signature) -> str:

@@ -93,6 +93,10 @@ class Outcome:
     value: Value  # the answer; an error's title and hint; where a started append's file ended; an infer's misfits
     model: str = ""  # that gave a reused answer
 
+    @property
+    def may_have_acted(self) -> bool:
+        return not (self.state == "failed" and isinstance(self.value, dict) and self.value.get("no_effect"))
+
     def result(self) -> Value:
         """Return the recorded answer, or raise the recorded error."""
         if self.state == "done":
@@ -104,4 +108,5 @@ class Outcome:
 def failure(problem: Problem, cost: Cost) -> Value:
     """A problem as the JSON that the journal stores for a failed call."""
     found = problem.diagnostic
-    return {"title": found.title, "hint": found.hint, "fatal": isinstance(problem, Fatal), "misfits": [*cost.misfits]}
+    kept: dict[str, Value] = {"title": found.title, "hint": found.hint, "fatal": isinstance(problem, Fatal)}
+    return {**kept, "misfits": [*cost.misfits], **({"no_effect": True} if problem.had_no_effect else {})}

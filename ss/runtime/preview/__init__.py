@@ -5,6 +5,7 @@ probes     adds calls that record what each line takes and gives
 running    runs that program: it reads files, and only notes what would be shown, written or sent
 outcomes   words the records, with `tables` for what became of a table and `doubts` for likely mistakes
 views      gives them as text and as JSON
+counting   how many mails a run will send, for the question before the first
 choices    the program with one of a doubtful line's readings
 moments    finds the values at one line and turn of a past run, from its journal
 

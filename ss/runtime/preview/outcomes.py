@@ -123,6 +123,10 @@ class _Wording:
     def _find_value(self) -> None:
         outcome, record = self.outcome, self.record
         values = [*record.values.values()]
+        if record.mails:
+            outcome.value, outcome.count = [*record.mails], len(record.mails)
+            outcome.table = Table(record.mails, None, False)
+            return
         outcome.value = value = values if self._appends and values else next(iter(values), None)
         if isinstance(value, dict) and value and all(rows_of(each) is not None for each in value.values()):
             value = next(iter(value.values()))  # as a workbook's sheets are
@@ -159,7 +163,7 @@ class _Wording:
         elif self.cause and not (record.calls or record.infers or self.span in self.found.evaluable.uncounted):
             yield f"It depends on {self.cause.what}."
         values = [each for each in record.values.values() if _is_telling(each)]
-        if not values or (record.files and not isinstance(outcome.value, (list, dict))):
+        if not values or record.mails or (record.files and not isinstance(outcome.value, (list, dict))):
             return
         verb = "Shows" if record.shows else "Gives"
         if self._appends:
@@ -190,6 +194,8 @@ class _Wording:
         if self.span in self.found.evaluable.uncounted:
             yield "How many calls a run would make here is not known yet."
             return
+        if record.mails:
+            yield f"A run would send {self.bound}{counted(len(record.mails), 'mail')}."
         if record.infers:
             learns = any(each.examples and each.accuracy for each in record.asked)  # some rows need no model
             times = ("up to " if learns else self.bound) + counted(record.infers, "time")
@@ -213,8 +219,9 @@ def _closing(found: Findings) -> Iterator[str]:
     parts = [f"ask the model {counted(infers, 'time')}{_costing(sum(each.cost for each in records))}"] * bool(infers)
     parts += [f"make {counted(calls, 'other call')}"] * bool(calls)
     parts += [f"write {counted(len(files) + unnamed, 'file')}"] * bool(files)
+    parts += [f"send {counted(mails, 'mail')}"] if (mails := sum(len(each.mails) for each in records)) else []
     if parts and not (found.failure or found.ends_at):
-        acts = (span for span, each in found.records.items() if each.infers or each.calls or each.files)
+        acts = (span for span, each in found.records.items() if each.infers or each.calls or each.files or each.mails)
         bound = "At most, a" if evaluable.at_most.intersection(acts) and not evaluable.uncounted else "A"
         sampled = ", for the sampled rows alone" if any(each.is_sampled for each in records) else ""
         more = ", and make more calls that cannot be counted yet" if evaluable.uncounted else ""

@@ -271,6 +271,9 @@ class _Rewriter:
     def _is_outside(self, node: op.Node) -> bool:
         return isinstance(node, op.Calling) and not (node.tool in self.tools and self.tools[node.tool].access.previewed)
 
+    def _sends(self, node: op.Node) -> bool:
+        return isinstance(node, op.Calling) and node.tool in self.tools and bool(self.tools[node.tool].access.sends)
+
     def _partly(self, node: op.Expr) -> Pending | None:
         held = self.unknown.get(node.name) if isinstance(node, op.Register) and not node.path else None
         return held if held and held.fields else None
@@ -280,7 +283,7 @@ class _Rewriter:
         for each in op.walk(node):
             if isinstance(each, op.Inferring):
                 return Pending("the model's answer", self.span)
-            if isinstance(each, op.Calling) and self._is_outside(each):
+            if isinstance(each, op.Calling) and self._is_outside(each) and not self._sends(each):
                 asks = each.tool in self.tools and self.tools[each.tool].access.asks_person
                 return Pending("your answer" if asks else f"the tool {each.tool.replace('_', ' ')}", self.span)
             if (skill := self._skill_of(each)) and skill in self.facts.results:
@@ -328,7 +331,7 @@ class _Rewriter:
                 if is_whole or (name == "model" and isinstance(each, op.Constant))
             }
             self._emit(op.Infer(prompt=self._masked(node.prompt), shape=shape).but(**settings))
-        elif self._is_outside(node):
+        elif self._is_outside(node) and not self._sends(node):
             self._emit(op.Call(tool=CALL.name))
         elif isinstance(node, op.Calling):
             with suppress(Problem):
@@ -345,7 +348,7 @@ class _Rewriter:
                 self.found.uncounted.add(self.span)
             else:
                 self._emit(op.Call(tool=call.tool, named=tuple(masked.items())))
-        elif access.shown:
+        elif access.shown or access.sends:
             self._emit(op.Call(tool=call.tool, named=tuple(masked.items())))
         elif access.changes:
             self._emit(op.Call(tool=WRITE.name, args=(masked[access.through], masked.get(access.content, _UNKNOWN))))

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
+from ss.formats.mail.showing import as_row
+from ss.host import disk
 from ss.lang import limits, notices
 from ss.lang.compiler.blocks import depth_of
 from ss.lang.compiler.link import link
@@ -58,8 +60,12 @@ class Findings:
 
 def run_preview(session: Session, loaded: Loaded, given: Mapping[str, Value], extent: Extent) -> Findings:
     """`session` must keep its files aside. Of a program with errors, the lines above the first are run."""
-    assert isinstance(session.files, FilesAside)
     program, ends_at = _sound_part(loaded)
+    return replace(run_program(session, program, given, extent), ends_at=ends_at)
+
+
+def run_program(session: Session, program: DecodedProgram, given: Mapping[str, Value], extent: Extent) -> Findings:
+    assert isinstance(session.files, FilesAside)
     session.allow_inputs(given)
     inputs, missing, failure = dict[str, Value](), set[str](), None
     for wanted, span in declared(program):
@@ -72,7 +78,7 @@ def run_preview(session: Session, loaded: Loaded, given: Mapping[str, Value], ex
     found = evaluable(program, missing)
     probed, records = with_probes(found.program)
     run = _Run(session, Machine(link(probed), inputs, session.settings.max_steps), records, extent)
-    return Findings(found, records, ends_at, run.failure() or failure)
+    return Findings(found, records, 0, run.failure() or failure)
 
 
 def _sound_part(loaded: Loaded) -> tuple[DecodedProgram, int]:
@@ -140,6 +146,8 @@ class _Run:
         elif effect.tool.name == WRITE.name:
             self._note_write(record, path := to_text(effect.arguments["path"]), effect.arguments["data"])
             self.unknown_files[path] = self.machine.span
+        elif access.sends:
+            self._note_mail(record, effect.arguments[access.sends])
         elif not access.previewed:
             record.calls += 1
         elif access.changes:
@@ -147,6 +155,16 @@ class _Run:
         else:
             return self._read(record, effect)
         return None
+
+    def _note_mail(self, record: Record, mail: Value) -> None:
+        """One that is wholly known is checked as a run would check it."""
+        from ss.stdlib.mail.sending import sendable
+
+        row = as_row(mail)
+        for path in sendable(mail).paths if UNKNOWN not in to_text(row) else ():
+            if not any(path in each.files for each in self.records.values()):
+                disk.read_bytes(self.session.files.source(path), limits.MAIL_BYTES)
+        record.mails.append(row)
 
     def _note_write(self, record: Record, path: str, data: Value) -> None:
         record.files[path] += 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from ss.formats.mail.showing import in_lines
 from ss.formats.tables.display import readable, width_of
 from ss.host.secrets import with_texts
 from ss.lang import values
@@ -23,7 +24,12 @@ def as_text(outcome: Outcome, hide: Hide, exact: bool = False) -> Iterator[str]:
     lines = [f"read as: {printer.line(opcode)}" for opcode in entry.opcodes if exact and entry.loose]
     lines += [f"→ {' '.join(outcome.explained.sentences)}"] if entry.opcodes and entry.opcodes[0].op != "END" else []
     lines += [WAITS] * entry.waits + [" ".join(outcome.said)] * bool(outcome.said)
-    lines += _drawn(outcome.table, hide) if outcome.table and outcome.table.rows and not outcome.record.files else []
+    if outcome.record.mails:
+        lines += (
+            f"{'  ' if at else '- '}{line}" for mail in outcome.record.mails for at, line in enumerate(in_lines(mail))
+        )
+    elif outcome.table and outcome.table.rows and not outcome.record.files:
+        lines += _drawn(outcome.table, hide)
     lines += [*(f"Note: {each}" for each in outcome.notes), *(f"CHECK: {each}" for each in outcome.doubts)]
     if problem := outcome.problem:
         lines.append(problem.title if problem.severity == "warning" else f"STOPS HERE: {problem.title}")
@@ -72,6 +78,7 @@ def as_json(outcome: Outcome, hide: Hide) -> dict[str, Any]:
         "gone": table.gone if table else [],
         "changed": _changes(table) if table else [],
         "files": [*record.files],
+        "mails": record.mails,
         "calls": record.infers + record.calls,
         "cost": record.cost or None,
         "hangs_on": outcome.hangs_on,

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
-from ss.host.config import DEFAULT_MODEL, Config, ModelConfig
+from ss.host.config import DEFAULT_MODEL, Config, ModelConfig, mail
 from ss.host.config.inputs import variables_in
 from ss.host.config.sites import variables_of
 from ss.host.secrets import Secrets, names_a_secret
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ss.mcp.client.sources import Launch
 
 
-Kind = Literal["model", "search", "site", "input", "tools"]
+Kind = Literal["model", "search", "site", "input", "tools", "mail"]
 MODEL_HUB = "https://huggingface.co"
 # Every command has these, whether or not it names them.
 _ALWAYS_INHERITED = ("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER")
@@ -80,6 +80,17 @@ def of_sites(config: Config) -> list[Named]:
         asked = subject(_folder(config), about, repr(headers))
         found.append(Named("site", asked, about, origin, variables_of(headers)))
     return found
+
+
+def of_mail(config: Config, protocol: mail.Protocol) -> list[Named]:
+    if not (config.from_folder and (address := mail_address(config, protocol))):
+        return []
+    keys, about = mail.variables_of(config.mail), f"the mail server {getattr(config.mail, protocol)}"
+    return [Named("mail", subject(_folder(config), about, address, *keys), about, address, keys)]
+
+
+def mail_address(config: Config, protocol: mail.Protocol) -> str:
+    return f"{protocol}://{server[0]}:{server[1]}" if (server := mail.server_of(config.mail, protocol)) else ""
 
 
 def of_inputs(config: Config) -> list[Named]:

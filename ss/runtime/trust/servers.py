@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ss.host.config import Config, ModelConfig, Withheld, load_config, user_config
+from ss.host.config import Config, ModelConfig, Withheld, load_config, mail, user_config
 from ss.host.config.sites import secrets_in, variables_of
 from ss.host.console import Console
 from ss.host.secrets import Secrets
@@ -22,6 +22,7 @@ from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.runtime.settings import Settings
 from ss.runtime.trust import agreements, folder_servers
 from ss.runtime.trust.folder_servers import Named, origin
+from ss.runtime.trust.mail_uses import mail_uses
 
 _TO_AGREE = "If you trust this folder, give the command again with --trust, which is remembered."
 
@@ -50,7 +51,15 @@ class Trust:
     def configured(self) -> list[Named]:
         config, secrets = self._config, self._secrets
         web = [*folder_servers.of_search(config, secrets), *folder_servers.of_sites(config)]
-        return [*folder_servers.of_models(config, secrets), *web, *folder_servers.of_inputs(config)]
+        return [
+            *folder_servers.of_models(config, secrets),
+            *web,
+            *folder_servers.of_inputs(config),
+            *self.mail("smtp", "imap"),
+        ]
+
+    def mail(self, *protocols: mail.Protocol) -> list[Named]:
+        return [each for protocol in protocols for each in folder_servers.of_mail(self._config, protocol)]
 
     def used_by(self, program: DecodedProgram) -> list[Named]:
         """The servers that running a program may use."""
@@ -65,6 +74,7 @@ class Trust:
             found += folder_servers.of_search(config, self._secrets)
         if any(not (access.acts_elsewhere and self._settings.dry_run) for access in online):
             found += folder_servers.of_sites(config)  # all of them, as an address may be computed or redirect
+        found += self.mail(*mail_uses(program, self._settings.dry_run))
         inputs = {node.name for node in nodes if isinstance(node, op.Input)}
         found += (each for each in folder_servers.of_inputs(config) if each.input in inputs)
         imports = (server for module in program.modules for server in module.servers.values())
@@ -172,6 +182,8 @@ class Trust:
             for model in own.all_models:
                 for key in (model.api_key, *(_value(name) for _, name in model.variables)):
                     origins[key].add(origin(model.base_url or folder_servers.MODEL_HUB))
+            for key in mail.variables_of(own.mail).values():
+                origins[key].update(folder_servers.mail_address(own, each) for each in ("smtp", "imap"))
             for name in own.web.variables:
                 origins[_value(name)].add(origin(own.web.searxng_url or ""))
         openai = ["https://api.openai.com", *filter(None, [_value("OPENAI_BASE_URL")])]

@@ -13,7 +13,8 @@ import anyio
 import httpx2
 import pytest
 from playwright.sync_api import expect
-from support.studio_page import LOOP, installed, press
+from support.paths import installed
+from support.studio_page import LOOP, press
 from support.studio_page import browser as browser
 from support.studio_page import studio as studio
 from support.studio_page import visit as visit

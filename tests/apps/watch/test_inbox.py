@@ -271,7 +271,7 @@ def test_another_users_watcher_is_refused(spawn, folder):
     assert os.listdir() == ["main.ss"]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_version_of_the_store_opens_whole(folder, version):
     store_path(MAIN).parent.mkdir(parents=True)
     with closing(sqlite3.connect(store_path(MAIN))) as old:
