@@ -97,8 +97,10 @@ def create(path: Path) -> sqlite3.Connection:
 
 def connect(path: Path) -> sqlite3.Connection | None:
     """Open a journal, migrating an older one. None if the run was killed before it began."""
-    try:
-        database = sqlite.connect(path, MIGRATIONS, "PRAGMA synchronous = NORMAL", "migrate", isolation_level=None)
+    try:  # a reader that stops early leaves the closing to the garbage collector, in any thread
+        database = sqlite.connect(
+            path, MIGRATIONS, "PRAGMA synchronous = NORMAL", "migrate", isolation_level=None, check_same_thread=False
+        )
     except sqlite.NewerFile:
         raise Fatal(f"The run {path.stem} was made by a newer Strusky.", "Upgrade Strusky to open it.") from None
     if sqlite.version_of(database):

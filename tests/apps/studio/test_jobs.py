@@ -78,7 +78,7 @@ def test_labels_are_reviewed_by_keyboard_across_a_reload_and_a_stop_and_scored(v
 
     page.get_by_role("tab", name="Past runs").click()
     page.locator("button.run").click()
-    expect(page.locator("#past-files tbody tr")).to_have_count(5)
+    expect(page.locator("#past-files tbody tr")).to_have_count(5 + 15)  # the first sheet, and the examples
     press(page, "Show its tables, scores and charts")
     expect(page.locator("#past-registers .mistakes")).to_contain_text("The box came crushed")
 
