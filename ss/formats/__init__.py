@@ -4,8 +4,8 @@
 write, append or report. To add a format, subclass `Format` in a new folder's `__init__.py`, and add a row to
 `catalog.FORMATS`. Import its readers and writers on use, since every `__init__.py` is loaded with the table.
 
-The formats are plain/, csv/, xlsx/, json/, html/, pdf/, word/, mail/, scans/ and unsupported/. They share tables/,
-layout/, reports/, `attachments`, `appending`, and the size limits in `office`.
+The formats are plain/, csv/, xlsx/, spreadsheets/, json/, html/, pdf/, word/, opendocument/, slides/, mail/, scans/
+and unsupported/. They share tables/, layout/, reports/, `attachments`, `appending`, and the size limits in `office`.
 
 Invariants:
 - Both a file's size and its unpacked size are limited, so a zip bomb is refused.
@@ -25,5 +25,6 @@ def format_of(path: Path | str) -> "Format":
     """The format that accepts a file's ending. Any other file is plain text."""
     from ss.formats import catalog, plain
 
-    ending = Path(path).suffix.lower()
+    is_winmail = Path(Path(path).name.lower()).match("*winmail*.dat")
+    ending = ".tnef" if is_winmail else Path(path).suffix.lower()
     return next((each for each in catalog.FORMATS if ending in each.endings), plain.Text)(format_of)

@@ -26,7 +26,7 @@ class Format:
     is_searched = False  # a search of a folder includes it
     may_hold_csv = True  # without a `table` of its own, its text is read as CSV
     may_hold_png = False  # a PNG may be saved under this ending
-    preview = "text"  # how a viewer shows it: as "text", "cells", "json", "html" or "word"
+    preview = "text"  # how a viewer shows it: as "text", "cells", "json", "html", "word", or what "read" gives
 
     def __init__(self, format_of: Callable[[Path | str], "Format"]) -> None:
         self.format_of = format_of  # for a format that holds files of others, as a mail does
@@ -42,7 +42,7 @@ class Format:
         if self.may_hold_csv:
             return self.format_of("table.csv").table(path, options)
         hint = "Save it as .xlsx or .csv. For PDF, Word and JSON files, use %read."
-        raise Problem(f"%read_table reads CSV, TSV and xlsx files, and {path} is none of them.", hint)
+        raise Problem(f"%read_table reads CSV, TSV, xlsx, xls and ods files, and {path} is none of them.", hint)
 
     def sheets(self, path: Path) -> list[str] | None:
         """The names of its sheets, or None if the format has no such thing."""

@@ -1,4 +1,4 @@
-"""What the readers of PDF, Word and Excel files share: size limits, and the words for a file that will not open."""
+"""What the readers of PDF and office files share: size limits, and the words for a file that will not open."""
 
 import io
 import warnings
@@ -25,6 +25,15 @@ def damaged(path: Path, kind: str, reason: str) -> Problem:
     return Problem(title, "Open it and save it again, or get a new copy.")
 
 
+def has_password(data: bytes) -> bool:
+    """Whether these are the bytes of a docx, xlsx or pptx file that Office has encrypted."""
+    return data.startswith(OLD_OFFICE) and "EncryptedPackage".encode("utf-16-le") in data
+
+
+def locked(path: Path) -> Problem:
+    return Problem(f"{path} is encrypted with a password.", "Open it, and save a copy with no password.")
+
+
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[None]:
     """Report a library's error inside the block as a damaged file, and silence its warnings.
@@ -43,11 +52,11 @@ def reading(path: Path, kind: str) -> Iterator[None]:
 
 
 def unpackable(path: Path) -> io.BytesIO:
-    """The bytes of a docx or xlsx file, once they are known to be safe to unpack."""
+    """The bytes of a zipped office file, once they are known to be safe to unpack."""
     data = disk.read_bytes(path, FILE_BYTES)
     if data.startswith(OLD_OFFICE):
         title = f"{path} is encrypted with a password, or is in Office's old format."
-        raise Problem(title, "Open it and save a copy as .docx or .xlsx, with no password.")
+        raise Problem(title, "Open it and save a copy as .docx, .xlsx or .pptx, with no password.")
     with zipfile.ZipFile(file := io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > EXPANDED_BYTES:
             raise expands_too_far(path, EXPANDED_BYTES)

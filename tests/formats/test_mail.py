@@ -120,7 +120,7 @@ def test_html(read, markup, text):
         (HEAD + multi(b"mixed", b"\nHi")[:-7], "cut short"),
         (HEAD + b"Content-Type: multipart/mixed\n\nHi", "where its parts begin"),
         (HEAD + b"Content-Type: multipart/mixed; boundary=B\n\nHi", "parts are missing"),
-        (HEAD + BASE64 + b"SG!k=", "base64"),
+        (HEAD + b"Content-Transfer-Encoding: x-gzip\n\nHi", "x-gzip"),
         (HEAD + BASE64 + b"SGVsbG", "base64"),
         (HEAD + multi(b"mixed", b"odd\n" + BASE64 + b"SGk="), "headers of a part"),
         (b"\xd0\xcf\x11\xe0\0", "Outlook"),

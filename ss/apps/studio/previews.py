@@ -76,4 +76,8 @@ def _plain(path: Path) -> list[Part]:
     return [shown.note("The studio cannot show this kind of file.")]
 
 
-_READERS = {"text": _plain, "html": _page, "json": _json, "word": _word}
+def _read(path: Path) -> list[Part]:
+    return [shown.prose(text) if (text := format_of(path).read(path)) else shown.note("It is empty.")]
+
+
+_READERS = {"text": _plain, "read": _read, "html": _page, "json": _json, "word": _word}

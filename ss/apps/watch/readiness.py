@@ -10,7 +10,7 @@ from pathlib import Path
 _WHOLE = {
     ".pdf": (b"%PDF-", b"%%EOF"),
     ".png": (b"\x89PNG", b"IEND"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".docx", ".pptx", ".zip"), (b"PK\x03\x04", b"PK\x05\x06")),
+    **dict.fromkeys((".xlsx", ".xlsm", ".docx", ".pptx", ".ods", ".odt", ".zip"), (b"PK\x03\x04", b"PK\x05\x06")),
 }
 _NEAR_END = 66_000  # a zip file may end in a comment of 65,535 bytes
 

@@ -38,3 +38,8 @@ def inner_table(rows: Iterable[list[str]]) -> str:
     """A table that stands in another's cell, on one line."""
     lines = [" ¦ ".join(row) for row in rows if any(row)]
     return f"[{'; '.join(lines)}]" if lines else ""
+
+
+def picture(description: str) -> str:
+    words = " ".join(description.replace("]", ")").split())
+    return f"[Picture: {words}]" if words else "[Picture]"

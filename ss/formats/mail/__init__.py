@@ -1,27 +1,32 @@
-"""A mail (.eml) as a mail program shows it. docs/documents.md says what is kept.
+"""A mail (.eml, .msg or winmail.dat) as a mail program shows it. docs/documents.md says what is kept.
 
 reader   a mail as a record, and as text or pages with those of the attachments
-message  the file's parts and their bytes, or what is wrong with it
-parts    which parts are its text, and which are attachments
+message  the file's parts, or what is wrong with it, with `packing` for their bytes
+parts    which parts are its text, and which are attachments, with `versions` for a text that it has twice
+outlook  turns Outlook's formats into an ordinary mail
 words    headers and bodies as text
 markup   the text that is seen in an HTML body
 names    safe names for attachments
 draft    an outgoing mail, from a record, with its `addresses`
 
 Invariants:
-- What is still encoded is never given as text: a damaged mail is an error. An odd header is given as it was written.
+- What is still encoded is never given as text: a damaged mail is an error, and a damaged attachment is marked.
+- An odd header is given as it was written.
 - An attachment's name is a plain file name, unlike the others of its mail.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ss.formats import office
 from ss.formats.attachments import attached
-from ss.formats.base import Document
+from ss.formats.base import Binary, Document
+from ss.formats.mail import outlook
 from ss.formats.plain import Text
-from ss.host import disk
 from ss.lang.values import Value
+
+_START = 20
 
 
 class Eml(Text):
@@ -47,15 +52,29 @@ class Eml(Text):
         return file_bytes(data, locate)
 
 
-class Msg(Text):
-    """Outlook's own format is refused. Other programs keep plain text under this ending."""
+class Dat(Text):
+    """Other programs keep plain text under the endings of Outlook's mails, so the bytes decide."""
 
-    endings = (".msg",)
-    name = "a mail"
+    endings: tuple[str, ...] = (".dat",)
+    starts: tuple[bytes, ...] = (outlook.TNEF,)
 
     def text(self, path: Path, encoding: str, attachments: bool) -> str:
-        from ss.formats.mail.message import from_outlook
+        return (Eml if self._is_mail(path) else Text)(self.format_of).text(path, encoding, attachments)
 
-        if disk.read_bytes(path, office.FILE_BYTES).startswith(office.OLD_OFFICE):
-            raise from_outlook(path)
-        return super().text(path, encoding, attachments)
+    def pages(self, path: Path) -> Document:
+        return (Eml if self._is_mail(path) else Text)(self.format_of).pages(path)
+
+    def _is_mail(self, path: Path) -> bool:
+        with suppress(OSError, ValueError), path.open("rb") as file:  # else reading it as text says what is wrong
+            return file.read(_START).startswith(self.starts)
+        return False
+
+
+class Msg(Binary, Dat):
+    endings = (".msg", ".oft", ".tnef")
+    starts = (outlook.TNEF, office.OLD_OFFICE, b"Received:", b"Return-Path:", b"Delivered-To:", b"From:", b"MIME-")
+    name = "a mail"
+    is_searched = True
+    may_hold_png = False
+    preview = "read"
+    instead = ".eml, which Outlook opens too"

@@ -1,6 +1,5 @@
 """Parses a mail into its parts, and refuses one that is damaged, encrypted or no mail."""
 
-import base64
 import codecs
 import re
 from email import errors
@@ -11,9 +10,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ss.formats import office
 from ss.host import disk
-from ss.lang.diagnostics import Problem, shorten
+from ss.lang.diagnostics import Problem
 
 NESTING, PARTS = 30, 2_000
 _HEADER = re.compile(rb"([!-9;-~]+)[ \t]*:")
@@ -24,7 +22,6 @@ _DAMAGE = {
     errors.StartBoundaryNotFoundDefect: "its parts are missing",
     errors.CloseBoundaryNotFoundDefect: "it is cut short",
 }
-_PLAIN = ("", "7bit", "8bit", "7-bit", "8-bit", "binary", "quoted-printable", "x-uuencode", "uuencode")
 
 
 class _Lenient(Compat32):
@@ -73,14 +70,7 @@ def too_deep(path: Path) -> Problem:
     return Problem(title, "Open it in your mail program, and save the parts that you need.")
 
 
-def from_outlook(path: Path) -> Problem:
-    hint = "Save the mail as an .eml file: in Outlook on the web or the new Outlook, choose Save as or Download."
-    return Problem(f"{path} is in Outlook's own format (.msg) or another of Office's, not an .eml mail.", hint)
-
-
 def parse(path: Path, data: bytes) -> Part:
-    if data.startswith(office.OLD_OFFICE):
-        raise from_outlook(path)
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = disk.as_text(path, data).encode()
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
@@ -128,19 +118,3 @@ def _mended(data: bytes) -> bytes:
                 break
             lines[n] = (b" " if goes_on or lines[n - 1].lower().startswith(b"subject:") else b"X-Odd: ") + line
     return b"\n".join(lines) + data[end.start() :]
-
-
-def contents(path: Path, part: Part) -> bytes:
-    """A part's bytes, with base64 or quoted-printable undone."""
-    encoding = re.split(r"[\s;(]", part.get("content-transfer-encoding", "").lower())[0].strip('"')
-    if encoding == "base64":  # the parser would skip what is broken
-        try:
-            return base64.b64decode("".join(str(part.get_payload()).split()), validate=True)
-        except ValueError:
-            raise damaged(path, "a part's base64 is broken or cut short") from None
-    if encoding not in _PLAIN:
-        raise damaged(path, f'a part is packed as "{shorten(encoding)}", which is not known')
-    if encoding:
-        part.replace_header("content-transfer-encoding", encoding)
-    data = part.get_payload(decode=True)
-    return data if isinstance(data, bytes) else b""

@@ -5,13 +5,18 @@ import os
 import re
 import unicodedata
 
+OPAQUE = "application/octet-stream"
 _STEM_BYTES, _ENDING = 180, 12
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)")
 _UNSEEN = ("Cc", "Cf", "Cs", "Zl", "Zp")
 _ENDINGS = {  # those that Python's own table lacks
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
-    "application/octet-stream": "",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
+    "application/vnd.oasis.opendocument.spreadsheet": ".ods",
+    "application/vnd.oasis.opendocument.text": ".odt",
+    "application/vnd.ms-outlook": ".msg",
+    OPAQUE: "",
     "image/webp": ".webp",
     "text/calendar": ".ics",
 }

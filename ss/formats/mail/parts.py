@@ -1,21 +1,23 @@
 """Sorts a mail's parts into its text and its attachments."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from w3lib.encoding import html_body_declared_encoding
 
-from ss.formats.mail import message, words
+from ss.formats.mail import message, outlook, packing, words
 from ss.formats.mail.message import Part
-from ss.formats.mail.names import Names
+from ss.formats.mail.names import OPAQUE, Names
+from ss.formats.mail.versions import fullest
 from ss.host import disk
 from ss.lang.diagnostics import Problem
 
 _TEXT = ("text/plain", "text/html", "text/rfc822-headers", "message/delivery-status")
 _MAILS = ("message/rfc822", "message/global")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_STAND_IN = 300  # plain text that is shorter than this may only point to the HTML
+_BODY_ENDINGS = ("", ".txt", ".text", ".htm", ".html")  # of a name that a body may have
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Attachment:
     mime_type: str
     data: bytes
     charset: str
+    fault: str = ""  # why it could not be unpacked
 
 
 class Mail:
@@ -33,11 +36,15 @@ class Mail:
         if depth > message.NESTING:
             raise message.too_deep(path)
         self._path, self._charset, self._depth, self._names = path, charset, depth, Names()
-        top = message.parse(path, data)
+        top = message.parse(path, outlook.as_eml(path, data, charset) if outlook.is_outlooks(data) else data)
         self.headers = {name: words.people(top.get_all(name, [])) for name in ("from", "to", "cc")}
         self.headers |= {"subject": words.header(top.get("subject", "")), "date": words.date(top.get("date", ""))}
         self.attachments: list[Attachment] = []
+        self._named_bodies = _named_bodies(top)
+        self._wrapped: list[str] = []  # the text of each winmail.dat, which often repeats the body
         self.text = self._text(top)
+        for text in self._wrapped:
+            self.text = fullest(self.text, text, may_be_stub=False)
         if self.text.lstrip().startswith("-----BEGIN PGP MESSAGE-----"):
             raise self._encrypted()
 
@@ -53,23 +60,35 @@ class Mail:
         if part.is_multipart():
             texts = [(child.kind, text) for child in part.children if (text := self._text(child)).strip()]
             return _best(texts) if part.kind == "multipart/alternative" else "\n\n".join(text for _, text in texts)
-        data, charset = message.contents(self._path, part), words.parameter(part, "charset")
-        charset = self._charset if words.is_unnamed(charset) else charset
-        name = words.parameter(part, "filename", "content-disposition") or words.parameter(part, "name")
-        if name or is_attached or part.kind not in (*_TEXT, *_MAILS):
-            self._attach(name, part.kind, data, charset)
+        (data, fault), charset = packing.contents(part), words.parameter(part, "charset")
+        charset, name = self._charset if words.is_unnamed(charset) else charset, _name(part)
+        if fault:
+            if not (part.depth or name) and part.kind in _TEXT:  # it is all that the mail has
+                raise message.damaged(self._path, fault)
+            self._attach(Attachment(name, OPAQUE, data, charset, fault))
+            return f"[The attachment {self.attachments[-1].name} is kept as it was sent, since {fault}.]"
+        if data.startswith(outlook.TNEF):
+            with suppress(Problem):  # then it stays an attachment, and reading that says what is wrong
+                self._wrapped.append(self._opened(data).text)
+                return ""
+        if part in self._named_bodies:
+            if words.parameter(part, "filename", "content-disposition"):  # shown as the body, and a file too
+                self._attach(Attachment(name, part.kind, data, charset))
+        elif name or is_attached or part.kind not in (*_TEXT, *_MAILS):
+            self._attach(Attachment(name, part.kind, data, charset))
             return ""
-        return self._forwarded(data) if part.kind in _MAILS else self._body(part, data, charset)
+        return f"[Forwarded mail]\n{self._opened(data)}" if part.kind in _MAILS else self._body(part, data, charset)
 
-    def _attach(self, name: str, kind: str, data: bytes, charset: str) -> None:
-        kind = kind if re.fullmatch(r"[\w.+-]+/[\w.+-]+", kind, re.ASCII) else "application/octet-stream"
-        self.attachments.append(Attachment(self._names.add(name, kind), kind, data, charset))
+    def _attach(self, file: Attachment) -> None:
+        kind = file.mime_type if re.fullmatch(r"[\w.+-]+/[\w.+-]+", file.mime_type, re.ASCII) else OPAQUE
+        self.attachments.append(replace(file, name=self._names.add(file.name, kind), mime_type=kind))
 
-    def _forwarded(self, data: bytes) -> str:
+    def _opened(self, data: bytes) -> "Mail":
+        """A mail inside this one, whose attachments join those of this."""
         inner = Mail(self._path, data, self._charset, self._depth + 1)
         for each in inner.attachments:
-            self._attach(each.name, each.mime_type, each.data, each.charset)
-        return f"[Forwarded mail]\n{inner}"
+            self._attach(each)
+        return inner
 
     def _body(self, part: Part, data: bytes, charset: str) -> str:
         is_html = part.kind == "text/html"
@@ -90,9 +109,21 @@ class Mail:
         return Problem(f"{self._path} is encrypted, or sealed with a signature, so its text cannot be read.", hint)
 
 
+def _name(part: Part) -> str:
+    return words.parameter(part, "filename", "content-disposition") or words.parameter(part, "name")
+
+
+def _named_bodies(top: Part) -> list[Part]:
+    """The parts that are the body despite a name: a version of the text, or the first if no text is unnamed."""
+    leaves = [part for part in top.walk() if isinstance(part, Part) and not part.is_multipart()]
+    shown = [part for part in leaves if part.kind in _TEXT[:2] and part.get_content_disposition() != "attachment"]
+    groups = (part for part in top.walk() if isinstance(part, Part) and part.kind == "multipart/alternative")
+    found = {child for group in groups for child in group.children}
+    if shown[:1] == leaves[:1] and all(map(_name, shown)):
+        found.update(part for part in shown[:1] if Path(_name(part)).suffix.lower() in _BODY_ENDINGS)
+    return [part for part in shown if part in found and _name(part)]
+
+
 def _best(versions: list[tuple[str, str]]) -> str:
-    """Of the versions of one text, the plain one, unless it only says to look at the HTML."""
-    richest = versions[-1][1] if versions else ""
-    plain = next((text for kind, text in versions if kind == "text/plain"), richest)
-    points_on = len(plain) < min(_STAND_IN, len(richest)) and re.search(r"(?i)\b(html|browser)\b", plain)
-    return richest if points_on else plain
+    richest = next((text for kind, text in reversed(versions) if kind != "text/plain"), "")
+    return fullest(next((text for kind, text in versions if kind == "text/plain"), ""), richest)

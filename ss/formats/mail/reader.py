@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ss.formats import office
 from ss.formats.base import Document, Format
-from ss.formats.mail import words
+from ss.formats.mail import outlook, words
 from ss.formats.mail.names import ending_for
 from ss.formats.mail.parts import Attachment, Mail
 from ss.formats.scans.reader import NoEngine
@@ -16,6 +16,8 @@ from ss.host import disk
 from ss.lang import limits, values
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
+
+_OUTLOOK = (".msg", ".oft", ".dat", ".tnef", "")
 
 FormatOf = Callable[[Path | str], Format]
 
@@ -83,8 +85,11 @@ def _attached(mail: Mail, depth: int, format_of: FormatOf) -> Iterator[tuple[str
         # Its name's ending chooses its reader, or else that of its stated type.
         endings = (Path(file.name).suffix.lower(), ending_for(file.mime_type))
         ending = next((each for each in endings if format_of("attachment" + each).name), endings[0])
+        ending = endings[0] if endings[0] in (".csv", ".tsv") else ending  # Windows calls these Excel's
         try:
-            if ending != ".eml":
+            if file.fault:
+                raise Problem(f"{file.name} could not be unpacked, since {file.fault}.")
+            if ending != ".eml" and not (ending in _OUTLOOK and outlook.is_outlooks(file.data)):
                 yield file.name, _text(file, ending, format_of("attachment" + ending)).strip("\n")
                 continue
             inner = Mail(Path(file.name), file.data, depth=depth)
@@ -99,6 +104,10 @@ def _text(file: Attachment, ending: str, file_format: Format) -> str:
         with tempfile.TemporaryDirectory(prefix="strusky-mail-") as folder:  # the readers take paths
             (copy := Path(folder, "attachment" + ending)).write_bytes(file.data)
             try:
+                if file_format.preview == "cells":
+                    from ss.formats.spreadsheets.text import workbook_text
+
+                    return workbook_text(copy)
                 return file_format.read(copy)
             except Problem as problem:
                 title = problem.diagnostic.title.replace(os.fspath(copy), file.name)

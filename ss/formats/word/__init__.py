@@ -10,17 +10,18 @@ report   a report as a Word file, with `report_xml` for its runs, paragraphs and
 
 from pathlib import Path
 
-from ss.formats.base import Binary, Document, Format
+from ss.formats.base import Binary, Document
 from ss.lang.values import Value
 
 
-class Word(Format):
+class Word(Binary):
     """Templates, and documents with macros."""
 
     endings: tuple[str, ...] = (".docm", ".dotx", ".dotm")
     name = "a Word document"
-    has_encoding = False
-    is_searched = may_hold_png = True
+    has_encoding = may_hold_csv = False
+    is_searched = True
+    preview = "read"
 
     def text(self, path: Path, encoding: str, attachments: bool) -> str:
         from ss.formats.word.reader import pages
@@ -35,9 +36,8 @@ class Word(Format):
         return Document([*pages], gaps)
 
 
-class Docx(Binary, Word):
+class Docx(Word):
     endings = (".docx",)
-    may_hold_csv = may_hold_png = False
     preview = "word"
 
     def report(self, path: Path, given: Value) -> bytes:

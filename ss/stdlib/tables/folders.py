@@ -38,7 +38,7 @@ def _table(files: Files, path: str, options: Options) -> list[Any]:
 def _names(files: Files, path: str, has_ending: bool) -> list[str]:
     found = [*map(str, files.listing(path))]
     if not (names := [name for name in found if has_ending or name.lower().endswith(_ENDINGS)]):
-        hint = 'Check the name. A folder gives its .csv, .tsv and .xlsx files; for others, use a pattern: "in/*.txt".'
+        hint = 'Check the name. A folder gives its CSV, TSV and workbook files; for others, use a pattern: "in/*.txt".'
         raise Problem(f"There is no table in {path}.", hint)
     if others := sorted({*found} - {*names}):
         left_out = shorten(", ".join(Path(name).name for name in others), 200)

@@ -19,7 +19,7 @@ from ss.stdlib.memory.base import Embedder
 CHARACTERS = 20_000_000  # of one path's text, and of all that is kept for other paths
 _KEPT_PATHS = 1_000
 _WORTH_A_NOTE = 200  # passages
-_OTHER_KINDS = "A folder is searched for PDF, Word, text, Markdown and mail files. Name any other file by itself."
+_OTHER_KINDS = "A folder is searched for documents, slides, text, Markdown and mail. Name any other file by itself."
 
 Stamp = tuple[int, ...]
 
