@@ -43,6 +43,16 @@ class SpeltText(str):
         return spelt_text, (str(self), self.text, self.number, self.pattern)
 
 
+class MarkedText(str):
+    """A text for a report, some of whose signs are data and not Markdown. See `markup`."""
+
+    __slots__ = ("markup",)
+    markup: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return marked_text, (str(self), self.markup)
+
+
 class TruthColumn(str):
     """The name of a column of true and false. It holds their spellings, since a bool cannot."""
 
@@ -68,6 +78,12 @@ def spelt_number(
 def spelt_text(value: str, text: str, number: int | float | None = None, pattern: str = "") -> SpeltText:
     made = SpeltText(value)
     made.text, made.number, made.pattern = text, number, pattern
+    return made
+
+
+def marked_text(text: str, markup: str) -> MarkedText:
+    made = MarkedText(text)
+    made.markup = markup
     return made
 
 

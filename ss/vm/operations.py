@@ -1,10 +1,10 @@
 """What compiled expressions call for the work that is more than one Python operator."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from typing import Any
 
-from ss.lang import dates, limits, values
+from ss.lang import dates, file_names, limits, markup, values
 from ss.lang import opcodes as op
 from ss.lang.amounts import in_row
 from ss.lang.compiler.columns import column_of
@@ -80,13 +80,21 @@ def mention(value: Value, steps: tuple[str | int, ...], show: Callable[[Value], 
     trail = list(steps)
     while trail and isinstance(value, dict if isinstance(trail[0], str) else list):
         value = values.part(value, trail.pop(0))
-    return show(value) + "".join(f".{s}" if isinstance(s, str) else f"[{s}]" for s in trail)
+    return show(value) + "".join(f".{s}" if isinstance(s, str) else f"[{s}]" for s in trail) if trail else show(value)
 
 
 def joined(*pieces: str) -> str:
     if sum(map(len, pieces)) > limits.TEXT_LENGTH:
         raise values.too_long()
     return "".join(pieces)
+
+
+def joined_path(names: Container[int], *pieces: str) -> str:
+    return joined(*pieces) and file_names.path_of(names, *pieces)
+
+
+def joined_markdown(data: Container[int], cells: Container[int], *pieces: str) -> str:
+    return markup.joined(data, cells, joined(*pieces), *pieces)
 
 
 def where(registers: Registers, items: Value, name: str, passes: Callable[[Value], Value]) -> list[Value]:

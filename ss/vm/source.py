@@ -9,8 +9,8 @@ from functools import partial
 from itertools import count
 from typing import Any, TypeAlias, assert_never
 
+from ss.lang import markup, prose, values
 from ss.lang import opcodes as op
-from ss.lang import prose, values
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.columns import called, column_got, column_of, typed_name
 from ss.lang.compiler.growth import added_to
@@ -82,8 +82,11 @@ class Source:
         plain = f"r.put({place}, {value}, {is_column})" if target.path else f"{self._register(target.name)} = {value}"
         if target.name in self._held or not (added := added_to(target, instruction.value)):
             return [plain]
-        if isinstance(instruction.value, op.Template):
-            return [f"if not (r.holds({place}, str) and r.lengthen({place}, {self._template(added)})): {plain}"]
+        if isinstance(whole := instruction.value, op.Template):
+            tail = self._variable("t")
+            is_plain = f"r.holds({place}, str) and type({tail} := {self._template(whole, first=1)}) is str"
+            grown = f"if not ({is_plain} and r.lengthen({place}, {tail})): {plain}"
+            return [plain if isinstance(whole, ins.PathTemplate) else grown]
         tails = ", ".join(self.value(each) for each in added if not isinstance(each, (str, op.Mention)))
         return [f"if not (r.holds({place}, list) and r.extend({place}, {tails})): {plain}"]
 
@@ -114,7 +117,7 @@ class Source:
                     self._depth -= around
                 return code
             case op.Template():
-                return self._template(node.parts)
+                return self._template(node)
             case op.ListOf():
                 return f"[{', '.join(map(self.value, node.items))}]"
             case op.RecordOf():
@@ -132,7 +135,7 @@ class Source:
             case _:
                 assert_never(node)
 
-    def _template(self, parts: tuple[str | op.Expr | op.Mention, ...]) -> str:
+    def _template(self, node: op.Template, first: int = 0) -> str:
         def piece(part: str | op.Expr | op.Mention, sign: str) -> str:
             if isinstance(part, str):
                 return self.bound(part)
@@ -142,7 +145,13 @@ class Source:
                 return f"operations.mention({self._register(part.name)}, {self.bound(part.trail)}, {show})"
             return f"{show}({self.value(part)})"
 
-        return f"operations.joined({', '.join(map(piece, parts, prose.signs_beside(parts)))})"
+        parts, join = node.parts[first:], "operations.joined"
+        if isinstance(node, ins.PathTemplate):
+            join = self.bound(partial(operations.joined_path, node.names))
+        elif isinstance(node, ins.MarkdownTemplate):
+            data, cells = ({at - first for at in each} for each in (node.data, node.cells))
+            join = self.bound(partial(operations.joined_markdown, data, cells))
+        return f"{join}({', '.join(map(piece, parts, prose.signs_beside(parts)))})"
 
     def _where(self, node: op.Where) -> str:
         items, name = self.value(node.items), self.bound(operations.spelling(node.items))
@@ -166,6 +175,7 @@ class Source:
         spelled = spellings(tool.pure.function)
         given = ", ".join(f"{spelled[name]}={self.argument(tool, name, each)}" for name, each in node.named)
         function = operations.by_column(tool.pure.function) if column_got(node) else tool.pure.function
+        function = markup.carried(function) if isinstance(node, ins.MarkdownCall) else function
         code = f"{self.bound(function)}({given})"
         return f"operations.within_limit({code})" if tool.returns == "list" else code
 

@@ -11,6 +11,23 @@ from ss.lang.diagnostics import Span
 from ss.lang.effects import Signature
 
 
+class PathTemplate(op.Template):
+    """A quoted text that is used as a path."""
+
+    names: frozenset[int]  # the positions of the parts that are one name, whatever they hold
+
+
+class MarkdownTemplate(op.Template):
+    """A quoted text that goes into a report."""
+
+    data: frozenset[int]  # the positions of the parts that are not Markdown
+    cells: frozenset[int]  # and of those in a row of a typed table
+
+
+class MarkdownCall(op.CallExpr):
+    """A pure call whose text goes into a report."""
+
+
 class Handler(NamedTuple):
     """Where an error goes: the `on error` arm, how many loops are still open there, and its register."""
 

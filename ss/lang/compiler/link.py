@@ -14,6 +14,7 @@ from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import Arm, Block, Body, flatten, nest
 from ss.lang.compiler.checks import is_append, registers_set
 from ss.lang.compiler.commands import arguments_of
+from ss.lang.compiler.data_marks import mark
 from ss.lang.compiler.growth import start_of
 from ss.lang.compiler.program import DecodedProgram, Line
 from ss.lang.diagnostics import Span
@@ -28,7 +29,8 @@ HALTED = "#halted"  # among the top-level registers of the user's file: the plac
 
 
 def link(program: DecodedProgram) -> ins.Linked:
-    return _Linker(program).link()
+    mark(linked := _Linker(program).link(), [line.opcode for line in program.main.lines])
+    return linked
 
 
 class _Linker:

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 
 from ss.lang import limits, money
 from ss.lang.diagnostics import Fatal, Problem, shorten
-from ss.lang.spelling import SpeltFloat, SpeltInt, SpeltText, TruthColumn
+from ss.lang.spelling import MarkedText, SpeltFloat, SpeltInt, SpeltText, TruthColumn
 
 Value: TypeAlias = bool | int | float | str | list[Any] | dict[str, Any] | None
 Number: TypeAlias = int | float
 _FENCE = re.compile(r"```[A-Za-z]*(.*)```", re.DOTALL)
-_PLAIN: dict[type, type] = {SpeltInt: int, SpeltFloat: float, SpeltText: str, TruthColumn: str}
+_PLAIN: dict[type, type] = {SpeltInt: int, SpeltFloat: float, SpeltText: str, TruthColumn: str, MarkedText: str}
 _CELL = 200  # characters; a longer text in a record counts as any other does
 
 

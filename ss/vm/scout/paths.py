@@ -1,13 +1,20 @@
 """How each write's path is put together, so that the scout can know a part of one that it cannot work out whole."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
 from ss.vm.flow import JUMPS, register_set
 
-Piece: TypeAlias = str | op.Expr | op.Mention
+
+class Name(NamedTuple):
+    """A piece that the VM makes into one name, so it is known only if it is such a name already."""
+
+    part: op.Register | op.Mention
+
+
+Piece: TypeAlias = str | op.Expr | op.Mention | Name
 
 _FURTHEST_BACK = 50
 
@@ -45,4 +52,8 @@ def _source(path: op.Expr, before: list[ins.Instruction]) -> op.Expr:
 
 
 def _pieces(path: op.Expr) -> list[Piece]:
+    if isinstance(path, ins.PathTemplate):
+        return [
+            Name(each) if at in path.names and not isinstance(each, str) else each for at, each in enumerate(path.parts)
+        ]
     return [*path.parts] if isinstance(path, op.Template) else [path]

@@ -13,6 +13,7 @@ from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Protocol
 
+from ss.lang import file_names
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
 from ss.lang.diagnostics import Problem, Span
@@ -25,7 +26,7 @@ from ss.vm.machine import Machine
 from ss.vm.registers import Registers
 from ss.vm.scout.abstract_values import ANY, UNSET, Sketch, grown, of_answer, of_result
 from ss.vm.scout.failures import AbstractEvaluator
-from ss.vm.scout.paths import Piece, written_paths
+from ss.vm.scout.paths import Name, Piece, written_paths
 from ss.vm.scout.registers import Enough, ScoutRegisters, Unknown, forget, sketch_of
 from ss.vm.scout.skips import Skip, calls_fail, rest_of_skill, rest_of_try, skip_at
 from ss.vm.scout.survey import RETURNED, Sketches, Survey
@@ -258,6 +259,8 @@ class Scout:
 
     def _expect(self, call: ins.Use | ins.Ask, frame: Frame | None, guide: Guide, certain: bool) -> None:
         def piece(part: Piece) -> str | None:
+            if isinstance(part, Name):
+                return text if (text := piece(part.part)) and file_names.path_of({0}, text) == text else None
             if isinstance(part, (str, op.Constant)):
                 return to_text(part if isinstance(part, str) else part.value)
             with suppress(Unknown, Problem):
