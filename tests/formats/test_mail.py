@@ -184,3 +184,54 @@ def test_read_with_and_without_attachments(read, folder):
     assert "[The attachment d.pdf was not read: d.pdf is damaged" in text
     assert "[The attachment e.zip was not read: e.zip is not a text file" in text
     assert text.endswith(f"[Attachment: f.eml]\n{head}Inner\n\n[Attachment: g.csv in f.eml]\na,é")
+
+
+@pytest.mark.parametrize(
+    ("plain", "markup", "text"),
+    [
+        ("Merci de votre commande.", "Votre colis arrive demain", "Votre colis arrive demain"),
+        ("請使用瀏覽器", "您的訂單已經出貨", "您的訂單已經出貨"),
+        ("Small print " * 40, "Due 5. " + "Small print " * 40, "Due 5. " + " ".join(["Small print"] * 40)),
+        ("Pay *now* <https://x.org/7>", '<a href="x">Pay</a> now<img alt="Our logo">', "Pay *now* <https://x.org/7>"),
+        ("Due 5", "Due 6", "Due 6\n\n[The mail's plain version, which differs]\nDue 5"),
+    ],
+    ids=range(5),
+)
+def test_neither_version_hides_the_other(read, plain, markup, text):
+    versions = multi(b"alternative", b"\n" + plain.encode(), b"Content-Type: text/html\n\n" + markup.encode())
+    assert read(HEAD + versions)["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("sent", "data"),
+    [(b"SG!k\xa0=", b"Hi"), (b"SGk", b"Hi"), (b"SGk=\nSGk=", b"HiHi"), (b"SGk=\n-- \nThe list's footer", b"Hi")],
+)
+def test_odd_base64_is_read(read, sent, data):
+    [file] = read(HEAD + multi(b"mixed", b"\nHi", b"Content-Type: image/png\n" + BASE64 + sent))["attachments"]
+    assert base64.b64decode(file["data"]) == data
+
+
+@pytest.mark.parametrize("packing", [BASE64, b"Content-Transfer-Encoding: x-gzip\n\n"])
+def test_a_part_that_cannot_be_unpacked_leaves_the_mail_readable(read, folder, packing):
+    got = read(HEAD + multi(b"mixed", b"\nHi", b"Content-Type: text/plain; name=a.txt\n" + packing + b"SGVsb"))
+    assert got["text"].startswith("Hi\n\n[The attachment a.txt is kept as it was sent, since it")
+    assert [(each["mime_type"], each["size"]) for each in got["attachments"]] == [("application/octet-stream", 5)]
+    assert "SGVsb" not in document_text(folder / "a.eml", attachments=True)
+
+
+NAMED = b"Content-Type: text/plain; name=body.txt\n\nHi"
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "names"),
+    [
+        (NAMED, "Hi", []),
+        (multi(b"alternative", NAMED, b"Content-Type: text/html; name=b\n\n<p>Hi"), "Hi", []),
+        (multi(b"mixed", NAMED, NAMED), "Hi", ["body.txt"]),
+        (multi(b"mixed", NAMED, b"\nSee above"), "See above", ["body.txt"]),
+        (NAMED.replace(b".txt", b".csv"), "", ["body.csv"]),
+    ],
+)
+def test_a_body_may_have_a_name(read, body, text, names):
+    got = read(HEAD + body)
+    assert (got["text"], [each["name"] for each in got["attachments"]]) == (text, names)

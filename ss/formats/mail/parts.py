@@ -125,5 +125,5 @@ def _named_bodies(top: Part) -> list[Part]:
 
 
 def _best(versions: list[tuple[str, str]]) -> str:
-    richest = next((text for kind, text in reversed(versions) if kind != "text/plain"), "")
-    return fullest(next((text for kind, text in versions if kind == "text/plain"), ""), richest)
+    plain = next((text for kind, text in versions if kind == "text/plain"), "")
+    return fullest(plain, next((text for _, text in reversed(versions) if text != plain), ""))

@@ -112,8 +112,8 @@ class _Story:
         if any(settings(each).get("is-hidden") == "true" for each in paragraph.iter("{*}hidden-paragraph")):
             return ""
         self.masters.add(look.get("master-page-name") or ("" if self.masters else "Standard"))
-        runs = groupby((span for span in self._spans(paragraph, look) if span[2]), lambda span: span[:2])
-        text = "".join(_marked(*how, "".join(span[2] for span in alike)) for how, alike in runs)
+        runs = groupby((span for span in self._spans(paragraph, look) if span[2]), lambda span: (span[0], span[1]))
+        text = "".join(_marked(struck, moved, "".join(span[2] for span in alike)) for (struck, moved), alike in runs)
         if not text and _is_hidden(look):
             return ""
         on_top = text.startswith(_PAGE) or look.get("break-before") == "page" or look.get("master-page-name")

@@ -84,7 +84,7 @@ class _Slide:
             if text := self._text(shape, details, models, place):
                 paths = ("{*}xfrm/{*}off", "*/{*}xfrm/{*}off")
                 corners = (found for each in (shape, *models) for path in paths for found in each.iterfind(path))
-                corner = next(corners, {})
+                corner: Any = next(corners, {})
                 yield _Shape(place.get("type") in _TITLES, int(corner.get("y", 0)), int(corner.get("x", 0)), text)
 
     def _models(self, place: dict[str, str]) -> list[Any]:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ss.formats.tables.grids import Cell, check_cells, filled
 from ss.formats.xlsx import number_formats
+from ss.formats.xlsx.addresses import column_letters
 from ss.formats.xlsx.merges import Merge, uncovered
 from ss.formats.xlsx.number_formats import Format
-from ss.formats.xlsx.sheets import CALCULATE, Sheet, chosen, column_letters
+from ss.formats.xlsx.sheets import CALCULATE, Sheet, chosen
 from ss.formats.xlsx.workbook import Tab
 from ss.lang.diagnostics import Problem
 

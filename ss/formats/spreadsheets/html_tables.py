@@ -123,7 +123,7 @@ def _text(cell: Any) -> str:
 
 def _inside(element: Any) -> str:
     """Its text, with a NUL at the edge of each line."""
-    if element.tag in ("script", "style"):
+    if element.tag in ("script", "style", "comment"):  # LibreOffice puts a cell's note in <comment>
         return ""
     text = (element.text or "") + "".join(_inside(child) + (child.tail or "") for child in element)
     if element.tag in ("sup", "sub"):

@@ -88,6 +88,8 @@ class _Sheet:
         kind = given.get("value-type", "")
         if "formula" in given and _ERROR.fullmatch(text):
             return text
+        if "formula" in given and kind == "float" and text in ("TRUE", "FALSE"):
+            return text == "TRUE"
         if kind == "boolean" and "boolean-value" in given:
             return given["boolean-value"].lower() in ("true", "1")
         if kind in ("date", "time") and (stored := given.get(f"{kind}-value")):

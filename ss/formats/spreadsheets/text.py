@@ -1,5 +1,6 @@
 """A workbook as text: each visible sheet under its name, with a line for each row and a tab between cells."""
 
+import re
 from pathlib import Path
 
 from ss.formats.html.marks import one_line
@@ -43,4 +44,4 @@ def _shown(cell: Cell) -> str:
         return f"{cell * 100:.15g}%"
     if values.currency_of(cell):
         return display.number_text(cell, display.decimal_places([cell]))
-    return f"{cell:.2f}" if "0.00" in pattern and round(cell, 2) == cell else values.to_text(cell)
+    return f"{cell:.2f}" if re.search(r"0\.00(?![0E])", pattern) and round(cell, 2) == cell else values.to_text(cell)

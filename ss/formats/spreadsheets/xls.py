@@ -7,7 +7,7 @@ from typing import Any
 import xlrd
 
 from ss.formats import office
-from ss.formats.spreadsheets.book import Book, Grid, number_cell
+from ss.formats.spreadsheets.book import Book, number_cell
 from ss.formats.spreadsheets.xls_formulas import note_formulas
 from ss.formats.tables.grids import Cell
 from ss.formats.xlsx import number_formats
@@ -42,7 +42,7 @@ def fill(book: Book, data: bytes, encoding: str) -> None:
 
     for index in range(source.nsheets):
         sheet = source.sheet_by_index(index)
-        grid: Grid = book.add(sheet.name, not sheet.visibility)
+        grid = book.add(sheet.name, not sheet.visibility)
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
                 grid.put(row + 1, column, value(cell.ctype, cell.value, cell.xf_index))
@@ -64,6 +64,7 @@ def _opened(book: Book, data: bytes, encoding: str) -> Any:
             formatting_info=True,
             on_demand=True,  # which keeps the records, for the formulas
             ragged_rows=True,
+            ignore_workbook_corruption=True,  # only an overlap that PHP's exports have, and Excel accepts
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):

@@ -36,7 +36,7 @@ class DocumentTools(Toolbox):
     def read(self, path: FilePath, encoding: str = "", attachments: bool = False) -> str:
         """Read the text of a text, PDF, Word or mail file, or of a scan.
 
-        Its name may end with .txt, .md, .json, .pdf, .docx, .eml or .png.
+        Its name may end with .txt, .md, .json, .pdf, .docx, .odt, .pptx, .eml, .msg or .png.
         """
         return self.files.read(path, encoding, attachments)
 

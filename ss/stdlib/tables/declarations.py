@@ -40,7 +40,7 @@ class TableTools(Toolbox):
         merged: str = "",
         encoding: str = "",
     ) -> list[Value]:
-        """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv or .xlsx."""
+        """Read the rows of a CSV, TSV or Excel file as records. Its name ends with .csv, .tsv, .xlsx, .xls or .ods."""
 
         as_text = [values.to_text(name) for name in (text if isinstance(text, list) else [text]) if name is not None]
         has_header = header if isinstance(header, bool) else None

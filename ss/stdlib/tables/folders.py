@@ -13,7 +13,7 @@ from ss.stdlib.files.folder import Files
 from ss.stdlib.tables.stacking import stacked
 
 # Those that cannot be read are here too, so that they are refused and not passed over.
-_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".numbers")
+_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".fods", ".numbers")
 _FILE = "file"
 
 

@@ -11,7 +11,7 @@ _PIECE = re.compile(r"\\\*\\htmltag\d* ?|\\[a-z]+-?\d* ?|\\'..|\\.|[{}]|[^\\{}]+
 _ONLY_FOR_RTF = re.compile(r"\\htmlrtf(\d*) ?")
 _MARKED = {  # what the library would drop or run together
     r"(?<!\\)\\(?:cell|nestcell)(?![a-z]) ?": r"\\tab ",
-    r"\{\\(?:pntext|listtext)(?![a-z])": "{",
+    r"\{\\(?:pntext|listtext)(?![a-z]) ?": "{",
     r"\\\*\\fldinst(?![a-z])": r"\\*\\unread",  # link addresses are left out, as they are of HTML
 }
 
@@ -30,7 +30,7 @@ def body_of(compressed: bytes) -> tuple[str, str]:
 
 
 def _text(source: str) -> str:
-    text: str = rtf_to_text(source, errors="replace")
+    text: str = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji is written as two halves
 
 
@@ -39,7 +39,10 @@ def _unwrapped(source: str) -> str:
     kept, is_dropped = [], [False]  # for each group that is open
     for piece in _PIECE.findall(source):
         if piece in ("{", "}"):
-            is_dropped = [*is_dropped, is_dropped[-1]] if piece == "{" else is_dropped[:-1] or [False]
+            if piece == "{":
+                is_dropped.append(is_dropped[-1])
+            elif len(is_dropped) > 1:
+                is_dropped.pop()
             kept.append(piece)
         elif switch := _ONLY_FOR_RTF.fullmatch(piece):
             is_dropped[-1] = switch[1] != "0"
