@@ -3,7 +3,7 @@
 import codecs
 import re
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ss.formats import format_of
 from ss.lang.diagnostics import Problem
@@ -37,3 +37,17 @@ def _ends_as_utf8(file: BinaryIO, end: int) -> bool:
             text = (re.sub(rb"\A[\x80-\xbf]{0,3}", b"", block) if begin else block).decode(errors="surrogateescape")
             return not re.search("[\udc80-\udcff]", text)
     return True
+
+
+def by_position(path: Path, heads: list[list[str]], items: list[Any]) -> list[list[Value]]:
+    """Lists of cells as the rows to add under this header."""
+    width = max(map(len, heads), default=0)
+    if all(isinstance(item, list) for item in items):
+        rows = items
+    else:
+        rows = [[item] for item in items] if width == 1 else [items]
+    for row in rows:
+        if width and len(row) != width:
+            hint = 'Give an item for each column, or name the columns in a record, as in {"name": $name}.'
+            raise Problem(f"The rows of {path} have {width} cells, but this list has {len(row)}.", hint)
+    return rows

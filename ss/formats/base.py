@@ -69,8 +69,8 @@ class Format:
 
     def report(self, path: Path, given: Value) -> bytes:
         """The whole file for a list of texts, tables and pictures."""
-        hint = "End the name with .docx or .html. For a PDF, open that file and print it as one."
-        raise Problem(f"%report makes Word files and web pages, and {path} is neither.", hint)
+        hint = "End the name with .docx, .pdf or .html."
+        raise Problem(f"%report makes Word files, PDFs and web pages, and {path} is none of them.", hint)
 
     def read(self, path: Path, encoding: str = "", attachments: bool = False) -> str:
         """`text`, with the checks that all formats share."""
@@ -101,7 +101,7 @@ class Format:
 class Binary(Format):
     """A format that is not lines of text, so it refuses `encode` and appending unless it overrides them."""
 
-    instead = ".txt or .md, or use %report, which makes .docx and .html"  # what can be written in its place
+    instead = ".txt or .md, or use %report, which makes .docx, .pdf and .html"  # what can be written in its place
 
     def encode(self, path: Path, data: Value) -> bytes:
         title = f"%write cannot make a {path.suffix.lower()} file: other programs could not open it."
@@ -109,6 +109,22 @@ class Binary(Format):
 
     def check_append(self, path: str, data: Value) -> None:
         raise Problem(f"Adding a line would damage {path}.", "Add to a file whose name ends with .txt or .csv.")
+
+
+class Editable(Binary):
+    """A workbook in which one sheet can be changed. `source` holds it now, if it exists, and `path` is its name."""
+
+    def with_sheet(self, path: Path, source: Path, sheet: str, data: Value, replace: bool) -> bytes:
+        """The whole file, with these rows in the place of the sheet's."""
+        raise NotImplementedError
+
+    def with_rows(self, path: Path, source: Path, sheet: str, data: Value) -> bytes:
+        """The whole file, with these rows under the sheet's."""
+        raise NotImplementedError
+
+    def count_like(self, path: Path, source: Path, sheet: str, data: Value) -> int:
+        """A count of the sheet's rows that rises when these are added."""
+        raise NotImplementedError
 
 
 class Media(Binary):

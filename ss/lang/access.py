@@ -32,6 +32,7 @@ class Access:
     changes: Place | None = None
     through: str = ""  # the parameter that names its file. If it changes files and has none, it may change any
     content: str = ""  # the parameter that holds what it writes there
+    part: str = ""  # the parameter that names the only part of that file which it changes, such as a sheet
     source: str = ""  # the parameter that names a file which it puts there, or into the folder there
     template: str = ""  # the parameter that names a file which it reads, to make its own from
     markdown: str = ""  # the parameter whose texts it reads as Markdown
@@ -103,7 +104,7 @@ ASKS_PERSON_OFTEN = replace(ASKS_PERSON, resume="go on")
 READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
 SEARCHES_FILES = replace(READS_FILE, needs_model=True)
 FINDS_FILES = replace(READS_FILE, names_only=True)
-REPLACES_FILE = Access("write", changes="files", content="data", audit="writes", confirmed=True)
+REPLACES_FILE = Access("write", changes="files", content="data", part="sheet", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
 WRITES_REPORT = replace(REPLACES_FILE, content="parts", markdown="parts")
 FILLS_TEMPLATE = replace(REPLACES_FILE, through="path", content="record", template="template")

@@ -154,6 +154,17 @@ class UseTool:
         return None if named is None else to_text(named)
 
     @property
+    def part(self) -> str:
+        """The sheet that it changes, if it names one."""
+        given = self.arguments.get(self.tool.access.part)
+        return "" if given is None else to_text(given)
+
+    @property
+    def place(self) -> str:
+        """Its file, with the sheet if it names one, as a report shows them."""
+        return f'{self.path} (sheet "{self.part}")' if self.part else self.path or ""
+
+    @property
     def changed_paths(self) -> list[str]:
         """The files or folders that it changes, as far as it names them."""
         return [to_text(self.arguments[name]) for name in self.tool.access.changed if name in self.arguments]

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from ss.formats.xlsx.addresses import sheet_name
 from ss.lang import values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.effects import UseTool
@@ -47,7 +48,7 @@ class Collisions:
     def __init__(self, machine: Machine, files: Files) -> None:
         self._machine, self._files = machine, files
         self._variation = Variation(machine.steps)
-        self._written: dict[str, _Written] = {}
+        self._written: dict[str, dict[str, _Written]] = {}  # by file, and by sheet if only one was written
         self._read_in: dict[str, list[tuple[Loop, int]]] = {}
 
     def check(self, request: EffectRequest) -> None:
@@ -55,7 +56,7 @@ class Collisions:
         call = request.effect
         if not (self._written and isinstance(call, UseTool) and call.tool.access.overwrites):
             return
-        earlier = self._written.get(key := self._key(call))
+        earlier = self._written.get(key := self._key(call), {}).get(_sheet(call))
         if not earlier or earlier.request == request.digest or call.arguments.get("replace") is True:
             return
         if not (turns := self._turns(call)) or _same_item(earlier.turns, turns):
@@ -67,7 +68,8 @@ class Collisions:
                 first, second = (", ".join(map(str, each)) for each in (earlier.turns, turns))
                 line = earlier.turns[-1].loop.span.line
                 first += "" if line == turns[-1].loop.span.line else f" of the loop on line {line}"
-                title = f"Two items give the same file name, {call.path}, so one would replace the other:"
+                same = f'sheet, "{call.part}" of {call.path}' if call.part else f"file name, {call.path}"
+                title = f"Two items give the same {same}, so one would replace the other:"
                 raise Problem(f"{title}\n  first {first}\n  then {second}", _HINT)
 
     def note(self, request: EffectRequest) -> None:
@@ -76,7 +78,8 @@ class Collisions:
             return
         access = call.tool.access
         if access.overwrites and (turns := self._turns(call)):
-            self._written[self._key(call)] = _Written(call.path or "", turns, request.digest)
+            written = self._written.setdefault(self._key(call), {})
+            written[_sheet(call)] = _Written(call.path or "", turns, request.digest)
         elif access.reads == "files" and not access.names_only and (key := self._key(call)) in self._written:
             self._read_in[key] = [(loop, loop.turns) for frame in self._machine.state.frames for loop in frame.loops]
 
@@ -87,8 +90,15 @@ class Collisions:
             return ""
 
     def _turns(self, call: UseTool) -> list[_Turn]:
-        loops = self._variation.loops(self._machine.state, call.tool.access.through)
-        return [_Turn(place, loop, loop.turns) for place, loop in loops]
+        access, state = call.tool.access, self._machine.state
+        names = (access.through, access.part) if call.part else (access.through,)
+        loops = {id(loop): (place, loop) for name in names for place, loop in self._variation.loops(state, name)}
+        nested = [id(loop) for frame in state.frames for loop in frame.loops]
+        return [_Turn(place, loop, loop.turns) for place, loop in (loops[each] for each in nested if each in loops)]
+
+
+def _sheet(call: UseTool) -> str:
+    return sheet_name(call.part).casefold() if call.part else ""
 
 
 def _same_item(earlier: list[_Turn], later: list[_Turn]) -> bool:

@@ -20,6 +20,7 @@ from ss.runtime.settings import Settings
 from ss.stdlib.catalog import TOOLBOXES
 from ss.stdlib.files.folder import Files
 from ss.stdlib.files.transfer import Transfer
+from ss.stdlib.files.workbooks import SheetChange, is_workbook
 from ss.stdlib.memory.custom_store import GivenStore
 from ss.stdlib.python import call_function
 from ss.stdlib.registry import declared
@@ -108,15 +109,18 @@ class LocalPerformer:
         return value
 
     def mark(self, call: UseTool) -> int:
-        return self._transfer(call).mark() if call.tool.access.source else self._files.end_of(call.path or "")
+        return change.mark() if (change := self._change(call)) else self._files.end_of(call.path or "")
 
-    def _transfer(self, call: UseTool) -> Transfer:
-        access = call.tool.access
-        return Transfer(self._files, to_text(call.arguments[access.source]), call.path or "", access.takes_source)
+    def _change(self, call: UseTool) -> Transfer | SheetChange | None:
+        """None for an append to a text file."""
+        access, path = call.tool.access, call.path or ""
+        if access.source:
+            return Transfer(self._files, to_text(call.arguments[access.source]), path, access.takes_source)
+        return SheetChange(self._files, path, call.part, call.arguments[access.content]) if is_workbook(path) else None
 
     def was_made(self, call: UseTool, mark: int) -> bool:
-        if call.tool.access.source:
-            return self._transfer(call).was_made(mark)
+        if change := self._change(call):
+            return change.was_made(mark)
         return self._files.was_appended(call.path or "", call.arguments[call.tool.access.content], mark)
 
     async def aclose(self) -> None:

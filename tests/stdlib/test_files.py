@@ -21,7 +21,7 @@ def test_write(run, folder, name, value, contents):
 
 def test_workbook(run, folder):
     got = run('%write a.xlsx [{"a": "=1+1", "b": 2.5, "c": 12345678901234567}]\n%append_to_file a.xlsx "x"')
-    assert got.status == 1 and "main.ss:2: error: Adding a line would damage" in got.err
+    assert got.status == 1 and "main.ss:2: error: The rows of a.xlsx have 3 cells" in got.err
     sheet = openpyxl.load_workbook(folder / "a.xlsx").active
     assert list(sheet.values) == [("a", "b", "c"), ("=1+1", 2.5, "12345678901234567")]
     assert sheet["A2"].data_type == "s"

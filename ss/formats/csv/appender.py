@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ss.formats.appending import by_position
 from ss.formats.csv import conventions, markdown, parser, writer
 from ss.formats.tables import columns, grids
 from ss.lang import values
@@ -33,7 +34,7 @@ def rows_after(path: Path, start: str, data: Value) -> bytes:
     elif any(isinstance(item, dict) for item in items):
         text = writer.delimited(*_in_columns(path, heads, grids.grid_of(items)), separator, above)
     else:
-        text = writer.delimited(_by_position(path, heads, items), [], separator, above)
+        text = writer.delimited(by_position(path, heads, items), [], separator, above)
     return text.encode("utf-8", "backslashreplace") if start else writer.for_excel(text)
 
 
@@ -63,16 +64,3 @@ def _in_columns(path: Path, heads: list[list[str]], grid: list[list[Value]]) -> 
         raise Problem(f'{path} has no column "{unknown[0]}".', hint)
     records, given = (dict(zip(fields, row, strict=True)) for row in rows), {field: field for field in fields}
     return [[record.get(name) for name in names] for record in records], [*map(given.get, names)]
-
-
-def _by_position(path: Path, heads: list[list[str]], items: list[Any]) -> list[list[Value]]:
-    width = max(map(len, heads), default=0)
-    if all(isinstance(item, list) for item in items):
-        rows = items
-    else:
-        rows = [[item] for item in items] if width == 1 else [items]
-    for row in rows:
-        if width and len(row) != width:
-            hint = 'Give an item for each column, or name the columns in a record, as in {"name": $name}.'
-            raise Problem(f"The rows of {path} have {width} cells, but this list has {len(row)}.", hint)
-    return rows

@@ -22,6 +22,8 @@ _CODE = re.compile(r"\D*0\d|[A-Za-z]{3}\d+\Z")  # EUR001 and RON123 are not mone
 _DAY_ZERO = datetime.datetime(1899, 12, 30)
 _FIRST_DATE = datetime.datetime(1900, 3, 1)  # spreadsheets disagree on the days before it
 
+HEADER_COLOUR = "E8EEF5"
+
 Stored = tuple[bool | int | float | str | None, str]  # with its number format
 
 
@@ -62,7 +64,7 @@ def column_of(number: int, given: list[Value]) -> Column:
         return plain(cell), "#,##0" + _decimals(spelt) if spelt else usual
 
     changed: dict[str, Stored] = {text: number_cell(price) for text, price in prices.items()}
-    changed |= {text: ((each - _DAY_ZERO) / datetime.timedelta(1), date_format) for text, each in dates.items()}
+    changed |= {text: (serial_of(each), date_format) for text, each in dates.items()}
 
     def stored(cell: Any) -> Stored:
         if isinstance(cell, str):
@@ -86,6 +88,11 @@ def column_of(number: int, given: list[Value]) -> Column:
     side = "right" if bool not in kinds and display.holds_amounts([*numbers[:1], *texts]) else "left"
     width = min(max(widths) * 1.1 + 3, _WIDEST + 3)
     return Column(cells, width, side, width > _WIDEST or any("\n" in text for text in kept))
+
+
+def serial_of(moment: datetime.datetime) -> float:
+    """The number that a workbook stores for a date."""
+    return (moment - _DAY_ZERO) / datetime.timedelta(1)
 
 
 def _units(text: str) -> int:

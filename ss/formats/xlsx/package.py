@@ -20,25 +20,28 @@ class Package:
 
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
-        self._names = {_key(name): name for name in archive.namelist()}
+        self._names = {part_key(name): name for name in archive.namelist()}
+
+    @property
+    def comment(self) -> bytes:
+        return self._archive.comment
 
     def has(self, part: str) -> bool:
-        return _key(part) in self._names
+        return part_key(part) in self._names
 
     def open(self, part: str) -> IO[bytes]:
         if not self.has(part):
             raise ValueError(f"its part {part} is missing")
-        return self._archive.open(self._names[_key(part)])
+        return self._archive.open(self._names[part_key(part)])
 
     def related(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and the name of each part that this one points to, by id. The package itself is `""`."""
-        folder, name = posixpath.split(part)
-        if not self.has(listing := posixpath.join(folder, "_rels", f"{name}.rels")):
+        if not self.has(listing := listing_of(part)):
             return {}
         return {
             each.get("Id", ""): (
                 each.get("Type", "").rpartition("/")[2],
-                posixpath.join("/", folder, each.get("Target", "").replace("\\", "/")),
+                posixpath.join("/", posixpath.dirname(part), each.get("Target", "").replace("\\", "/")),
             )
             for _, each in self.elements(listing, "Relationship")
         }
@@ -67,6 +70,12 @@ class Package:
             parser.close()
 
 
+def listing_of(part: str) -> str:
+    """The part that lists what this one points to."""
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
 def namespace(element: Element) -> str:
     """The start of the element's tag, such as `{http://…}`, which its children share."""
     return element.tag[: element.tag.find("}") + 1]
@@ -88,5 +97,5 @@ def unescaped(*runs: str) -> str:
     return text.replace("\r\n", "\n")
 
 
-def _key(part: str) -> str:
+def part_key(part: str) -> str:
     return posixpath.normpath(unquote(part).replace("\\", "/")).lstrip("/").lower()

@@ -9,6 +9,7 @@ from ss.formats.tables.grids import Cell
 from ss.formats.xlsx import number_formats
 from ss.formats.xlsx.number_formats import Format
 from ss.formats.xlsx.package import Package, namespace, rich_text, unescaped
+from ss.formats.xlsx.stamp import stamp_in
 
 _YES = ("1", "true")
 _PLAIN = Format()
@@ -31,7 +32,7 @@ class Workbook:
         self._dressed: dict[tuple[str, str], Cell] = {}  # by style and stored text, so that equal cells are one object
         self.from_1904 = False
         self.uncalculated = False  # its maker asks the spreadsheet to work out every formula on opening
-        main = dict(package.related("").values()).get("officeDocument", "xl/workbook.xml")
+        self.main = main = dict(package.related("").values()).get("officeDocument", "xl/workbook.xml")
         related = package.related(main)
         beside = {kind: posixpath.join(posixpath.dirname(main), f"{kind}.xml") for kind in ("sharedStrings", "styles")}
         self._parts = beside | dict(related.values())
@@ -46,6 +47,9 @@ class Workbook:
                 visible = element.get("state") not in ("hidden", "veryHidden")
                 if kind == "worksheet":
                     self.tabs.append(Tab(unescaped(element.get("name", "")), part, visible))
+        self.stamp = stamp_in(package.comment)
+        if self.stamp and self.stamp.calculated:  # it was an edit that asked for that
+            self.uncalculated = False
 
     def value(self, cell: Element, space: str) -> Cell:
         """The value that a cell stores, or `""`. `space` is its namespace."""

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import re
 import tempfile
 from functools import cache, lru_cache
 from html import escape
@@ -12,33 +11,28 @@ from zipfile import ZipFile
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.utility import xl_col_to_name
 from xlsxwriter.worksheet import Worksheet
 
 from ss.formats.tables import display
 from ss.formats.tables.outgoing import columns_of
-from ss.formats.xlsx.cells import Column, column_of
+from ss.formats.xlsx.addresses import COLUMNS, ROWS, column_letters, escaped, sheet_name
+from ss.formats.xlsx.cells import HEADER_COLOUR, Column, column_of
 from ss.formats.xlsx.losses import LONE_SHEET, seal_of
 from ss.lang import values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.values import Value
 
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_NAME = 1_048_576, 16_384, 31
-_MOST_SHEETS = 1_000
-_UPRIGHT_PAGE = 90  # in digits
-# XML cannot keep these characters, so Excel spells them as in _x000D_. A _ that would start such an escape gets one.
-_UNKEPT = r"[\r\ud800-\udfff\ufffe\uffff]"
-_TO_ESCAPE = re.compile(rf"{_UNKEPT}|_(?=x[0-9A-Fa-f]{{4}}(?:_|{_UNKEPT}))")
-_NOT_IN_NAME = re.compile(rf"[][:*?/\\\x00-\x1f]|{_TO_ESCAPE.pattern}")
+MOST_SHEETS = 1_000
+UPRIGHT_PAGE = 90  # in digits
 _MADE = datetime.datetime(2000, 1, 1)  # so that the same rows give the same bytes
-_HEADER = {"bold": True, "bg_color": "#E8EEF5", "text_wrap": True}
+_HEADER = {"bold": True, "bg_color": f"#{HEADER_COLOUR}", "text_wrap": True}
 
 
 class _Sheet(Worksheet):  # type: ignore[misc]
     """XlsxWriter's own cells round a float's 17 digits to 16, and garble half an emoji or a text like _x0041_x0042_."""
 
     def _write_cell(self, row: int, col: int, cell: Any) -> None:
-        start = f'<c r="{_letters(col)}{row + 1}" s="{cell.format._get_xf_index()}"'
+        start = f'<c r="{column_letters(col)}{row + 1}" s="{cell.format._get_xf_index()}"'
         if (number := getattr(cell, "number", None)) is not None:
             self.fh.write(f"{start}><v>{number!r}</v></c>")
         elif (text := getattr(cell, "string", None)) is not None:
@@ -47,21 +41,18 @@ class _Sheet(Worksheet):  # type: ignore[misc]
             super()._write_cell(row, col, cell)
 
 
-_letters = cache(xl_col_to_name)
-
-
 @lru_cache(4096)
 def _text_element(text: str) -> str:
-    escaped = escape(_TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text), quote=False)
-    return f"<t>{escaped}</t>" if text == text.strip() else f'<t xml:space="preserve">{escaped}</t>'
+    inner = escape(escaped(text), quote=False)
+    return f"<t>{inner}</t>" if text == text.strip() else f'<t xml:space="preserve">{inner}</t>'
 
 
 def workbook_bytes(data: Value) -> bytes:
     """A sheet for each field of a record of tables, and one sheet for anything else."""
     if isinstance(data, dict) and {list} <= set(map(type, data.values())) <= {list, dict}:
         values.check_size(data)
-        if len(data) > _MOST_SHEETS:
-            title = f"This would make {len(data):,} sheets, and the limit is {_MOST_SHEETS:,}."
+        if len(data) > MOST_SHEETS:
+            title = f"This would make {len(data):,} sheets, and the limit is {MOST_SHEETS:,}."
             raise Problem(title, "Put the rows in one list, with a field that says which group each is in.")
         sheets = dict(zip(_sheet_names(list(data)), (_field_columns(*each) for each in data.items()), strict=True))
     else:
@@ -86,15 +77,9 @@ def workbook_bytes(data: Value) -> bytes:
 
 def _sheet_names(fields: list[str]) -> list[str]:
     """Names that Excel takes. A field whose name is fine keeps it."""
-
-    def mended(field: str, number: int = 1) -> str:
-        end = f" ({number})" if number > 1 else ""
-        units = _NOT_IN_NAME.sub("-", field[:_EXCEL_NAME]).encode("utf-16-le")  # Excel counts an emoji as two
-        return (units[: 2 * (_EXCEL_NAME - len(end))].decode("utf-16-le", "ignore").strip("' ") or "Sheet") + end
-
-    names, taken = {}, {"history"}  # Excel keeps that name for itself
-    for field in sorted(fields, key=lambda field: mended(field) != field):
-        names[field] = next(name for number in count(1) if (name := mended(field, number)).casefold() not in taken)
+    names, taken = {}, set[str]()
+    for field in sorted(fields, key=lambda field: sheet_name(field) != field):
+        names[field] = next(name for number in count(1) if (name := sheet_name(field, number)).casefold() not in taken)
         taken.add(names[field].casefold())
     return [names[field] for field in fields]
 
@@ -107,9 +92,13 @@ def _field_columns(field: str, rows: Value) -> list[Column]:
         raise type(problem)(f'Sheet "{shorten(field)}": {problem.diagnostic.title}', problem.diagnostic.hint) from None
 
 
-def _columns(given: list[list[Value]]) -> list[Column]:
-    if len(given) > _EXCEL_COLUMNS or (given and len(given[0]) > _EXCEL_ROWS):
+def check_fits(given: list[list[Value]]) -> None:
+    if len(given) > COLUMNS or (given and len(given[0]) > ROWS):
         raise Problem("This table has more rows or columns than an Excel sheet holds.", "Write it to a .csv file.")
+
+
+def _columns(given: list[list[Value]]) -> list[Column]:
+    check_fits(given)
     return [column_of(number, cells) for number, cells in enumerate(given, 1)]
 
 
@@ -137,6 +126,6 @@ def _lay_out(sheet: Any, columns: list[Column]) -> None:
     sheet.autofilter(0, 0, len(columns[0].cells) - 1, len(columns) - 1)
     sheet.repeat_rows(0)
     width = sum(column.width for column in columns)
-    (sheet.set_landscape if width > _UPRIGHT_PAGE else sheet.set_portrait)()
-    if width < 3 * _UPRIGHT_PAGE:  # a wider one would shrink past reading
+    (sheet.set_landscape if width > UPRIGHT_PAGE else sheet.set_portrait)()
+    if width < 3 * UPRIGHT_PAGE:  # a wider one would shrink past reading
         sheet.fit_to_pages(1, 0)

@@ -117,7 +117,7 @@ class CaseRun:
             self.results.printed += values.to_text(given["value"]).split("\n")
         elif access.changes == "files":
             moved = f"{'moved' if access.takes_source else 'copied'} from {given.get(access.source)}"
-            written = self.results.files.setdefault(call.path or "", [])
+            written = self.results.files.setdefault(call.place, [])
             written[:] = [] if access.overwrites else written
             written.append(moved if access.source else _comparable(given[access.content]))
         elif access.changes and not access.only_reads:

@@ -31,8 +31,8 @@ def doubts(record: Record, table: Table | None, opcodes: tuple[op.Opcode, ...], 
     is_replaced = op.register_set(opcodes[-1]) in op.registers_read(opcodes[-1])
     if is_replaced and rows_of(record.before) and record.values and rows_of(value) is None:
         yield "The table is replaced by something that is no table."
-    if overwrites and (again := [path for path, times in record.files.items() if times > 1]):
-        yield f"{again[0]} is written {counted(record.files[again[0]], 'time')}, each over the last."
+    if overwrites and (again := [path for path, times in record.places.items() if times > 1]):
+        yield f"{again[0]} is written {counted(record.places[again[0]], 'time')}, each over the last."
 
 
 def misfits(program: DecodedProgram, evaluable: Evaluable) -> dict[Span, str]:

@@ -35,6 +35,7 @@ class Record:
     kept: int = 0
     shows: bool = False
     files: Counter[str] = field(default_factory=Counter)
+    places: Counter[str] = field(default_factory=Counter)  # the same, with each sheet of a workbook apart
     mails: list[dict[str, Value]] = field(default_factory=list)  # that it would send, as they are shown
     calls: int = 0  # outside ones, other than to a model
     infers: int = 0

@@ -166,8 +166,9 @@ class _Run:
                 disk.read_bytes(self.session.files.source(path), limits.MAIL_BYTES)
         record.mails.append(row)
 
-    def _note_write(self, record: Record, path: str, data: Value) -> None:
+    def _note_write(self, record: Record, path: str, data: Value, sheet: str = "") -> None:
         record.files[path] += 1
+        record.places[sheet or path] += 1
         record.give(data)
 
     def _write(self, record: Record, call: UseTool) -> None:
@@ -176,7 +177,7 @@ class _Run:
         data = call.arguments.get(access.content)
         if access.source:
             path = Transfer(self.session.files, to_text(call.arguments[access.source]), path, access.takes_source).to
-        self._note_write(record, path, data)
+        self._note_write(record, path, data, call.place if call.part else "")
         parts = [*data.values()] if isinstance(data, dict) else [data]
         is_small = all(len(each) <= _SMALL for each in parts if isinstance(each, list))
         if is_small and record.files.total() == 1 and not self.unwritten:

@@ -5,6 +5,7 @@ folder        `Files`, which resolves a program's paths and does the reading, li
 bounds        where a program may read and write
 versions      what each file held when the run read it
 transfer      moves and copies a file
+workbooks     changes one sheet of a workbook
 overlay       `FilesAside`, which keeps a dry run's writes out of the user's folder
 
 Invariants:

@@ -5,6 +5,7 @@ from ss.lang.effects import FilePath
 from ss.lang.values import Value
 from ss.stdlib.files.folder import Files
 from ss.stdlib.files.transfer import Transfer
+from ss.stdlib.files.workbooks import SheetChange, is_workbook
 from ss.stdlib.registry import Toolbox, tool
 
 
@@ -37,7 +38,10 @@ class FileTools(Toolbox):
     )
     def write(self, path: FilePath, data: Value, replace: bool = False, sheet: str = "") -> None:
         """Save data to a file, replacing what it held. With sheet, only that sheet of an Excel workbook changes."""
-        self.files.write(path, data, replace)
+        if sheet:
+            SheetChange(self.files, path, sheet, data).write(replace)
+        else:
+            self.files.write(path, data, replace)
 
     @tool(
         access.APPENDS_TO_FILE,
@@ -46,7 +50,10 @@ class FileTools(Toolbox):
     )
     def append_to_file(self, path: FilePath, data: Value, sheet: str = "") -> None:
         """Add a line to the end of a file, or a record as a row of a CSV file or of an Excel workbook's sheet."""
-        self.files.append(path, data)
+        if sheet or is_workbook(path):
+            SheetChange(self.files, path, sheet, data).append()
+        else:
+            self.files.append(path, data)
 
     @tool(
         access.MOVES_FILE,

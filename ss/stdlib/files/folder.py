@@ -8,16 +8,28 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
 from ss.formats import format_of
 from ss.formats.appending import entry_after
+from ss.formats.base import Editable
 from ss.host import atomic, disk
+from ss.lang import file_names
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 from ss.stdlib.files.bounds import Bounds
 from ss.stdlib.files.versions import Versions, extended, hash_of
+
+_ON_WINDOWS = os.name == "nt"
+
+
+def _check_windows_name(path: str) -> None:
+    """Windows would write `log 12:30.txt` as a hidden stream of `log 12`, and CON to the screen."""
+    whole = PureWindowsPath(path)
+    for name in whole.parts[bool(whole.anchor) :]:
+        if refused := file_names.refused_by_windows(name):
+            raise Problem(f"Cannot write {path}: Windows takes no name with {refused}.", "Choose another name.")
 
 
 @lru_cache(256)
@@ -48,6 +60,7 @@ class Files:
         self.scratch: Path | None = None  # where a dry run keeps what it writes
         self.keeper: Keeper | None = None
         self.changed: dict[Path, bool] = {}  # each file that has been written, and whether it was there before
+        self.sheet_changes: dict[Path, list[tuple[str, bool]]] = {}  # each sheet, and whether rows were only added
 
     def locate(self, path: str) -> Path:
         """Resolve a program's path against the run's folder, expanding `~`. It checks no permission."""
@@ -114,6 +127,8 @@ class Files:
 
     def target(self, path: str) -> Path:
         """Resolve `..` and symbolic links in a path to write. Raises Problem if it may not be written."""
+        if _ON_WINDOWS:
+            _check_windows_name(path)
         real = self.bounds.to_write(path)
         if path.endswith("/") or real.is_dir():
             raise IsADirectoryError
@@ -127,6 +142,8 @@ class Files:
                 in_use = real in self.changed or bool(self._versions and real in self._versions.known)
                 if lost := format_of(path).losses(self.locate(path), contents, in_use):
                     hint = "Write to another name. Or, if that may be lost, use %write with replace=true."
+                    if isinstance(format_of(path), Editable):
+                        hint += '\nTo change one sheet and keep the rest, name it, as in sheet="Jan".'
                     raise Problem(f"Writing {path} would destroy {', '.join(lost)}.", hint)
             return contents
 
@@ -143,8 +160,10 @@ class Files:
             raise disk.file_problem("write", path, error) from None
 
     @contextmanager
-    def replacing(self, target: Path, data: bytes | Path | None) -> Iterator[None]:
-        self.refuse_if_edited(target)
+    def replacing(self, target: Path, data: bytes | Path | None, only_adds: bool = False) -> Iterator[None]:
+        """With `only_adds`, the data holds all that the file does now, so nobody's edit can be lost."""
+        if not only_adds:
+            self.refuse_if_edited(target)
         followed = self._versions.changing(target, lambda _: hash_of(data)) if self._versions else nullcontext()
         with followed, self.keeper.replacing(target, data) if self.keeper else nullcontext():
             yield

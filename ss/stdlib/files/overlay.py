@@ -96,6 +96,10 @@ class FilesAside(Files):
                 yield f"make {name} ({size:,} bytes)"
             elif filecmp.cmp(real, aside, shallow=False):
                 yield f"write {name} again, as it is"
+            elif self._writes[aside] == len(changes := self.sheet_changes.get(real, [])):
+                for sheet, only_adds in dict.fromkeys(changes):
+                    place = f'the sheet "{sheet}" of {name}' if sheet else name
+                    yield f"add rows to {place}" if only_adds else f"write {place}"
             elif _starts_with(aside, real):
                 yield f"add {size - real.stat().st_size:,} bytes to {name}"
             else:
