@@ -50,7 +50,32 @@ def test_a_chart_is_saved_the_same_each_time_and_goes_in_reports(run, folder):
 def test_a_line_is_placed_by_time():
     made, _ = drawn(["2026-05", "2025-12", "2026-01"], "line")
     x, y = made.axes.lines[0].get_data()
-    assert [*(x - x[0])] == [0, 1, 5] and [*y] == [2, 3, 1]
+    assert [*(x - x[0])] == [*range(6)] and [*map(str, y)] == ["2.0", "3.0", "nan", "nan", "nan", "1.0"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "gaps"),
+    [
+        (["2025-12", "2026-02"], ["2026-01"]),
+        (["2026-03", "2026-01"], ["2026-02"]),
+        (["2026-01-01", "2026-03-01"], ["2026-02-01"]),
+        (["Jan 2026", "Mar 2026"], ["Feb 2026"]),
+        (["November", "January"], ["December"]),
+        (["2025-Q4", "2026-Q2"], ["2026-Q1"]),
+        (["2026-W52", "2027-W01"], ["2026-W53"]),
+        (["2024-01-01", "2025-01-01"], []),
+        (["2026-03", "2026-01", "2026-07"], []),
+    ],
+)
+def test_a_period_with_no_row_is_a_gap_between_bars(labels, gaps):
+    made, plot = drawn(labels, "bar")
+    assert [label for label, number in zip(plot.labels, plot.series[0].numbers, strict=True) if not number] == gaps
+    assert "0" not in [text.get_text() for text in made.axes.texts]
+
+
+def test_an_empty_cell_of_a_month_is_a_gap():
+    plot = plot_of([{"x": "2026-01", "y": ""}, {"x": "2026-02", "y": "£3"}], "x", "y", "line", "")
+    assert plot.series[0].numbers == [None, 3]
 
 
 def test_repeats_get_a_bar_each_and_a_warning():
@@ -91,7 +116,7 @@ def test_the_missing_extra(run, monkeypatch):
         ('%chart $rows "n" "item"', 'Row 1 of "item": A number is needed'),
         ('%chart ($rows + $rows) "item" "n" "line"', '2 rows have "tea"'),
         ('%chart [{"x": 1, "y": 0}] "x" "y" "pie"', "0 in every row"),
-        ("%report a.pdf $rows", ".docx or .html"),
+        ("%report a.odt $rows", ".docx, .pdf or .html"),
         ("%report ../a.html $rows", "outside the folder"),
         ("%report a.html []", "nothing to put"),
         ('%report a.html ["a", null]', "Part 2 of the report: It is null"),

@@ -1,8 +1,13 @@
 """A report as one HTML page, which needs no other file and can run nothing."""
 
 import base64
+import re
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
+
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
 
 from ss.formats.reports.parts import Part, Picture, Prose, Table, title_and_parts
 from ss.formats.reports.prose import MARKDOWN
@@ -17,6 +22,7 @@ h1, h2, h3, h4, h5, h6 { color: #1f3a5f; line-height: 1.25; margin: 1.5em 0 .5em
 h1:first-child { margin-top: 0; }
 a { color: #1d5fa8; }
 img { display: block; max-width: 100%; height: auto; margin: 1.25rem auto; break-inside: avoid; }
+.spaced { white-space: pre-wrap; }
 .wide { overflow-x: auto; }
 table { border-collapse: collapse; margin: 1rem 0; min-width: 50%; font-size: .92em; }
 th, td { padding: .35em .7em; border-bottom: 1px solid #d5dbe1; text-align: left; vertical-align: top;
@@ -39,6 +45,14 @@ hr { border: 0; border-top: 1px solid #d5dbe1; }
 """
 
 
+class _Renderer(RendererHTML):
+    def text(self, tokens: Sequence[Token], idx: int, *_: object) -> str:
+        """A browser would fold the spaces and line breaks of data."""
+        text = escape(tokens[idx].content, quote=False)
+        is_indented = text.startswith(" ") and (not idx or tokens[idx - 1].type.endswith("break"))
+        return f'<span class="spaced">{text}</span>' if is_indented or re.search(r"  |[\t\n]", text) else text
+
+
 def page_bytes(path: Path, given: Value) -> bytes:
     title, parts = title_and_parts(path, given)
     return (
@@ -54,7 +68,7 @@ def page_bytes(path: Path, given: Value) -> bytes:
 def _html(part: Part) -> str:
     match part:
         case Prose(tokens):
-            return str(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+            return _Renderer().render(tokens, MARKDOWN.options, {})
         case Picture(image, description):
             source = f"data:{image.content_type};base64,{base64.b64encode(image.blob).decode()}"
             return f'<img alt="{escape(description)}" src="{source}">\n'

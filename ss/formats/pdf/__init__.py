@@ -11,6 +11,8 @@ visibility  which glyphs are seen
 from pathlib import Path
 
 from ss.formats.base import Binary, Document
+from ss.lang.diagnostics import needs_extra
+from ss.lang.values import Value
 
 
 class Pdf(Binary):
@@ -30,3 +32,10 @@ class Pdf(Binary):
         reader.check_has_text(path, pages := reader.pages(path))
         gaps = [f"Page {page.number} of {path} {reader.NOTES[page.fault]}." for page in pages if page.unread]
         return Document([(page.number, page.text) for page in pages], gaps)
+
+    def report(self, path: Path, given: Value) -> bytes:
+        try:
+            from ss.formats.reports.pdf import pdf_bytes
+        except ModuleNotFoundError:
+            raise needs_extra("pdf", "a report as a PDF") from None
+        return pdf_bytes(path, given)

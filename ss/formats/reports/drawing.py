@@ -75,14 +75,14 @@ class _Drawing:
     def bars(self) -> None:
         plot, axes = self.plot, self.axes
         labels, count = [self._label(each) for each in plot.labels], len(plot.series)
-        upright = bool(plot.dates) or (max(map(width_of, labels)) + 2) * len(labels) <= _ACROSS
+        upright = bool(plot.dates) or plot.by_period or (max(map(width_of, labels)) + 2) * len(labels) <= _ACROSS
         figures = [_figures(each.numbers) for each in plot.series]
         room = not upright or (max(len(text) for each in figures for text in each) + 1) * len(labels) * count <= _ACROSS
         thickness, drawn = 0.8 / count, []
         for at, series in enumerate(plot.series):
             places = [row - 0.4 + thickness * (at + 0.5) for row in range(len(labels))]
             draw = axes.bar if upright else axes.barh
-            drawn.append(draw(places, [*map(float, series.numbers)], thickness, color=_COLOURS[at]))
+            drawn.append(draw(places, [float(each or 0) for each in series.numbers], thickness, color=_COLOURS[at]))
             if room and len(labels) * count <= _MOST_MARKED:
                 axes.bar_label(drawn[-1], figures[at], padding=3, fontsize=9)
         if upright:
@@ -116,16 +116,17 @@ class _Drawing:
             places = [*map(float, plot.numbers)]
             axis.set_major_locator(ticker.MaxNLocator(8, integer=all(map(float.is_integer, places)), min_n_ticks=1))
         order, drawn = sorted(range(len(places)), key=places.__getitem__), []
-        marker = "o" if len(places) <= _MOST_MARKED else ""
+        has_gaps = any(None in each.numbers for each in plot.series)  # a point between two gaps has no line
+        marker = "o" if len(places) <= _MOST_MARKED or has_gaps else ""
         for series, colour in zip(plot.series, _COLOURS, strict=False):
-            points = [places[at] for at in order], [float(series.numbers[at]) for at in order]
+            points = [places[at] for at in order], [_height(series.numbers[at]) for at in order]
             drawn += self.axes.plot(*points, color=colour, marker=marker, markersize=4)
         self._name_axes(axis, self.axes.yaxis, drawn)
 
     def pie(self) -> None:
         [series] = self.plot.series
-        total = sum(series.numbers)
-        shares = [number / total for number in series.numbers]
+        total = sum(filter(None, series.numbers))
+        shares = [(number or 0) / total for number in series.numbers]
         edges = {"edgecolor": "white"}
         slices = self.axes.pie(shares, colors=_COLOURS, startangle=90, counterclock=False, wedgeprops=edges)[0]
         rows = zip(self.plot.labels, _figures(series.numbers), shares, strict=True)
@@ -146,7 +147,7 @@ class _Drawing:
         of_rows.set_label_text(self._label(self.plot.x))
         of_numbers.grid(True)
         of_numbers.set_major_formatter(lambda number, _: f"{round(number, 12) + 0:,.15g}")
-        numbers = [number for each in self.plot.series for number in each.numbers]
+        numbers = [number for each in self.plot.series for number in each.numbers if number is not None]
         if 0 < max(map(abs, numbers)) < 1e-6:
             of_numbers.set_major_formatter("{x:.3g}")
         if all(isinstance(number, int) for number in numbers):
@@ -170,10 +171,16 @@ def _wrapped(text: str, width: int) -> list[str]:
     return textwrap.wrap(text, width * len(text) // width_of(text)) if text else []
 
 
-def _figures(numbers: list[Number]) -> list[str]:
-    places = decimal_places(numbers)
+def _height(number: Number | None) -> float:
+    return math.nan if number is None else float(number)
 
-    def figure(number: Number) -> str:
+
+def _figures(numbers: list[Number | None]) -> list[str]:
+    places = decimal_places([number for number in numbers if number is not None])
+
+    def figure(number: Number | None) -> str:
+        if number is None:
+            return ""
         if places is None or abs(number) >= 1e15:
             return f"{number:.4g}"
         return number_text(number, places) if currency_of(number) else f"{number:,.{places}f}"

@@ -6,6 +6,7 @@ story    paragraphs, runs and tables, with `math` for equations and `forms` for 
 styles   how a run looks, with `symbols` for fonts such as Wingdings
 numbers  automatic list numbers
 report   a report as a Word file, with `report_xml` for its runs, paragraphs and tables
+template a filled copy of a template, with `filling` for the fields of each part
 """
 
 from pathlib import Path

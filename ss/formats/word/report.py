@@ -17,6 +17,7 @@ from markdown_it.token import Token
 
 from ss.formats.reports.parts import Picture, Prose, Table, title_and_parts
 from ss.formats.reports.prose import plain_text
+from ss.formats.reports.widths import column_widths, least_widths
 from ss.formats.word import report_xml as xml
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
@@ -42,7 +43,7 @@ def document_bytes(path: Path, given: Value) -> bytes:
     if (cells := sum(len(rows) * len(rows[0]) for rows in tables)) > _MOST_CELLS:
         problem = f"These tables have {cells:,} cells, and the limit for a Word file is {_MOST_CELLS:,}."
         raise Problem(problem, "Report their %totals, and %write the rows to an .xlsx file.")
-    upright = all(sum(xml.least_widths(rows)) <= Mm(_SHORT_SIDE - 2 * _MARGIN).twips for rows in tables)
+    upright = all(sum(least_widths(rows)) <= Mm(_SHORT_SIDE - 2 * _MARGIN).twips for rows in tables)
     writer = _Writer(title, upright)
     for part in parts:
         match part:
@@ -115,7 +116,7 @@ class _Writer:
         if len(sides) > _MOST_COLUMNS:
             title = f"A table has {len(sides):,} columns, and Word takes at most {_MOST_COLUMNS}."
             raise Problem(title, "Make an .html report, or %write the rows to an .xlsx file.")
-        widths = xml.column_widths(texts, self.width // 635)  # from Word's units of drawing to those of text
+        widths = column_widths(texts, self.width // 635)  # from Word's units of drawing to those of text
         table = self._add(xml.empty_table(widths))
         for at, row in enumerate(runs):
             top = headed and at == 0
@@ -154,11 +155,13 @@ class _Writer:
                 case "bullet_list_open":
                     lists.append(("ListBullet", ""))
                 case "ordered_list_open":
-                    lists.append(("ListNumber", self._numbering_from(int(token.attrs.get("start", 1)))))
+                    lists.append(("ListNumber", ""))
                 case "bullet_list_close" | "ordered_list_close":
                     lists.pop()
                 case "list_item_open":
                     new_item = True
+                    if token.meta.get("starts"):
+                        lists[-1] = "ListNumber", self._numbering_from(token.meta["number"], token.markup)
                 case "blockquote_open" | "blockquote_close":
                     quotes += token.nesting
                 case "fence" | "code_block":
@@ -172,9 +175,11 @@ class _Writer:
                 case other:
                     raise AssertionError(f"Markdown's {other} has no form in Word")
 
-    def _numbering_from(self, start: int) -> str:
+    def _numbering_from(self, start: int, mark: str) -> str:
         number = next(self.ids)
-        restart = f'<w:lvlOverride w:ilvl="0"><w:startOverride w:val="{start}"/></w:lvlOverride>'
+        form = f'<w:start w:val="{start}"/><w:numFmt w:val="decimal"/><w:lvlText w:val="%1{mark}"/>'
+        level = "" if mark == "." else f'<w:lvl w:ilvl="0">{form}</w:lvl>'
+        restart = f'<w:lvlOverride w:ilvl="0"><w:startOverride w:val="{start}"/>{level}</w:lvlOverride>'
         definition = f'<w:num w:numId="{number}"><w:abstractNumId w:val="{self.numbers}"/>{restart}</w:num>'
         self.numbering.append(xml.element(definition))
         return f'<w:numPr><w:ilvl w:val="0"/><w:numId w:val="{number}"/></w:numPr>'

@@ -11,11 +11,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from ss.formats.reports.prose import cleaned
-from ss.formats.tables.display import width_of
 
 _TEXT = '<w:t xml:space="preserve">'
 _SIGNS = {"\n": f"</w:t><w:br/>{_TEXT}", "\t": f"</w:t><w:tab/>{_TEXT}"}
-_LETTER, _MARGINS = 115, 260  # of a cell, in twentieths of a point
 LINE = 'w:val="single" w:sz="4" w:space="0" w:color="D5DBE1"'
 SHADE = '<w:shd w:val="clear" w:color="auto" w:fill="E8EEF5"/>'
 
@@ -76,21 +74,3 @@ def empty_table(widths: list[int]) -> str:
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     settings = f'<w:tblStyle w:val="Report"/><w:tblW w:w="{sum(widths)}" w:type="dxa"/><w:tblLayout w:type="fixed"/>'
     return f"<w:tbl><w:tblPr>{settings}</w:tblPr><w:tblGrid>{grid}</w:tblGrid></w:tbl>"
-
-
-def least_widths(rows: list[list[str]]) -> list[int]:
-    """The width of each column at which no ordinary word is broken."""
-    words = ({word for text in column for word in text.split()} for column in zip(*rows, strict=True))
-    return [_MARGINS + _LETTER * min(max(map(width_of, each), default=1), 20) for each in words]
-
-
-def column_widths(rows: list[list[str]], room: int) -> list[int]:
-    """Widths that fill at least half of the room. When it is short, the columns of long text give way first."""
-    least = least_widths(rows)
-    most = [_MARGINS + _LETTER * min(max(1, *map(width_of, column)), 80) for column in zip(*rows, strict=True)]
-    if sum(most) <= room:
-        return [width * max(sum(most), room // 2) // sum(most) for width in most]
-    if sum(least) >= room:
-        return [width * room // sum(least) for width in least]
-    share = (room - sum(least)) / (sum(most) - sum(least))
-    return [int(low + (high - low) * share) for low, high in zip(least, most, strict=True)]

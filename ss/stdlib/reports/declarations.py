@@ -54,7 +54,7 @@ class ReportTools(Toolbox):
         example='%report sales.html ["# Sales", "Tea sold **best**.", [{"item": "tea", "price": 4}]]',
     )
     def report(self, path: FilePath, parts: Value, replace: bool = False) -> None:
-        """Make a .docx or .html report from a list of texts, tables and pictures. Text is Markdown."""
+        """Make a .docx, .pdf or .html report from a list of texts, tables and pictures. Text is Markdown."""
 
         self.files.save(path, lambda: format_of(path).report(Path(path), parts))
 
