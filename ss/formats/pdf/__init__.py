@@ -5,7 +5,8 @@ objects     limits and damage (pypdf)
 fields      form fields and typed-on text (pypdf)
 page        one page, through `drawing`, `visibility` and ../layout/
 drawing     glyphs, rules and pictures (PDFium)
-visibility  which glyphs are seen
+visibility  which glyphs are seen, and which pictures are not read
+ticks       tick boxes that are drawn as shapes
 """
 
 from pathlib import Path
