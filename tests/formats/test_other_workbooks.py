@@ -173,26 +173,10 @@ def test_a_folder_of_several_kinds(run, folder):
     assert run('%print (%length (%read_table ./in sheet="Merged"))').out == "12\n"
 
 
-@pytest.mark.parametrize(
-    "ending",
-    [
-        "doc",
-        "docm",
-        "dotx",
-        "rtf",
-        "odt",
-        "pages",
-        "xls",
-        "xlsb",
-        "xltx",
-        "ods",
-        "numbers",
-        "ppt",
-        "ppsx",
-        "odp",
-        "msg",
-    ],
-)
+UNMADE = "doc docm dotx rtf odt pages xls xlsb xltx ods numbers ppt ppsx odp msg"
+
+
+@pytest.mark.parametrize("ending", UNMADE.split())
 def test_plain_text_goes_into_no_office_file(folder, ending):
     path = folder / f"a.{ending}"
     with pytest.raises(Problem, match=f"cannot make a .{ending} file"):

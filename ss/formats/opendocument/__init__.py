@@ -7,25 +7,14 @@ styles   how text looks, and the numbers of lists and headings
 
 from pathlib import Path
 
-from ss.formats.base import Binary, Document
+from ss.formats.paged import Paged
 
 
-class Odt(Binary):
+class Odt(Paged):
     endings = (".odt", ".ott", ".fodt")
     name = "an OpenDocument text"
-    has_encoding = may_hold_csv = False
-    is_searched = True
-    preview = "read"
 
-    def text(self, path: Path, encoding: str, attachments: bool) -> str:
+    def page_texts(self, path: Path) -> list[str]:
         from ss.formats.opendocument.reader import pages
 
-        return "".join(pages(path))
-
-    def pages(self, path: Path) -> Document:
-        from ss.formats.opendocument.reader import pages
-        from ss.formats.word.reader import has_gap
-
-        found = list(enumerate(pages(path), 1))
-        gaps = [f"Page {number} of {path} has a part that was not read." for number, text in found if has_gap(text)]
-        return Document([*found], gaps)
+        return pages(path)

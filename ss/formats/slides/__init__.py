@@ -7,25 +7,16 @@ frames      tables, charts and diagrams
 
 from pathlib import Path
 
-from ss.formats.base import Binary, Document
+from ss.formats.paged import Paged
 
 
-class Slides(Binary):
+class Slides(Paged):
     endings = (".pptx", ".pptm", ".ppsx", ".ppsm", ".potx", ".potm")
     name = "a PowerPoint file"
-    has_encoding = may_hold_csv = False
-    is_searched = True
-    preview = "read"
+    page_name = "Slide"
+    between_pages = "\n\n"
 
-    def text(self, path: Path, encoding: str, attachments: bool) -> str:
+    def page_texts(self, path: Path) -> list[str]:
         from ss.formats.slides.reader import slides
 
-        return "\n\n".join(slides(path))
-
-    def pages(self, path: Path) -> Document:
-        from ss.formats.slides.reader import slides
-        from ss.formats.word.reader import has_gap
-
-        found = list(enumerate(slides(path), 1))
-        gaps = [f"Slide {number} of {path} has a part that was not read." for number, text in found if has_gap(text)]
-        return Document([*found], gaps)
+        return slides(path)

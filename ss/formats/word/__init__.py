@@ -11,30 +11,20 @@ template a filled copy of a template, with `filling` for the fields of each part
 
 from pathlib import Path
 
-from ss.formats.base import Binary, Document
+from ss.formats.paged import Paged
 from ss.lang.values import Value
 
 
-class Word(Binary):
+class Word(Paged):
     """Templates, and documents with macros."""
 
     endings: tuple[str, ...] = (".docm", ".dotx", ".dotm")
     name = "a Word document"
-    has_encoding = may_hold_csv = False
-    is_searched = True
-    preview = "read"
 
-    def text(self, path: Path, encoding: str, attachments: bool) -> str:
+    def page_texts(self, path: Path) -> list[str]:
         from ss.formats.word.reader import pages
 
-        return "".join(pages(path))
-
-    def pages(self, path: Path) -> Document:
-        from ss.formats.word import reader
-
-        pages = list(enumerate(reader.pages(path), 1))
-        gaps = [f"Page {n} of {path} has a part that was not read." for n, text in pages if reader.has_gap(text)]
-        return Document([*pages], gaps)
+        return pages(path)
 
 
 class Docx(Word):

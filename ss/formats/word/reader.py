@@ -29,11 +29,6 @@ _NOT_READ = {
 _PICTURE = re.compile(r"\[Picture(: [^\]]*)?\]")
 
 
-def has_gap(text: str) -> bool:
-    """Whether some text holds a mark for a part that was not read."""
-    return bool(re.search(r"\[[^\[\]\n]{0,200}(was not read|could not be read)", text))
-
-
 def pages(path: Path) -> list[str]:
     """The text, cut where Word last began a page. Headers are on the first page; notes and footers on the last."""
     with zipfile.ZipFile(office.unpackable(path)) as archive:
