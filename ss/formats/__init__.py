@@ -5,7 +5,7 @@ write, append or report. To add a format, subclass `Format` in a new folder's `_
 `catalog.FORMATS`. Import its readers and writers on use, since every `__init__.py` is loaded with the table.
 
 The formats are plain/, csv/, xlsx/, spreadsheets/, json/, html/, pdf/, word/, opendocument/, slides/, mail/, scans/
-and unsupported/. They share tables/, layout/, reports/, `attachments`, `appending`, `paged`, and the limits in `office`.
+and unsupported/. They share tables/, layout/, reports/, `attachments`, `appending`, `paged` and `office`.
 
 Invariants:
 - Both a file's size and its unpacked size are limited, so a zip bomb is refused.
