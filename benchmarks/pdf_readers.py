@@ -1,6 +1,6 @@
 """Compare PDF readers on faithfulness and speed, on files built here. The method is in docs/speed.md.
 
-Needs pdfplumber, which Strusky itself does not use.
+Needs pdfplumber, which Strusky itself does not use. PDFs that are named as arguments are timed too.
 """
 
 import sys
@@ -15,7 +15,7 @@ import pypdfium2
 from ss.formats.pdf.reader import pdf_text
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from support.pdf_files import SCAN, build, grid, justified, text, width
+from support.pdf_files import SCAN, build, grid, justified, ruled, text, width
 
 LEFT = [
     "the committee considered all of the",
@@ -60,9 +60,10 @@ READERS = {
 }
 
 
-def seconds(read, path):
+def seconds(read, paths):
     start = time.process_time()
-    read(path)
+    for path in paths:
+        read(path)
     return time.process_time() - start
 
 
@@ -72,14 +73,19 @@ def main():
         files = {case: build(folder / f"{case}.pdf", drawn) for case, (drawn, _) in CASES.items()}
         prose = "".join(text(40, 800 - 14 * row, " ".join(LEFT)) for row in range(50))
         table = grid(TABLE * 14, [40, 200, 300], [0, 1, 1])
-        long = build(folder / "long.pdf", *[prose, table] * 5)
-        base = None
+        lined = ruled([35, 150, 250, 310], range(712, 24, -16)) + table
+        timed = {
+            "built": [build(folder / "long.pdf", *[prose, table, lined] * 4)],
+            "named": list(map(Path, sys.argv[1:])),
+        }
+        base = {}
         for reader, read in READERS.items():
             wrong = [case for case, (_, right) in CASES.items() if read(files[case]).split() != right.split()]
-            took = min(seconds(read, long) for _ in range(3))
-            base = base or took
-            print(f"{reader}: {len(CASES) - len(wrong)} of {len(CASES)} right, {took / base:.1f} times pypdf's time")
-            print(f"  {took * 100:.0f} ms a page. Wrong: {', '.join(wrong) or 'none'}")
+            print(f"{reader}: {len(CASES) - len(wrong)} of {len(CASES)} right. Wrong: {', '.join(wrong) or 'none'}")
+            for kind, paths in timed.items():
+                if paths:
+                    took = min(seconds(read, paths) for _ in range(3))
+                    print(f"  {kind} files: {took:.2f} s, {took / base.setdefault(kind, took):.1f} times pypdf's time")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,19 @@
 import io
 import os
+import re
 import sys
 from email.message import EmailMessage
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from pypdf import PdfWriter
 from support.documents import document_text
 from support.office_files import PICTURE, lines, pdf
+from support.pdf_files import under_headings
 
-from ss.formats.scans import engine, layout, reader
+from ss.formats.scans import engine, layout, pieces, reader
 from ss.lang.diagnostics import Problem
 
 real = pytest.mark.skipif(not reader.is_installed(), reason="the extra `ocr` is not installed")
@@ -26,7 +29,7 @@ def picture(*rows, mode="RGB", paper="white", ink="black"):
 
 def piece(text, x, y, width=100):
     corners = [(x, y), (x + width, y), (x + width, y + 25), (x, y + 25)]
-    return engine.Piece(text, [[a - 0.05 * b, b + 0.05 * a] for a, b in corners], [1])  # on a slant
+    return pieces.Piece(text, [[a - 0.05 * b, b + 0.05 * a] for a, b in corners], [1])  # on a slant
 
 
 def mail_with(made):
@@ -53,9 +56,48 @@ def test_a_scan_on_its_side(folder, capfd, monkeypatch):
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("It went online."))
     rows = ["Please pay for order A-10492 today", "Item\tCount\tAmount", "Green tea\t6\t1,671.49", "Cups\t\t9.99"]
     picture(*rows).rotate(90, expand=True).save("a.png")
-    assert document_text(Path("a.png")) == "\n".join(rows)
+    got = document_text(Path("a.png"))
+    assert got.startswith(rows[0])
+    assert under_headings(got, "Item") == [row.split("\t") for row in rows[1:]]
     assert capfd.readouterr() == ("", "")
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+@real
+def test_signs_tick_boxes_and_close_cells(folder):
+    draw = ImageDraw.Draw(made := picture("Deposit to be paid\t\t75.00", "Fee for the year\t\t12.00", "", ""))
+    draw.line((415, 37, 425, 37), "black", 2)
+    for x, words in ((55, "Approved"), (275, "Refused")):
+        draw.rectangle((x - 35, 115, x - 13, 137), outline="black", width=2)
+        draw.text((x, 110), words, "black", font := ImageFont.load_default(26))
+    draw.line((240, 115, 262, 137), "black", 2)
+    draw.text((20, 155), "2", "black", font)
+    draw.text((52, 155), "Toner in a box", "black", font)
+    made.save("a.png")
+    got = document_text(Path("a.png")).replace("[?]", "")
+    assert [re.split("  +", line.strip()) for line in got.split("\n")] == [
+        ["Deposit to be paid", "-", "75.00"],
+        ["Fee for the year", "12.00"],
+        ["☐ Approved", "☒ Refused"],
+        ["2", "Toner in a box"],
+    ]
+
+
+@real
+@pytest.mark.parametrize(
+    ("printed", "read", "right"),
+    [
+        ("-75.00", "75.00", "-75.00"),
+        ("75.00-", "75.00", "75.00-"),
+        ("Fee -75", "Fee 75", "Fee 75[?]"),
+        ("-7", "-7", "-7"),
+    ],
+)
+def test_a_sign_that_the_engine_drops_from_a_piece(printed, read, right):
+    from ss.formats.scans import signs
+
+    found = pieces.Piece(read, [[10, 20], [150, 20], [150, 54], [10, 54]], [1])
+    assert [each.text for each in signs.restored([found], np.array(picture(printed)))] == [right]
 
 
 @real
@@ -78,8 +120,8 @@ def test_a_logo_is_an_error_alone_and_a_mark_in_a_mail(folder):
 
 
 def test_doubtful_words_are_marked():
-    assert engine.marked("pay 15 now", [1, 1, 1, 0.1, 1, 0.5, 1, 1, 1, 1]) == "pay 15[?] now"
-    assert engine.marked("", [0]) == "[unreadable]"
+    assert pieces.marked("pay 15 now", [1, 1, 1, 0.1, 1, 0.5, 1, 1, 1, 1]) == "pay 15[?] now"
+    assert pieces.marked("", [0]) == "[unreadable]"
 
 
 def test_columns_of_prose_are_read_in_turn():

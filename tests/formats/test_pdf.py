@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.office_files import PICTURE, lines, pdf
-from support.pdf_files import HELVETICA, SCAN, build, grid, justified, mapping, stream, text, width
+from support.pdf_files import HELVETICA, SCAN, build, grid, justified, mapping, stream, text, under_headings, width
 
 from ss.formats.pdf.reader import pages, pdf_text
 from ss.lang.diagnostics import Problem
@@ -36,10 +36,6 @@ def _no_ocr(monkeypatch):
 @pytest.fixture
 def read(tmp_path):
     return lambda *contents, **options: pdf_text(build(tmp_path / "a.pdf", *contents, **options))
-
-
-def tabbed(rows):
-    return "\n".join(map("\t".join, rows))
 
 
 def test_pdf(run, folder):
@@ -83,50 +79,14 @@ def test_justified_columns_are_read_one_by_one(read, count, drop):
         for column in range(count)
     ]
     page = text(300, 60, "7") + "".join(reversed(body)) + text(150, 740, "Minutes of the meeting", 16)
-    assert read(page).split("\n") == ["Minutes of the meeting", *PROSE * count, "7"]
-
-
-@pytest.mark.parametrize("align", [0, 0.5, 1])
-def test_a_table_keeps_its_columns(read, align):
-    assert read(grid(STATEMENT, [40, 100, 340, 420, 500], [0, 0, align, align, align])) == tabbed(STATEMENT)
-
-
-def test_headings_aligned_unlike_their_numbers(read):
-    head = grid([["Item", "Out", "In"]], [40, 200, 300], [0, 0, 0])
-    body = grid([["A", "5", ""], ["B", "", "7"]], [40, 290, 390], [0, 1, 1], top=684)
-    assert read(head + body) == "Item\tOut\tIn\nA\t5\t\nB\t\t7"
-
-
-def test_a_subheading_does_not_end_a_table(read):
-    rows = [["Item", "Out", "In"], ["A", "5", ""], ["June", "", ""], ["B", "", "7"]]
-    assert read(grid(rows, [40, 200, 300], [0, 1, 1])) == "Item\tOut\tIn\nA\t5\t\nJune\nB\t\t7"
-
-
-def test_cells_that_touch_stay_apart(read):
-    cells = text(101, 700, "25") + text(40, 700, "Tea") + text(100, 700, "3", align=1)
-    assert read(cells) == "Tea\t3 25"
-    assert read(cells + "0.2 w 100.5 690 m 100.5 715 l S") == "Tea\t3\t25"
-
-
-def test_wrapped_cells_of_a_ruled_table_make_one_row(read):
-    rules = "".join(f"{x} {y} 100 {high} re S " for x in (35, 135) for y, high in ((696, 16), (664, 32)))
-    assert read(rules + grid([["Item", "Qty"], ["Green", "3"], ["tea", ""]], [40, 140], [0, 0])) == (
-        "Item\tQty\nGreen tea\t3"
-    )
-
-
-def test_addresses_side_by_side(read):
-    bill, ship = ["Bill to:", "Ann Lee", "Oslo"], ["Ship to:", "Bob Roe", "Rome"]
-    rows = list(zip(bill, ship, strict=True))
-    assert read(grid(rows, [40, 300], [0, 0])) == tabbed(rows)
-    assert read(grid(zip(ship), [300], [0], top=692) + grid(zip(bill), [40], [0])).split("\n") == bill + ship
+    assert [line.strip() for line in read(page).split("\n")] == ["Minutes of the meeting", *PROSE * count, "7"]
 
 
 @pytest.mark.parametrize("turn", ["0 1 -1 0 842 0", "-1 0 0 -1 595 842", "0 -1 1 0 -400 842"])
 @pytest.mark.parametrize("rotate", [0, 90])
 def test_turned_pages(read, turn, rotate):
     table = grid(STATEMENT, [40, 100, 340, 420, 500], [0, 0, 1, 1, 1])
-    assert read(f"{turn} cm {table}", page=f"/Rotate {rotate}") == tabbed(STATEMENT)
+    assert under_headings(read(f"{turn} cm {table}", page=f"/Rotate {rotate}")) == STATEMENT
 
 
 def test_slanted_text_comes_after_the_page(read):
@@ -243,7 +203,7 @@ def test_fields_and_typed_on_text(read):
     ]
     page = SEEN + text(72, 600, "Paid") + text(72, 580, "Sent")
     assert read(page, page=f"/Annots[{''.join(f'<<{note}>>' for note in notes)}]").split("\n") == [
-        *("Seen", "Typed on", "☒ Paid", "☐ Sent", "name: Ann"),
+        *("  Seen", "  Typed on", "☒ Paid", "☐ Sent", "name: Ann"),
         *("[A form field or a note is damaged, and was not read.]", "size: Large", "days: Mon, Tue", "paid: Yes"),
     ]
 
@@ -254,17 +214,11 @@ def test_reads_from_many_threads(tmp_path):
         assert list(pool.map(pdf_text, paths)) == [f"File {n}" for n in range(16)]
 
 
-def test_a_table_keeps_its_columns_on_the_next_page(read):
-    places, aligns = [40, 100, 340, 420, 500], [0, 0, 1, 1, 1]
-    got = read(grid(STATEMENT, places, aligns), grid(STATEMENT[2:3], places, aligns))
-    assert got == f"{tabbed(STATEMENT)}\n\n{tabbed(STATEMENT[2:3])}"
-
-
 def test_a_typewritten_table(read):
     rows = ["Item      Qty   Price", "Green tea   3   25.00", "Jam             12.00"]
     page = "".join(text(72, 700 - 12 * n, row, font="C") for n, row in enumerate(rows))
     got = read(page, fonts="/C" + HELVETICA.replace("Helvetica", "Courier"))
-    assert got == "Item\tQty\tPrice\nGreen tea\t3\t25.00\nJam\t\t12.00"
+    assert got.split("\n") == rows
 
 
 @pytest.mark.parametrize(("words", "spacing"), [("It is a fee of 1250 in all", 0), ("SPACED HEADING", 2)])

@@ -132,6 +132,13 @@ def test_cutting():
         assert all(0 < len(each) <= cutting.LONGEST for each in found)
 
 
+def test_cutting_keeps_a_table_in_line():
+    rows = [f"{'Out':>90}{'In':>90}", *(f"{n:>{90 + n % 2 * 90}}" for n in range(300))]
+    found = [*cutting.passages("\n".join(rows))]
+    assert "\n".join(found).split("\n") == rows
+    assert len(found) < 5
+
+
 @pytest.mark.real_model
 def test_by_meaning(run, docs):
     found = best(run(asking("Can I bring my puppy?", "How much vacation do I get?")))

@@ -1,5 +1,6 @@
 """Small PDFs written out object by object, so that a test says exactly what is drawn and in what order."""
 
+import re
 import zlib
 
 from pypdf._codecs.core_font_metrics import CORE_FONT_METRICS
@@ -31,6 +32,31 @@ def grid(rows, places, aligns, top=700):
         if cell
     ]
     return "".join(reversed(cells))
+
+
+def ruled(xs, ys):
+    """Lines through all these places, each from the first to the last of the others."""
+    upright = "".join(f"{x} {ys[0]} m {x} {ys[-1]} l S " for x in xs)
+    return upright + "".join(f"{xs[0]} {y} m {xs[-1]} {y} l S " for y in ys)
+
+
+def under_headings(page, heading=""):
+    """The cells of text that is laid out with spaces, by the first line that has `heading` in it.
+
+    A phrase is in the cell of each heading that it stands under. One that is under none follows its row's cells.
+    """
+    assert "\t" not in page
+    lines = [list(re.finditer(r"\S+(?: \S+)*", line)) for line in page.split("\n") if line]
+    first = next(n for n, line in enumerate(lines) if any(heading in phrase[0] for phrase in line))
+
+    def meet(a, b):
+        return a.start() < b.end() and b.start() < a.end()
+
+    return [
+        ["|".join(phrase[0] for phrase in line if meet(phrase, head)) for head in lines[first]]
+        + [phrase[0] for phrase in line if not any(meet(phrase, head) for head in lines[first])]
+        for line in lines[first:]
+    ]
 
 
 def stream(contents, entries=""):

@@ -1,11 +1,12 @@
-"""Puts a page's lines in reading order: prose that is set in columns goes column by column."""
+"""Finds prose that is set in columns, to be read column by column. All else that stands side by side stays so."""
 
 from collections import Counter
 from itertools import pairwise
 from statistics import median_low
 
 from ss.formats.layout import lines as page_lines
-from ss.formats.layout.lines import Cell, Line, Rules, step
+from ss.formats.layout.lines import Line, Phrase, step
+from ss.formats.layout.rules import Rules
 from ss.formats.layout.spelling import is_right_to_left
 from ss.formats.layout.words import UNSPACED
 
@@ -14,48 +15,33 @@ _GUTTERS_TRIED = 12
 
 def regions(lines: list[Line], rules: Rules) -> list[list[Line]]:
     """The parts of a page in reading order, each to be read from top to bottom."""
-    starts = Counter(round(cell.left) for line in lines for cell in line if _wordy(cell))
-    ends = Counter(round(cell.right) + 2 for line in lines for cell in line if _wordy(cell))
+    starts = Counter(round(phrase.left) for line in lines for phrase in line if _wordy(phrase))
+    ends = Counter(round(phrase.right) + 2 for line in lines for phrase in line if _wordy(phrase))
     gutters = [x - 1 for x, count in (starts + ends).most_common(_GUTTERS_TRIED) if count > 1]
     found = [(end - start, -x, start, end) for x in gutters for start, end in _stretches(lines, x, rules)]
     if not found:
-        return _blocks(lines)
+        return [lines]
     _, x, start, end = max(found)
     sides = [_set_again(side, rules) for side in _sides(lines[start:end], -x)]
-    if is_right_to_left("".join(cell.text for line in lines[start:end] for cell in line)):
+    if is_right_to_left("".join(phrase.text for line in lines[start:end] for phrase in line)):
         sides.reverse()
     return [region for part in (lines[:start], *sides, lines[end:]) for region in regions(part, rules)]
 
 
 def _set_again(side: list[Line], rules: Rules) -> list[Line]:
     """Lay out a column's lines again, without the words of its neighbours."""
-    return page_lines.lines([word for line in side for cell in line for word in cell.words], rules)
-
-
-def _blocks(lines: list[Line]) -> list[list[Line]]:
-    """Separate blocks that stand side by side with their lines out of step, as two addresses may."""
-    breaks = [n for n, (a, b) in enumerate(pairwise(lines), 1) if step(a, b) > 0.9]
-    found: list[list[Line]] = [[]]
-    for start, end in pairwise([0, *breaks, len(lines)]):
-        run = lines[start:end]
-        if len(run) > 3 and all(len(line) == 1 for line in run):
-            left, right = _sides(run, min(line[0].right for line in run))
-            if len(right) > 1 and max(line[0].right for line in left) < min(line[0].left for line in right):
-                found += [left, right, []]
-                continue
-        found[-1] += run
-    return list(filter(None, found))
+    return page_lines.lines([word for line in side for phrase in line for word in phrase.words], rules)
 
 
 def _sides(lines: list[Line], x: float) -> tuple[list[Line], list[Line]]:
-    left = [[cell for cell in line if cell.left < x] for line in lines]
-    right = [[cell for cell in line if cell.left >= x] for line in lines]
+    left = [[phrase for phrase in line if phrase.left < x] for line in lines]
+    right = [[phrase for phrase in line if phrase.left >= x] for line in lines]
     return list(filter(None, left)), list(filter(None, right))
 
 
 def _stretches(lines: list[Line], x: float, rules: Rules) -> list[tuple[int, int]]:
     """Each run of lines in which x is a gutter between columns of prose."""
-    crossing = [n for n, line in enumerate(lines) if any(cell.left < x < cell.right for cell in line)]
+    crossing = [n for n, line in enumerate(lines) if any(phrase.left < x < phrase.right for phrase in line)]
     found = []
     for before, after in pairwise([-1, *crossing, len(lines)]):
         if after - before < 3:
@@ -79,8 +65,8 @@ def _stands_alone(band: list[Line], x: float, on_top: bool) -> bool:
     return len(band) == 1 and (on_top or not _wordy(band[0][0]))
 
 
-def _wordy(cell: Cell) -> bool:
-    text = cell.text
+def _wordy(phrase: Phrase) -> bool:
+    text = phrase.text
     if len(text) >= 8 and len(UNSPACED.findall(text)) >= 8:
         return True
     return len(text) >= 16 and text.count(" ") >= 2 and sum(map(str.isalpha, text)) > 0.55 * len(text)
@@ -97,17 +83,29 @@ def _flows(side: list[Line]) -> bool:
 
 def _in_columns(lines: list[Line], x: float, rules: Rules) -> bool:
     left, right = _sides(lines, x)
-    if min(len(left), len(right)) < 2 or left[0][0].y > right[-1][0].y or right[0][0].y > left[-1][0].y:
+    if min(len(left), len(right)) < (3 if len(lines) < 6 else 2):
+        return False
+    if left[0][0].y > right[-1][0].y or right[0][0].y > left[-1][0].y:
         return False
     ruled = sum(rules.across(a[0].y, b[0].y, x) for a, b in pairwise(lines))
     if ruled > 1 or (ruled and len(lines) < 8):
         return False
-    if not (_prose(left) and _prose(right)):
-        # Beside running prose may stand a table, a list or a side bar, whose lines keep a step of their own.
-        level = len({round(line[0].y) for line in left} & {round(line[0].y) for line in right})
-        running = any(len(side) >= 6 and _prose(side) and _flows(side) for side in (left, right))
-        return running and 2 * level < min(len(left), len(right))
-    if _flows(left) and _flows(right):
-        return True
-    headed = len(lines[0]) > 1 and not any(map(_wordy, lines[0]))
-    return not headed and max(len(left), len(right)) >= 3
+    return all(_prose(side) and _flows(side) for side in (left, right)) and not _in_rows(left, right)
+
+
+def _in_rows(left: list[Line], right: list[Line]) -> bool:
+    """Whether the paragraphs of the two sides start level with each other, as the cells of a table do."""
+    ours, theirs = sorted((_starts(left), _starts(right)), key=len)
+    level = sum(any(abs(y - other) < 2 for other in theirs) for y in ours)
+    return 3 * level > 2 * len(ours) and (level > 1 or len(theirs) == 1)
+
+
+def _starts(side: list[Line]) -> list[float]:
+    """The height of each line that starts anew, after a short line or a gap."""
+    left, right = min(line[0].left for line in side), max(line[-1].right for line in side)
+    usual = min(step(a, b) for a, b in pairwise(side))
+    return [
+        b[0].y
+        for a, b in pairwise(side)
+        if not b[0].text[0].islower() and (a[-1].right < right - 0.25 * (right - left) or step(a, b) > usual + 0.2)
+    ]

@@ -1,4 +1,4 @@
-"""What is drawn on a PDF page, from PDFium: glyphs, ruled lines, pictures and outlines.
+"""What is drawn on a PDF page, from PDFium: glyphs, ruled lines, pictures, outlines and small shapes.
 
 Positions are in points, before the page's own rotation, with y going up. Callers hold the lock in reader.py.
 """
@@ -6,8 +6,9 @@ Positions are in points, before the page's own rotation, with y going up. Caller
 import math
 import unicodedata
 from collections.abc import Iterator
-from ctypes import addressof, c_double, c_float, c_int, c_uint
+from ctypes import addressof, c_double, c_float, c_int, c_uint, create_string_buffer
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -18,8 +19,19 @@ from ss.formats.layout.words import Box, Glyph
 UNKNOWN = "\ufffd"
 _MOST_PIXELS = 100_000_000  # a larger picture is not painted
 _SYMBOLS = {0xF0B7: "•", 0xF0A7: "▪", 0xF0D8: "➢", 0xF076: "❖", 0xF0FC: "✓", 0xF0A8: "☐", 0xF0FE: "☑"}  # Word's bullets
+_SYMBOLS |= {0xF06F: "☐", 0xF0FD: "☒", 0xF0FB: "✗"}
+_SMALLEST, _LARGEST = 5.5, 24  # the side of a tick box
 
 _LIGATURES = {joined[::-1]: joined for joined in ("لا", "لأ", "لإ", "لآ")}
+
+
+@dataclass
+class Shape:
+    """A path of about the size and proportions of a tick box."""
+
+    box: Box
+    steps: list[tuple[int, float, float]]  # PDFium's kind of segment, and the point that it goes to
+    stroked: bool
 
 
 @dataclass
@@ -29,6 +41,7 @@ class Drawing:
     rules: list[Box] = field(default_factory=list)
     pictures: list[tuple[Box, int]] = field(default_factory=list)  # each with the number of texts drawn before it
     outlines: list[int] = field(default_factory=list)  # the number of points in each filled shape as low as a letter
+    shapes: list[Shape] = field(default_factory=list)
 
 
 def drawing(page: pdfium.PdfPage) -> Drawing:
@@ -88,20 +101,25 @@ def _add_path(found: Drawing, path: Any, matrix: Any) -> None:
     raw.FPDFPath_GetDrawMode(path, filled := c_int(), stroked := c_int())
     box, points = _bounds(path, matrix), raw.FPDFPath_CountSegments(path)
     narrow, long = sorted((box[2] - box[0], box[3] - box[1]))
+    if narrow > _SMALLEST and long < min(_LARGEST, 1.7 * narrow) and points < 250:
+        found.shapes.append(Shape(box, list(_steps(path, matrix)), bool(stroked.value)))
     if narrow <= 2.5 and long > 5 and points <= 6:
         found.rules.append(box)
     elif filled.value and points > 6 and (narrow < 40 or points > 300):
         found.outlines.append(points)
     elif stroked.value and points < 2000:
-        matrix, x, y, last = _matrix(path).multiply(matrix), c_float(), c_float(), (0.0, 0.0)
-        for index in range(points):
-            raw.FPDFPathSegment_GetPoint(step := raw.FPDFPath_GetPathSegment(path, index), x, y)
-            here = matrix.on_point(x.value, y.value)
+        for (_, *last), (kind, *here) in pairwise(_steps(path, matrix)):
             (left, right), (bottom, top) = sorted((last[0], here[0])), sorted((last[1], here[1]))
-            straight = raw.FPDFPathSegment_GetType(step) == raw.FPDF_SEGMENT_LINETO
+            straight = kind == raw.FPDF_SEGMENT_LINETO
             if straight and min(right - left, top - bottom) < 0.5 and max(right - left, top - bottom) > 5:
                 found.rules.append((left, bottom, right, top))
-            last = here
+
+
+def _steps(path: Any, matrix: Any) -> Iterator[tuple[int, float, float]]:
+    matrix, x, y = _matrix(path).multiply(matrix), c_float(), c_float()
+    for index in range(raw.FPDFPath_CountSegments(path)):
+        raw.FPDFPathSegment_GetPoint(step := raw.FPDFPath_GetPathSegment(path, index), x, y)
+        yield raw.FPDFPathSegment_GetType(step), *matrix.on_point(x.value, y.value)
 
 
 def _glyphs(text: Any, sources: dict[int, int]) -> list[Glyph]:
@@ -120,6 +138,8 @@ def _glyphs(text: Any, sources: dict[int, int]) -> list[Glyph]:
             continue
         if not (thing := raw.FPDFText_GetTextObject(text, index)):
             continue
+        if letter == "`" and b"rupee" in _font_name(thing).lower():  # such fonts put the sign on that key
+            letter = "₹"
         if (source := sources[addressof(thing.contents)]) != last:
             raw.FPDFText_GetMatrix(text, index, matrix)
             scale = raw.FPDFText_GetFontSize(text, index)
@@ -146,9 +166,18 @@ def _glyphs(text: Any, sources: dict[int, int]) -> list[Glyph]:
     return glyphs
 
 
+def _font_name(text: Any) -> bytes:
+    raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text), name := create_string_buffer(128), len(name))
+    return name.value
+
+
 def around(boxes: list[Box]) -> Box:
     left, bottom, right, top = zip(*boxes, strict=True)
     return min(left), min(bottom), max(right), max(top)
+
+
+def holds(box: Box, x: float, y: float, slack: float = 2) -> bool:
+    return box[0] - slack <= x <= box[2] + slack and box[1] - slack <= y <= box[3] + slack
 
 
 def _name_unmapped(glyphs: list[Glyph]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ss.formats import office
+from ss.formats.layout import blocks
 from ss.formats.scans import reader as scans
 from ss.host import disk
 from ss.lang.diagnostics import Problem
@@ -76,7 +77,7 @@ def pages(path: Path) -> list[Page]:
     from ss.formats.pdf import page as pdf_page
 
     data, found = disk.read_bytes(path, office.FILE_BYTES), []
-    columns: list[tuple[float, float]] = []
+    laid_out: list[list[blocks.Block]] = []
     with office.reading(path, "a PDF"):
         facts, only_xfa = objects.inspect(path, data, PDF_CONTENT_BYTES)
         if only_xfa and len(facts) <= 1:  # the page says only "Please wait..."
@@ -86,11 +87,14 @@ def pages(path: Path) -> list[Page]:
                 fact = facts[index] if index < len(facts) else fields.Facts()
                 try:
                     with closing(document[index]) as page:
-                        text, fault = pdf_page.read(page, fact.typed, columns)
+                        parts, fault = pdf_page.read(page, fact.typed)
                 except pdfium.PdfiumError as error:
-                    text, fault, fact.damage = "", "", fact.damage or str(error)
+                    parts, fault, fact.damage = [], "", fact.damage or str(error)
                 fault = "damaged" if fact.damage else "xfa" if only_xfa else fault
-                found.append(Page(index + 1, "\n".join(filter(None, [text, *fact.fields])), fault, fact.damage))
+                laid_out.append(parts)
+                found.append(Page(index + 1, "\n".join(fact.fields), fault, fact.damage))
+        texts = zip(found, blocks.texts(laid_out), strict=True)
+        found = [replace(page, text="\n".join(filter(None, [text, page.text]))) for page, text in texts]
         if (wanted := [page.number - 1 for page in found if page.fault in _RECOGNISED]) and scans.is_installed():
             for index, text in zip(wanted, scans.recognise(path, data, wanted, partial(_drawn, data)), strict=True):
                 found[index] = _with_recognised(found[index], text)

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from ss.formats.layout.words import Box, Glyph
-from ss.formats.pdf.drawing import Drawing, around
+from ss.formats.pdf.drawing import Drawing, around, holds
 
 _STAMP_GLYPHS = 150  # the real text on a page-sized scan, such as a stamp, is shorter than this
 _NUMBER_GLYPHS = 20  # and a page number, beside a smaller scan, than this
 _PIXELS_A_POINT, _MOST_PIXELS = 1.5, 12_000_000
-_FAINTEST = 6  # of 255
+_FAINTEST, _SHARP = 6, 24  # of 255
 _LAYERS = 8
 
 
@@ -51,13 +51,13 @@ class _Canvas:
         return float(max(width, 0) * max(height, 0) / self.area)
 
 
-def visible_glyphs(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool]:
-    """The glyphs that are seen or that spell out a scan, and whether the page is a scan with no such layer."""
+def visible_glyphs(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph], bool, list[Box]]:
+    """The glyphs that are seen or spell out a scan, whether the page is a scan with none, and its unread pictures."""
     canvas = _Canvas(page)
     share = sum(canvas.share(box) for box, _ in drawing.pictures)
     pictured = share > 0.5
     if not drawing.glyphs:
-        return [], bool(drawing.pictures)
+        return [], bool(drawing.pictures), []
     texts: dict[int, list[Glyph]] = defaultdict(list)
     for glyph in drawing.glyphs:
         texts[glyph.source].append(glyph)
@@ -76,20 +76,44 @@ def visible_glyphs(page: pdfium.PdfPage, drawing: Drawing) -> tuple[list[Glyph],
         for source in layer:
             shown[source] = _visible(texts[source], drawing.texts[source], changed, canvas)
     few = sum(map(len, shown.values())) < _STAMP_GLYPHS
-    recognised = False
+    recognised: list[Glyph] = []
     spaces_drawn = 12 * sum(glyph.before == " " for glyph in drawing.glyphs) > len(drawing.glyphs)
     for source, glyphs in texts.items():
         behind = bare[windows[source]]
         if shown[source] or not behind.size or inked[windows[source]].mean() > 0.05:
             continue
         if _spells_picture(glyphs[0], drawing, pictured) and (few or np.ptp(behind[..., 1]) > 40):
-            shown[source], recognised = glyphs, True
+            shown[source] = glyphs
+            recognised.append(glyphs[0])
             if spaces_drawn and not glyphs[0].before:  # a recognised word is stretched to fit, often in pieces
                 glyphs[0].before = "+"
     kept = {id(glyph) for glyphs in shown.values() for glyph in glyphs}
     stamped = (pictured and few) or (share > 0.2 and len(kept) < _NUMBER_GLYPHS)
     scan = (stamped and not recognised) or (bool(drawing.pictures) and not kept)
-    return [glyph for glyph in drawing.glyphs if id(glyph) in kept], scan
+    unread = [
+        box
+        for box in _whole([box for box, _ in drawing.pictures if not scan])
+        if _has_detail(bare[canvas.window(box)]) and not any(holds(box, glyph.x, glyph.y) for glyph in recognised)
+    ]
+    return [glyph for glyph in drawing.glyphs if id(glyph) in kept], scan, unread
+
+
+def _whole(pictures: list[Box]) -> list[Box]:
+    """Join the strips and tiles that one picture is often stored as."""
+    found: list[Box] = []
+    for box in pictures:
+        last = found[-1] if found else None
+        if last and all(box[n] < last[n + 2] + 1 and last[n] < box[n + 2] + 1 for n in (0, 1)):
+            found[-1] = around([last, box])
+        else:
+            found.append(box)
+    return found
+
+
+def _has_detail(pixels: NDArray[np.uint8]) -> bool:
+    """Whether a picture shows more than a fill, a shade or a line."""
+    inner = pixels[1:-1, 1:-1, 1].astype(np.int16)
+    return min(inner.shape) > 4 and all(np.abs(np.diff(inner, axis=axis)).max() > _SHARP for axis in (0, 1))
 
 
 def _show(texts: list[Any], active: bool) -> None:
@@ -136,7 +160,7 @@ def _spells_picture(glyph: Glyph, drawing: Drawing, pictured: bool) -> bool:
     """Whether an unseen glyph lies as text recognition puts it: invisible on a picture, or beneath a page-sized one."""
     transparent = _transparent(drawing.texts[glyph.source])
     return any(
-        left - 2 <= glyph.x <= right and bottom - 2 <= glyph.y <= top
-        for (left, bottom, right, top), texts_before in drawing.pictures
+        holds(box, glyph.x, glyph.y)
+        for box, texts_before in drawing.pictures
         if transparent or (pictured and glyph.source < texts_before)
     )

@@ -1,8 +1,10 @@
-"""Text recognition (OCR) on this computer, which needs the extra `ocr`. docs/documents.md says what it gives.
+"""Text recognition (OCR) on this computer, which needs the extra `ocr`. docs/pdf.md says what it gives.
 
 reader  picture files, scanned PDF pages, and what has been recognised already
 engine  a picture's pieces of text, and how sure each word is (RapidOCR)
-layout  pieces into lines and cells, through ../layout/
+pieces  marks for doubtful words, and cuts between close cells
+signs   minus signs and tick boxes that the engine overlooks
+layout  pieces at their places, through ../layout/
 
 Invariants:
 - Nothing is downloaded, sent or printed.

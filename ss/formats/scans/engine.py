@@ -2,8 +2,6 @@
 
 import math
 import os
-import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,21 +9,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from ss.formats.scans import signs
+from ss.formats.scans.pieces import DOUBT, UNREADABLE, Piece, gaps, parted
+
 PIXELS = 4_000_000  # what the engine is shown at most: an A4 page at 200 dots an inch
-DOUBT, UNREADABLE = "[?]", "[unreadable]"
-_SURE = 0.8  # a word with a letter below this is marked
 _UPRIGHT = 0.95  # a page that is less sure than this is tried upside down too
 _SIDE, _LONGEST_SIDE, _MARGIN = 736, 5000, 16  # the engine would stretch a side shorter than the first without bound
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A line, or a table's cell."""
-
-    text: str
-    corners: list[list[float]]  # x and y, clockwise from the top left
-    odds: list[float]  # of each character
 
 
 @cache
@@ -56,11 +46,17 @@ def pieces(picture: Image.Image) -> list[Piece]:
         crops, boxes = _find(pixels := np.ascontiguousarray(np.rot90(pixels)))
     found = _read(crops, boxes)
     if found and _sureness(found) < _UPRIGHT:
-        turned = [[[-x, -y] for x, y in box[2:] + box[:2]] for box in boxes]
+        height, width = pixels.shape[:2]
+        turned = [[[width - x, height - y] for x, y in box[2:] + box[:2]] for box in boxes]
         other = _read([np.ascontiguousarray(crop[::-1, ::-1]) for crop in crops], turned)
         found = max(found, other, key=lambda each: sum(odds**4 for piece in each for odds in piece.odds))
+        pixels = np.ascontiguousarray(pixels[::-1, ::-1]) if found is other else pixels
     words = [word for piece in found for word in piece.text.split() if not word.endswith((DOUBT, UNREADABLE))]
-    return found if sum(map(str.isalnum, "".join(words))) > 1 else []
+    if sum(map(str.isalnum, "".join(words))) < 2:
+        return []
+    if ticks := signs.take_tick_boxes(found, pixels):  # they are read as letters, or not at all
+        found = _read(*_find(pixels))
+    return signs.restored(found, pixels) + ticks
 
 
 def _fitted(picture: Image.Image) -> Any:
@@ -72,7 +68,7 @@ def _fitted(picture: Image.Image) -> Any:
     size = (max(picture.width + 2 * _MARGIN, _SIDE), max(picture.height + 2 * _MARGIN, _SIDE))
     sheet = Image.new("RGB", size, picture.getpixel((0, 0)))
     sheet.paste(picture, (_MARGIN, _MARGIN))
-    return np.ascontiguousarray(np.asarray(sheet)[:, :, ::-1])
+    return np.asarray(sheet)[:, :, ::-1].copy()
 
 
 def _find(pixels: Any) -> tuple[list[Any], list[list[list[float]]]]:
@@ -98,14 +94,11 @@ def _read(crops: list[Any], boxes: list[list[list[float]]]) -> list[Piece]:
     if not crops:
         return []
     read = load().recognize_txt(crops)
-    found = zip(read.txts, read.word_results, boxes, strict=True)
-    return [Piece(marked(text, words.confs), box, words.confs) for text, words, box in found]
-
-
-def marked(text: str, odds: list[float]) -> str:
-    """The text with a mark after each doubtful word."""
-    words = re.finditer(r"\S+", text)
-    return " ".join(w[0] + DOUBT * (min(odds[w.start() : w.end()], default=0) < _SURE) for w in words) or UNREADABLE
+    found = []
+    for text, words, box, crop in zip(read.txts, read.word_results, boxes, crops, strict=True):
+        places = [(column + 0.5) / words.line_txt_len for word in words.word_cols for column in word]
+        found.append((Piece(text, box, words.confs), gaps(text, places, crop)))
+    return parted(found)
 
 
 def _sureness(found: list[Piece]) -> float:
