@@ -43,7 +43,7 @@ class MailTools(Toolbox):
         after="read",
     )
     def read_mail(self, path: FilePath) -> dict[str, Value]:
-        """An .eml file as {from, to, subject, date, text, attachments}."""
+        """An .eml or .msg file as {from, to, subject, date, text, attachments}."""
         from ss.formats.mail.reader import mail_record
 
         return mail_record(self.files.source(path))

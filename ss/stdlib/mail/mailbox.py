@@ -137,7 +137,8 @@ def mails_in(account: Account, folder: str, unread: bool, since: date | None) ->
     """A folder's mails, in the order in which they came."""
     mailbox = Mailbox(account, folder)
     try:
-        uids = mailbox.search(*(["UNSEEN"] if unread else []), *(["SINCE", since] if since else []))
+        criteria: list[str | date] = ["SINCE", since] if since else []
+        uids = mailbox.search(*criteria, "UNSEEN" if unread else "ALL")
         mails = mailbox.listing(uids[: limits.INBOX_MAILS + 1])
         if len(uids) > limits.INBOX_MAILS or sum(each.size for each in mails) > limits.INBOX_BYTES:
             most = f"{limits.INBOX_MAILS:,} mails and {limits.INBOX_BYTES / 1e6:g} MB"
