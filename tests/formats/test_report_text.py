@@ -118,6 +118,11 @@ def test_nothing_runs_off_a_pdf_page(run, folder):
     assert subprocess.check_output([installed("pdftotext"), *crop, "a.pdf", "-"], text=True).count("Z") == 1250
 
 
+def test_a_pdf_holds_its_charts(run):
+    run('%report a.pdf ["x", (%chart [{"a": "b", "n": 1}] "a" "n")]')
+    assert len(pypdf.PdfReader("a.pdf").pages[0].images) == 1
+
+
 def test_a_letter_that_no_font_has_is_an_error(run, folder):
     assert "no font on this computer has" in (error := run('%report a.pdf "a \U0003fff0 b"').err)
     assert "U+3FFF0" in error and not (folder / "a.pdf").exists()

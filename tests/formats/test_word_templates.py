@@ -136,7 +136,7 @@ def test_with_audit_dry_run_resume_and_undo(run, command, strusky, folder):
     name = run(program).err.partition("strusky resume ")[2].split()[0]
     template(f"<w:p>{runs('{b}')}</w:p>")
     assert strusky("resume", name).status == 0 and docx.Document("o/2.docx").paragraphs[0].text == "2"
-    assert strusky("undo", name, "--yes").status == 0 and not (folder / "o").exists()
+    assert strusky("undo", name).status == 0 and not (folder / "o").exists()
 
 
 def test_two_items_may_not_share_a_name(run):

@@ -63,6 +63,14 @@ def test_the_name_reads_back_and_the_value_is_untouched(run):
     assert outcome.out == "out/For Cole-Dunn LLP.txt\ntrue\nFor Cole/Dunn LLP\n"
 
 
+def test_only_the_attachments_of_a_mail_are_paths(run, folder):
+    lines = ['%write "${row.name}.txt" "See ${row.name}.txt"', '$a = {"attachments": ["${row.name}.txt"]}']
+    lines += ["%write a.json $a", '%write a.eml {"to": "a@example.com", "attachments": ["${row.name}.txt"]}']
+    assert run(ROWS + "".join(f"  {line}\n" for line in lines) + "end\n").status == 0
+    assert (folder / "Cole-Dunn LLP.txt").read_text() == "See Cole/Dunn LLP.txt"
+    assert "Cole/Dunn" in (folder / "a.json").read_text() and "Cole-Dunn" in (folder / "a.eml").read_text()
+
+
 def test_two_values_that_become_one_name_are_refused(run):
     outcome = run('for each $r in [{"n": "A/B"}, {"n": "A:B"}]:\n  %write "${r.n}.txt" $r.n\nend\n')
     assert "Two items give the same file name, A-B.txt" in outcome.err

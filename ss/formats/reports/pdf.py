@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import typst
@@ -23,6 +24,8 @@ Node = dict[str, Any]
 _MOST_COLUMNS, _MOST_CELLS = 40, 50_000
 _UPRIGHT, _SIDEWAYS = 9_638, 14_570  # the room across a page of A4, in twentieths of a point
 _LONGEST_WHOLE_ROW = 600  # characters; a longer one may go on over the page
+_LONGEST_WORD = 28  # so that an account number stays on one line
+_CAPITALS = re.compile(r"[A-ZÀ-ÞΑ-ΩА-Я]{3}|[MWmw@]")
 _NO_LETTER = re.compile(r'the text `("(?:[^"\\]|\\.)*")` could not be displayed')
 
 
@@ -33,23 +36,28 @@ def pdf_bytes(path: Path, given: Value) -> bytes:
     if (cells := sum(len(each["texts"]) * len(each["sides"]) for each in tables)) > _MOST_CELLS:
         problem = f"These tables have {cells:,} cells, and the limit for a PDF is {_MOST_CELLS:,}."
         raise Problem(problem, "Report their %totals, and %write the rows to an .xlsx file.")
-    sideways = any(sum(least_widths(each["texts"])) > _UPRIGHT for each in tables)
+    sideways = any(sum(least_widths(_widened(each["texts"]), _LONGEST_WORD)) > _UPRIGHT for each in tables)
     for each in tables:
         _fit(each, _SIDEWAYS if sideways else _UPRIGHT)
+    pictures = {f"picture{at}": each.pop("bytes") for at, each in enumerate(blocks) if each["kind"] == "picture"}
     report = json.dumps({"title": title, "sideways": sideways, "blocks": blocks})
     try:
-        # The archive standard embeds every font, and makes a letter that none has an error.
-        made = typst.compile(
-            files(__package__).joinpath("pdf.typ").read_bytes(),
-            sys_inputs={"report": report},
-            pdf_standards=["a-2b"],
-            timestamp=int(time.time()),
-        )
+        made = _typeset(report, pictures)
     except typst.TypstError as error:
         raise _problem(path, error.message) from None
-    assert isinstance(made, bytes)
     if re.search(rb"/BaseFont ?/[\w+.]*LastResort", made):  # the font of boxes that a Mac falls back on
         raise _no_font(path, "some of its letters")
+    return made
+
+
+def _typeset(report: str, pictures: dict[str, bytes]) -> bytes:
+    """The archive standard embeds every font, and makes a letter that none has an error."""
+    with TemporaryDirectory() as folder:  # Typst can read nothing outside it
+        for name, data in pictures.items():
+            Path(folder, name).write_bytes(data)
+        look, now = files(__package__).joinpath("pdf.typ").read_bytes(), int(time.time())
+        made = typst.compile(look, root=folder, sys_inputs={"report": report}, pdf_standards=["a-2b"], timestamp=now)
+    assert isinstance(made, bytes)
     return made
 
 
@@ -71,7 +79,7 @@ def _blocks(part: Part) -> list[Node]:
             return _tree(iter(tokens))
         case Picture(image, description):
             size = {"width": image.width.pt, "height": image.height.pt}
-            return [{"kind": "picture", "bytes": [*image.blob], "about": description, **size}]
+            return [{"kind": "picture", "bytes": image.blob, "about": description, **size}]
         case Table(head, rows, on_right):
             texts, sides = [head, *rows] if head else rows, ["right" if right else "left" for right in on_right]
             return [{"kind": "table", "texts": texts, "rows": texts, "sides": sides, "headed": bool(head)}]
@@ -117,10 +125,15 @@ def _fit(table: Node, room: int) -> None:
     if (columns := len(table["sides"])) > _MOST_COLUMNS:
         title = f"A table has {columns:,} columns, and a PDF has room for {_MOST_COLUMNS}."
         raise Problem(title, "Choose some with %columns, make an .html report, or %write the rows to an .xlsx file.")
-    texts = table.pop("texts")
-    table["scale"] = scale = min(1, room / sum(least_widths(texts)))
-    table["widths"] = [width * scale / room for width in column_widths(texts, int(room / scale))]
+    texts = _widened(table.pop("texts"))
+    table["scale"] = scale = min(1, room / sum(least_widths(texts, _LONGEST_WORD)))
+    table["widths"] = [width * scale / room for width in column_widths(texts, int(room / scale), _LONGEST_WORD)]
     table["long"] = [at for at, row in enumerate(texts) if _is_long(row)]
+
+
+def _widened(rows: list[list[str]]) -> list[list[str]]:
+    """Texts to measure, lengthened for their wide letters, since a word that does not fit runs into the next cell."""
+    return [[_CAPITALS.sub(r"\g<0>x", text) for text in row] for row in rows]
 
 
 def _is_long(row: list[str]) -> bool:

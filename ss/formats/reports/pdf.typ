@@ -10,13 +10,13 @@
 #show heading: it => block(above: 18pt, below: 11pt, sticky: true, text(ink, sizes.at(it.level - 1), it.body))
 
 // A word that is wider than its line would run off the page, so a long one may break anywhere.
-#let long-words = (21, 60).map(n => regex("[^\\s\\p{Arabic}\\p{Hebrew}\\p{Han}\\p{Thai}]{" + str(n) + ",}"))
+#let long-words = (21, 60).map(n => regex("[^\\s\\p{Arabic}\\p{Hebrew}\\p{Han}\\p{Thai}]{" + str(n) + ",}|[\\p{Lu}\\d]{" + str(n - 4) + ",}"))
 #let words(it, in-cell) = {
   let it = it.replace("\t", "    ")
   let at = 0
   for long in it.matches(long-words.at(if in-cell { 0 } else { 1 })) {
     it.slice(at, long.start)
-    long.text.clusters().map(text).join(box())
+    long.text.clusters().chunks(5).map(some => text(some.join())).join(box())
     at = long.end
   }
   it.slice(at)
@@ -48,7 +48,7 @@
   if it.kind == "picture" {
     let (across, down) = if report.sideways { (728, 440) } else { (481, 680) }
     let width = it.width * calc.min(1, across / it.width, down / it.height) * 1pt
-    return align(center, image(bytes(it.bytes), width: width, alt: it.about))
+    return align(center, image(read(it.file, encoding: none), width: width, alt: it.about))
   }
   if it.kind == "bullet_list" { return list(spacing: 0.8em, tight: false, ..it.inside.map(item => shown(item.inside))) }
   if it.kind == "ordered_list" {
@@ -69,4 +69,4 @@
   else { panic("Markdown's " + it.kind + " has no form in a PDF") }
 }
 
-#shown(report.blocks)
+#shown(report.blocks.enumerate().map(((at, block)) => block + (file: "picture" + str(at))))

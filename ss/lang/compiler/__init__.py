@@ -13,7 +13,8 @@ schemas       turns an MCP server's JSON schemas into signatures, and fits argum
 triggers      checks a trigger's schedule or pattern
 skill_tools   describes a file's skills as MCP tools
 link          lowers a checked program to instructions
-data_marks    marks where data goes into a path or a report's Markdown, with `origins` to trace each value back
+data_marks    marks where data goes into a path or a report's Markdown
+origins       traces a value back to the lines that made it, and `sorts` says what it therefore is
 instructions  the output: the instruction set of the VM
 
 Invariants:
