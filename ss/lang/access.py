@@ -38,7 +38,7 @@ class Access:
     markdown: str = ""  # the parameter whose texts it reads as Markdown
     names_only: bool = False  # it learns which files there are, and not what they hold
     private: str = ""  # the parameter that holds an address whose path may be a password
-    sends: str = ""  # the parameter that holds a mail, which a dry run and a preview show in place of the call
+    sends: bool = False  # its arguments make a mail, which a dry run and a preview show in place of the call
     takes_source: bool = False  # that file is gone afterwards
     costly: bool = False  # a pure tool that the scout leaves to the VM if its lists are long
     needs_model: bool = False  # the sentence model, which may have to be downloaded
@@ -115,7 +115,7 @@ CHANGES_MEMORY = Access("memory", changes="memory", audit="memory_writes", confi
 READS_WEB = Access("network", reads="web", scout="prefetch", audit="network", confirmed=True, slow=True)
 READS_WEB_REUSABLY = replace(READS_WEB, reusable=True)
 POSTS = Access("network", changes="anything", private="url", resume="ask", audit="network", confirmed=True, slow=True)
-SENDS_MAIL = replace(POSTS, reach="mail", private="", sends="mail", audit="mail")
+SENDS_MAIL = replace(POSTS, reach="mail", private="", sends=True, audit="mail")
 READS_MAILBOX = Access("mail", reads="mail", audit="mail", confirmed=True, slow=True)
 RUNS_COMMAND = Access(
     "shell", changes="anything", scout="stop", resume="ask", audit="commands", confirmed=True, runs_command=True

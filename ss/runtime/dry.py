@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ss.formats.mail.showing import as_row, in_lines
+from ss.formats.mail.showing import as_row, in_lines, mail_of
 from ss.host.console import Console
 from ss.lang.diagnostics import Problem, counted, harmless
 from ss.lang.effects import UseTool
@@ -42,8 +42,8 @@ class DryPerformer:
             in_studio = "A trial changes nothing. To make this call, press Run."
             raise Stopped(title, Hint("To make this call, leave out --dry-run.", in_studio))
         try:
-            if sends := call.tool.access.sends:
-                self._note_mail(call.arguments[sends])
+            if call.tool.access.sends:
+                self._note_mail(mail_of(call.arguments))
                 return None
             value = await self._performer.use(call)
         except Problem as problem:
@@ -56,7 +56,7 @@ class DryPerformer:
             self._memory_changes += 1
         return value
 
-    def _note_mail(self, mail: Value) -> None:
+    def _note_mail(self, mail: dict[str, Value]) -> None:
         from ss.formats.mail.draft import draft_of
 
         draft_of(mail).message(self._files.source, {})  # which finds what a real run would refuse

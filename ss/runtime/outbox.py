@@ -1,8 +1,10 @@
 """What comes before a mail is sent: the run's limit, its attachments' permission, and one question to the person."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from ss.formats.mail.showing import as_row, in_lines, mail_of
 from ss.lang.diagnostics import Fatal, counted, harmless
 from ss.lang.values import Value
 from ss.runtime.session import Session
@@ -27,12 +29,12 @@ class Outbox:
         self.sent = 0  # also before the run was resumed
         self._agreed: float = math.inf if session.settings.yes or session.settings.dry_run else 0
 
-    async def clear(self, mail: Value) -> None:
+    async def clear(self, arguments: Mapping[str, Value]) -> None:
         """Raise Problem unless this mail may go, and Held if the run should stop before it."""
         from ss.stdlib.mail.sending import sendable
 
         session, limit = self._session, self._session.config.mail.limit
-        for path in sendable(mail).paths:
+        for path in sendable(mail := mail_of(arguments)).paths:
             await session.reading.require(path)
         count = max(self.sent + 1, self.expected.number if self.expected and self.expected.is_exact else 0)
         if count > limit:
@@ -42,10 +44,8 @@ class Outbox:
         if self.sent >= self._agreed:
             await self._ask(mail)
 
-    async def _ask(self, mail: Value) -> None:
+    async def _ask(self, mail: dict[str, Value]) -> None:
         """It asks again only if there turn out to be more than the person agreed to."""
-        from ss.formats.mail.showing import as_row, in_lines
-
         expected = self.expected if self.expected and self.expected.number > self.sent else None
         loop, more = self._machine.state.outermost_loop(), "more " * bool(self.sent)
         if expected:

@@ -204,11 +204,11 @@ class Recorder:
         """Make a call that cannot be undone."""
         is_real, sends = not self.session.settings.dry_run, call.tool.access.sends
         if is_real and past and past.may_have_acted and not await self._may_repeat(request, past):
-            self.outbox.sent += bool(sends)
+            self.outbox.sent += sends
             return None
         try:
             if sends:
-                await self.outbox.clear(call.arguments[sends])
+                await self.outbox.clear(call.arguments)
         except Held as held:
             raise Stopped(held.diagnostic.title, held.diagnostic.hint) from None
         except Problem as problem:
@@ -217,7 +217,7 @@ class Recorder:
         if is_real:
             self.journal.record(request, "started", None, cost)
         value = await self.performer.use(call)
-        self.outbox.sent += bool(sends)
+        self.outbox.sent += sends
         return value
 
     async def _use_files(self, request: EffectRequest, call: UseTool) -> Value:

@@ -1,14 +1,24 @@
-"""An outgoing mail as a person is shown it, before it is sent. Parts of it may not be known yet."""
+"""An outgoing mail before it is checked: as a call gives it, and as a person is shown it. Parts may be unknown."""
+
+from collections.abc import Mapping
 
 from ss.lang import values
 from ss.lang.values import Value
 
 
-def as_row(mail: Value) -> dict[str, Value]:
-    """Its fields as texts, with the names of its attachments, and its own text last."""
+def mail_of(arguments: Mapping[str, Value]) -> dict[str, Value]:
+    """One record, from the argument `mail` and the fields that are given beside it. `mail` may be just addresses."""
     from ss.formats.mail.draft import fields_of
 
-    fields = fields_of(mail) if isinstance(mail, dict) else {"to": mail}
+    given = {name: each for name, each in arguments.items() if each is not None}
+    whole = given.pop("mail", {})
+    if not isinstance(whole, dict) and "to" in given:  # then it is what is sent
+        return fields_of({"text": whole}) | given if "text" not in given else fields_of(whole)
+    return (fields_of(whole) if isinstance(whole, dict) else {"to": whole}) | given
+
+
+def as_row(fields: dict[str, Value]) -> dict[str, Value]:
+    """Its fields as texts, with the names of its attachments, and its own text last."""
     order = sorted(fields, key=lambda name: (name == "text", name != "to"))
     return {name: _text(fields[name]) for name in order if fields[name] or name == "to"}
 

@@ -165,7 +165,9 @@ def _attachments(given: Mapping[str, op.Expr], tool: Signature) -> Iterator[str]
     """The files that go into a mail which a call sends, or writes as a draft."""
     path = given.get(tool.access.through)
     is_draft = path is not None and printer.value(path).rstrip('"').lower().endswith(".eml")
-    match given.get(tool.access.content if is_draft else tool.access.sends):
+    if tool.access.sends and "attachments" in given:
+        yield printer.value(given["attachments"])
+    match given.get(tool.access.content) if is_draft else tool.access.sends and given.get("mail"):
         case op.RecordOf(fields=fields):
             yield from (printer.value(each) for key, each in fields if _may_attach(key))
         case op.Register() | op.CallExpr() | op.InferExpr() as mail:

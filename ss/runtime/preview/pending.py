@@ -272,7 +272,7 @@ class _Rewriter:
         return isinstance(node, op.Calling) and not (node.tool in self.tools and self.tools[node.tool].access.previewed)
 
     def _sends(self, node: op.Node) -> bool:
-        return isinstance(node, op.Calling) and node.tool in self.tools and bool(self.tools[node.tool].access.sends)
+        return isinstance(node, op.Calling) and node.tool in self.tools and self.tools[node.tool].access.sends
 
     def _partly(self, node: op.Expr) -> Pending | None:
         held = self.unknown.get(node.name) if isinstance(node, op.Register) and not node.path else None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from ss.formats.mail.showing import as_row
+from ss.formats.mail.showing import as_row, mail_of
 from ss.host import disk
 from ss.lang import limits, notices
 from ss.lang.compiler.blocks import depth_of
@@ -147,7 +147,7 @@ class _Run:
             self._note_write(record, path := to_text(effect.arguments["path"]), effect.arguments["data"])
             self.unknown_files[path] = self.machine.span
         elif access.sends:
-            self._note_mail(record, effect.arguments[access.sends])
+            self._note_mail(record, mail_of(effect.arguments))
         elif not access.previewed:
             record.calls += 1
         elif access.changes:
@@ -156,7 +156,7 @@ class _Run:
             return self._read(record, effect)
         return None
 
-    def _note_mail(self, record: Record, mail: Value) -> None:
+    def _note_mail(self, record: Record, mail: dict[str, Value]) -> None:
         """One that is wholly known is checked as a run would check it."""
         from ss.stdlib.mail.sending import sendable
 

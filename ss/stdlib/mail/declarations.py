@@ -50,17 +50,30 @@ class MailTools(Toolbox):
 
     @tool(
         access.SENDS_MAIL,
-        does="send a mail: {mail}",
+        does=(
+            "send a mail[: {mail}][ to {to}][, with a copy to {cc}]"
+            "[, with the subject {subject}][, saying {text}][, attaching {attachments}]"
+        ),
         example='%send_mail {"to": "ann@example.com", "subject": "Tea", "text": "Enjoy.", "attachments": ["a.pdf"]}',
     )
-    async def send_mail(self, mail: Value) -> None:
-        """Send an email. The mail is a record of to, subject and text, and if wanted cc and attachments."""
+    async def send_mail(
+        self,
+        mail: Value = None,
+        to: Value = None,
+        subject: Value = None,
+        text: Value = None,
+        attachments: Value = None,
+        cc: Value = None,
+    ) -> None:
+        """Send an email to an address. Give its parts by name, or as one record, `mail`, with the same fields."""
+        from ss.formats.mail.showing import mail_of
         from ss.host.config.mail import account
         from ss.stdlib.mail.sending import Sender
 
+        parts = {"mail": mail, "to": to, "subject": subject, "text": text, "attachments": attachments, "cc": cc}
         try:
             self._sender = sender = self._sender or Sender(account(self.config.mail, "smtp"), self.answers_mail)
-            address, recipients, message = sender.prepared(mail, self.files.source)
+            address, recipients, message = sender.prepared(mail_of(parts), self.files.source)
             await anyio.to_thread.run_sync(sender.begin, address, recipients, len(message), abandon_on_cancel=True)
         except Problem as problem:
             raise _not_sent(problem) from None

@@ -84,7 +84,7 @@ def test_a_password_outside_ascii_signs_in(run, own, monkeypatch):
 
 def test_one_refused_recipient_sends_to_nobody_and_the_next_mail_goes(run, smtp):
     both = ONE.replace("ann@example.com", "ann@example.com, gone@example.com")
-    outcome = run(f"try:\n{both}\non error:\n%print $error.message\nend\n{ONE}")
+    outcome = run(f"try:\n{both}\non error $error:\n%print $error.message\nend\n{ONE}")
     assert "was not sent" in outcome.out and "gone@example.com" in outcome.out, outcome.err
     assert smtp.recipients == [["ann@example.com"]]
 
@@ -201,3 +201,20 @@ def test_a_kept_case_reports_a_changed_mail_and_sends_nothing(run, command, stru
     assert strusky("test", "main.ss", "--keep", "first").status == 0 and strusky("test", "main.ss").status == 0
     outcome = command("test", ONE.replace("Hello", "Goodbye"))
     assert outcome.status == 1 and "Goodbye" in outcome.out and len(smtp.mails) == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        '{"to": $row.email, "text": "Hi", "attachments": ["out/${row.name}.txt"]}',
+        'to=$row.email text="Hi" attachments="out/${row.name}.txt"',
+        '$row.email text="Hi" attachments=["out/${row.name}.txt"]',
+        '"Hi" to=$row.email attachments="out/${row.name}.txt"',
+    ],
+)
+def test_a_file_named_after_a_value_is_attached_however_the_mail_is_given(run, smtp, call):
+    Path("rows.csv").write_text("name,email\nCole/Dunn LLP,ann@example.com\n")
+    outcome = run(f'$row = %first (%read_table rows.csv)\n%write "out/${{row.name}}.txt" "x"\n%send_mail {call}')
+    assert outcome.status == 0, outcome.err
+    assert [each.get_filename() for each in smtp.mails[0].iter_attachments()] == ["Cole-Dunn LLP.txt"]
+    assert smtp.recipients == [["ann@example.com"]] and smtp.mails[0].get_body().get_content().strip() == "Hi"
