@@ -146,6 +146,8 @@ class Scope:
     def _follow(self, tool: Signature, given: dict[str, op.Expr]) -> None:
         if is_append(tool) and isinstance(items := given["list"], op.Register):
             self._change(items, lambda old: either(old, list_of([self.known(given["item"])])))
+        elif tool.access.part in given:  # the workbook's other sheets stay as they are
+            return
         elif tool.access.content and (path := self.known(given.get(tool.access.through)).text):
             data = self.known(given.get(tool.access.content))
             self.written[path] = data if data.kind == "list" and data.row.fields else ANY

@@ -143,6 +143,10 @@ HEAD, TWO = ["n", "v", "w"], [["a", 1], ["b", 2]]
         ([HEAD, *TWO, ["Net", "=SUM(B2:B3)"], ["Tax", "=B4*0.2"]], [["Net", "=SUM(B2:B4)", None], ["Tax", "=B5*0.2", None]]),
         ([HEAD, *TWO, [], ["Made by Ann"]], [["z", 9, None], [None] * 3, ["Made by Ann", None, None]]),
         ([HEAD, ["a", 1], [], ["Total Wine", 2]], [["Total Wine", 2, None], ["z", 9, None]]),
+        ([HEAD, ["a", 1, 1], ["b", 2, "=MAX(C$1:C2)+1"]], [["z", 9, "=MAX(C$1:C3)+1"]]),
+        ([HEAD, ["a", 1, "=B2"], ["Consumer", 2, "=C2+B3"]], [["z", 9, "=C3+B4"]]),
+        ([HEAD, *TWO, ["Total", "=SUM(B2:OFFSET(B4,-1,0))"]], [["z", 9, None], ["Total", "=SUM(B2:OFFSET(B5,-1,0))", None]]),
+        ([HEAD, *TWO, ["Total", "=SUM(Amounts)"]], [["z", 9, None], ["Total", "=SUM(Amounts)", None]]),
         ([["", *HEAD], ["", "a", 1]], [[None, "z", 9, None]]),
     ],
 )  # fmt: skip
@@ -308,6 +312,8 @@ def test_a_written_table_takes_its_new_size(do, rows, after, ref):
         ([["n", "v"], ["a", "=A2"], ["b", "=A3"]], None, 'leave out the field "v"'),
         ([["n", "v"], *TWO], lambda b, s: s.write_url("A2", "https://example.com", string="a"), "the link in A2"),
         ([["n", "v"], *TWO], lambda b, s: s.write_comment("B2", "x"), "the comment in B2"),
+        ([["x", "y"], *TWO, ["Total", "=SUM(B2:B3)"]], None, 'remove its column "y"'),
+        ([["n", "v", "", "x"], *[["a", 1, "", 2]] * 4], None, "leave old values"),
         ([["v", "x"], *TWO], lambda b, s: b.add_worksheet().write("A1", "=SUM(Data!B:B)"), 'remove its column "x"'),
     ],
 )
@@ -316,7 +322,7 @@ def test_refused_writes(do, refused, rows, more, says):
     line = '%write b.xlsx [{"n": "z", "v": 9}] sheet="Data"'
     assert says in refused(line)
     do(f"{line} replace=true")
-    assert cells() == [["n", "v"], ["z", 9]]
+    assert [row[:2] for row in cells() if any(row)] == [["n", "v"], ["z", 9]] and not any(cells()[1][2:])
 
 
 @pytest.mark.parametrize("spaces", [workbook_files.USUAL, STRICT])

@@ -9,7 +9,7 @@ from ss.host import atomic
 from ss.lang.diagnostics import Fatal
 
 ADD = '%append_to_file b.xlsx {"n": "a", "v": 1.5, "on": "2026-01-31"} sheet="Log"\n'
-MONTHS = 'for each $month in ["Jan", "Feb"]\n  %write b.xlsx [{"m": $month}] sheet=$month\nend\n'
+MONTHS = 'for each $month in ["Jan", "Feb"]:\n  %write b.xlsx [{"m": $month}] sheet=$month\nend\n'
 
 
 def rows(sheet="Log"):
@@ -62,6 +62,6 @@ def test_an_append_that_was_cut_short_lands_once(run, strusky, monkeypatch, befo
 
 
 def test_runs_at_the_same_time_lose_no_row(spawn, before):
-    Path("main.ss").write_text(f"repeat 15 times\n  {ADD}end\n")
+    Path("main.ss").write_text(f"for each $turn in %range 1 15:\n  {ADD}end\n")
     assert [process.wait() for process in [spawn("main.ss"), spawn("main.ss")]] == [0, 0]
     assert len(rows()) == 31

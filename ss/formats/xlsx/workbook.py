@@ -62,9 +62,9 @@ class Workbook:
         if not (stored := stored.strip()):
             return ""
         if kind == "s":
-            if not stored.isdecimal() or int(stored) >= len(self._texts):
+            if not stored.isdecimal() or int(stored) >= len(self.texts):
                 raise ValueError(f"the text of cell {cell.get('r', '')} is missing")
-            return self._texts[int(stored)]
+            return self.texts[int(stored)]
         if kind == "b":
             return stored.lower() in _YES
         shown_as = self._formats.get(style := cell.get("s", "0"), _PLAIN)
@@ -78,7 +78,7 @@ class Workbook:
         return self._dressed[key]
 
     @cached_property
-    def _texts(self) -> list[str]:
+    def texts(self) -> list[str]:
         return [rich_text(each) for _, each in self.package.elements(self._parts["sharedStrings"], "si")]
 
     @cached_property

@@ -9,12 +9,14 @@ from ss.formats import format_of
 from ss.formats.base import Editable
 from ss.host import atomic, disk
 from ss.host.config import data_home
+from ss.lang import notices
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 from ss.stdlib.files.folder import Files
 from ss.stdlib.files.versions import stamp
 
 _TRIES = 5
+_MANY = 200  # changes in one run
 
 
 def is_workbook(path: str) -> bool:
@@ -39,6 +41,9 @@ class SheetChange:
             return self._format.with_rows(Path(self._path), source, self._sheet, self._data)
 
         self._change("add to", make, only_adds=True)
+        if sum(map(len, self._files.sheet_changes.values())) == _MANY:
+            advice = "It is much quicker to collect the rows in a list with %append, and add that list once."
+            notices.say("many sheet changes", f"Each %append_to_file saves all of {self._path} again. {advice}")
 
     def mark(self) -> int:
         """How many such rows the sheet has, for `was_made`."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from ss.formats.appending import by_position
 from ss.formats.tables.outgoing import columns_of
-from ss.formats.xlsx.addresses import ROWS, address
+from ss.formats.xlsx.addresses import ROWS
 from ss.formats.xlsx.editing import footers, ranges
 from ss.formats.xlsx.editing.book import Book, opened
 from ss.formats.xlsx.editing.contents import Content, contents_of
@@ -31,7 +31,8 @@ def with_rows(path: Path, source: Path, sheet: str, data: Value) -> bytes:
         if layout := _layout(book, grid, items):
             _add(layout, _columns(layout, items))
         else:
-            fill_empty(book, grid, columns_of(items))
+            is_one_row = not any(isinstance(item, (dict, list)) for item in items)
+            fill_empty(book, grid, columns_of([items] if is_one_row and items else items))
         return book.save()
 
 
@@ -91,11 +92,8 @@ def count_like(path: Path, source: Path, sheet: str, data: Value) -> int:
             return 0
         lines = grid.between(layout.header, layout.last)
         for at, content in sorted(wanted[0], key=lambda each: isinstance(each[1].usual[0], str)):
-            places, held = {address(line, at): line for line in lines}, _Holding(book, grid, content)
-            cells = (
-                grid.data.iter(grid.space + "c") if len(lines) > 100 else (c for line in lines for c in grid.rows[line])
-            )
-            lines = [places[place] for cell in cells if (place := cell.get("r")) in places and held.by(cell)]
+            held = _Holding(book, grid, content)
+            lines = [line for line in lines if (cell := grid.find(line, at)) is not None and held.by(cell)]
         return len(lines)
 
 
@@ -111,7 +109,10 @@ class _Holding:
             shown_as = self._book.styles.format_of(style)
             self._stored[style] = self._content.stored(shown_as, self._book.cells.from_1904)[0]
         if isinstance(wanted := self._stored[style], (str, bool)):
-            found = self._book.cells.value(cell, self._space)
+            is_shared = cell.get("t") == "s" and len(cell)
+            found = (
+                self._book.cells.texts[int(cell[0].text)] if is_shared else self._book.cells.value(cell, self._space)
+            )
             return str(found).split() == str(wanted).split()
-        stored = cell.findtext(self._space + "v") if cell.get("t", "n") == "n" else None
+        stored = cell[-1].text if len(cell) and cell[-1].tag.endswith("}v") and cell.get("t", "n") == "n" else None
         return f"{float(stored or 'nan'):.13g}" == f"{wanted:.13g}"

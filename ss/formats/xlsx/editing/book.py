@@ -108,6 +108,7 @@ class Book:
             hint = "In Excel, choose Review, Unprotect Sheet, and save it. Or name another sheet."
             raise self.refusal(grid, "it is protected", hint)
         grid.touch()
+        grid.words = None
         return grid
 
     def _added(self, name: str) -> Grid:

@@ -1,5 +1,6 @@
 """Writes rows into a table, with the styles, heights, merged cells and formulas of the rows above them."""
 
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ss.formats.xlsx.editing.layout import Layout, merges_of
 from ss.formats.xlsx.editing.parts import Node, child, ensured, is_on
 from ss.formats.xlsx.editing.references import Name, copied, pieces, references
 
+_MOST_CELLS = 1_000_000
 _LOOK_BACK = 6  # rows
 _ROW_LOOK = ("s", "customFormat", "ht", "customHeight", "thickTop", "thickBot")
 
@@ -89,21 +91,16 @@ def refuse_obstacles(layout: Layout, area: Area) -> None:
     """Raise Problem if something that cannot be written over stands in these cells."""
     if area.bottom > ROWS:
         raise layout.refusal(f"a sheet holds at most {ROWS:,} rows", "Start a new sheet, or use a .csv file.")
+    if (area.bottom - area.top + 1) * len(layout.names) > _MOST_CELLS:
+        hint = "Write the table to a workbook of its own, without sheet=, or to a .csv file."
+        raise layout.refusal(f"one change may fill at most {_MOST_CELLS:,} cells", hint)
     area = area._replace(bottom=min(area.bottom, layout.room))
     grid = layout.grid
     things = [("a pivot table", each.area) for each in layout.book.pivots() if each.grid is grid]
     things += [(f"the table {each.name}", each.area) for each in grid.tables if each != layout.table]
-    arrays = (grid.formula(each.getparent()) for each in grid.data.iterfind("*/*/{*}f[@ref]"))
-    spread = [each.area for each in arrays if each and ":" in str(each.area)]
-    things += [
-        (
-            "an array formula",
-            each._replace(bottom=max(each.bottom, layout.last + 1))
-            if each.bottom == layout.last >= layout.first
-            else each,
-        )
-        for each in spread
-    ]
+    for place in (each.area for each in grid.arrays() if ":" in str(each.area)):
+        is_column = place.bottom == layout.last >= layout.first  # it could not be filled down
+        things.append(("an array formula", place._replace(bottom=place.bottom + is_column)))
     for what, place in things:
         if place.meets(area):
             why = f"{what} at {address(place.top, place.left)} is in the way of these rows"
@@ -114,6 +111,7 @@ def fill(layout: Layout, top: int, columns: dict[int, list[Content]], fills: dic
     """Write the columns from the line `top` down. A formula that is there already stays, unless a value replaces it."""
     grid, book, count = layout.grid, layout.book, max(map(len, columns.values()), default=0)
     hidden = _merged_alike(layout, layout.area(top, top + count - 1))
+    widths = Counter[int]()  # of the cells that get a number format of their own
     for index, line in enumerate(range(top, top + count)):
         if line not in grid.rows:
             grid.row(line).attrib.update(looks.row)
@@ -123,7 +121,10 @@ def fill(layout: Layout, top: int, columns: dict[int, list[Content]], fills: dic
             style, value = looks.style(line, column, cells.get(column)), None
             if column in columns:
                 value, pattern = columns[column][index].stored(book.styles.format_of(style), book.cells.from_1904)
-                style = book.styles.with_format(style, pattern) if pattern else style
+                if pattern:
+                    style = book.styles.with_format(style, pattern)
+                    is_date = "y" in pattern
+                    widths[column] = max(widths[column], len(pattern if is_date else f"{value:,.2f}") + 3)
             if value is None and style == "0" and column not in fills and column not in cells:
                 continue
             cell = grid.cell(line, column, cells)
@@ -135,6 +136,8 @@ def fill(layout: Layout, top: int, columns: dict[int, list[Content]], fills: dic
             elif column in fills and not grid.formula(cell):
                 grid.store(cell, None)
                 _put_formula(cell, fills[column], line)
+    for column, width in widths.items():
+        grid.widen(column, width)
 
 
 def _refuse_covering(layout: Layout, line: int, column: int, cell: Node, merges: list[Area]) -> None:

@@ -10,11 +10,11 @@ from ss.formats.tables.totals import total_lines
 from ss.formats.xlsx.addresses import ROWS, address
 from ss.formats.xlsx.editing.grid import Formula
 from ss.formats.xlsx.editing.layout import Layout
-from ss.formats.xlsx.editing.references import Reference, copied, references, sheet_in
+from ss.formats.xlsx.editing.references import Reference, copied, has_loose_colon, references, sheet_in
 
 _TAIL = 40  # the filled rows at a sheet's end that are looked at
 _OPEN_GROUP = 3  # this many records under a total show that it is only a subtotal
-_LABEL = re.compile("tota|sum|gesamt", re.IGNORECASE)
+_LABEL = re.compile(r"\b((sub)?totals?|totaal|totale|sum|summe|gesamt)\b", re.IGNORECASE)
 
 
 def find_end(layout: Layout) -> None:
@@ -82,19 +82,23 @@ def _own_references(layout: Layout, formula: Formula) -> list[Reference]:
 
 def _reach_of_total(layout: Layout, line: int) -> int:
     """The last line that the row's formulas add up, or 0 if it is no row of totals."""
-    formulas, above, reach = _formulas(layout, line), _formulas(layout, line - 1), 0
-    typed = layout.typed(line)
+    if not (formulas := _formulas(layout, line)):
+        return 0
+    around, typed, reach = {-1: _formulas(layout, line - 1), 1: _formulas(layout, line + 1)}, layout.typed(line), 0
     is_labelled = any(_LABEL.search(str(each)) for each in islice(typed.values(), 1))
+    is_sparse = len(typed) < len(layout.typed(_last_record(layout, line - 1)))
     for at, formula in formulas.items():
-        if at in above and copied(above[at].text, 1) == formula.text:
+        above = [each for each in _own_references(layout, formula) if each.area.bottom < line]
+        above = [each for each in above if each.area.meets(layout.area(layout.first, line))]
+        is_repeated = any(at in row and copied(formula.text, step) == row[at].text for step, row in around.items())
+        is_running = any(each.ends[0].row_sign > each.ends[-1].row_sign for each in above)  # as in MAX(A$1:A9)+1
+        if is_repeated or (is_running and not is_labelled):
             continue
-        areas = [each.area for each in _own_references(layout, formula)]
-        areas = [each for each in areas if each.bottom < line and each.meets(layout.area(layout.first, line))]
-        ranges = [each for each in areas if each.top < each.bottom]
-        own = [each for each in areas if each.left <= at <= each.right]
-        is_sparse = len(typed) < len(layout.typed(line - 1))
-        if (is_labelled and areas) or (ranges and is_sparse) or own[1:] or {*own} & {*ranges}:
-            reach = max(reach, *(each.bottom for each in areas))
+        ranges = [each for each in above if each.area.top < each.area.bottom]
+        own = [each for each in above if each.area.left <= at <= each.area.right]
+        is_far = is_labelled and is_sparse and not references(formula.text) and "SUM" in formula.text  # by a name
+        if (is_labelled and above) or (ranges and is_sparse) or own[1:] or {*own} & {*ranges} or is_far:
+            reach = max([reach, layout.header, *(each.area.bottom for each in above)])
     return reach
 
 
@@ -129,7 +133,7 @@ def _first_note(layout: Layout, tail: list[int]) -> int:
 
 def _refuse_cell_by_cell(layout: Layout, footer: int) -> None:
     for at, formula in _formulas(layout, footer).items():
-        own = _own_references(layout, formula)
+        own = [] if has_loose_colon(formula.text) else _own_references(layout, formula)
         if all(len(each.ends) == 1 for each in own) and any(layout.first <= each.area.top < footer for each in own):
             why = f"the total in {address(footer, at)} names its cells one by one, so it would leave out new rows"
             raise layout.refusal(why, "In Excel, make it a sum of a range, as in =SUM(B2:B9).")

@@ -5,19 +5,17 @@ from ss.formats.xlsx.cells import Column, column_of
 from ss.formats.xlsx.editing.book import Book
 from ss.formats.xlsx.editing.contents import Content
 from ss.formats.xlsx.editing.filling import Looks, fill, refuse_obstacles
-from ss.formats.xlsx.editing.grid import BEFORE_FILTER, Grid
+from ss.formats.xlsx.editing.grid import BEFORE_FILTER, BEFORE_MERGES, Grid
 from ss.formats.xlsx.editing.layout import Layout
-from ss.formats.xlsx.editing.parts import child, ensured
+from ss.formats.xlsx.editing.parts import ensured
 from ss.formats.xlsx.editing.ranges import set_dimension
 from ss.formats.xlsx.editing.staleness import forget_results
 from ss.formats.xlsx.writer import UPRIGHT_PAGE, check_fits
 from ss.lang import values
 from ss.lang.values import Value
 
-_BEFORE_COLUMNS = "sheetPr dimension sheetViews sheetFormatPr"
 _BEFORE_PAGE = (
-    f"{BEFORE_FILTER} autoFilter sortState dataConsolidate customSheetViews mergeCells phoneticPr "
-    "conditionalFormatting dataValidations hyperlinks printOptions pageMargins"
+    f"{BEFORE_MERGES} mergeCells phoneticPr conditionalFormatting dataValidations hyperlinks printOptions pageMargins"
 )
 
 
@@ -41,24 +39,16 @@ def fill_empty(book: Book, grid: Grid, given: list[list[Value]]) -> None:
                 style = styles.with_format(usual[at], pattern) if line > 1 else styles.aligned(column.side, True, True)
                 grid.cell(line, at, cells).set("s", style)
     contents = {at: [*map(Content, given[at], column.cells)] for at, column in enumerate(columns)}
-    fill(layout, 1, contents, {}, looks)
     if not grid.outside_cells("cols", "autoFilter", "pane"):
         _lay_out(book, grid, columns, area)
+    fill(layout, 1, contents, {}, looks)
     set_dimension(layout)
     forget_results(book, grid, area)
 
 
-def widen(grid: Grid, at: int, width: float) -> None:
-    """Give a column a width, unless it has one."""
-    group = ensured(grid.root, "cols", _BEFORE_COLUMNS)
-    if not any(int(each.get("min", 1)) <= at + 1 <= int(each.get("max", 1)) for each in group):
-        child(group, "col", min=str(at + 1), max=str(at + 1), width=f"{width:.2f}", customWidth="1")
-        group[:] = sorted(group, key=lambda each: int(each.get("min", 1)))
-
-
 def _lay_out(book: Book, grid: Grid, columns: list[Column], area: Area) -> None:
     for at, column in enumerate(columns):
-        widen(grid, at, column.width)
+        grid.widen(at, column.width)
     view = ensured(ensured(grid.root, "sheetViews", "sheetPr dimension"), "sheetView", "")
     view.set("workbookViewId", view.get("workbookViewId", "0"))
     ensured(view, "pane", "").attrib.update(

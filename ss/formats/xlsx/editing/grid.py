@@ -2,15 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import cached_property
 from typing import NamedTuple
 
 from ss.formats.xlsx.addresses import Area, address, column_index, escaped, place_of
-from ss.formats.xlsx.editing.parts import Node, Parts, child
+from ss.formats.xlsx.editing.parts import Node, Parts, child, ensured
 from ss.formats.xlsx.editing.references import area_of, copied
 from ss.formats.xlsx.package import namespace, unescaped
 from ss.formats.xlsx.workbook import Tab
 
+_USUAL_WIDTH = 9  # in digits
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 # The children of a sheet, in the order that the format asks for.
 BEFORE_FILTER = "sheetData sheetCalcPr sheetProtection protectedRanges scenarios"
@@ -119,6 +121,29 @@ class Grid:
         found = self.rows[line].iterchildren(self.space + "c") if line in self.rows else ()
         return {column_index(cell.get("r").rstrip("0123456789")): cell for cell in found}
 
+    def find(self, line: int, column: int) -> Node:
+        """A cell, or None. In a row with no gaps, that takes one look."""
+        row = self.rows[line]
+        if column < len(row) and (cell := row[column]).get("r") == address(line, column):
+            return cell
+        return self.cells(line).get(column)
+
+    def widen(self, column: int, width: float) -> None:
+        """Make a column at least this wide. One that is too narrow for a date or a number shows ####."""
+        number, spans = column + 1, self.root.iterfind("{*}cols/{*}col")
+        old = next((each for each in spans if int(each.get("min")) <= number <= int(each.get("max"))), None)
+        usual = self.root.xpath("string(*[local-name()='sheetFormatPr']/@defaultColWidth)") or _USUAL_WIDTH
+        if float(usual if old is None else old.get("width", usual)) >= width:
+            return
+        group = ensured(self.root, "cols", "sheetPr dimension sheetViews sheetFormatPr")
+        own = child(group, "col", min=str(number), max=str(number)) if old is None else old
+        for kept, cut, edge in (("min", "max", number - 1), ("max", "min", number + 1)):
+            if int(own.get(kept)) != number:  # the others of its span stay as they are
+                group.append(rest := deepcopy(own))
+                rest.set(cut, str(edge))
+        own.attrib.update({"min": str(number), "max": str(number), "width": f"{width:.2f}", "customWidth": "1"})
+        group[:] = sorted(group, key=lambda each: int(each.get("min")))
+
     def row(self, line: int) -> Node:
         """The row's element, which is made if it is missing."""
         if line not in self.rows:
@@ -156,8 +181,8 @@ class Grid:
             child(cell, "v").text = repr(value)
 
     def formula(self, cell: Node) -> Formula | None:
-        node = None if cell is None else cell.find(self.space + "f")
-        return None if node is None else self._spelled_out(node)
+        has_one = cell is not None and len(cell) and cell[0].tag == self.space + "f"
+        return self._spelled_out(cell[0]) if has_one else None
 
     def formulas(self) -> Iterator[Formula]:
         return map(self._spelled_out, self.data.iter(self.space + "f"))
@@ -172,6 +197,10 @@ class Grid:
         if not (first := self._shared.get(node.get("si"))):
             raise ValueError(f"the formula of cell {address(line, column)} is missing")
         return Formula(line, column, copied(first.text, line - first.line, column - first.column), node)
+
+    def arrays(self) -> list[Formula]:
+        """The formulas that fill a stated range."""
+        return [*map(self._spelled_out, self.data.xpath("*/*/*[@ref][not(@t='shared')]"))]
 
     def unshare(self) -> None:
         """Give each cell of a shared formula its own, so that one can change without the others."""

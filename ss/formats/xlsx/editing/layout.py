@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from ss.formats.tables.grids import Cell, Row, filled
 from ss.formats.xlsx.addresses import ROWS, Area
@@ -27,6 +27,7 @@ class Layout:
     last: int = 0  # the last line with a record, or else the header's
     room: int = ROWS  # the last line that can be filled without moving what is under it
     has_totals: bool = False
+    _typed: dict[int, dict[int, Cell]] = field(default_factory=dict)
 
     @property
     def first(self) -> int:
@@ -38,13 +39,18 @@ class Layout:
     def refusal(self, why: str, hint: str) -> Problem:
         return self.book.refusal(self.grid, why, hint)
 
-    def column_of(self, field: str) -> int | None:
+    def column_of(self, wanted: str) -> int | None:
         columns: dict[str, values.Value] = {name: column for column, name in self.names.items()}
-        name = values.field_named(columns, field.strip())
+        name = values.field_named(columns, wanted.strip())
         return None if name is None else values.to_whole(columns[name])
 
     def typed(self, line: int) -> dict[int, Cell]:
-        """The values in a row of the table that are no formula's result."""
+        """The values in a row of the table that are no formula's result, as they were before the change."""
+        if line not in self._typed:
+            self._typed[line] = self._read(line)
+        return self._typed[line]
+
+    def _read(self, line: int) -> dict[int, Cell]:
         grid, cells = self.grid, self.grid.cells(line).items()
         own = ((at, cell) for at, cell in cells if at in self.names and len(cell) and not grid.formula(cell))
         return {at: value for at, cell in own if filled(value := self.book.cells.value(cell, grid.space))}
@@ -58,16 +64,19 @@ def layout_of(book: Book, grid: Grid, fields: Sequence[str]) -> Layout | None:
     """The table whose header names the most of these fields, with its rows still to be found. None if it is empty."""
 
     def named(layout: Layout) -> int:
-        return sum(bool(values.fields_like([*layout.names.values()], field.strip())) for field in fields)
+        return sum(bool(values.fields_like([*layout.names.values()], each.strip())) for each in fields)
 
     tables = [Layout(book, grid, table.body.top - 1, table.names, table) for table in grid.tables]
-    plain = (Layout(book, grid, line, _names(cells, fields)) for line, cells in _headers(book, grid))
-    if not (found := max([*tables, *plain], key=named, default=None)):
+    plain = (Layout(book, grid, line, _names(cells, fields)) for line, cells in _headers(book, grid, fields))
+    found = None
+    for each in chain(tables, plain):
+        found = each if found is None or named(each) > named(found) else found
+        if named(found) == len(fields):
+            break
+    if not found:
         return None
-    if (
-        found.table
-        and len(alike := [each.table.name for each in tables if each.table and named(each) == named(found)]) > 1
-    ):
+    alike = [each.table.name for each in tables if each.table and named(each) == named(found)]
+    if alike[1:]:
         why = f"these rows could belong to its table {alike[0]} or {alike[1]}"
         raise found.refusal(why, "Give each of the tables a sheet of its own.")
     if found.table and found.table.root.get("tableType", "worksheet") != "worksheet":
@@ -76,8 +85,12 @@ def layout_of(book: Book, grid: Grid, fields: Sequence[str]) -> Layout | None:
     return found
 
 
-def _headers(book: Book, grid: Grid) -> Iterator[Row]:
-    """The rows that could be the header. The first is the one that %read_table would take."""
+def _headers(book: Book, grid: Grid, fields: Sequence[str]) -> Iterator[Row]:
+    """The rows that could be the header. Unless the first plainly is, the one that %read_table takes leads."""
+    first = [*islice(_filled_rows(book, grid), 1)]
+    named = [cell for _, cells in first for cell in cells if values.fields_like(fields, values.to_text(cell))]
+    if named[1:] and not merges_of(grid):
+        yield first[0]
     rows: list[Row] = [*islice(_filled_rows(book, grid), _TOP_ROWS)]
     with suppress(Problem):  # it could be several, and the fields will show which
         if rows:

@@ -44,12 +44,20 @@ def refuse_losses(
     for what, column in _readers(layout, renamed & old.keys()):
         title = f'{start} move or remove its column "{old[column]}", which {what} uses.'
         raise Problem(title, f"Give the rows all of the sheet's fields: {', '.join(old.values())}.\n{_ELSEWHERE}")
+    for at in strays(layout, old):
+        what = "write over" if at in columns else "leave old values beside the new rows, in"
+        raise Problem(f"{start} {what} the cells under {address(layout.header, at)}.", _ELSEWHERE)
+
+
+def strays(layout: Layout, old: dict[int, str]) -> list[int]:
+    """The columns outside the old header that new ones will take, or whose values seem to belong to the records."""
+    grid = layout.grid
     lines = grid.between(layout.header, layout.last)
-    filled = Counter(at for line in lines for at, cell in grid.cells(line).items() if _is_typed(layout, cell))
-    for at, cells in filled.items():
-        if at not in old and (at in columns or (not layout.table and cells > max(3, len(lines) // 2))):
-            what = "write over" if at in columns else "leave old values beside the new rows, in"
-            raise Problem(f"{start} {what} the cells under {address(layout.header, at)}.", _ELSEWHERE)
+    filled = Counter(
+        at for line in lines for at, cell in grid.cells(line).items() if at not in old and _is_typed(layout, cell)
+    )
+    most = ROWS if layout.table else max(3, len(lines) // 2)
+    return [at for at, cells in filled.items() if at in layout.names or cells > most]
 
 
 def _is_typed(layout: Layout, cell: Node) -> bool:

@@ -12,7 +12,7 @@ from ss.formats.xlsx.editing.grid import Formula, Grid
 from ss.formats.xlsx.editing.layout import Layout
 from ss.formats.xlsx.editing.links import links_to, mentioning
 from ss.formats.xlsx.editing.parts import Node
-from ss.formats.xlsx.editing.references import Reference, area_of, rewritten, sheet_in
+from ss.formats.xlsx.editing.references import Reference, area_of, lowest_row, rewritten, sheet_in
 from ss.lang import notices
 
 _STRETCHED = ("conditionalFormatting", "dataValidation", "ignoredError", "autoFilter", "sortState", "sortCondition")
@@ -111,15 +111,16 @@ def _point_formulas(change: _Resize) -> None:
         texts = [
             (each.node, text)
             for each in grid.formulas()
-            if (text := change.pointed(each.text, grid.key, _place(grid, each), each)) != each.text
+            if lowest_row(each.text) >= change.layout.last  # nothing above that row moves or stretches
+            and (text := change.pointed(each.text, grid.key, _place(grid, each), each)) != each.text
         ]
         if any(node.get("t") == "shared" for node, _ in texts):
             grid.unshare()
         for node, text in texts:
             node.text = text
             grid.touch()
-    for node in own.data.iterfind("*/*/{*}f[@ref]") if change.added else ():
-        _set(node, "ref", change.moved)
+    for array in own.arrays() if change.added else ():
+        _set(array.node, "ref", change.moved)
 
 
 def _place(grid: Grid, formula: Formula) -> str:

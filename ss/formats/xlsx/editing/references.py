@@ -97,6 +97,16 @@ def references(formula: str) -> list[Reference]:
     return [piece for piece in pieces(formula) if isinstance(piece, Reference)]
 
 
+@lru_cache(65_536)
+def lowest_row(formula: str) -> int:
+    return max((each.area.bottom for each in references(formula)), default=0)
+
+
+def has_loose_colon(formula: str) -> bool:
+    """As in A1:INDEX(...), which reaches past the cells that it names."""
+    return any(isinstance(each, str) and ":" in each and each[0] != '"' for each in pieces(formula))
+
+
 def area_of(text: str) -> Area:
     if not (found := references(text)):
         raise ValueError(f"it has the range {text}")

@@ -9,9 +9,9 @@ from ss.formats.xlsx.editing import footers, ranges
 from ss.formats.xlsx.editing.book import opened
 from ss.formats.xlsx.editing.contents import Content, contents_of
 from ss.formats.xlsx.editing.filling import Fill, Looks, calculated_columns, fill, refuse_obstacles
-from ss.formats.xlsx.editing.fresh import fill_empty, widen
+from ss.formats.xlsx.editing.fresh import fill_empty
 from ss.formats.xlsx.editing.layout import Layout, layout_of, merges_of
-from ss.formats.xlsx.editing.overwritten import notes_in, refuse_losses
+from ss.formats.xlsx.editing.overwritten import notes_in, refuse_losses, strays
 from ss.formats.xlsx.editing.parts import child
 from ss.formats.xlsx.editing.references import Reference, area_of, rewritten
 from ss.formats.xlsx.editing.staleness import forget_results
@@ -48,9 +48,16 @@ def _replace(layout: Layout, given: list[list[Value]], replace: bool) -> None:
         gone = next(name for at, name in old.items() if at in renamed and name not in names.values())
         why = f'its table {layout.table.name} has a column "{gone}", which these rows lack'
         raise layout.refusal(why, "Give the rows that field, even if it is empty, or name another sheet.")
+    if layout.table and renamed:
+        headings = [name.casefold() for name in (old | names).values()]
+        if layout.table.area.top > layout.header or len({*headings} - {""}) < len(headings):
+            why = f"its table {layout.table.name} cannot take these new columns"
+            raise layout.refusal(why, "A table needs its header row, with a different name for each column.")
     layout.names = {at: names.get(at, "") if at in renamed else old[at] for at in sorted({*old, *names})}
     refuse_obstacles(layout, area := layout.area(layout.first, max(layout.last, layout.header + count)))
-    if not replace:
+    if replace:
+        _clear_around(layout, old, bool(renamed & old.keys()))
+    else:
         refuse_losses(layout, old, renamed, columns, fills)
     styles = {name: Looks(layout).style(layout.last + 1, at, None) for at, name in old.items()} if renamed else {}
     _clear(layout, area, count, fills, columns)
@@ -60,7 +67,11 @@ def _replace(layout: Layout, given: list[list[Value]], replace: bool) -> None:
     fill(layout, layout.first, columns, fills | kept, Looks(layout))
     _tidy(layout, count)
     ranges.set_dimension(layout)
-    forget_results(layout.book, grid, layout.area(layout.header if renamed else layout.first, ROWS))
+    forget_results(
+        layout.book,
+        grid,
+        Area(layout.header, ROWS) if replace else layout.area(layout.header if renamed else layout.first, ROWS),
+    )
 
 
 def _placed(layout: Layout, given: list[list[Value]], fills: dict[int, Fill]) -> dict[int, list[Value]]:
@@ -74,6 +85,22 @@ def _placed(layout: Layout, given: list[list[Value]], fills: dict[int, Fill]) ->
     if max(places, default=0) >= COLUMNS:
         raise layout.refusal(f"a sheet holds at most {COLUMNS:,} columns", "Write the table to a .csv file.")
     return dict(zip(places, given, strict=True))
+
+
+def _clear_around(layout: Layout, old: dict[int, str], has_other_columns: bool) -> None:
+    """Empty what would be wrong beside the new rows: the old records' other cells, and the old columns' totals."""
+    grid = layout.grid
+    areas = [Area(layout.header, layout.last, at, at) for at in strays(layout, old)]
+    if has_other_columns and layout.has_totals:
+        areas.append(layout.area(layout.room + 1, ROWS))
+        layout.room, layout.has_totals = ROWS, False
+    for area in areas:
+        grid.unshare()
+        layout.book.forget_order_of_formulas()
+        for line in grid.between(area.top, area.bottom):
+            for cell in (cell for at, cell in grid.cells(line).items() if area.holds(line, at)):
+                grid.store(cell, None)
+                cell.attrib.pop("s", None)
 
 
 def _clear(layout: Layout, area: Area, count: int, fills: dict[int, Fill], columns: dict[int, list[Content]]) -> None:
@@ -129,7 +156,7 @@ def _head(
             pattern = column.cells[line - layout.header][1] if is_new else ""
             style = book.styles.with_format(base, pattern) if pattern else base
             grid.cell(line, at, grid.cells(line)).set("s", style if given else "0")
-        widen(grid, at, column.width)
+        grid.widen(at, column.width)
     if renamed:
         _reach_across(layout, max(old), max((at for at, name in layout.names.items() if name), default=max(old)))
 

@@ -7,13 +7,14 @@ import re
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from ss.formats.xlsx.addresses import ROWS, Area
 from ss.formats.xlsx.editing.book import Book
 from ss.formats.xlsx.editing.grid import Formula, Grid, Table
 from ss.formats.xlsx.editing.links import caches, may_use
 from ss.formats.xlsx.editing.parts import is_on
-from ss.formats.xlsx.editing.references import Name, Reference, pieces, sheet_in
+from ss.formats.xlsx.editing.references import Name, Reference, has_loose_colon, lowest_row, pieces, sheet_in
 from ss.formats.xlsx.package import part_key
 
 _WHOLE = Area(1, ROWS)
@@ -31,20 +32,26 @@ def forget_results(book: Book, grid: Grid, changed: Area) -> None:
 
 class _Spread:
     def __init__(self, book: Book, grid: Grid, changed: Area) -> None:
-        self._book, self._grid, self._order = book, grid, book.order
-        self._areas = defaultdict[str, list[Area]](list, {grid.key: [changed]})
+        self._book, self._order = book, book.order
+        self._areas = defaultdict[str, list[Area]](list)
         self._cells = defaultdict[str, dict[int, list[int]]](dict)  # the stale lines of each column, in order
         self._tables = {table.name.casefold(): (each, table) for each in book.grids for table in each.tables}
         self._names = defaultdict[str, list[str]](list)
         for name in book.names:
             self._names[name.get("name", "").casefold()].append(name.text or "")
-        self._waiting: dict[str, list[tuple[Formula, list[Use]]]] = {}
+        self._waiting: dict[str, list[Formula]] = {}
+        self._known = {*self._names, *self._tables, "indirect", *_FAR_REACHING, *_TAKES_SIZE_OF_FIRST}
+        self._first_changed: dict[str, int] = {}
+        self._refreshed = set[str]()
+        self._part_of = cache(_part_of)
+        self._mark(grid.key, changed)
 
     def run(self) -> None:
         passes = 0
         while sum([self._sweep(grid) for grid in self._reachable()]) + self._pivots():
             if (passes := passes + 1) >= _EXACT_PASSES:
-                self._areas.update({sheet: [_WHOLE] for sheet in self._changed_sheets()})
+                for sheet in self._changed_sheets():
+                    self._mark(sheet, _WHOLE)
 
     def _changed_sheets(self) -> set[str]:
         return {sheet for found in (self._areas, self._cells) for sheet, each in found.items() if each}
@@ -72,23 +79,34 @@ class _Spread:
 
     def _sweep(self, grid: Grid) -> bool:
         """Whether it found more stale formulas on this sheet."""
-        if grid.key not in self._waiting:
-            self._waiting[grid.key] = [(each, [*self._of_formula(grid, each)]) for each in grid.formulas()]
-        before, left = self._waiting[grid.key], []
-        for formula, uses in before:
-            if self._is_changed(grid.key, formula.area) or any(self._is_changed(*use) for use in uses):
-                self._forget(grid, formula)
+        before, left = self._waiting[grid.key] if grid.key in self._waiting else [*grid.formulas()], []
+        for formula in before:
+            if self._is_out_of_reach(grid, formula) or not any(
+                self._is_changed(*use) for use in self._of(grid, formula)
+            ):
+                left.append(formula)
             else:
-                left.append((formula, uses))
+                self._forget(grid, formula)
         self._waiting[grid.key] = left
         return len(left) < len(before)
 
+    def _is_out_of_reach(self, grid: Grid, formula: Formula) -> bool:
+        """A quick test for the usual formula, which uses only rows of its own sheet above the first changed one."""
+        names = _local_names(formula.text)
+        is_local = names is not None and self._known.isdisjoint(names) and formula.node.get("t") != "dataTable"
+        return is_local and max(formula.line, lowest_row(formula.text)) < self._first_changed.get(grid.key, ROWS + 1)
+
+    def _mark(self, sheet: str, area: Area) -> None:
+        self._first_changed[sheet] = min(area.top, self._first_changed.get(sheet, ROWS))
+        if area.top == area.bottom and area.left == area.right:
+            insort(self._cells[sheet].setdefault(area.left, []), area.top)
+        else:
+            self._areas[sheet].append(area)
+
     def _forget(self, grid: Grid, formula: Formula) -> None:
         cells, area = [formula.node.getparent()], formula.area
-        if area.top == area.bottom and area.left == area.right:
-            insort(self._cells[grid.key].setdefault(formula.column, []), formula.line)
-        else:
-            self._areas[grid.key].append(area)
+        self._mark(grid.key, area)
+        if area.top < area.bottom or area.left < area.right:
             rows = map(grid.cells, grid.between(area.top, area.bottom))
             cells = [cell for row in rows for column, cell in row.items() if area.left <= column <= area.right]
         for cell in cells:
@@ -110,13 +128,15 @@ class _Spread:
                     root.set("refreshOnLoad", "1")
                     book.parts.touch(part)
         for pivot in book.pivots():
-            if part_key(pivot.cache) in stale and pivot.area not in (areas := self._areas[pivot.grid.key]):
-                found |= _WHOLE not in areas
-                areas.append(pivot.area)
+            if part_key(pivot.cache) in stale and pivot.part not in self._refreshed:
+                found = True
+                self._refreshed.add(pivot.part)
+                self._mark(pivot.grid.key, pivot.area)
                 book.stale_pivots.add(pivot.grid.name)
         return found
 
-    def _of_formula(self, grid: Grid, formula: Formula) -> Iterator[Use]:
+    def _of(self, grid: Grid, formula: Formula) -> Iterator[Use]:
+        yield grid.key, formula.area
         if formula.node.get("t") == "dataTable":
             yield grid.key, _WHOLE
         yield from self._uses(formula.text, grid.key, formula.line, ())
@@ -125,10 +145,7 @@ class _Spread:
         """The cells that a formula may read. `within` holds the names whose definitions led to it."""
         found = pieces(text)
         called = {each.name.casefold() for each in found if isinstance(each, Name)}
-        # These reach past the cells that they name, and so does the colon in A1:INDEX(...).
-        is_loose = called & _FAR_REACHING or any(
-            isinstance(each, str) and ":" in each and each[0] != '"' for each in found
-        )
+        is_loose = called & _FAR_REACHING or has_loose_colon(text)
         for each in found:
             if isinstance(each, Reference):
                 is_relative = within and not all(end.row_sign or end.row is None for end in each.ends)
@@ -158,12 +175,23 @@ class _Spread:
     def _of_table(self, name: Name, home: str, line: int) -> Iterator[Use]:
         own = [each for each in self._tables.values() if each[0].key == home] if not name.name else []
         for grid, table in [self._tables[key]] if (key := name.name.casefold()) in self._tables else own:
-            yield grid.key, _part_of(table, name.columns.casefold(), line)
+            area = self._part_of(table, brackets := name.columns.casefold())
+            is_own_row = line and ("#this row" in brackets or "[@" in brackets)
+            yield grid.key, area._replace(top=line, bottom=line) if is_own_row else area
 
 
-def _part_of(table: Table, brackets: str, line: int) -> Area:
+def _part_of(table: Table, brackets: str) -> Area:
     area = table.area._replace(bottom=ROWS)  # with the rows that it has just lost
     named = [column for column, name in table.names.items() if f"[{name.casefold()}]" in brackets]
     if named and "'" not in brackets and len(named) > brackets.count("]:["):
         area = area._replace(left=min(named), right=max(named))
-    return area._replace(top=line, bottom=line) if line and ("#this row" in brackets or "[@" in brackets) else area
+    return area
+
+
+@lru_cache(65_536)
+def _local_names(formula: str) -> frozenset[str] | None:
+    """Its functions and names, or None if it names a sheet or a table's columns."""
+    found = [each for each in pieces(formula) if not isinstance(each, str)]
+    if has_loose_colon(formula) or any(each.prefix or (isinstance(each, Name) and each.columns) for each in found):
+        return None
+    return frozenset(each.name.casefold() for each in found if isinstance(each, Name))

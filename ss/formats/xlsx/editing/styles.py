@@ -41,10 +41,9 @@ class Styles:
     def with_format(self, style: str, code: str) -> str:
         if (style, code) not in self._made:
             number = "0" if code == "General" else self._number_of(code)
-            if (new := deepcopy(self._style(style))).get("numFmtId", "0") == number:
-                return style
+            is_same = (new := deepcopy(self._style(style))).get("numFmtId", "0") == number
             new.attrib.update({"numFmtId": number, "applyNumberFormat": "1"})
-            self._made[style, code] = self._index("cellXfs", new)
+            self._made[style, code] = style if is_same else self._index("cellXfs", new)
         return self._made[style, code]
 
     def _number_of(self, code: str) -> str:
