@@ -56,7 +56,8 @@ def _typeset(report: str, pictures: dict[str, bytes]) -> bytes:
         for name, data in pictures.items():
             Path(folder, name).write_bytes(data)
         look, now = files(__package__).joinpath("pdf.typ").read_bytes(), int(time.time())
-        made = typst.compile(look, root=folder, sys_inputs={"report": report}, pdf_standards=["a-2b"], timestamp=now)
+        compiler = typst.Compiler(look, root=Path(folder), sys_inputs={"report": report})
+        made = compiler.compile(pdf_standards=["a-2b"], timestamp=now)
     assert isinstance(made, bytes)
     return made
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ss.lang import file_names, markup
 from ss.lang import opcodes as op
@@ -37,7 +37,7 @@ def mark(linked: ins.Linked, declared: list[op.Opcode]) -> None:
                 elif param.name == _PATHS_FIELD and each.tool.access.sends:
                     marks.path(given)
                 elif marks.is_mail(each, param.name, routine):
-                    marks.path(given._replace(keys=(_PATHS_FIELD,)))
+                    marks.path(given if param.name == _PATHS_FIELD else given._replace(keys=(_PATHS_FIELD,)))
     if marks.changed or marks.wrapped:
         linked.pure = linked.pure | _WRAPPERS
         for _, each in origins.placed:
@@ -48,12 +48,12 @@ class _Marks:
     def __init__(self, origins: Origins, declared: list[op.Opcode]) -> None:
         self._origins = origins
         self._sorts = Sorts(origins, declared)
-        self.changed: dict[int, tuple[type[op.Node], dict[str, object]]] = {}  # by id(), a node's new class and fields
+        self.changed: dict[int, tuple[type[op.Node], dict[str, Any]]] = {}  # by id(), a node's new class and fields
         self.wrapped: dict[int, str] = {}
         self._followed: set[int] = set()  # the calls whose arguments are paths
 
     def applied(self, node: Any) -> Any:
-        made = node
+        made: Any = node
         if type(node) is tuple:
             made = tuple(map(self.applied, node))
         elif isinstance(node, dict):
@@ -62,13 +62,13 @@ class _Marks:
             kind, added = self.changed.get(id(node), (type(node), {}))
             made = kind.model_construct(**self.applied(node.__dict__), **added)
             if tool := self.wrapped.get(id(node)):
-                made = op.CallExpr.model_construct(tool=tool, named=(("value", made),))
+                made = op.CallExpr.model_construct(tool=tool, named=(("value", cast(op.Expr, made)),))
         return made
 
     def is_mail(self, use: ins.Use, parameter: str, routine: Routine) -> bool:
         """Whether this argument is sent, or saved as a draft."""
         if parameter != (access := use.tool.access).content:
-            return parameter == access.sends
+            return access.sends
         paths = self._origins.makers(Source(use.arguments[access.through], routine))
         return any(typed_in(each.maker).lower().endswith(".eml") for each in paths)
 
