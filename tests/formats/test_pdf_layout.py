@@ -2,9 +2,9 @@
 
 import random
 import re
-from pathlib import Path
 
 import pytest
+from support.paths import SHARED
 from support.pdf_files import build, grid, ruled, text, under_headings, width
 
 from ss.formats.pdf.reader import pdf_text
@@ -19,7 +19,7 @@ PLACES, ALIGNS = [40, 100, 340, 420, 500], [0, 0, 1, 1, 1]
 TABLE = grid(STATEMENT, PLACES, ALIGNS)
 XS, YS = [35, 95, 280, 345, 425, 505], [712, 696, 680, 664, 648]
 STRIPES = "BI /W 2 /H 2 /BPC 8 /CS /G /F /AHx ID 00FFFF00> EI "
-PUBLIC = Path(__file__).parents[3] / "shared" / "public-pdfs"
+PUBLIC = SHARED / "public-pdfs"
 
 
 @pytest.fixture
@@ -107,6 +107,11 @@ def test_a_word_or_a_number_that_is_drawn_in_pieces_stays_whole(read):
     rows = [["A", "cute"], ["D", "iarrhoeal"], ["1", "250.00"], ["3", "400.00"]]
     drawn = [text(100, 700 - 12 * n, a, align=1) + text(100, 700 - 12 * n, b) for n, (a, b) in enumerate(rows)]
     assert read("".join(drawn)).split() == ["Acute", "Diarrhoeal", "1250.00", "3400.00"]
+
+
+def test_uneven_spaces_in_prose_are_still_spaces(read):
+    drawn = "BT /F 10 Tf 72 700 Td [(The) -330 (rent) -330 (is) -500 (due.) -900 (It) -330 (is) -330 (late)] TJ ET"
+    assert read(drawn) == "The rent is due. It is late"
 
 
 def test_texts_that_overlap_are_not_shuffled(read):

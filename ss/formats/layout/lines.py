@@ -117,13 +117,14 @@ def _gap(a: Word, b: Word) -> float:
 
 
 def _ruled(a: Word, b: Word, rules: Rules) -> bool:
-    return rules.between(a.right - 0.5, b.left + 0.5, b.y, b.size)
+    return bool(rules.upright) and rules.between(a.right - 0.5, b.left + 0.5, b.y, b.size)
 
 
 def _cuts(row: list[Word], near: list[list[Word]], rules: Rules, draws_spaces: bool) -> list[int]:
     """The index of each word that starts a new phrase."""
     gaps = {n: _gap(a, b) for n, (a, b) in enumerate(pairwise(row), 1)}
     stretched = _stretched(row, gaps, near)
+    is_prose = sum(word.letters[0].islower() for word in row) >= max(4, len(row) / 3)
     cuts = []
     for n, gap in gaps.items():
         a, b = row[n - 1], row[n]
@@ -136,6 +137,8 @@ def _cuts(row: list[Word], near: list[list[Word]], rules: Rules, draws_spaces: b
             cut = False  # between the words of a letter-spaced heading
         elif gap <= _NARROW:
             cut = placed and _are_close_cells(a, b, near, draws_spaces)
+        elif is_prose and gap < 1.1 and not (placed and draws_spaces) and not (is_figure(a.text) or is_figure(b.text)):
+            cut = _shared_edges(a, b, near) > 1
         elif gap <= _WIDE and not placed:
             typewritten = abs((a.right - a.left) / len(a.letters) - (b.left - a.right)) < 0.01 * a.size
             cut = not typewritten and _shared_edges(a, b, near) > (n in stretched)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise, takewhile
 from statistics import median
 
-from ss.formats.layout.lines import Line
+from ss.formats.layout.lines import Line, Phrase
 from ss.formats.layout.rules import snapped
 from ss.formats.layout.spelling import is_right_to_left
 
@@ -56,9 +56,16 @@ def _length(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
+def _span(phrase: Phrase) -> _Span:
+    """A phrase, with the row of dots that leads from it to a value cut short."""
+    text = _LEADER.sub("", phrase.text) if phrase.text.endswith("..") else phrase.text
+    dots = 0.25 * phrase.size * (len(phrase.text) - len(text))
+    return _Span(text, _length(text), phrase.left, phrase.right - dots, phrase.size)
+
+
 def _spans(lines: list[Line]) -> list[list[_Span]]:
     """The phrases in the direction of reading, with nearly equal edges made equal, and no overlap within a line."""
-    rows = [[_Span(t := _LEADER.sub("", p.text), _length(t), p.left, p.right, p.size) for p in line] for line in lines]
+    rows = [list(map(_span, line)) for line in lines]
     if is_right_to_left("".join(span.text for row in rows for span in row)):
         rows = [[_Span(s.text, s.length, -s.right, -s.left, s.size) for s in reversed(row)] for row in rows]
     lefts = snapped([span.left for row in rows for span in row], 0.8)

@@ -95,19 +95,19 @@ def _turn_vertical_writing(glyphs: list[Glyph]) -> None:
 def _without_duplicates(glyphs: list[Glyph]) -> list[Glyph]:
     """Leave out the second copy of a glyph that is drawn twice, as for a shadow or a bold look."""
     kept: list[Glyph] = []
-    near: dict[tuple[str, int], list[Glyph]] = defaultdict(list)
+    near: dict[tuple[str, int, float, float], list[Glyph]] = defaultdict(list)  # by letter, size and part of the page
     copy = False
     for glyph in glyphs:
-        twins = near[glyph.text, round(glyph.size)]
-        reach = 0.16 * glyph.size
-        across = bisect_left(twins, glyph.x - reach, key=lambda twin: twin.x)
+        text, x, y, size, reach = glyph.text, glyph.x, glyph.y, round(glyph.size), 0.16 * glyph.size
+        side = 4 * size + 4
         was_copy, copy = copy, False
-        while across < len(twins) and twins[across].x < glyph.x + reach and not copy:
-            copy = abs(twins[across].y - glyph.y) < reach and twins[across].angle == glyph.angle
-            across += 1
+        for twin in near[text, size, x // side, y // side]:
+            copy = copy or (abs(twin.x - x) < reach and abs(twin.y - y) < reach and twin.angle == glyph.angle)
         if not copy:
             glyph.before = glyph.before.strip("+") if was_copy else glyph.before
-            twins.insert(bisect_left(twins, glyph.x, key=lambda twin: twin.x), glyph)
+            for column in {(x - reach) // side, (x + reach) // side}:
+                for row in {(y - reach) // side, (y + reach) // side}:
+                    near[text, size, column, row].append(glyph)
             kept.append(glyph)
     return kept
 

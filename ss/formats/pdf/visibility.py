@@ -136,7 +136,7 @@ def _layers(windows: dict[int, tuple[slice, slice]], shape: tuple[int, ...]) -> 
 
 def _visible(glyphs: list[Glyph], text: Any, changed: NDArray[np.bool_], canvas: _Canvas) -> list[Glyph]:
     marks = [changed[canvas.window(glyph.ink)] for glyph in glyphs]
-    inked = [np.count_nonzero(mark) > 0 for mark in marks]
+    inked = [1 in mark.tobytes() for mark in marks]
     if all(inked):
         return glyphs
     if _transparent(text):
