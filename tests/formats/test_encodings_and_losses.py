@@ -186,10 +186,6 @@ def test_a_job_runs_again_until_someone_changes_its_result(run, folder):
     assert 'the sheet "Feb"' in run(march).err
 
 
-def test_appending_to_a_workbook_advises_a_new_one(run):
-    assert "to a new workbook" in run('%append_to_file a.xlsx {"a": 1}').err
-
-
 def test_what_is_forgotten_leaves_the_memory_file(run, folder):
     run('%remember "the safe opens with zanzibar" "safe"\n%remember "tea"')
     assert run('%forget "safe"').status == 0

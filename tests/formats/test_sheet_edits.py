@@ -86,7 +86,8 @@ def test_a_row_goes_above_the_total(do, run):
     ]
     assert [each._style for each in sales[8]] == [each._style for each in sales[6]] and sales["A8"].data_type == "s"
     assert (sales.auto_filter.ref, parts[SHEET].count(b"C4:C8")) == ("A3:E8", 3)
-    assert b"Sales!$E$4:$E$8" in parts["xl/charts/chart1.xml"] and b"<xdr:row>10<" in parts["xl/drawings/drawing1.xml"]
+    assert b"Sales!$E$4:$E$8" in parts["xl/charts/chart1.xml"]
+    assert b"<xdr:row>10<" in parts["xl/drawings/drawing1.xml"]
     assert cells("Summary")[1][1] == "=Sales!E9" and not any(b"calcChain" in each for each in parts.values())
     assert [row[1] for row in cells("Summary", data_only=True)] == [0.2, None, None, 13]
     assert "Cell E7 of b.xlsx is a formula with no saved" in run('%read_table b.xlsx "Sales" totals="skip"').err
@@ -109,7 +110,8 @@ def test_a_new_sheet(do):
     before = parts_in("b.xlsx")
     rows = [{"name": " _x0041_ <é>", "due": "2026-01-31", "n": 0.1 + 0.2, "ok": True}]
     got = do(
-        f'%write b.xlsx {json.dumps(rows, ensure_ascii=False)} sheet="Cole/Dunn"\n%print (%read_table b.xlsx "Cole-Dunn")'
+        f'%write b.xlsx {json.dumps(rows, ensure_ascii=False)} sheet="Cole/Dunn"\n'
+        '%print (%read_table b.xlsx "Cole-Dunn")'
     )
     assert json.loads(got.out) == rows and sheet_of("Cole-Dunn").freeze_panes == "A2"
     changed = {"sheet6.xml", "styles.xml", "workbook.xml", "workbook.xml.rels", "[Content_Types].xml"}
@@ -132,7 +134,10 @@ HEAD, TWO = ["n", "v", "w"], [["a", 1], ["b", 2]]
     [
         ([["Title"], [], HEAD, *TWO], [["z", 9, None]]),
         ([HEAD, ["a", 1, "=B2"], ["b", 2, "=C2+B3"]], [["z", 9, "=C3+B4"]]),
-        ([HEAD, ["a", 1, "=SUM(B$2:B2)"], ["b", 2, "=SUM(B$2:B3)"]], [["b", 2, "=SUM(B$2:B3)"], ["z", 9, "=SUM(B$2:B4)"]]),
+        (
+            [HEAD, ["a", 1, "=SUM(B$2:B2)"], ["b", 2, "=SUM(B$2:B3)"]],
+            [["b", 2, "=SUM(B$2:B3)"], ["z", 9, "=SUM(B$2:B4)"]],
+        ),
         ([HEAD, ["a", 1, "=B2/SUM(B$2:B$3)"], ["b", 2, "=B3/SUM(B$2:B$3)"]], [["z", 9, "=B4/SUM(B$2:B$4)"]]),
         ([HEAD, ["a", 1, "=MAX(C$1:C1)+1"], ["b", 2, "=MAX(C$1:C2)+1"]], [["z", 9, "=MAX(C$1:C3)+1"]]),
         ([HEAD, ["a", 1], ["b", "=1+1"]], [["z", 9, None]]),
@@ -140,16 +145,22 @@ HEAD, TWO = ["n", "v", "w"], [["a", 1], ["b", 2]]
         ([HEAD, *TWO, [], ["Total", "=SUM(B2:B3)"]], [["z", 9, None], [None] * 3, ["Total", "=SUM(B2:B4)", None]]),
         ([HEAD, *TWO, [], [], ["", "=SUM(B2:B5)"]], [["z", 9, None], [None] * 3, [None, "=SUM(B2:B5)", None]]),
         ([HEAD, [], ["Total", "=SUM(B2:B2)"]], [["z", 9, None], ["Total", "=SUM(B2:B2)", None]]),
-        ([HEAD, *TWO, ["Net", "=SUM(B2:B3)"], ["Tax", "=B4*0.2"]], [["Net", "=SUM(B2:B4)", None], ["Tax", "=B5*0.2", None]]),
+        (
+            [HEAD, *TWO, ["Net", "=SUM(B2:B3)"], ["Tax", "=B4*0.2"]],
+            [["Net", "=SUM(B2:B4)", None], ["Tax", "=B5*0.2", None]],
+        ),
         ([HEAD, *TWO, [], ["Made by Ann"]], [["z", 9, None], [None] * 3, ["Made by Ann", None, None]]),
         ([HEAD, ["a", 1], [], ["Total Wine", 2]], [["Total Wine", 2, None], ["z", 9, None]]),
         ([HEAD, ["a", 1, 1], ["b", 2, "=MAX(C$1:C2)+1"]], [["z", 9, "=MAX(C$1:C3)+1"]]),
         ([HEAD, ["a", 1, "=B2"], ["Consumer", 2, "=C2+B3"]], [["z", 9, "=C3+B4"]]),
-        ([HEAD, *TWO, ["Total", "=SUM(B2:OFFSET(B4,-1,0))"]], [["z", 9, None], ["Total", "=SUM(B2:OFFSET(B5,-1,0))", None]]),
+        (
+            [HEAD, *TWO, ["Total", "=SUM(B2:OFFSET(B4,-1,0))"]],
+            [["z", 9, None], ["Total", "=SUM(B2:OFFSET(B5,-1,0))", None]],
+        ),
         ([HEAD, *TWO, ["Total", "=SUM(Amounts)"]], [["z", 9, None], ["Total", "=SUM(Amounts)", None]]),
         ([["", *HEAD], ["", "a", 1]], [[None, "z", 9, None]]),
     ],
-)  # fmt: skip
+)
 def test_where_a_row_goes(do, rows, end):
     make(rows)
     do('%append_to_file b.xlsx {"n": "z", "v": 9}')
@@ -209,7 +220,8 @@ def test_stripes_merged_cells_and_rows_formatted_ahead(do):
         ("SUM(Data!B:B)", True), ("Data!B4", True), ("Data!B2", False), ("SUM(Data!E:E)", False), ("Far!A1", True),
         ("Far!A2", False), ("SUM(All)", True), ('INDIRECT("Data!B"&4)', True), ("INDIRECT(C1)", True),
         ('INDIRECT("Far!A2")', True), ('INDIRECT("C"&1)', False), ("SUM(OFFSET(Data!B1,0,0,9))", True),
-        ("SUM(Data:Far!B4)", True), ("SUM(Data!B2:INDEX(Data!B2:B3,2))", True), ('"Data!B4"', False), ("TODAY()", False),
+        ("SUM(Data:Far!B4)", True), ("SUM(Data!B2:INDEX(Data!B2:B3,2))", True), ('"Data!B4"', False),
+        ("TODAY()", False),
     ],
 )  # fmt: skip
 def test_only_results_that_the_change_reaches_are_dropped(run, formula, is_stale):
@@ -264,6 +276,17 @@ def test_refused_appends(refused, rows, more, says):
     assert says in refused('%append_to_file b.xlsx {"n": "z", "v": 9}')
 
 
+def test_a_list_needs_a_clear_header(refused):
+    make([["Visits"], ["n", "v"], *TWO])
+    assert "which row is its header" in refused('%append_to_file b.xlsx ["z", 9]')
+
+
+def test_a_column_is_widened_for_a_date(do):
+    make([HEAD], lambda _, sheet: sheet.set_column("A:C", 5))
+    do('%append_to_file b.xlsx {"v": "2026-01-31"}')
+    assert [round(each.width) for each in sheet_of().column_dimensions.values()] == [6, 13, 6]
+
+
 def test_refused_workbooks(refused):
     line = '%append_to_file b.xlsx {"n": "z"} sheet="New"'
     make([HEAD])
@@ -295,9 +318,13 @@ def test_a_written_sheet_keeps_its_title_formulas_and_total(do, count):
     ("rows", "after", "ref"),
     [
         ('[{"v": 9, "n": "z"}]', [["n", "v"], ["z", 9]], "A1:B2"),
-        ('[{"n": "z", "v": 9, "x": 1}, {}, {"n": "y"}]', [["n", "v", "x"], ["z", 9, 1], [None] * 3, ["y", None, None]], "A1:C4"),
+        (
+            '[{"n": "z", "v": 9, "x": 1}, {}, {"n": "y"}]',
+            [["n", "v", "x"], ["z", 9, 1], [None] * 3, ["y", None, None]],
+            "A1:C4",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_written_table_takes_its_new_size(do, rows, after, ref):
     make([], lambda _, sheet: sheet.add_table("A1:B3", {"columns": [{"header": "n"}, {"header": "v"}], "data": TWO}))
     do(f'%write b.xlsx {rows} sheet="Data"')
@@ -374,8 +401,10 @@ def test_formulas_are_copied_down(formula, down):
 def test_a_spreadsheet_works_out_the_formulas(do, tmp_path):
     office_book("b.xlsx")
     do(
-        f'%append_to_file b.xlsx {SALE} sheet="Sales"\n%append_to_file b.xlsx {{"item": "oil", "count": 2}} sheet="Stock"'
+        f'%append_to_file b.xlsx {SALE} sheet="Sales"\n'
+        '%append_to_file b.xlsx {"item": "oil", "count": 2} sheet="Stock"'
     )
     profile = f"-env:UserInstallation={(tmp_path / 'office').as_uri()}"
     subprocess.run(["soffice", profile, "--convert-to", "xlsx", "--outdir", "saved", "b.xlsx"], check=True)
+    assert cells("Stock", path="saved/b.xlsx", data_only=True)[-1][1] == 15
     assert [row[1] for row in cells("Summary", path="saved/b.xlsx", data_only=True)] == [0.2, 92, 110.4, 15]

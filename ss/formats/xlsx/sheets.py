@@ -186,7 +186,8 @@ class _Formulas:
             elif not stores_text:
                 title = f"Cell {address(line, column)} of {self.path} is a formula with no saved value."
                 raise Problem(title, CALCULATE)
-        self._first = self._first or address(line, column)
+        if column not in self.stale.get(line, ()):
+            self._first = self._first or address(line, column)
         self._any_result |= value != "" and cell.findtext(namespace(cell) + "v") != "0"
         if adds_above(formula.text or "", line, column) or formula.get("si") in self._shared_sums:
             self.sums.add(line)

@@ -1,7 +1,6 @@
 """Where a sheet's table stands: its header, its columns, its rows, and what is under them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -92,10 +91,14 @@ def _headers(book: Book, grid: Grid, fields: Sequence[str]) -> Iterator[Row]:
     if named[1:] and not merges_of(grid):
         yield first[0]
     rows: list[Row] = [*islice(_filled_rows(book, grid), _TOP_ROWS)]
-    with suppress(Problem):  # it could be several, and the fields will show which
+    try:
         if rows:
             head, body = header_and_body(book.path, rows, [Merge(*each) for each in merges_of(grid)], 0)
             yield rows[-len(body) - 1][0], head
+    except Problem:
+        if not fields:  # which would show it
+            hint = 'Give records, as in {"name": $name}, whose fields are named like the columns.'
+            raise book.refusal(grid, "it is not clear which row is its header", hint) from None
     yield from rows
 
 

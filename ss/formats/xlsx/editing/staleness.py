@@ -116,6 +116,7 @@ class _Spread:
                     cell.attrib.pop("t", None)
                     cell.attrib.pop("vm", None)
                     grid.touch()
+                    _name_its_table(grid, formula)
 
     def _pivots(self) -> bool:
         """Have Excel refresh each pivot table whose rows have changed. Gives whether it found more of them."""
@@ -178,6 +179,16 @@ class _Spread:
             area = self._part_of(table, brackets := name.columns.casefold())
             is_own_row = line and ("#this row" in brackets or "[@" in brackets)
             yield grid.key, area._replace(top=line, bottom=line) if is_own_row else area
+
+
+def _name_its_table(grid: Grid, formula: Formula) -> None:
+    """LibreOffice can work out Sales[Amount], but not the plain [Amount] that means the same inside that table."""
+    if "[" in (text := formula.node.text or ""):
+        for table in (each for each in grid.tables if each.area.holds(formula.line, formula.column)):
+            named = (
+                each._replace(name=each.name or table.name) if isinstance(each, Name) else each for each in pieces(text)
+            )
+            formula.node.text = "".join(map(str, named))
 
 
 def _part_of(table: Table, brackets: str) -> Area:
