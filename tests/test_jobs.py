@@ -1,5 +1,6 @@
-"""The six everyday jobs in examples/, from their lock files, with a stand-in model."""
+"""The everyday jobs in examples/, from their lock files, with a stand-in model."""
 
+import io
 import json
 import re
 import shutil
@@ -8,6 +9,7 @@ from pathlib import Path
 import docx
 import openpyxl
 import pytest
+from support import mail_servers
 from support.model_server import ModelServer, with_odds
 from support.paths import ROOT
 
@@ -36,7 +38,7 @@ def sheets(path):
 
 def test_the_jobs_are_in_plain_english():
     programs = [path.read_text(encoding="utf-8") for path in ROOT.glob("examples/job_*.ss")]
-    assert len(programs) == 6 and not re.search("[$%]", "".join(programs))
+    assert len(programs) == 7 and not re.search("[$%]", "".join(programs))
 
 
 def test_label_and_measure(job, person):
@@ -101,6 +103,23 @@ def test_report(job):
     assert [cell.text for cell in word.tables[0].rows[3].cells] == ["2026-03", "2", "798.85"]
     assert len(word.inline_shapes) == 1 and "Sales rose <b>each</b> month." in [each.text for each in word.paragraphs]
     assert "data:image/png;base64," in page and "&lt;b&gt;each" in page and "811.65" in page
+
+
+def test_chase(job, folder, monkeypatch):
+    mail_servers.trust(folder, monkeypatch)
+    assert job("chase", None, "--dry-run").err.count("Subject: Overdue invoice") == 2
+    with mail_servers.SmtpServer() as smtp:
+        account = f'[mail]\naddress = "a@example.com"\nsmtp = "{smtp.place}"\npassword = "${{MAIL_PASSWORD}}"'
+        job("chase", config=account)
+        job("chase", config=account)  # the next week
+    assert smtp.recipients == [["pay@harbour.example"], ["accounts@coledunn.example"]] * 2
+    [attached] = smtp.mails[1].iter_attachments()
+    letter = docx.Document(io.BytesIO(attached.get_content()))
+    assert attached.get_filename() == "Cole-Dunn LLP.docx" and "Leaf" in letter.sections[0].header.paragraphs[0].text
+    assert letter.paragraphs[2].text.startswith("Invoice A-102 for £418.20 was due on 2 February 2026")
+    book = sheets("examples/data/chase/invoices.xlsx")
+    assert [row[0] for row in book["Log"]] == ["Invoice", "A-097", *["A-101", "A-102"] * 2]
+    assert book["Summary"][0][1].startswith("=SUMIF") and book["Log"][2][2] > book["Log"][1][2]
 
 
 def test_notify(job, folder, monkeypatch):

@@ -137,6 +137,8 @@ class Scope:
             self.registers[name], self.last = either(before, now) if before and perhaps else now, name
         elif isinstance(opcode, (op.Assign, op.Call, op.Infer)) and opcode.target:
             self._change(opcode.target, lambda _: self._value_set(opcode))
+        elif isinstance(opcode, op.Trigger) and opcode.on == "mail" and opcode.into in self.registers:
+            self.registers[opcode.into] = self.known(op.CallExpr(tool="read_mail"))
         elif len(read := set(op.registers_read(opcode))) == 1:
             self.last = read.pop()
         if isinstance(opcode, op.Call) and (tool := self.tools.get(opcode.tool)):

@@ -25,3 +25,8 @@ def is_new(tool: Signature) -> bool:
 
 def is_taught(tool: Signature, parameter: str) -> bool:
     return parameter in _parameters().get(tool.name, ())
+
+
+def taught_about(tool: Signature) -> str:
+    """Its line in that list."""
+    return "".join(re.findall(rf"(?m)^{tool.name}\(.*", taught_prompt()))

@@ -175,3 +175,8 @@ def test_a_search_is_bounded(monkeypatch, pattern, said):
     monkeypatch.setattr(searching, "SECONDS", 0.05)
     with pytest.raises(Problem, match=said):
         texts.find("a" * 80 + "!", pattern)
+
+
+def test_fill_refuses_the_name_of_a_template_in_place_of_its_text(run):
+    outcome = run('%print (%fill "letters/reminder.docx" {"name": "Ada"})')
+    assert outcome.status == 1 and "%fill_document" in outcome.err

@@ -1,4 +1,4 @@
-"""The shipped examples, which are the studio's templates. The six jobs come first."""
+"""The shipped examples, which are the studio's templates. The everyday jobs come first."""
 
 import os
 import re
@@ -17,6 +17,7 @@ JOBS = {
     "job_ask.ss": "Ask your documents",
     "job_mail.ss": "Answer mail",
     "job_notify.ss": "Post a digest",
+    "job_chase.ss": "Chase invoices",
 }
 # What the user must do before an example can work. The page says it, and the copy ends with it as comments.
 SET_UP = {
@@ -25,7 +26,11 @@ SET_UP = {
         "If it needs a token, copy the lines of examples/job_notify.toml into config.toml in this folder, and put "
         "your webhook's site in place of https://hooks.example.com.",
         "Then close the studio, set the environment variable HOOK_TOKEN to the token, and start the studio again.",
-    ]
+    ],
+    "job_chase.ss": [
+        "A trial shows every mail and sends none, so it needs no set-up.",
+        'To send, put your own addresses in the workbook, and your account in config.toml: see "Mail" in the manual.',
+    ],
 }
 
 

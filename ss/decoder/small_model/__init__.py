@@ -8,5 +8,5 @@ weighing    checks a draft and those that the model nearly wrote, and decides or
 ranking     weights for the drafts
 hints       turns a draft of Python down, by `inventions`, `omissions` and `numerals`
 triggers    hints about triggers
-tools       which of the standard tools that it was not taught to show it
+tools       which of the standard tools that it was not taught to show it, with `actions` for those that reach outside
 """

@@ -10,6 +10,7 @@ from ss.decoder.proofs.uses import Uses
 from ss.decoder.proofs.versions import failures
 from ss.decoder.reader import prove
 from ss.decoder.refusals import Objection, Reading, Slip
+from ss.decoder.small_model.actions import repeats
 from ss.decoder.small_model.inventions import unasked_actions, unasked_details, unheld_names, unheld_values
 from ss.decoder.small_model.omissions import lost_words, negates, slips
 from ss.decoder.small_model.triggers import misread, says_more
@@ -34,7 +35,7 @@ def check_draft(line: LooseLine, reading: Reading) -> None:
     if negates(line, uses):
         raise refusals.forbidding()
     proofs = (reason for _, reason in failures(line, reading))
-    invented = chain(unheld_names(line, uses), unheld_values(line, uses))
+    invented = chain(unheld_names(line, uses), unheld_values(line, uses), repeats(line, uses))
     for reason in chain(
         invented, proofs, unasked_actions(line, uses), unasked_details(line, uses), lost_words(line, uses)
     ):

@@ -8,6 +8,7 @@ from ss.decoder.pieces import bare, key, size, stems, within, words_of
 from ss.decoder.proofs.uses import Use, Uses
 from ss.decoder.scope import RESULT
 from ss.decoder.shortlist import has_to_do_with
+from ss.decoder.small_model.actions import new_actions
 from ss.decoder.small_model.numerals import numerals_in
 from ss.lang import opcodes as op
 from ss.lang.compiler.arguments import bind
@@ -75,6 +76,9 @@ def _holds_text(line: LooseLine, use: Use, text: str) -> bool:
         said |= stems(to_json(use.tool.listed.get("inputSchema")) + use.tool.about)
     if use.tool and use.tool.name == "format":
         return True
+    listed = (re.findall(r"(\w+)[,}]", tool.about.partition("{")[2]) for tool in new_actions(line))
+    if any(text in each for each in listed):
+        return True  # a field that the tool's description lists
     return stems(text) <= said or bool(use.optional and re.fullmatch(r"\*\.\w+", text))
 
 

@@ -14,6 +14,7 @@ from ss.decoder.reader import Reader, prove, refusal_after, refuse_at_once
 from ss.decoder.refusals import Choice, Objection, Reading, Unclear
 from ss.decoder.schemas import cells_meant, columns_meant
 from ss.decoder.small_model import sql_hints, tables
+from ss.decoder.small_model.actions import better_start
 from ss.decoder.small_model.drafts import Draft
 from ss.decoder.small_model.hints import check_draft
 from ss.decoder.small_model.steps import steps_of
@@ -26,7 +27,7 @@ from ss.decoder.translate.reply import SQL, opcodes_of
 from ss.lang.compiler.program import Line
 from ss.lang.diagnostics import Span
 
-_TRIES = 2
+_TRIES = _RESTARTS = 2
 _SURE_OF_SQL = 0.012  # a query can be spelled in so many ways that only very low odds say anything
 _SHORT = 80  # characters. Longer code has more ways to be spelled, so it needs lower odds
 
@@ -127,8 +128,12 @@ class EmbeddedReader(Reader):
     async def _as_python(self, line: LooseLine, budget: Budget) -> Reading:
         line = _with_table_in_hand(line)
 
-        def write(tries: Tries, start: str) -> Awaitable[Draft]:
-            return self._writer.python(line, tries, start or tables.python_opening(line))
+        async def write(tries: Tries, start: str) -> Draft:
+            draft = await self._writer.python(line, tries, start or tables.python_opening(line))
+            for _ in range(_RESTARTS):
+                if better := better_start(line, draft.code):
+                    draft = await self._writer.python(line, tries, better)
+            return draft
 
         tries: Tries = ()
         objections: list[Objection] = []

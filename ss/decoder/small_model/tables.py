@@ -9,6 +9,7 @@ from ss.decoder.line import LooseLine
 from ss.decoder.pieces import key, stems
 from ss.decoder.scope import RESULT
 from ss.decoder.shortlist import likely_tools
+from ss.decoder.small_model.actions import new_actions
 from ss.decoder.small_model.tools import new_tools
 from ss.decoder.translate import prompt
 from ss.decoder.translate.expressions import STEP
@@ -109,7 +110,7 @@ def _is_row(line: LooseLine) -> bool:
 
 def is_about(line: LooseLine) -> bool:
     """Whether it should be tried first."""
-    if not may_be_about(line) or _OTHER_WORK.search(_verbs(line)) or likely_tools(line, 1, 1):
+    if not may_be_about(line) or _OTHER_WORK.search(_verbs(line)) or likely_tools(line, 1, 1) or new_actions(line):
         return False
     if _NO_QUERY.search(line.source) or other_words(line) & stems("review reconcile"):
         return False

@@ -7,11 +7,11 @@ from functools import cache
 from ss.decoder.line import LooseLine
 from ss.decoder.pieces import stems
 from ss.decoder.shortlist import roots, roots_of_tool
+from ss.decoder.small_model.actions import NEW_NAME, new_actions
 from ss.decoder.taught import is_new, taught_prompt
 from ss.lang.effects import Signature
 from ss.prompts import read_prompt
 
-_NEW_NAME = re.compile(r"(?i)\b(?:call|name) (?:it|them|that) .*")
 _MOST = 3
 
 
@@ -33,7 +33,7 @@ def new_tools(line: LooseLine) -> list[Signature]:
     if line.tools or line.infers:
         return [tool for tool in new if tool.name in line.tools]
     names = (each for name, known in line.scope.registers.items() for each in (name, *dict(known.row.fields)))
-    said = stems(_NEW_NAME.sub("", line.words)) - stems(" ".join(names))
+    said = stems(NEW_NAME.sub("", line.words)) - stems(" ".join(names))
     described = {tool.name: stems(tool.name) | stems(tool.about.split(". ")[0]) for tool in new}
     spread = Counter(stem for each in described.values() for stem in each)
 
@@ -42,7 +42,7 @@ def new_tools(line: LooseLine) -> list[Signature]:
         rare = described[tool.name] & said - _everyday()
         return (stems(tool.name) <= said and bool(rare)) or any(spread[stem] == 1 and len(stem) > 3 for stem in rare)
 
-    return [*filter(is_about, new)][:_MOST]
+    return [*new_actions(line), *(tool for tool in new if not tool.access.is_action and is_about(tool))][:_MOST]
 
 
 @cache

@@ -109,7 +109,9 @@ class CaseRun:
             if answer.error:
                 raise Problem(answer.error[0], answer.error[1])
             return results.loads(json.dumps(answer.value))
-        return self._unsaved(effect, key) if key and needs_answer(effect) else None
+        if key and needs_answer(effect):
+            return self._unsaved(effect, key)
+        return effect.path if isinstance(effect, UseTool) and effect.tool.returns else None  # of the file that it made
 
     def _collect(self, call: UseTool) -> None:
         access, given = call.tool.access, call.arguments

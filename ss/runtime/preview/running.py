@@ -152,6 +152,7 @@ class _Run:
             record.calls += 1
         elif access.changes:
             self._write(record, effect)
+            return effect.path if effect.tool.returns else None
         else:
             return self._read(record, effect)
         return None

@@ -37,7 +37,10 @@ class FileTools(Toolbox):
         example='%write note.txt "Buy tea"',
     )
     def write(self, path: FilePath, data: Value, replace: bool = False, sheet: str = "") -> None:
-        """Save data to a file, replacing what it held. With sheet, only that sheet of an Excel workbook changes."""
+        """Save data to a file, replacing what it held. With sheet, only that sheet of an Excel workbook changes.
+
+        To an .eml file, data is a draft with only those of {to, subject, text, attachments} that are given.
+        """
         if sheet:
             SheetChange(self.files, path, sheet, data).write(replace)
         else:

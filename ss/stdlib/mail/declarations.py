@@ -88,7 +88,7 @@ class MailTools(Toolbox):
         example='$mails = %inbox unread=true since="2026-01-31"\n%print (%column $mails "subject")',
     )
     async def inbox(self, folder: str = "INBOX", unread: bool = False, since: str = "") -> list[Value]:
-        """The emails in your mailbox, oldest first, as a list of {from, to, subject, date, text, attachments}."""
+        """The mails in your mailbox or email account, as a list of {from, to, subject, date, text, attachments}."""
         from ss.host.config.mail import account
         from ss.stdlib.dates.finding import date_in
         from ss.stdlib.mail.mailbox import mails_in

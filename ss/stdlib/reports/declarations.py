@@ -66,10 +66,11 @@ class ReportTools(Toolbox):
             "%print (%first (%lines (%read ada.docx)))  # prints: Dear Ada,"
         ),
     )
-    def fill_document(
-        self, template: FilePath, record: dict[str, Value], path: FilePath, replace: bool = False
-    ) -> None:
-        """Fill each {field} of a Word template from a record, and save the letter or document as a new .docx file."""
+    def fill_document(self, template: FilePath, record: dict[str, Value], path: FilePath, replace: bool = False) -> str:
+        """Fill a Word template's fields from a record, and save the letter or document as a .docx file.
+
+        It gives the new file's path.
+        """
         from ss.formats.word.template import filled_document
         from ss.stdlib.reports.fields import Fields
 
@@ -81,3 +82,4 @@ class ReportTools(Toolbox):
             return filled_document(source, Path(path), Fields(record, template))
 
         self.files.save(path, make)
+        return path

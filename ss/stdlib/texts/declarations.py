@@ -169,6 +169,9 @@ def file_name(path: str, extension: bool = True) -> str:
 )
 def fill(template: str, record: dict[str, Value]) -> str:
     """A template's text with each {field} filled in from a record. A missing field is an error."""
+    if re.fullmatch(r"(?i)[^{\n]{1,260}\.(?:do[ct][xm]?|odt|txt|md|html)", template):
+        hint = "For a Word file, use %fill_document. For a text file, %read it first."
+        raise Problem(f'%fill takes the text of a template, and "{template}" is the name of a file.', hint)
     return _filler()(template, record)
 
 

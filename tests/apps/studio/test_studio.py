@@ -334,7 +334,7 @@ def test_every_copied_example_runs(studio, folder):
         with (folder / "config.toml").open("a") as config:
             config.write(f'[web]\nsearxng_url = "{site.url}"\n')
         # These need a download, a person, a webhook or real answers. test_jobs.py runs the jobs.
-        needy = {"mcp.ss", "job_ask.ss", "job_label.ss", "job_mail.ss", "job_notify.ss"}
+        needy = {"mcp.ss", "job_ask.ss", "job_chase.ss", "job_label.ss", "job_mail.ss", "job_notify.ss"}
         for name in client.get("/api/files").json()["examples"].keys() - needy:
             for samples in ("examples", "data"):  # no example may lean on what another brought
                 shutil.rmtree(folder / samples, ignore_errors=True)
