@@ -66,7 +66,7 @@ def test_what_a_new_format_cannot_do_is_refused(toy, run, folder):
     (folder / "a.toy").write_bytes(b"\xff")
     assert "a.toy is damaged, or is not really a toy" in run("%print (%read a.toy)").err
     assert "Adding a line would damage a.toy" in run('%append_to_file a.toy "x"').err
-    assert "a.toy is neither" in run('%report a.toy ["x"]').err
+    assert "a.toy is none of them" in run('%report a.toy ["x"]').err
 
 
 def test_each_ending_has_one_format():

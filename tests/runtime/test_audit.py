@@ -68,6 +68,7 @@ def test_everything_is_listed_through_imports(command, reader, folder):
         "models": ["lib.ss:2", "main.ss:7"],
         "inputs": [],
         "triggers": [],
+        "mail": [],
         "undecoded": [],
         "depends": ["main.ss:4"],
         "reads": ["main.ss:3"],

@@ -10,11 +10,11 @@ def mail_of(arguments: Mapping[str, Value]) -> dict[str, Value]:
     """One record, from the argument `mail` and the fields that are given beside it. `mail` may be just addresses."""
     from ss.formats.mail.draft import fields_of
 
-    given = {name: each for name, each in arguments.items() if each is not None}
+    given: dict[str, Value] = {name: each for name, each in arguments.items() if each is not None}
     whole = given.pop("mail", {})
     if not isinstance(whole, dict) and "to" in given:  # then it is what is sent
         return fields_of({"text": whole}) | given if "text" not in given else fields_of(whole)
-    return (fields_of(whole) if isinstance(whole, dict) else {"to": whole}) | given
+    return fields_of(whole if isinstance(whole, dict) else {"to": whole}) | given
 
 
 def as_row(fields: dict[str, Value]) -> dict[str, Value]:
