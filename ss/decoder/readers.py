@@ -12,8 +12,10 @@ from ss.models.base import Model, Reply
 from ss.models.embedded.model import EmbeddedModel
 
 
-def reader_for(model: Model, tools: list[Signature], jobs: int | None, on_reply: Callable[[Reply], None]) -> Reader:
-    """`tools` are the standard ones."""
+def reader_for(
+    model: Model, tools: list[Signature], jobs: int | None, on_reply: Callable[[Reply], None], context: int
+) -> Reader:
+    """`tools` are the standard ones, and `context` is the most tokens that a server takes."""
     if isinstance(model, EmbeddedModel):
         return EmbeddedReader(EmbeddedWriter(model, instructions(tools)))
-    return ServerReader(model, tools, jobs, on_reply)
+    return ServerReader(model, tools, jobs, on_reply, context)

@@ -34,11 +34,16 @@ class _Answer(BaseModel):
 
 class ServerReader(Reader):
     def __init__(
-        self, model: Model, tools: Iterable[Signature], jobs: int | None, on_reply: Callable[[Reply], None]
+        self,
+        model: Model,
+        tools: Iterable[Signature],
+        jobs: int | None,
+        on_reply: Callable[[Reply], None],
+        context: int,
     ) -> None:
         self.jobs = jobs or model.jobs
         self._model, self._on_reply = model, on_reply
-        self._prompts = chat.Prompts([*tools])
+        self._prompts = chat.Prompts([*tools], context)
         self._codes: dict[tuple[chat.Asked, Tries], str] = {}
         self._ahead: dict[chat.Asked, asyncio.Task[str]] = {}
         self._slots = asyncio.Semaphore(self.jobs)
@@ -87,7 +92,7 @@ class ServerReader(Reader):
 
     async def _write(self, asked: chat.Asked, tries: Tries) -> str:
         messages = [{"role": "system", "content": asked.system}, {"role": "user", "content": asked.question}]
-        for code, reason in tries:
+        for code, reason in chat.latest(tries, asked):
             messages.append({"role": "assistant", "content": _Answer(code=code).model_dump_json()})
             messages.append({"role": "user", "content": f"{prompt.correction(reason)}\n{asked.question}"})
         for left in reversed(range(TRIES)):

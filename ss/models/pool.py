@@ -74,7 +74,7 @@ class Models:
         """If the default model is an embedded one, download and load it now."""
         self.inference()
         if not (settings := self._config.inference).base_url:
-            await self._engines[settings.model, settings.context].start()
+            await self._engines[settings.model, settings.window].start()
 
     def get(self, settings: ModelConfig, **changes: Any) -> Model:
         """The model for these configured settings, with any changes. Only this drops a key that is held back."""
@@ -95,7 +95,7 @@ class Models:
         from ss.models.embedded.engine import Engine
         from ss.models.embedded.model import EmbeddedModel
 
-        engine = self._engines.setdefault((settings.model, settings.context), Engine(settings, self._notify))
+        engine = self._engines.setdefault((settings.model, settings.window), Engine(settings, self._notify))
         return EmbeddedModel(settings, self._notify, engine)
 
     async def aclose(self) -> None:

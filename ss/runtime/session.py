@@ -152,7 +152,8 @@ class Session:
     def _reader(self) -> "Reader":
         from ss.decoder.readers import reader_for
 
-        return reader_for(self.models.decoder(), [*BUILTINS.values()], self.settings.jobs, self._count_reading)
+        model, context = self.models.decoder(), self.config.decoder.window
+        return reader_for(model, [*BUILTINS.values()], self.settings.jobs, self._count_reading, context)
 
     def _count_reading(self, reply: Reply) -> None:
         self.usage.count(reply, self.config.decoder)

@@ -6,7 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from ss.decoder.line import LooseLine
+from ss.decoder.refusals import Objection
 from ss.decoder.scope import Scope
+from ss.decoder.small_model.actions import better_start
 from ss.decoder.small_model.hints import check_draft
 from ss.decoder.small_model.tools import new_tools
 from ss.decoder.small_model.writer import EmbeddedWriter
@@ -79,3 +81,41 @@ def test_only_the_adapted_model_has_the_list_that_it_was_trained_on():
     adapted, other = (EmbeddedWriter(SimpleNamespace(has_adapter=has), told)._python.fixed for has in (True, False))
     assert "kurtosis(" in other and "kurtosis(" not in adapted and "read_table(" in adapted
     assert [name for name in ("read", "move", "length", "fail", "title") if is_new(TOOLS[name])] == ["title"]
+
+
+@pytest.mark.parametrize(
+    ("line", "draft", "start"),
+    [
+        ("fetch the unread mails in my inbox as post", "post = inbox.unread", "post = inbox(unread"),
+        (
+            "add the row to the Log sheet of a.xlsx",
+            'append_to_file("a.xlsx", row)',
+            'append_to_file("a.xlsx", row, sheet',
+        ),
+        (
+            "add the row to the Log sheet of a.xlsx",
+            'append_to_file("Log.xlsx", row)',
+            'append_to_file(path="a.xlsx", data',
+        ),
+        (
+            "fill the Word template a.docx from the row, as b.docx",
+            'write("b.docx", fill("a.docx", row))',
+            'fill_document(path="b.docx", template',
+        ),
+        (
+            "fill a.docx from the row, in the out folder, named after the title",
+            'fill_document(template="a.docx", record=row, path="out", name=title)',
+            'fill_document(template="a.docx", record=row, path=f"out/{',
+        ),
+        ("fill in the title from the row", "fill(title, row)", ""),
+        ("copy a.txt to the out/inbox folder", 'copy("a.txt", "out/inbox")', ""),
+        ("load the Log sheet of a.xlsx", 'read_table("a.xlsx", sheet="Log")', ""),
+    ],
+)
+def test_a_draft_that_falls_back_on_an_older_tool_is_begun_again(line, draft, start):
+    assert better_start(loose(line), draft) == start
+
+
+def test_a_value_is_not_used_to_fill_a_part_that_the_line_leaves_out():
+    with pytest.raises(Objection, match="twice"):
+        reading('email the title with the subject "Hi"', 'send_mail(to=title, subject="Hi", text=title)')

@@ -123,13 +123,17 @@ def described(line: LooseLine, name: str, most: int) -> str:
     return f"{kind} {_register(line, name)}" + (f"({listed})" if listed else "")
 
 
-def heading(tool: Signature, width: int, whole: bool = False) -> str:
+def signature(tool: Signature, width: int = 100) -> str:
     schema = merged(tool.listed.get("inputSchema") or {})
     params = []
     for param in tool.params:
         allowed = [v for each in choices(fields(schema).get(param.name), schema) for v in each.get("enum") or []]
         among = shorten(": " + "|".join(map(to_json, allowed)), width) if allowed else ""
         params.append(_spelled(param.name) + among + ("" if param.required else "="))
+    return f"{_spelled(tool.name)}({', '.join(params)})"
+
+
+def heading(tool: Signature, width: int, whole: bool = False) -> str:
     about = " ".join(tool.about.split())
     about = shorten(about.split(". ")[0].rstrip(".") if tool.is_standard and not whole else about, width)
-    return f"{_spelled(tool.name)}({', '.join(params)})" + (f": {about}" if about else "")
+    return signature(tool, width) + (f": {about}" if about else "")

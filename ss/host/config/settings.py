@@ -59,10 +59,15 @@ class ModelConfig(Table):
     retries: Annotated[int, between(0, 20)] = 4
     max_tokens: Annotated[int | None, between(1, 10_000_000)] = None
     temperature: Annotated[int | float | None, between(0, 2, "number")] = None
-    context: Annotated[int, between(256, 1_000_000)] = 8192  # of the embedded model; a server sets its own
+    context: Annotated[int | None, between(256, 1_000_000)] = None
     price: Annotated[Price | None, must_be("two sums", "Write it as: price = {{ input = 2.5, output = 10 }}")] = None
     # Each setting that names an environment variable, with that variable's name.
     variables: Annotated[tuple[tuple[str, str], ...], DERIVED] = Field(default=(), exclude=True)
+
+    @property
+    def window(self) -> int:
+        """The context, in tokens. A server is taken to have no more than Ollama does at its defaults."""
+        return self.context or (4096 if self.base_url else 8192)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ModelConfig) and self._key() == other._key()

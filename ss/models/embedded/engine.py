@@ -38,7 +38,7 @@ class Engine:
         self._settings = settings
         self._notify = notify
         self.adapter = _ADAPTERS.get(settings.model)
-        self._context = min(settings.context, _FIRST_CONTEXT)
+        self._context = min(settings.window, _FIRST_CONTEXT)
         self._server: Any = None
         self._client: httpx2.AsyncClient | None = None
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
@@ -47,7 +47,7 @@ class Engine:
         self._adapting: bool | None = False  # None if a change was interrupted
 
     def has_room(self, tokens: int) -> bool:
-        return tokens < self._context or self._context == self._settings.context
+        return tokens < self._context or self._context == self._settings.window
 
     async def make_room(self, tokens: int) -> None:
         """Load again with a larger context if a call may need it, or with more slots if calls are queueing.
@@ -56,7 +56,7 @@ class Engine:
         """
         if not self.has_room(tokens):
             snug = self._context == _FIRST_CONTEXT and tokens < _SECOND_CONTEXT
-            await self._reload(min(self._settings.context, _SECOND_CONTEXT if snug else self._settings.context), 1)
+            await self._reload(min(self._settings.window, _SECOND_CONTEXT if snug else self._settings.window), 1)
         elif self.slots.waiting[1:] and self._context <= _FIRST_CONTEXT and len(self.slots.all) < SLOTS:
             await self._reload(self._context, SLOTS)
 
