@@ -285,6 +285,7 @@ class Trigger(Node):
     on: Literal["every", "file", "webhook", "mail"]
     what: str = ""
     into: Name | None = None
+    headers: Name | None = None  # the input that takes a webhook's headers
 
 
 Declaration: TypeAlias = Def | Import | Input | Output | Trigger

@@ -8,7 +8,7 @@ readiness  whether a file that has stopped growing is finished
 tool_guard keeps a run's calls off a file that was replaced, and notes the files that its commands change
 identity   keeps the store with a program that is renamed or moved
 new_mail   takes each mail that comes into the inbox
-webhook    the HTTP listener
+webhook    the HTTP listener; `bodies` reads JSON and forms, and `senders` knows what each service sends and expects
 setup      loads and checks the programs at the start, while someone may still be asked
 running    takes one event to the end of its run, and `unstarted` journals one that could not begin
 watcher    keeps all of that going for each program

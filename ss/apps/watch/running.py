@@ -117,17 +117,17 @@ class EventRunner:
     def _inputs_for(self, program: DecodedProgram, event: Event) -> dict[str, Value]:
         kinds = [(wanted.name, wanted.type) for wanted, _ in declared(program)]
         inputs: dict[str, Value] = {name: self._inputs[name] for name, _ in kinds if name in self._inputs}
-        if event.input is None:
-            return inputs
-        value = json.loads(event.value)
-        if event.kind == "file" and event.folder != os.getcwdb():
-            value = os.path.join(os.fsdecode(event.folder), value)
-        elif event.kind != "file" and (event.input, "file") in kinds:  # in an import, or since an edit
-            title = f"The input ${event.input} is `as file`, and what a {event.kind} brings may not name a file."
-            raise Refused([Diagnostic(title, f"Write: input ${event.input} as json")])
-        elif event.kind != "file" and dict(kinds).get(event.input) == "json":
-            value = event.value  # such an input parses a text, so a body that is one must still have its quotes
-        return inputs | {event.input: value}
+        brought = {event.input: json.loads(event.value)} if event.input else {}
+        for name, value in (brought | json.loads(event.extras)).items():
+            if event.kind == "file" and event.folder != os.getcwdb():
+                value = os.path.join(os.fsdecode(event.folder), value)
+            elif event.kind != "file" and (name, "file") in kinds:  # in an import, or since an edit
+                title = f"The input ${name} is `as file`, and what a {event.kind} brings may not name a file."
+                raise Refused([Diagnostic(title, f"Write: input ${name} as json")])
+            elif event.kind != "file" and dict(kinds).get(name) == "json":
+                value = json.dumps(value)  # such an input parses a text, so a body that is one needs its quotes
+            inputs[name] = value
+        return inputs
 
     async def _report(self, event: Event, name: str, error: str) -> None:
         if error:

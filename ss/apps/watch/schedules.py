@@ -9,6 +9,7 @@ from cronsim import CronSim
 
 from ss.apps.watch.store import Store
 from ss.lang import opcodes as op
+from ss.lang.compiler.cron import standard_cron
 from ss.lang.compiler.triggers import schedule_in_words
 
 _WRONG_CLOCK = 2 * 86_400  # a clock that goes back further than this was wrong, and is not waited for
@@ -38,6 +39,7 @@ def local_zone() -> tzinfo:
 
 def next_due(cron: str, mark: Mark, zone: tzinfo) -> float | None:
     """The first time after the mark. None if there is none in fifty years."""
+    cron = standard_cron(cron)
     if cron.split()[1] == "*":  # every hour that passes counts, whatever the clock calls it
         moments = (each.timestamp() for each in CronSim(cron, datetime.fromtimestamp(mark.served, zone)))
         return next((each for each in moments if each > mark.served), None)

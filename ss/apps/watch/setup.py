@@ -129,7 +129,7 @@ async def _require_folders(program: DecodedProgram, session: Session) -> None:
 
 def _unfilled(program: DecodedProgram, given: Mapping[str, str], session: Session) -> Iterator[Diagnostic]:
     for wanted, span in declared(program):
-        if any(trigger.into != wanted.name for trigger in triggers_of(program)):
+        if any(wanted.name not in (trigger.into, trigger.headers) for trigger in triggers_of(program)):
             try:
                 settle_one(wanted, given, session.files, session.config, session.withheld)
             except Problem as problem:

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from ss.host import sqlite
 from ss.host.config import data_home
+from ss.lang import limits
 from ss.lang import opcodes as op
 from ss.lang.diagnostics import Fatal
 from ss.lang.values import Value
@@ -41,7 +42,12 @@ MIGRATIONS = {
     CREATE TABLE identity (path BLOB, home_mark TEXT, folder BLOB, folder_mark TEXT, lines TEXT);
     CREATE TABLE former_paths (path BLOB PRIMARY KEY, until REAL);
     """,
-    "mail": "CREATE TABLE mailboxes (account TEXT PRIMARY KEY, validity INTEGER, uid INTEGER, arrived REAL);",
+    "mail, headers and deliveries": """
+    CREATE TABLE mailboxes (account TEXT PRIMARY KEY, validity INTEGER, uid INTEGER, arrived REAL);
+    ALTER TABLE events ADD COLUMN extras TEXT DEFAULT '{}';
+    CREATE TABLE deliveries (id TEXT PRIMARY KEY, arrived REAL);
+    CREATE INDEX arrivals ON deliveries (arrived);
+    """,
 }
 
 
@@ -57,6 +63,7 @@ class Event(NamedTuple):
     kills: int
     digest: str  # of its file, when that was taken
     echo: int  # how many runs in a row led to it, each through a file that came while a command ran
+    extras: str = "{}"  # JSON: the other inputs that it fills, by name
 
     @property
     def file(self) -> Path | None:
@@ -66,6 +73,10 @@ class Event(NamedTuple):
 def store_path(program: Path) -> Path:
     name = sha256(os.fsencode(os.path.normcase(os.path.realpath(program)))).hexdigest()[:24]
     return data_home().absolute() / "triggers" / f"{name}.sqlite"
+
+
+def _oldest_kept() -> float:
+    return time.time() - limits.WEBHOOK_ID_DAYS * 86_400
 
 
 @contextmanager
@@ -112,10 +123,20 @@ class Store:
             self._database.execute("BEGIN IMMEDIATE")
             yield
 
-    def add(self, trigger: op.Trigger, value: Value, words: str, digest: str = "", echo: int = 0) -> None:
+    def add(
+        self, trigger: op.Trigger, value: Value, words: str, digest: str = "", echo: int = 0, headers: Value = None
+    ) -> None:
         row = trigger.on, trigger.what, trigger.into, json.dumps(value), storable(words), os.getcwdb(), digest, echo
-        columns = "kind, what, input, value, words, folder, digest, echo"
-        self.execute(f"INSERT INTO events ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        columns = "kind, what, input, value, words, folder, digest, echo, extras"
+        extras = json.dumps({trigger.headers: headers} if trigger.headers else {})
+        self.execute(f"INSERT INTO events ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row, extras)
+
+    def was_delivered(self, delivery: str) -> bool:
+        return bool(self.execute("SELECT 1 FROM deliveries WHERE id = ? AND arrived >= ?", delivery, _oldest_kept()))
+
+    def note_delivery(self, delivery: str) -> None:
+        self.execute("DELETE FROM deliveries WHERE arrived < ?", _oldest_kept())
+        self.execute("INSERT OR REPLACE INTO deliveries VALUES (?, ?)", delivery, time.time())
 
     def add_once(self, trigger: op.Trigger, value: Value, words: str, digest: str = "", echo: int = 0) -> None:
         """Add an event, unless one just like it has yet to start, and so will do for both."""

@@ -9,23 +9,25 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import MappingProxyType
 from typing import Protocol
 
 import uvicorn
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from ss.apps.watch import bodies, senders
 from ss.apps.watch.store import Store
 from ss.host.console import Console
 from ss.host.loopback import is_loopback
 from ss.host.secrets import with_texts
 from ss.lang import limits, values
 from ss.lang import opcodes as op
-from ss.lang.diagnostics import Diagnostic, Problem, Refused
+from ss.lang.diagnostics import Diagnostic, Problem, Refused, harmless
 from ss.lang.masking import HIDDEN
 
 _PATH = "/hook/"
@@ -58,27 +60,35 @@ class Hook:
             store.execute("DELETE FROM webhook")
             store.execute("INSERT INTO webhook VALUES (?, ?)", self.token, port)
 
-    def accept(self, body: bytes) -> JSONResponse:
-        """Store a POST as an event, or say why not."""
+    def accept(self, body: bytes, headers: Mapping[str, str] = MappingProxyType({})) -> Response:
+        """Store a POST as an event, or say why not. The headers' names are in lower case."""
         store, now = self.watched.store, time.monotonic()
         if not (trigger := next((each for each in self.watched.triggers if each.on == "webhook"), None)):
             return _refusal(410, "This program no longer has a webhook.")
+        try:
+            value = bodies.value_of(body, headers.get("content-type", "")) if body or trigger.into else None
+            values.check_size(value)
+        except Problem as problem:
+            return _refusal(400, problem.diagnostic.title)
+        if (answer := senders.handshake(value)) is not None:
+            return JSONResponse(answer)
+        for_slack = Response() if senders.is_slack(headers, value) else None
+        if (delivery := senders.delivery_id(headers, value)) and store.was_delivered(delivery):
+            Console().note(harmless(f"{self.watched.path}: an event was sent again, and starts no second run."))
+            return for_slack or JSONResponse({"accepted": True, "duplicate": True})
         if len(self._recent) == self._recent.maxlen and (wait := self._recent[0] + 60 - now) > 0:
             return _refusal(429, f"The limit is {limits.WEBHOOK_RATE:,} events a minute.", int(wait) + 1)
         if store.waiting("webhook") >= limits.WEBHOOK_BACKLOG:
             return _refusal(429, f"{limits.WEBHOOK_BACKLOG:,} events are waiting for their runs already.", 60)
-        try:
-            value = values.from_json(body.decode("utf-8-sig")) if body or trigger.into else None
-            values.check_size(value)
-        except ValueError as error:
-            return _refusal(400, f"The body is not JSON in UTF-8: {error}.")
-        except Problem as problem:
-            return _refusal(400, problem.diagnostic.title)
         # Some services quote the address that they are calling.
-        store.add(trigger, with_texts(value, lambda text: text.replace(self.token, HIDDEN)), "webhook")
+        value, shown = with_texts([value, senders.shown_headers(headers)], lambda t: t.replace(self.token, HIDDEN))
+        with store.together():
+            store.add(trigger, value, "webhook", headers=shown)
+            if delivery:
+                store.note_delivery(delivery)
         self._recent.append(now)
         self.watched.wake()
-        return JSONResponse({"accepted": True}, 202)
+        return for_slack or JSONResponse({"accepted": True}, 202)
 
 
 class Listener:
@@ -142,12 +152,12 @@ class Listener:
         with suppress(ClientDisconnect):
             await (await self._reply(Request(scope, receive)))(scope, receive, send)
 
-    async def _reply(self, request: Request) -> JSONResponse:
+    async def _reply(self, request: Request) -> Response:
         given = request.scope["path"].removeprefix(_PATH).removesuffix("/").encode(errors="replace")
         if not (hooks := [hook for hook in self._hooks if secrets.compare_digest(given, hook.token.encode())]):
             return _refusal(403, "The token is missing or wrong. Use the address that `strusky watch` printed.")
         if request.method != "POST":
-            return JSONResponse({"error": "Send a POST, with JSON as its body."}, 405, {"Allow": "POST"})
+            return JSONResponse({"error": "Send a POST, with JSON or a form as its body."}, 405, {"Allow": "POST"})
         try:
             async with asyncio.timeout(limits.WEBHOOK_SECONDS):
                 body = await _body(request)
@@ -156,7 +166,7 @@ class Listener:
         if body is None:
             return _refusal(413, f"The body is larger than the limit of {limits.WEBHOOK_BYTES:,} bytes.")
         try:
-            return hooks[0].accept(body)
+            return hooks[0].accept(body, {name: ", ".join(request.headers.getlist(name)) for name in request.headers})
         except Problem as problem:
             self._console.warn(problem.diagnostic)
             return _refusal(503, "The event could not be stored. Send it again later.", 60)

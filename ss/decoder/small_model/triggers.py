@@ -12,6 +12,7 @@ from ss.decoder.proofs.triggers import whole_numbers
 from ss.decoder.refusals import Reading, exact_text
 from ss.decoder.small_model.numerals import numerals_in
 from ss.lang import opcodes as op
+from ss.lang.compiler.cron import standard_cron
 from ss.lang.compiler.triggers import schedule_in_words
 
 _UNNAMED = {"file": "file", "webhook": "event", "mail": "mail"}  # the input that is filled if the line names none
@@ -98,7 +99,7 @@ def _of_schedule(line: LooseLine, cron: str) -> Iterator[str]:
     for number, half in _CLOCK.findall(line.source):
         if int(number) % 12 + 12 * (half.lower() == "p") not in hour:
             yield f"it does not start at {number} {half}m"
-    week = CronSim(f"0 0 * * {weekday}", datetime(2024, 1, 1))
+    week = CronSim(standard_cron(f"0 0 * * {weekday}"), datetime(2024, 1, 1))
     days = {each.weekday() for each in islice(week, 7)}
     for word in words_of(line.source):
         named = _DAYS.get(word.removesuffix("s"), set())

@@ -334,4 +334,6 @@ def occasion(trigger: op.Trigger) -> str:
         )
     if trigger.on == "mail":
         return "for each new mail in the inbox" + (f", with it in {_name(trigger.into)}" if trigger.into else "")
-    return "for each POST to its webhook" + (f", with what was sent in {_name(trigger.into)}" if trigger.into else "")
+    sent = f", with what was sent in {_name(trigger.into)}" if trigger.into else ""
+    headers = f" and its headers in {_name(trigger.headers)}" if trigger.headers else ""
+    return f"for each POST to its webhook{sent}{headers}"

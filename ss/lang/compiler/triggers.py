@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ss.lang import opcodes as op
+from ss.lang.compiler.cron import standard_cron
 from ss.lang.compiler.program import Line
 from ss.lang.diagnostics import Diagnostic, Problem, shorten
 
@@ -23,7 +24,7 @@ def schedule_in_words(cron: str) -> str:
     if len(cron.split()) != 5:
         raise Problem(f"{title}: it needs five parts.", _CRON)
     try:
-        words: str = CronSim(cron, datetime(2000, 1, 1)).explain()
+        words: str = CronSim(standard_cron(cron), datetime(2000, 1, 1)).explain()
     except CronSimError as error:
         raise Problem(f"{title}: {str(error).lower()}.", _CRON) from None
     return words[0].lower() + words[1:]
@@ -50,9 +51,13 @@ def _check(trigger: op.Trigger, inputs: dict[str, op.Input]) -> None:
     elif {"\n", "\t", "\r"} & {*trigger.what}:  # as "C:\new" has
         title = "This pattern holds a line break or a tab, which is what \\n, \\r and \\t mean inside double quotes."
         raise Problem(title, 'Put / between folders, on Windows too, as in "C:/new/*.csv".')
-    if trigger.into:
-        wanted = f"input ${trigger.into} as {'text' if trigger.on == 'file' else 'json'}"
-        if trigger.into not in inputs:
-            raise Problem(f"A trigger fills an input, and there is none called ${trigger.into}.", f"Add: {wanted}")
-        if (kind := inputs[trigger.into].type) in _UNFIT_INPUTS[trigger.on]:
+    if trigger.headers and trigger.on != "webhook":
+        raise Problem("Only a webhook has headers to fill a second input with.", f"Remove: , ${trigger.headers}")
+    if trigger.headers and trigger.headers == trigger.into:
+        raise Problem("The event and its headers need an input each.", "Write: trigger webhook -> $event, $headers")
+    for name in filter(None, (trigger.into, trigger.headers)):
+        wanted = f"input ${name} as {'text' if trigger.on == 'file' else 'json'}"
+        if name not in inputs:
+            raise Problem(f"A trigger fills an input, and there is none called ${name}.", f"Add: {wanted}")
+        if (kind := inputs[name].type) in _UNFIT_INPUTS[trigger.on]:
             raise Problem(f"A {trigger.on} trigger cannot fill an input that is `as {kind}`.", f"Write: {wanted}")

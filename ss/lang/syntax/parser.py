@@ -141,7 +141,10 @@ class _Parser(Expressions):
         else:
             self.expect("webhook")
             trigger = op.Trigger(on="webhook")
-        return trigger.but(into=self.next("register").text) if self.take("->") else trigger
+        if not self.take("->"):
+            return trigger
+        trigger = trigger.but(into=self.next("register").text)
+        return trigger.but(headers=self.next("register").text) if self.take(",") else trigger
 
     def _schedule(self) -> str:
         """Without quotes, only what is plainly cron: `trigger every 2 hours` is loose."""

@@ -44,7 +44,8 @@ def line(opcode: op.Opcode) -> str:
             return f"output {value(opcode.value)}{form}"
         case op.Trigger():
             what = "" if opcode.on in ("webhook", "mail") else f" {value(op.Constant(value=opcode.what))}"
-            return f"trigger {opcode.on}{what}" + (f" -> ${opcode.into}" if opcode.into else "")
+            filled = ", ".join(f"${name}" for name in (opcode.into, opcode.headers) if name)
+            return f"trigger {opcode.on}{what}" + (f" -> {filled}" if filled else "")
         case _:
             assert_never(opcode)
 
