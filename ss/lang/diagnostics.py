@@ -77,6 +77,13 @@ class Problem(StruskyError):
         self.diagnostics = [self.diagnostic.at(span)]
 
 
+class Throttled(Problem):
+    """The other side is too busy to take a call. The runtime waits, and makes it again."""
+
+    had_no_effect = True
+    seconds: float | None = None  # the wait that it asked for
+
+
 class Fatal(Problem):
     """A problem that would fail every row alike (a refused key, a passed limit), so `try` lets it through."""
 

@@ -6,11 +6,12 @@ from functools import partial
 
 import anyio
 
-from ss.lang.diagnostics import Fatal, Problem, counted
+from ss.lang.diagnostics import Fatal, Problem, Throttled, counted
 from ss.lang.effects import AskModel, UseTool
 from ss.lang.hints import Hint
 from ss.lang.values import Value
 from ss.models import base
+from ss.runtime.backoff import Backoff
 from ss.runtime.collisions import Collisions
 from ss.runtime.journal.entries import Cost, EffectRequest, Outcome, failure
 from ss.runtime.journal.journal import Journal
@@ -214,11 +215,28 @@ class Recorder:
         except Problem as problem:
             problem.had_no_effect = True
             raise
-        if is_real:
-            self.journal.record(request, "started", None, cost)
-        value = await self.performer.use(call)
-        self.outbox.sent += sends
-        return value
+        backoff = Backoff()
+        while True:
+            if is_real:
+                self.journal.record(request, "started", None, cost)
+            try:
+                value = await self.performer.use(call)
+            except Throttled as refusal:
+                self.journal.record(request, "failed", failure(refusal, cost), cost)  # so a kill leaves no doubt
+                await self._wait(request, backoff.pause_after(refusal))
+            else:
+                self.outbox.sent += sends
+                return value
+
+    async def _wait(self, request: EffectRequest, seconds: float) -> None:
+        """Wait before another try, unless the user stops the run."""
+        waits = f"{request.tool} waits {round(seconds, 1):g} s and tries again"
+        self.session.console.note(f"{request.span}: the site is getting too many requests, so {waits}.")
+        with anyio.move_on_after(seconds):
+            while not self.stopping:  # noqa: ASYNC110 (a plain flag)
+                await anyio.sleep(0.05)
+        if self.stopping:
+            raise Interrupted("The run was stopped.")
 
     async def _use_files(self, request: EffectRequest, call: UseTool) -> Value:
         """Only the VM makes such a call, and the call never waits, so nothing else touches the files meanwhile."""

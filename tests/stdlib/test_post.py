@@ -77,9 +77,7 @@ def test_an_odd_reply_is_no_failure(site, run, monkeypatch, page, value, warns):
     assert (got.status, json.loads(got.out), "accepted the data" in got.err) == (0, [value], warns)
 
 
-@pytest.mark.parametrize(
-    ("status", "says"), [(400, "did not accept"), (429, "did not accept"), (503, "may have arrived")]
-)
+@pytest.mark.parametrize(("status", "says"), [(400, "did not accept"), (503, "may have arrived")])
 def test_a_bad_status_is_not_retried(site, run, status, says):
     got = run(f'%post "{site.page("/no", "no_text", "text/plain", status)}" "x"', LOCAL)
     assert (got.status, len(site.posts)) == (1, 1) and says in got.err and "no_text" in got.err

@@ -29,6 +29,7 @@ class _Site(Table):
     """Each [sites."ORIGIN"]."""
 
     headers: Annotated[Any, in_a_file(checked_headers)] = None
+    allow_http: bool = False
 
 
 @dataclass(slots=True)
@@ -64,7 +65,7 @@ class _Reader:
         inference = self.model("inference", data.get("inference", {}), base)
         models = {name: self.model(f"models.{name}", table, base) for name, table in named.given.items()}
         self.found += web.bad_values + mcp.bad_values + inputs.bad_layout + mail.bad_layout + mail.bad_values
-        sites = self.sites(data.get("sites", {}))
+        sites, http_sites = self.sites(data.get("sites", {}))
         if self.found:
             raise Refused(self.found)
         return Config(
@@ -79,6 +80,7 @@ class _Reader:
             mail=MailConfig(**mail.given),
             path=self.path,
             sites=sites,
+            http_sites=tuple(http_sites),
             inputs=_dates_as_text(inputs.given),
         )
 
@@ -134,7 +136,7 @@ class _Reader:
         if not name and key in ModelConfig.names() + McpConfig.names():
             hint = f"Put the line [{'mcp' if key in McpConfig.names() else 'llm'}] above it."
         if name.startswith("sites.") and not meant:
-            hint = f"A site has only headers, as in {EXAMPLE}."
+            hint = f"A site has only headers, as in {EXAMPLE}, and allow_http."
         return self.mistake(name, key, f'There is no setting "{key}"{f" in [{name}]" if name else ""}.', hint)
 
     def mistake(self, table: str, key: str, title: str, hint: str) -> Diagnostic:
@@ -149,11 +151,11 @@ class _Reader:
                 place = number
         return Diagnostic(title, hint, Span(str(self.path), place))
 
-    def sites(self, data: Any) -> dict[str, dict[str, str]]:
-        """The headers of each origin that has some."""
+    def sites(self, data: Any) -> tuple[dict[str, dict[str, str]], list[str]]:
+        """The headers of each origin that has some, and the origins that have allow_http."""
         tables = self.validate("sites", data)
         self.found += tables.bad_layout
-        sites: dict[str, dict[str, str]] = {}
+        sites, http_sites = dict[str, dict[str, str]](), list[str]()
         for key, table in tables.given.items():
             if not (origin := bare_origin(key)):  # not quoted, as a webhook's path is often its secret
                 title = "A name under [sites] must be a site's bare address: http:// or https://, a host, and any port."
@@ -168,7 +170,8 @@ class _Reader:
                 site = self.validate(f'sites."{key}"', table, _Site)
                 self.found += site.bad_layout + site.bad_values
                 sites[origin] = site.given.get("headers", {})
-        return {origin: headers for origin, headers in sites.items() if headers}
+                http_sites += [origin] if site.given.get("allow_http") else []
+        return {origin: headers for origin, headers in sites.items() if headers}, http_sites
 
     def model(self, name: str, data: Any, base: ModelConfig) -> ModelConfig:
         """The model that a table describes. What the table leaves out comes from `base`."""

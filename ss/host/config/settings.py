@@ -117,6 +117,7 @@ class Config(Table):
     from_folder: bool = False  # it was found beside the work, so someone else may have written it
     # By origin: its headers, as written.
     sites: Annotated[Mapping[str, dict[str, str]], READ_ONLY] = Field(default_factory=_empty, repr=False)
+    http_sites: tuple[str, ...] = ()  # the origins whose secrets may be sent unencrypted
 
     @property
     def all_models(self) -> list[ModelConfig]:

@@ -9,7 +9,7 @@ import anyio
 import httpx2
 
 from ss.lang import values
-from ss.lang.diagnostics import Diagnostic, Problem, harmless, shorten
+from ss.lang.diagnostics import Diagnostic, Problem, Throttled, harmless, shorten
 from ss.lang.masking import mask, mask_address
 from ss.lang.values import Value
 from ss.stdlib.web import addresses, download, pages
@@ -17,6 +17,7 @@ from ss.stdlib.web.addresses import shown
 from ss.stdlib.web.download import Download, Downloader
 from ss.stdlib.web.failures import LOGINS, status_of
 from ss.stdlib.web.sites import Sites, origin
+from ss.stdlib.web.throttling import retry_after
 
 _NOT_SENT = "The data was not sent."
 _MAY_HAVE_ARRIVED = "The data may have arrived."
@@ -60,13 +61,20 @@ class Post:
             page = problem
         if (answer := self._answer) and answer.is_success:
             return await self._reply(shown(answer.url), page)
+        if answer and answer.status_code == httpx2.codes.TOO_MANY_REQUESTS:
+            found = self._not_accepted(answer, self._reason(page)).diagnostic
+            refusal = Throttled(found.title, found.hint)
+            refusal.seconds = retry_after(answer.headers, page.body if isinstance(page, Download) else b"")
+            raise refusal
         if answer:
-            raise self._not_accepted(answer, self._reason(page) if isinstance(page, Download) else "")
+            raise self._not_accepted(answer, self._reason(page))
         assert isinstance(page, Problem)
         title, hint = page.diagnostic.title, page.diagnostic.hint
         if self._may_have_sent:
             raise type(page)(f"{title} {_MAY_HAVE_ARRIVED}", _CHECK_FIRST)
-        raise type(page)(f"{title} {_NOT_SENT}", hint)
+        unsent = type(page)(f"{title} {_NOT_SENT}", hint)
+        unsent.had_no_effect = True
+        raise unsent
 
     async def _exchange(self, url: httpx2.URL, data: Value) -> Download:
         body, kind = _encoded(data)
@@ -105,9 +113,9 @@ class Post:
         self._warn(Diagnostic(title, hint, severity="warning"))
         return text
 
-    def _reason(self, page: Download) -> str:
+    def _reason(self, page: Download | Problem) -> str:
         """The start of what the site says about a refusal, unless that is a whole page."""
-        if page.content_type in pages.HTML or not pages.is_text(page):
+        if isinstance(page, Problem) or page.content_type in pages.HTML or not pages.is_text(page):
             return ""
         words = " ".join(self._sites.hide(pages.decoded(page))[:2_000].split())
         return f" It says: {harmless(shorten(mask(mask_address(words, self._address)), 200))}" if words else ""

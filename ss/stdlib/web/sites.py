@@ -10,6 +10,7 @@ import httpx2
 
 from ss.host.config import Config
 from ss.host.config.sites import EXAMPLE, headers_to_send, origin_of, secrets_in
+from ss.host.loopback import is_loopback
 from ss.host.secrets import SHORTEST
 from ss.lang import values
 from ss.lang.diagnostics import Fatal, Problem
@@ -35,7 +36,16 @@ class Sites:
         if (site := origin(url)) in self._withheld:
             hint = "If you trust this folder, give the command again with --trust, which is remembered."
             raise Fatal(f"This folder would give a key of yours to {site}, which it was not set up for.", hint)
-        return headers_to_send(site, self._config.sites.get(site, {}))
+        written = self._config.sites.get(site, {})
+        is_exposed = url.scheme == "http" and not is_loopback(url.host) and site not in self._config.http_sites
+        if is_exposed and any(secrets_in(written)):
+            title = f"Your key for {site} would travel unencrypted, so anyone on the network could read it."
+            hint = (
+                "Write https:// in the program and in config.toml. If the site has no https and you trust "
+                f'the network, add the line allow_http = true under [sites."{site}"].'
+            )
+            raise Fatal(title, hint)
+        return headers_to_send(site, written)
 
     def login_hint(self, url: httpx2.URL) -> str:
         table = f'[sites."{origin(url)}"]'
