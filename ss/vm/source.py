@@ -13,6 +13,7 @@ from ss.lang import markup, prose, values
 from ss.lang import opcodes as op
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.columns import called, column_got, column_of, typed_name
+from ss.lang.compiler.dashes import without_options
 from ss.lang.compiler.growth import added_to
 from ss.lang.diagnostics import Problem
 from ss.lang.effects import Signature, spellings
@@ -118,6 +119,8 @@ class Source:
                 return code
             case op.Template():
                 return self._template(node)
+            case ins.Command():
+                return f"{self.bound(partial(without_options, node))}(values.plain({self.value(node.items[0])}))"
             case op.ListOf():
                 return f"[{', '.join(map(self.value, node.items))}]"
             case op.RecordOf():

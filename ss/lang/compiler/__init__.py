@@ -8,7 +8,7 @@ updates       finds the loops that change their rows
 growth        finds the assignments that only add to their target
 arguments     binds a call's arguments to its tool's parameters
 cron          respells a schedule's names and wrapping ranges
-commands      splits a %shell command into arguments
+commands      splits a %shell command into arguments, and `dashes` keeps its values from being options
 json_schema   walks a JSON Schema, for `schemas` and for ss/mcp/contracts/
 schemas       turns an MCP server's JSON schemas into signatures, and fits arguments to them
 triggers      checks a trigger's schedule or pattern

@@ -28,6 +28,14 @@ class MarkdownCall(op.CallExpr):
     """A pure call whose text goes into a report."""
 
 
+class Command(op.ListOf):
+    """Its one item gives a %shell command's words. Only those that the program typed may start with a dash."""
+
+    items: tuple[op.Expr, ...]
+    places: frozenset[int]  # the positions of those
+    patterns: tuple[str, ...]  # or what they look like, if the list is built on other lines
+
+
 class Handler(NamedTuple):
     """Where an error goes: the `on error` arm, how many loops are still open there, and its register."""
 

@@ -14,6 +14,7 @@ from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import Arm, Block, Body, flatten, nest
 from ss.lang.compiler.checks import is_append, registers_set
 from ss.lang.compiler.commands import arguments_of
+from ss.lang.compiler.dashes import guarded
 from ss.lang.compiler.data_marks import mark
 from ss.lang.compiler.growth import start_of
 from ss.lang.compiler.program import DecodedProgram, Line
@@ -340,6 +341,9 @@ class _Linker:
             self.emit(ins.Append(target, self.lower(bound["item"])))
             return op.internal_register(DISCARD) if result == DISCARD else target
         arguments = dict(zip(bound, self.lower(tuple(bound.values())), strict=True))
+        if tool.access.runs_command and bound.get("options") != op.Constant(value=True):
+            opcodes = (line.opcode for line in self.program.lines())
+            arguments["command"] = guarded(bound["command"], arguments["command"], opcodes)
         if tool.is_pure:
             return op.CallExpr(tool=tool.name, args=(), named=tuple(arguments.items()))
         result = result or f"#{next(self.scratch)}"

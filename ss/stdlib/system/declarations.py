@@ -77,11 +77,12 @@ class SystemTools(Toolbox):
 
     @tool(
         access.RUNS_COMMAND,
-        does="run the command {command}[ for at most {timeout} seconds], which is outside the infer promise",
+        does="run the command {command}[ for at most {timeout} seconds][ with options={options}], which is outside the infer promise",
         example='%print (%shell "echo Hello")  # prints: Hello',
     )
-    async def shell(self, command: Value, timeout: Number = 60) -> str:  # noqa: ASYNC109
+    async def shell(self, command: Value, timeout: Number = 60, options: bool = False) -> str:  # noqa: ASYNC109
         """Run a program and give what it prints. It needs --allow-shell."""
         from ss.stdlib.system.shell import run_command
 
+        # `options` has done its work in the linker, which knows what the program typed.
         return await run_command(command, self.files.folder, timeout)
