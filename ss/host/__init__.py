@@ -3,7 +3,7 @@
 config/   reads config.toml, and says where Strusky keeps its data
 disk      reads text files, with `code_pages` for older encodings; `atomic` replaces a file all at once
 sqlite    opens a versioned SQLite file
-secrets   hides keys in output, and seals them in journals
+secrets   hides keys in output, and seals them in journals; `found_webhooks` are those in inputs and files
 console   a run's output, progress and questions
 loopback  which hosts are this computer; `windows` finds commands on Windows
 """

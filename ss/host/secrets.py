@@ -11,6 +11,7 @@ from functools import partial
 from hashlib import sha256
 from typing import Any
 
+from ss.host.found_webhooks import FoundWebhooks
 from ss.lang.diagnostics import Diagnostic, Fatal
 from ss.lang.hints import edited
 from ss.lang.masking import HIDDEN, SEAL, has_key, mask_webhooks
@@ -51,6 +52,7 @@ class Secrets:
     def __init__(self) -> None:
         self._seals: dict[str, str] = {}  # by secret, the longest first
         self._starts: set[str] = set()  # as JSON spells them
+        self.found = FoundWebhooks()
 
     def add(self, name: str, secret: str) -> None:
         self._add(name, secret.strip())
@@ -84,7 +86,7 @@ class Secrets:
             if secret[:SHORTEST] in text:
                 text = text.replace(secret, seal)
                 text = re.sub(re.escape(secret[:SHORTEST]) + r"[^\s…]{,300}…", partial(_cut, secret), text)
-        return text
+        return self.found.seal(text)
 
     def hide(self, text: str) -> str:
         text = self._seal(text)
@@ -96,7 +98,7 @@ class Secrets:
 
     def seal(self, encoded: str) -> str:
         """JSON with a seal in place of each secret."""
-        if any(start in encoded for start in self._starts):
+        if self.found.may_be_in(encoded) or any(start in encoded for start in self._starts):
             return json.dumps(with_texts(json.loads(encoded), self._seal))
         return encoded
 
@@ -104,7 +106,8 @@ class Secrets:
         """The value as it was before it was sealed. Raises Fatal if one of its secrets is not supplied now."""
 
         def opened(seal: re.Match[str]) -> str:
-            if secret := next((each for each in self._seals if _digest(each) == seal["digest"]), None):
+            supplied = (each for each in self._seals if _digest(each) == seal["digest"])
+            if secret := self.found.by_digest.get(seal["digest"]) or next(supplied, None):
                 return secret
             title = f"This run used the secret {seal['name']}, which is now missing or different. No journal keeps one."
             raise Fatal(title, "Set it as it was. Or run the program anew with --reuse, which keeps the other answers.")

@@ -6,7 +6,7 @@ readings     shows, confirms and saves new readings of loose lines
 inputs       gives a program's inputs their values
 starting     builds the Runner for a new, resumed or replayed run
 runner       the loop that takes each effect from the VM and hands back its result
-recorder     journals each effect, and enforces the spending limits
+recorder     journals each effect, and enforces the spending limits; `backoff` times its waits for a busy site
 spending     what calls cost, and will
 collisions   refuses a second item's write to a file that another item named
 performer    the protocol for carrying out an effect, and its local implementation; `dry` is a dry run's

@@ -62,6 +62,9 @@ class Resume:
     run: Run
     changes: Mapping[str, object]  # to the settings that it had
     say_edits: bool = False  # tell of the files that have changed since it began
+    given: Mapping[str, Value] = field(
+        default_factory=dict
+    )  # its inputs again, for the addresses that no journal keeps
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +139,7 @@ async def _begin(plan: Plan, session: Session) -> Runner:
                 advice = f"To use your changes, run {plan.run.file} anew with --reuse, which keeps the answers."
                 session.console.note(f"{edits}\n{advice}")
             await _reach_workers(session)
-            return await starting.resumed_run(session, plan.run)
+            return await starting.resumed_run(session, plan.run, plan.given)
         case Replay():
             return starting.replayed_run(session, plan.run, plan.moment)
         case _:

@@ -26,6 +26,7 @@ from ss.runtime.performer import SHELL_IS_OFF, Performer
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
+from ss.runtime.trust.given_webhooks import add_from_inputs, find_again
 from ss.runtime.trust.mail_uses import mail_uses
 from ss.stdlib.catalog import BUILTINS
 from ss.stdlib.files.overlay import FilesAside
@@ -53,6 +54,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
     protect(session, program)
     with files.following(session.versions):
         inputs = settle(program, given, files, session.config, session.withheld)
+    add_from_inputs(session.secrets, program, inputs, bool(settings.trigger))
     reuse = Reuse(program.main.file if settings.reuse else None, None, settings.replaces, settings.act_again)
     if settings.reuse and not reuse.runs:
         session.console.note(f"There is no earlier run of {program.main.file}, so there are no answers to reuse.")
@@ -136,12 +138,13 @@ def settings_of(run: Run, changes: Mapping[str, object]) -> Settings:
     return dataclasses.replace(changed, allow_read=reads, allow_write=writes)
 
 
-async def resumed_run(session: Session, run: Run) -> Runner:
+async def resumed_run(session: Session, run: Run, given: Mapping[str, Value]) -> Runner:
     """Build the runner that goes on with a past run. Raises Refused if it cannot be resumed."""
     program, inputs, kept = run.stored()
     resumable.refuse_if_obstacle(run)
     refuse_if_out_of_place(run)
     await session.allow_running(load_program(program, BUILTINS))  # first, as it brings the servers' secrets
+    await find_again(session.secrets, run, given, session.performer.peek, session.console)
     try:
         program, inputs = session.secrets.unseal([program, inputs])
     except Problem as problem:

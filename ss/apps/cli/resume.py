@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 
 from ss.apps.cli import DONE, options
 from ss.apps.cli.running import run_to_the_end
@@ -12,6 +13,7 @@ from ss.runtime.journal.runs import find_run
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_run_name(parser)
+    parser.add_argument("address", nargs="*", metavar="address=ADDRESS", help="a webhook's address that the run had")
     options.add_models(parser)
     options.add_running(parser)
     options.add_spending(parser)
@@ -24,6 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if args.no_temporal and (args.temporal or args.queue):
         raise Refused([Diagnostic("--no-temporal cannot go with --temporal or --queue.", "Leave one of them out.")])
+    if "://" in (args.run or ""):
+        args.run, args.address = None, [args.run, *args.address]
+    if not all("/" in each for each in args.address):
+        title = "A resumed run keeps its inputs, and takes only a webhook's address again."
+        raise Refused([Diagnostic(title, "To change an input, run the program anew with --reuse.")])
+    given = {str(at): re.sub(r"^\w+=", "", each) for at, each in enumerate(args.address)}
     run, console = find_run(args.run), options.console()
     if run.status == "done":
         console.note(f"The run {run.id} has finished. `strusky replay {run.id}` shows its output again.")
@@ -39,4 +47,4 @@ def execute(args: argparse.Namespace) -> int:
             [Diagnostic(f"This run's folder, {run.folder}, is gone.", "Put it back, or run it anew.")]
         ) from None
     changes = options.given(args) | ({"temporal": None, "queue": None} if args.no_temporal else {})
-    return run_to_the_end(Resume(run, changes, say_edits=True), console)
+    return run_to_the_end(Resume(run, changes, say_edits=True, given=given), console)

@@ -73,6 +73,8 @@ async def changed_inputs(run: Run, edited: Mapping[str, str]) -> str:
     untouched, files = {each.name for each in _given(run)} - edited.keys(), _input_files(run)
     typed, names = {name: value for name, value in edited.items() if value}, []
     async with _session(run) as session:
+        for text in typed.values():
+            session.secrets.found.add_from(values.to_json(text), is_posted_to=True)
         with suppress(Problem):  # a secret has changed, which resuming reports
             [inputs] = session.secrets.unseal([inputs])
         for wanted, _span in declared(load_program(program, BUILTINS)):

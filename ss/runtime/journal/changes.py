@@ -1,10 +1,12 @@
 """Finds the files that have changed since a run began. A resumed run goes on with them as they were."""
 
 import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
+from ss.host.secrets import Secrets
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.effects import Signature, UseTool
 from ss.lang.values import Value
@@ -90,7 +92,10 @@ def _touched(place: Path, call: PastCall) -> bool:
 
 def _differs(call: PastCall, again: UseTool, peek: Callable[[UseTool], Value]) -> bool:
     try:
-        return peek(again) != call.result
+        if (now := peek(again)) == call.result:
+            return False
+        (secrets := Secrets()).found.add_from(json.dumps(now), is_posted_to=True)
+        return bool(now != secrets.unseal(call.result))
     except OutOfBounds:
         return True
     except Problem:

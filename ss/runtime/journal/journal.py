@@ -6,7 +6,7 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from hashlib import file_digest, sha256
@@ -165,18 +165,28 @@ class JournalWriter(JournalReader):
             self.execute("PRAGMA synchronous = FULL")
         place = request.key, storable(request.span.file), request.span.line
         spent = cost.model, cost.tries, cost.tokens, cost.started, time.time() - cost.started
-        row = *place, request.tool, text, state, self._stored(results.to_store(value), state), *spent
+        seal = self._seal_read if access and access.reads == "files" and state == "done" else self._secrets.seal
+        row = *place, request.tool, text, state, self._stored(results.to_store(value), state, seal), *spent
         self.execute(_RECORD, *row)
         if cost.money:
             self.execute("INSERT INTO costs VALUES (?, ?)", request.key, cost.money)
         if durable:
             self.execute("PRAGMA synchronous = NORMAL")
 
-    def _stored(self, value: Any, state: CallState) -> str:
+    def _seal_read(self, encoded: str) -> str:
+        """A webhook's address in a file is a secret from here on. A resumed run takes it from the file again."""
+        self._secrets.found.add_from(encoded, self._posts)
+        return self._secrets.seal(encoded)
+
+    @cached_property
+    def _posts(self) -> bool:
+        return bool(self.execute("SELECT 1 FROM run WHERE instr(program, '%post')"))
+
+    def _stored(self, value: Any, state: CallState, seal: Callable[[str], str]) -> str:
         """What stands for a result in its call's row. A file that is read in every turn of a loop is so kept once."""
         if state == "done" and is_long(value):
-            return self._streamed(value)
-        result = self._secrets.seal(json.dumps(value))
+            return self._streamed(value, seal)
+        result = seal(json.dumps(value))
         if state != "done" or len(result) < _LONG_RESULT:
             return result
         digest = "@" + sha256(result.encode()).hexdigest()
@@ -184,10 +194,10 @@ class JournalWriter(JournalReader):
             self.execute("INSERT INTO results VALUES (?, ?)", digest, result)
         return digest
 
-    def _streamed(self, value: Any) -> str:
+    def _streamed(self, value: Any, seal: Callable[[str], str]) -> str:
         """Store a large table as a blob, which SQLite takes in pieces. A text would be copied whole, three times."""
         with database.reporting(self._path), tempfile.TemporaryFile(dir=self._path.parent) as file:
-            file.writelines(map(str.encode, pieces(value, self._secrets.seal)))
+            file.writelines(map(str.encode, pieces(value, seal)))
             size = file.tell()
             file.seek(0)
             digest = "@" + file_digest(file, sha256).hexdigest()

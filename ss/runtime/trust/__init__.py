@@ -6,4 +6,5 @@ servers          asks about those, and decides which keys are held back when nob
 read_permission  asks before a program reads outside its folder
 shown_readings   remembers which locked readings the user has been shown
 typed_webhooks   registers the webhook addresses in a program's source as secrets
+given_webhooks   registers those in a run's inputs, and finds them again for a resumed run
 """
