@@ -124,7 +124,16 @@ def harmless(text: str) -> str:
     return "".join(each if each.isprintable() or each in "\n\t" else ascii(each)[1:-1] for each in text)
 
 
+def reinstall_hint() -> str:
+    """The fix for a part of the base install that is missing or damaged."""
+    return "Install Strusky again, with the same command and --reinstall added (with pip, --force-reinstall)."
+
+
 def needs_extra(extra: str, what: str) -> Fatal:
     """The error for a part of Strusky that is installed only on request."""
-    hint = f'In the folder that Strusky was installed from, run: pip install ".[{extra}]"'
+    hint = (
+        f'In the folder that Strusky was installed from, run: uv tool install ".[{extra}]"\n'
+        "Add any extras that you have already inside the brackets, with commas, or uv removes them.\n"
+        f'If you installed Strusky with pip, run instead: pip install ".[{extra}]"'
+    )
     return Fatal(f"{what[:1].upper()}{what[1:]} needs a part of Strusky that is not installed.", hint)

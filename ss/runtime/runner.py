@@ -14,6 +14,7 @@ from ss.lang.diagnostics import OUT_OF_MEMORY, Diagnostic, Fatal, Problem, Strus
 from ss.lang.effects import Effect, UseTool
 from ss.lang.hints import Hint
 from ss.lang.values import Value
+from ss.models.embedded.stopping import stop_fetching_when
 from ss.runtime.calls import CallPool
 from ss.runtime.dry import DryPerformer
 from ss.runtime.journal.entries import EffectRequest
@@ -144,7 +145,7 @@ class Runner:
             try:
                 jobs = self.session.settings.jobs or (JOBS_WITH_WORKERS if self.session.workers else JOBS)
                 self._calls = CallPool(tasks, jobs, self._recorder.perform)
-                with anyio.CancelScope() as self._driving:
+                with anyio.CancelScope() as self._driving, stop_fetching_when(lambda: self._recorder.stopping):
                     await self._answer(first)
                     await self._drive()
                 if not self.machine.finished:

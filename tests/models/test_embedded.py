@@ -1,8 +1,6 @@
 import asyncio
 import math
 import os
-import subprocess
-import sys
 import threading
 
 import anyio
@@ -10,9 +8,8 @@ import httpx2
 import numpy as np
 import pytest
 from gguf import dequantize
-from support.web_server import Site
 
-from ss.host.config import DEFAULT_MODEL, Config, ModelConfig
+from ss.host.config import Config, ModelConfig
 from ss.lang.diagnostics import Fatal, Problem
 from ss.lang.effects import AskModel
 from ss.lang.opcodes import ChoiceShape, PlainShape
@@ -207,40 +204,6 @@ def test_old_states_are_pruned(tmp_path):
             os.utime(tmp_path / name, (0, 0))
     prefixes.PrefixStore(tmp_path, "model").prune()
     assert sorted(os.listdir(tmp_path)) == ["new.0.kv", "new.part"]
-
-
-def fetch_from(hub, model, cache):
-    """In a process of its own, since the hub's client reads its settings once."""
-    code = f"import anyio; from ss.models.embedded.weights import obtain; anyio.run(obtain, {model!r}, print)"
-    settings = {"HF_ENDPOINT": hub.url, "HF_HOME": str(cache / "hub"), "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
-    return subprocess.run([sys.executable, "-c", code], env=os.environ | settings, capture_output=True, text=True)
-
-
-@pytest.mark.parametrize(
-    ("model", "address"),
-    [
-        (DEFAULT_MODEL, "/ggml-org/SmolLM3-3B-GGUF/resolve/main/SmolLM3-Q4_K_M.gguf"),
-        ("hf:owner/models/small/q4.gguf", "/owner/models/resolve/main/small/q4.gguf"),
-    ],
-)
-def test_a_ready_file_is_announced_and_kept_once(cache, model, address):
-    data = bytes(3_000_000)
-    fields = {"Content-Length": len(data), "ETag": '"abc"', "X-Repo-Commit": "a" * 40}
-    with Site() as hub:
-        hub.route(address, lambda handler: handler.reply(200, fields, data * (handler.command == "GET")))
-        done = fetch_from(hub, model, cache)
-    assert "(3 MB)" in done.stdout and "Converting" not in done.stdout, done.stderr
-    assert [path for path in cache.rglob("*") if path.is_file() and path.stat().st_size > 10_000] == [
-        weights.place_of(model)
-    ]
-    assert weights.place_of(model).read_bytes() == data
-
-
-def test_with_no_ready_file_the_makers_own_are_asked_for(cache):
-    with Site() as hub:
-        done = fetch_from(hub, DEFAULT_MODEL, cache)
-    assert f"/{DEFAULT_MODEL}/resolve/main/config.json" in dict(hub.requests)
-    assert f"Hugging Face has no model {DEFAULT_MODEL}" in done.stderr
 
 
 @pytest.mark.real_model

@@ -1,6 +1,7 @@
 """The text of a PDF, page by page, with a note where a page cannot be read."""
 
 import math
+import platform
 import threading
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from ss.formats import office
 from ss.formats.layout import blocks
 from ss.formats.scans import reader as scans
 from ss.host import disk
-from ss.lang.diagnostics import Problem
+from ss.lang.diagnostics import Problem, reinstall_hint
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -71,7 +72,13 @@ def check_has_text(path: Path, found: list[Page]) -> None:
 
 def pages(path: Path) -> list[Page]:
     """Every page, blank and unread ones too, with OCR where it helps. A file that will not open is a Problem."""
-    import pypdfium2 as pdfium
+    try:
+        import pypdfium2 as pdfium
+    except (ImportError, OSError):
+        is_old_mac = platform.system() == "Darwin" and int(platform.release().partition(".")[0]) < 22
+        fix = "Reading PDFs needs macOS 13 or later." if is_old_mac else reinstall_hint()
+        hint = f"{fix}\nOr save the document as a Word or text file, and read that."
+        raise Problem(f"Cannot read {path}: the PDF reader, pypdfium2, is missing or does not load.", hint) from None
 
     from ss.formats.pdf import fields, objects
     from ss.formats.pdf import page as pdf_page

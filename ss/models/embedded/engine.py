@@ -15,7 +15,7 @@ import anyio
 from ss.host.config import ModelConfig, cache_home
 from ss.lang.diagnostics import Fatal, Problem
 from ss.lang.hints import run_again
-from ss.models.embedded.llama import import_llama, server_params
+from ss.models.embedded.llama import check_engine, import_llama, server_params
 from ss.models.embedded.prefixes import PrefixStore
 from ss.models.embedded.slots import Slot, Slots
 from ss.models.embedded.weights import obtain
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import httpx2
 
 SLOTS = 4
+USE_A_SERVER = "To use a model server instead, such as Ollama or OpenAI, run `strusky init`."
 _FIRST_CONTEXT = 2048  # enough for most calls; clearing a full context takes seconds
 _SECOND_CONTEXT = 5120  # and for a loose line with all the examples before it
 _ADAPTERS = {"HuggingFaceTB/SmolLM3-3B": SHIPPED / "prompts" / "decoder-smollm3.gguf"}  # made by training/
@@ -98,6 +99,7 @@ class Engine:
             if self._client is None:
                 import httpx2
 
+                await anyio.to_thread.run_sync(check_engine, "The embedded model", USE_A_SERVER)
                 path, key = await obtain(self._settings.model, self._notify), secrets.token_hex(16)
                 await anyio.to_thread.run_sync(self._load, path, key)
                 self._client = httpx2.AsyncClient(
@@ -110,11 +112,7 @@ class Engine:
             return self._client
 
     def _load(self, path: Path, key: str) -> None:
-        try:
-            xllamacpp = import_llama()
-        except ImportError as error:
-            hint = "Install it with `pip install xllamacpp`, or run `strusky init` to use a model server."
-            raise Fatal(f"The embedded model needs xllamacpp, which does not load here: {error}.", hint) from None
+        xllamacpp = import_llama()
         stat = path.stat()
         identity = f"{path.name} {stat.st_size} {stat.st_mtime_ns} {xllamacpp.__version__}"
         if (slots := len(self.slots.all)) > 1:

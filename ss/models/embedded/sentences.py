@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ss.lang.diagnostics import Fatal
 from ss.lang.hints import run_again
-from ss.models.embedded.llama import import_llama, server_params
+from ss.models.embedded.llama import check_engine, import_llama, server_params
 from ss.models.embedded.weights import SENTENCE_MODEL, obtain_sentence_model, reason_of, tokenizer_beside
 
 _WINDOW, _OVERLAP = 126, 24  # the model's tokenizer stops at 128 tokens, two of which mark the start and end
@@ -37,6 +37,7 @@ class SentenceModel:
 
     async def load(self) -> None:
         if self._server is None:
+            await anyio.to_thread.run_sync(check_engine, "The model that compares texts by meaning", self._instead)
             await anyio.to_thread.run_sync(
                 self._load, await obtain_sentence_model(self._notify, self._instead, self._name)
             )
@@ -55,14 +56,9 @@ class SentenceModel:
         self._server = None  # dropping it stops its threads and frees the model
 
     def _load(self, path: Path) -> None:
-        failure = f"Cannot load {self._name}, which compares texts by meaning"
-        try:
-            from tokenizers import Tokenizer
+        from tokenizers import Tokenizer
 
-            llama = import_llama()
-        except ImportError as error:
-            hint = f"Run `pip install tokenizers xllamacpp`. {self._instead}"
-            raise Fatal(f"{failure}: {reason_of(error)}", hint) from None
+        llama = import_llama()
         params = server_params(path, secrets.token_hex(16))  # its port cannot be turned off, so nobody gets the key
         params.embedding, params.n_gpu_layers = True, 0
         params.n_parallel, params.n_ctx = _PIECES_AT_ONCE, _PIECES_AT_ONCE * _BATCH_TOKENS
@@ -77,9 +73,8 @@ class SentenceModel:
             self._tokenizer = settings.compile()
             self._server = llama.Server(params)
         except Exception as error:  # neither library has an error class of its own to catch
-            raise Fatal(
-                f"{failure}: {reason_of(error)}", f"Delete {path} to download it anew. {self._instead}"
-            ) from None
+            title = f"Cannot load {self._name}, which compares texts by meaning: {reason_of(error)}"
+            raise Fatal(title, f"Delete {path} to download it anew. {self._instead}") from None
 
     def _pieces(self, text: str) -> list[list[int]]:
         start, *tokens, end = self._tokenizer.encode(text).ids

@@ -135,7 +135,7 @@ def _new_client(direct: bool) -> httpx2.AsyncClient:
         hint = "Correct or unset the SSL_CERT_FILE and SSL_CERT_DIR environment variables."
         raise Problem(f"The trusted certificates could not be loaded: {error.strerror}.", hint) from None
     except (ValueError, ImportError, httpx2.InvalidURL):
-        hint = 'Check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY. A SOCKS proxy needs: pip install "httpx2[socks]"'
+        hint = "Check HTTP_PROXY, HTTPS_PROXY and ALL_PROXY. Each starts with http://, https:// or socks5://."
         raise Problem("This computer's proxy setting cannot be used.", hint) from None
 
 
