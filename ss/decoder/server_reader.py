@@ -18,6 +18,7 @@ from ss.decoder.translate.reply import opcodes_of
 from ss.lang.effects import Signature
 from ss.lang.values import unfenced
 from ss.models.base import ChatRequest, Model, Reply, Unusable
+from ss.models.prose import json_in_prose
 
 TRIES = 3
 _SCHEMA = {
@@ -106,7 +107,7 @@ class ServerReader(Reader):
                     raise
         self._on_reply(reply)
         try:
-            return unfenced(_Answer.model_validate_json(unfenced(reply.text)).code)
+            return unfenced(_Answer.model_validate_json(json_in_prose(reply.text) or reply.text).code)
         except ValidationError:  # a server with no schemas may give the code alone
             return unfenced(reply.text).strip("`")
 

@@ -6,7 +6,8 @@ answers/      one infer: asks, validates the answer against its shape, and retri
 remote/       a model behind an OpenAI-compatible server
 embedded/     the models that llama.cpp runs on this computer
 custom_model  adapts a Python caller's own model
-replies       validates a chat completion, with `tokens` to notice a cut prompt and `reasoning` to strip the reasoning
+replies       validates a chat completion, with `reasoning` to strip the reasoning and `tokens` for its counts
+prose         finds the JSON in a reply that has sentences around it
 confidence    the probability of a choice, from its tokens' logprobs
 
 Invariants:

@@ -12,12 +12,17 @@ from ss.models.base import Reply, Token
 ASKING_FOR_ODDS = {"logprobs": True, "top_logprobs": 5}  # some servers allow no more
 _ENDING = re.compile(r"(?:\s|<[^<>]*>|\[\S*?[][])*+")  # what may follow an answer: tokens such as <|im_end|>
 _FIELD = '"answer"'
+_FIRST_FIELD = re.compile(r'\{\s*"answer"')  # prose before the JSON may have that word too
 _LAST_FIELD = re.compile(r'"answer"[^"}]*(?:"(?:[^"\\]|\\.)*"[^"}]*)?}(?:\s*```)?')
 
 
-def no_odds(name: str, for_what: str = "") -> Fatal:
+class NoOdds(Fatal):
+    """The model answers, but cannot say how sure it is."""
+
+
+def no_odds(name: str, for_what: str = "") -> NoOdds:
     hint = "Use the embedded model or a server that gives `logprobs`, or leave out `with confidence=true`."
-    return Fatal(f"{name} gives no token odds (logprobs){for_what}, so there is no confidence to report.", hint)
+    return NoOdds(f"{name} gives no token odds (logprobs){for_what}, so there is no confidence to report.", hint)
 
 
 def tokens_of(choice: dict[str, Any]) -> tuple[Token, ...]:
@@ -88,6 +93,7 @@ def _start(text: str, answer: str, spellings: set[str]) -> int | None:
         last = _LAST_FIELD.match(text, after := max(text.rfind(_FIELD), 0))
         if not (last and _FIELD in answer and _ENDING.fullmatch(text, last.end())):
             return None
+    after = first.start() if (first := _FIRST_FIELD.search(text, after)) else after
     after = found + len(_FIELD) if (found := text.find(_FIELD, after)) >= 0 else after
     if places := [at for each in spellings if (at := text.find(each, after)) >= 0]:
         return min(places)

@@ -1,4 +1,4 @@
-"""Validates a chat completion, which no client library does. Only a whole answer to the whole prompt passes."""
+"""Validates a chat completion, which no client library does. Only a whole answer passes."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from ss.lang.hints import run_again
 from ss.models.base import ChatRequest, Reply, Unusable
 from ss.models.confidence import tokens_of
 from ss.models.reasoning import without_reasoning
-from ss.models.tokens import count, shortfall
+from ss.models.tokens import count
 
 SPLIT_HINT = "Split the text with %chunks and ask about each piece, or use a model with a larger context."
 _MORE_HINT = "Raise max_tokens (`with max_tokens=4000` on the infer, or in config.toml), or ask for a shorter answer."
@@ -32,9 +32,23 @@ def too_long(name: str, detail: str) -> Problem:
     return Problem(f"The prompt is too long for {name}: {detail.rstrip('.')}.", SPLIT_HINT)
 
 
-def cut_short(name: str, read: str, cost: Reply) -> Unusable:
-    hint = f"{SPLIT_HINT}\nFor Ollama, set OLLAMA_CONTEXT_LENGTH higher and restart it."
-    return Unusable(f"{name} did not see the whole prompt: the server read {read}.", hint, cost)
+def cut_short(name: str, request: ChatRequest, read: int, cost: Reply) -> Unusable:
+    title = f"{name} did not see the whole prompt: the server read {read:,} tokens and dropped the rest."
+    larger = (
+        "Give the model a larger context. In Ollama's app, raise Context length under Settings; "
+        "or set the variable OLLAMA_CONTEXT_LENGTH, to 16384 say, and restart Ollama."
+    )
+    if request.messages[0]["role"] == "system":  # the decoder's prompt, which the user cannot split
+        return Unusable(title, f"{larger}\n`context` in config.toml must be no more than the server's.", cost)
+    return Unusable(title, f"{larger}\nOr split the text with %chunks and ask about each piece.", cost)
+
+
+def answered_in_reasoning(body: dict[str, Any]) -> bool:
+    """Whether a reply ended normally with no answer, and has JSON where its reasoning belongs."""
+    choice = body["choices"][0]
+    if not isinstance(message := choice.get("message"), dict) or _text(message.get("content")).strip():
+        return False
+    return "{" in _reasoning(message) and not _bad_ending("", choice, message.get("refusal"), str)
 
 
 def read_reply(name: str, request: ChatRequest, body: dict[str, Any], hide: Callable[[str], str] = str) -> Reply:
@@ -50,11 +64,9 @@ def read_reply(name: str, request: ChatRequest, body: dict[str, Any], hide: Call
         raise Unusable(*trouble, cost)
     content = _text(message.get("content"))
     if not (text := without_reasoning(content, request).strip()):
-        if content.strip() or message.get("reasoning") or message.get("reasoning_content"):
+        if content.strip() or _reasoning(message):
             raise Unusable(f"{name} spent its max_tokens on thinking and gave no answer.", _MORE_HINT, cost)
         raise Unusable(f"{name} gave an empty answer.", "Reword the prompt, or raise max_tokens.", cost)
-    if cut := shortfall([each["content"] for each in request.messages], body):
-        raise cut_short(name, f"{cut[0]:,} tokens of at least {cut[1]:,}", cost)
     return Reply(text, cost.prompt_tokens, cost.completion_tokens, tokens_of(choice) if request.wants_odds else ())
 
 
@@ -84,6 +96,10 @@ def _bad_ending(name: str, choice: dict[str, Any], refusal: Any, hide: Callable[
         title = f'The server broke off the answer from {name}: it ended with "{finish}".'
         return title, run_again(", or skip this item with `try`.")
     return None
+
+
+def _reasoning(message: dict[str, Any]) -> str:
+    return str(message.get("reasoning") or message.get("reasoning_content") or "")
 
 
 def _text(content: Any) -> str:

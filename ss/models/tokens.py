@@ -1,4 +1,4 @@
-"""Whether a server read the whole prompt, judged by its token count and a floor that holds for any tokenizer."""
+"""A server's count of a prompt's tokens, and the fewest that usual tokenizers would give."""
 
 import re
 from typing import Any
@@ -14,7 +14,6 @@ _DENSE = "".join(_WIDTHS)
 _REPEAT_WIDTH = 8  # a short phrase over and over may be one token each time
 # Past its first letter, a word takes anything but spaces and ASCII signs: `\w` would split it at each vowel mark.
 _WORD = r"[^\W\d_][^\s\x00-@\[-`{-\x7f]{0,15}|\d{1,3}"
-_SMALLEST_CONTEXT = 200
 _CACHE_READS = ("cache_read_input_tokens", "prompt_cache_hit_tokens", "cached_tokens", "cache_n")
 _CACHE_WRITES = ("cache_creation_input_tokens", "cache_write_tokens")
 
@@ -36,16 +35,15 @@ def tokens_read(body: dict[str, Any]) -> int:
 
 def is_context_size(tokens: int) -> bool:
     """Whether a count is where a server that cuts prompts would stop."""
-    return (tokens + 8) % 1024 <= 16
+    return tokens > 8 and (tokens + 8) % 1024 <= 16
 
 
-def shortfall(texts: list[str], body: dict[str, Any]) -> tuple[int, int] | None:
-    """If this reply's server cut the prompt, the tokens that it read and the fewest that the prompt can have."""
-    if (seen := tokens_read(body)) < _SMALLEST_CONTEXT or sum(map(len, texts)) <= 2 * seen:
-        return None
-    at_a_context_size = is_context_size(count(body["usage"], "prompt_tokens"))  # evidence itself, so less slack
-    least = int(0.9 * sum(_fewest(text, 1 if at_a_context_size else 2) for text in texts))
-    return (seen, least) if seen < least else None
+def fewest_tokens(texts: list[str], read: int) -> int:
+    """A floor for these texts' tokens, to compare with the count `read`. It is 0 if that count is plainly enough."""
+    if sum(map(len, texts)) <= 2 * read:
+        return 0
+    slack = 1 if is_context_size(read) else 2  # such a count is evidence itself
+    return int(0.9 * sum(_fewest(text, slack) for text in texts))
 
 
 def _fewest(text: str, slack: int) -> float:

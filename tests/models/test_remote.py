@@ -236,15 +236,6 @@ def test_learns_the_other_name_of_max_tokens_and_to_leave_out_temperature():
     assert server.requests[2:] == [{"model": "m", "messages": HELLO.messages, "max_completion_tokens": 9}] * 2
 
 
-def test_a_prompt_that_the_server_cut():
-    long = ChatRequest([{"role": "user", "content": "many words here " * 2000}])
-    counts = iter([6000, 4096])
-    with ModelServer(lambda _: ok("Hi", usage={"prompt_tokens": next(counts)})) as server:
-        assert call(server.url, long) == ["Hi"]
-        with pytest.raises(Problem, match="did not see the whole prompt: the server read 4,096"):
-            call(server.url, long)
-
-
 def test_calls_recover_to_full_concurrency_after_a_rate_limit():
     together = threading.Barrier(8, timeout=20)
     refusals = iter([error(429, "Busy", {"Retry-After": "0.05"})] * 8)

@@ -1,5 +1,6 @@
 """How real providers end an answer, refuse a key, ask for a wait and cut a prompt."""
 
+import anyio
 import pytest
 from support.model_server import ModelServer, completion, error, ok
 from support.remote_calls import HELLO, KEY, SHAPED, call
@@ -8,8 +9,10 @@ from ss.host.loopback import is_loopback
 from ss.lang.diagnostics import Fatal, Problem
 from ss.models.base import ChatRequest
 from ss.models.remote import model
+from ss.models.remote.counting import Counts
 from ss.models.remote.faults import read_fault
 from ss.models.replies import read_reply
+from ss.models.tokens import fewest_tokens
 
 
 @pytest.fixture(autouse=True)
@@ -179,7 +182,13 @@ def test_only_other_hosts_go_through_the_proxy(monkeypatch):
 
 
 def read(text, tokens, **usage):
-    return read_reply("m", asking(text), completion("Hi", usage={"prompt_tokens": tokens, **usage})).text
+    """Whether the count passes, from a server that gives the same one for a longer prompt."""
+
+    async def probe(_):
+        return tokens
+
+    reply = completion("Hi", usage={"prompt_tokens": tokens, **usage})
+    return not anyio.run(Counts().show_a_loss, asking(text).messages, reply, probe)
 
 
 @pytest.mark.parametrize(
@@ -197,17 +206,15 @@ def read(text, tokens, **usage):
 )
 def test_a_cut_prompt_is_noticed_in_any_script(sentence, width):
     text = sentence * (42_000 // len(sentence))
-    assert read(text, int(len(text) / width)) == read(text[: int(4096 * width)], 4096) == "Hi"
-    for context in (4096, 4000, 2050):
-        with pytest.raises(Problem, match="did not see the whole prompt"):
-            read(text, context)
+    assert fewest_tokens([text[: int(4096 * width)]], 4096) <= 4096 and read(text, int(len(text) / width))
+    assert not any(read(text, context) for context in (4096, 4000, 2050))
 
 
 @pytest.mark.parametrize(
     ("unit", "tokens"), [("-", 700), (" ", 400), ("a", 700), ("0", 2700), ("中华人民共和国", 6000)]
 )
 def test_compressible_text_is_no_cut(unit, tokens):
-    assert read(unit * (42_000 // len(unit)), tokens) == "Hi"
+    assert read(unit * (42_000 // len(unit)), tokens)
 
 
 @pytest.mark.parametrize(
@@ -219,4 +226,4 @@ def test_compressible_text_is_no_cut(unit, tokens):
     ],
 )
 def test_cached_tokens_that_are_counted_apart_are_no_cut(usage):
-    assert read("many words here " * 2000, 300, **usage) == "Hi"
+    assert read("many words here " * 2000, 300, **usage)

@@ -1,21 +1,24 @@
 """The whole of `infer`: ask, check the answer against its shape, and ask again if it does not fit."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.effects import AskModel
-from ss.lang.opcodes import ChoiceShape, OptionalShape, PlainShape, RecordShape, Shape
+from ss.lang.opcodes import ChoiceShape, ListShape, OptionalShape, PlainShape, RecordShape, Shape
 from ss.lang.values import Value, from_json, tidy, to_text, unfenced
 from ss.models.answers.latex import keep_latex
 from ss.models.answers.shapes import Misfit, fit, in_words, schema_of
 from ss.models.base import YES_NO, ChatRequest, Choice, Model, Reply, Unusable
 from ss.models.confidence import confidence_in
+from ss.models.prose import json_in_prose
 from ss.prompts import read_prompt
 
 TRIES = 3
 _TRUTHS = {True: ["true", "yes"], False: ["false", "no"]}
+_WRAPPED = re.compile(r'\{\s*"answer"\s*:')
 _INSTRUCTION = read_prompt("infer.txt")
 _CORRECTION = read_prompt("infer_again.txt")
 
@@ -84,14 +87,17 @@ def options_of(shape: Shape) -> tuple[str, ...]:
 def read_answer(shape: Shape, text: str) -> Value:
     """Parse a reply into a value of this shape, or raise Misfit.
 
-    It takes the wrapped answer that was asked for, or the bare one that a server without schemas may give.
+    It takes the wrapped answer that was asked for, or the bare one that a server without schemas may give. Such a
+    server may also put sentences around the JSON.
     """
     inner = shape.of if isinstance(shape, OptionalShape) else shape
     wants_text = inner == PlainShape(shape="text")
     try:
         value = from_json(keep_latex(unfenced(text)))
     except (ValueError, Problem):
-        if wants_text and unfenced(text).startswith("{"):
+        if found := _among_sentences(inner, text):
+            return read_answer(shape, found)
+        if wants_text and (unfenced(text).startswith("{") or _WRAPPED.search(text)):
             raise Misfit("it is not valid JSON") from None
         return fit(shape, text if wants_text else unfenced(text))
     if isinstance(value, dict) and list(value) == ["answer"]:
@@ -100,3 +106,11 @@ def read_answer(shape: Shape, text: str) -> Value:
     elif wants_text and isinstance(value, (int, float)):
         value = text  # "1.50" stays as it was written
     return fit(shape, value)
+
+
+def _among_sentences(shape: Shape, text: str) -> str | None:
+    """The JSON in a longer reply, if it is the answer and not just something that a text mentions."""
+    found = json_in_prose(text)
+    if found and found != text and (isinstance(shape, (RecordShape, ListShape)) or _WRAPPED.match(found)):
+        return found
+    return None

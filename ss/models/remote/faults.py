@@ -31,6 +31,13 @@ _KINDS = {
         r"(invalid|missing|expired|incorrect|wrong).?(api.?key|credential)|api.?key.?(invalid|expired|not|service)"
         r"|authenticat|unauthori|\bauth_error|(token|key)_expired|expired_?(token|key)|account_deactivated",
     ),
+    "privacy": ("data policy|guardrail restrictions|settings/privacy|no allowed providers", "data.?policy"),
+    "chat": (
+        "v1/responses|responses (api|endpoint)|not a chat model|not support chat|not supported in (the )?/?v1/chat"
+        "|chatcompletion operation does not work",
+        "unsupported.api.for.model",
+    ),
+    "memory": ("requires more system memory", "insufficient.memory"),
     "overlong": (
         "context.(length|size|window)|(prompt|input) is too long|request too large|input token count",
         "context.(length|size|window)",
@@ -42,9 +49,22 @@ _KINDS = {
     ),
     "deployment": ("deployment.{0,80}(not found|not exist)", "deployment.?not.?found"),
     "model": (
-        "model.not.found|(unknown|invalid|no such|not a valid) model|model.*(not found|not exist)",
+        "model.not.found|(unknown|invalid|no such|not a valid) model|model.*(not found|not exist)"
+        "|no endpoints (found|available)",
         "model.not.found",
     ),
+}
+# The kinds that rule out one model on a server that works: what to say of it, and the fix.
+_RULED_OUT = {
+    "privacy": (
+        "is ruled out by your account's privacy settings",
+        "Choose another model in config.toml, or allow this one in your account's settings on that service.",
+    ),
+    "chat": (
+        "does not take chat requests",
+        "Choose another model in config.toml. Strusky needs one that works with Chat Completions.",
+    ),
+    "memory": ("does not fit in memory", "Close other programs, or choose a smaller model in config.toml."),
 }
 _KIND_OF_STATUS = {401: "key", 402: "credit", 413: "overlong"}
 # These say the same of a limit by the minute, so they mean an empty quota only where nothing else speaks of a rate.
@@ -92,6 +112,9 @@ class Fault:
             return too_long(model, said)
         if self.kind == "filtered":
             return Problem(f"{model} refused to answer: {said}", REFUSED_HINT)
+        if self.kind in _RULED_OUT:
+            trouble, hint = _RULED_OUT[self.kind]
+            return Fatal(f'The model "{model}" at {url} {trouble}: {said}', hint)
         if self.kind == "key" or self.status == 403:
             return Fatal(f"{url} refused the key: {said}", "Put a key for this server in config.toml, as api_key.")
         if self.kind == "deployment":
@@ -104,6 +127,7 @@ class Fault:
             return Fatal(f"{url} is over its rate limit: {said}{wait}", run_again(" later, with a lower --jobs."))
         if self.status == 0:
             hint = "Check that the server is running, and base_url in config.toml. If it is slow, raise timeout there."
+            hint += "\nTo start Ollama, open its app or run: ollama serve" if ":11434" in url else ""
             return Fatal(f"No answer came from {url}: {said}", hint)
         if self.transient:
             hint = run_again(" later. If the server is yours, read its log.")
