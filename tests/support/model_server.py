@@ -48,7 +48,13 @@ class _Handler(BaseHTTPRequestHandler):
             asked = sum(len(message["content"]) for message in body["messages"])
             usage = {"prompt_tokens": asked // 4 + 1, "completion_tokens": len(answer) // 4 + 1}
             answer = 200, completion(answer, usage=usage), {}
-        status, payload, headers = answer
+        self._answer(*answer)
+
+    def do_GET(self):
+        listed = [{"id": name} for name in self.server.models] or None  # as Ollama has it
+        self._answer(200 if self.path == "/v1/models" else 404, {"data": listed}, {})
+
+    def _answer(self, status, payload, headers):
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **(headers or {})}.items():
@@ -69,6 +75,7 @@ class ModelServer(ThreadingHTTPServer):
         self.requests = []
         self.headers = []
         self.paths = []
+        self.models = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.config = f'[llm]\nmodel = "test-model"\nbase_url = "{self.url}"\napi_key = ""\n'
 

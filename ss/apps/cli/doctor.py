@@ -1,10 +1,11 @@
-"""Try the set-up and say what to fix. Each configured model is asked one short question."""
+"""Try the set-up and say what to fix. Each configured model is given a short task of each kind that it is there for."""
 
 import argparse
 import os
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -15,8 +16,13 @@ from ss.host.config.sites import secrets_in
 from ss.lang.diagnostics import Diagnostic, Problem, StruskyError, counted
 from ss.lang.effects import AskModel
 from ss.lang.opcodes import PlainShape
+from ss.models.base import Model
+from ss.models.confidence import NoOdds
 from ss.models.pool import Models
 from ss.runtime.entry import keyless_models
+
+_QUESTION = AskModel("Is snow cold?", PlainShape(shape="yes/no"))
+_PLAIN_LINE, _EXACT_LINE = 'show "Good morning"', '%print "Good morning"'
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -81,7 +87,7 @@ async def _check_models(config: Config, args: argparse.Namespace) -> int:
         models = Models(config, lambda line: print(line, file=sys.stderr))  # one each, so only one is in memory
         models.keyless = keyless
         try:
-            print(await _try_model(models, settings, subject, args.download), flush=True)
+            await _try_model(models, settings, uses, subject, args.download)
         except Problem as problem:
             faults += _report(subject, problem.diagnostics)
         finally:
@@ -89,16 +95,57 @@ async def _check_models(config: Config, args: argparse.Namespace) -> int:
     return faults
 
 
-async def _try_model(models: Models, settings: ModelConfig, subject: str, download: bool) -> str:
+async def _try_model(models: Models, settings: ModelConfig, uses: list[str], subject: str, download: bool) -> None:
+    """Print what works, and raise at the first thing that does not."""
     from ss.models.answers.infer import ask
     from ss.models.embedded.weights import place_of, size_text
 
     place = place_of(settings.model)
     if not (settings.base_url or download or place == Path(settings.model) or place.is_file()):
         free = shutil.disk_usage(next(folder for folder in place.absolute().parents if folder.exists())).free
-        return (
-            f"note  {subject}: {settings.model} is not downloaded yet, so it was not tried.\n"
+        print(f"note  {subject}: {settings.model} is not downloaded yet, so it was not tried.")
+        print(
             f"      The first run fetches it, and so does `strusky doctor --download`. Free on disk: {size_text(free)}."
         )
-    await ask(models.get(settings, retries=0), AskModel("Is snow cold?", PlainShape(shape="yes/no")), lambda _: None)
-    return f"ok    {subject}: {settings.model} answers ({settings.base_url or place})"
+        return
+    model = models.get(settings, retries=0)
+    await ask(model, _QUESTION, lambda _: None)
+    print(f"ok    {subject}: {settings.model} answers in a set shape ({settings.base_url or place})", flush=True)
+    if uses != ["decoder"]:
+        try:
+            await ask(model, replace(_QUESTION, confidence=True), lambda _: None)
+            print(f"ok    {subject}: it says how sure it is", flush=True)
+        except NoOdds:
+            print(f"note  {subject}: it cannot say how sure it is, since the server gives no token odds (logprobs).")
+            print(
+                "      Only an infer `with confidence=true` needs that, and would stop. The embedded model can do it."
+            )
+    if "decoder" in uses:
+        print("Trying a plain line. A model on this computer can take a few minutes over its first.", file=sys.stderr)
+        await _read_plain_line(model, settings)
+        print(f"ok    {subject}: it reads a line of plain English", flush=True)
+
+
+async def _read_plain_line(model: Model, settings: ModelConfig) -> None:
+    from ss.decoder.line import LooseLine
+    from ss.decoder.readers import reader_for
+    from ss.decoder.refusals import Unclear
+    from ss.decoder.scope import Scope
+    from ss.lang.compiler.arguments import canonical
+    from ss.lang.syntax.printer import line as exact_line
+    from ss.stdlib.catalog import BUILTINS
+
+    reader = reader_for(model, [*BUILTINS.values()], 1, lambda _: None, settings.window)
+    hint = (
+        "Programs in exact form still run. For plain English, name a more capable model under [decoder] in config.toml."
+    )
+    try:
+        reading = await reader.read(LooseLine(_PLAIN_LINE, Scope(BUILTINS), program=[_PLAIN_LINE]))
+    except Unclear as unclear:
+        if "context" in unclear.diagnostic.title:  # the setting is at fault, and not the model
+            raise
+        raise Problem(
+            f"{model.name} could not read the plain line `{_PLAIN_LINE}`. {unclear.diagnostic.title}", hint
+        ) from None
+    if (exact := [*map(exact_line, canonical(reading, BUILTINS))]) != [_EXACT_LINE]:
+        raise Problem(f"{model.name} misread the plain line `{_PLAIN_LINE}` as `{'; '.join(exact)}`.", hint)

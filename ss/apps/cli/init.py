@@ -5,6 +5,7 @@ import os
 import sys
 from pathlib import Path
 
+from ss.apps.cli import ollama
 from ss.host.config import VERSION, parse_config
 from ss.host.console import Console
 from ss.host.disk import file_problem
@@ -62,7 +63,11 @@ def _config_text(args: argparse.Namespace) -> str:
         hint = "Add --provider openai, which fits any compatible server, or --provider ollama or llama.cpp."
         raise Refused([Diagnostic("The embedded model has no address and no key.", hint)])
     model, url = args.model or model, args.base_url or usual_url
-    if asking and url:
+    if provider == "ollama":  # its address comes first, since it is asked which models it has
+        url = ollama.chat_address(_ask("Address", url) if asking else url)
+        model = args.model or ollama.choose_model(url, model)
+        model = _ask("Model", model) if asking else model
+    elif asking and url:
         model, url = _ask("Model", model), _ask("Address", url)
     wants_key = bool(key)
     if url.rstrip("/") != usual_url:

@@ -3,7 +3,8 @@ import os
 from pathlib import Path
 
 import pytest
-from support.model_server import ModelServer
+from support.model_server import ModelServer, error, ok, with_odds
+from support.scripted_decoder import decoder_server, is_decoding
 
 from ss.apps.cli import doctor, init
 from ss.host.config import ModelConfig, load_config
@@ -70,14 +71,55 @@ def test_init_writes_nothing_that_a_run_would_refuse():
 
 
 @pytest.mark.parametrize(
-    ("reply", "status", "words"),
-    [("Yes", 0, "test-model answers"), ((401, {"error": "No"}, {}), 1, "Fix: Put a key for this server")],
+    ("models", "chosen", "words"),
+    [
+        (["nomic-embed-text:latest", "big:120b-cloud", "qwen3:4b", "gemma3:latest"], "qwen3:4b", "qwen3:4b, gemma3"),
+        (["qwen3:4b", "llama3.2:latest"], "llama3.2", "Wrote"),
+        ([], "llama3.2", "ollama pull llama3.2"),
+    ],
 )
-def test_doctor_tries_each_model_once(capsys, reply, status, words):
-    with ModelServer(lambda _: reply) as server:
+def test_init_takes_a_model_that_ollama_has(capsys, models, chosen, words):
+    with ModelServer(None) as server:
+        server.models = models
+        run(init, "--provider", "ollama", "--base-url", server.url.removesuffix("v1"))
+    assert load_config(None, None).inference == ModelConfig(model=chosen, base_url=server.url)
+    assert words in capsys.readouterr().out
+
+
+def test_init_says_how_to_start_ollama(capsys):
+    with ModelServer(None) as server:
+        pass
+    assert run(init, "--provider", "ollama", "--base-url", server.url) == 0
+    assert "ollama serve" in capsys.readouterr().out
+
+
+def sure(_):
+    return with_odds('{"answer":', {"true": 0.9, "false": 0.1}, "}")
+
+
+@pytest.mark.parametrize(
+    ("code", "infer", "status", "words"),
+    [
+        ('print("Good morning")', sure, 0, "it says how sure it is"),
+        ('print("Good morning")', lambda _: "Yes", 0, "note  Model for decoder, inference: it cannot say how sure"),
+        ('print("Good morning")', lambda _: "Brr", 1, "still does not fit"),
+        ('print("Good morning")', lambda _: error(401, "No"), 1, "Fix: Put a key for this server"),
+        ("Good day to you!", sure, 1, "could not read the plain line"),
+    ],
+)
+def test_doctor_fails_where_a_program_would(capsys, code, infer, status, words):
+    with decoder_server({'show "Good morning"': code}, infer) as server:
         Path("config.toml").write_text(server.config)
         assert run(doctor) == status
-    assert words in capsys.readouterr().out and len(server.requests) == 1
+    said = capsys.readouterr().out
+    assert words in said and ("it reads a line of plain English" in said) == (not status)
+
+
+def test_doctor_notices_instructions_that_were_cut(capsys):
+    with ModelServer(lambda body: ok("{}", usage={"prompt_tokens": 2050}) if body["messages"][1:] else "Yes") as server:
+        Path("config.toml").write_text(server.config)
+        assert run(doctor) == 1
+    assert "OLLAMA_CONTEXT_LENGTH" in capsys.readouterr().out and is_decoding(server.requests[2])
 
 
 def test_doctor_reports_a_bad_config(capsys):
