@@ -6,14 +6,18 @@ import shutil
 import stat
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _DRAFT = ".strusky.tmp"
 _FAR = 2**31 - 2  # Windows locks keep readers out too, so the lock is on a byte that they do not read
-_RENAME_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 _FRESH_SECONDS = 60
 
 if sys.platform == "win32":
@@ -32,7 +36,7 @@ def replace_file(path: Path, data: bytes | Path, mode: int = 0o666) -> None:
         with open(nameless or os.open(draft, flags, mode), "wb") as file:
             lock(file)
             if isinstance(data, Path):
-                with data.open("rb") as source:
+                with open_patiently(data, "rb") as source:
                     shutil.copyfileobj(source, file)
             else:
                 file.write(data)
@@ -45,19 +49,24 @@ def replace_file(path: Path, data: bytes | Path, mode: int = 0o666) -> None:
                     draft.chmod(stat.S_IMODE(path.stat().st_mode) & (mode | 0o111))
                 draft.replace(path)  # under the lock, so that no sweep takes it
         if sys.platform == "win32":  # which cannot rename an open file
-            _rename_patiently(draft, path)
+            patiently(draft.replace, path)
     finally:
-        draft.unlink(missing_ok=True)
+        patiently(draft.unlink, missing_ok=True)
 
 
-def _rename_patiently(draft: Path, path: Path) -> None:
-    """Windows refuses while another program has either file open, as a virus scanner does for a moment."""
-    for pause in _RENAME_PAUSES:
+def patiently(act: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
+    """Open, rename or delete a file. Windows refuses while another program has it, as a virus scanner does briefly."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
         with suppress(PermissionError):
-            draft.replace(path)
-            return
+            return act(*args, **options)
         time.sleep(pause)
-    draft.replace(path)
+    return act(*args, **options)
+
+
+def open_patiently(path: Path, mode: Literal["rb", "ab", "a+b", "r+b"], buffering: int = -1) -> BinaryIO:
+    if sys.platform == "win32" and path.is_dir():  # Windows would only say that access is denied
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    return patiently(lambda: path.open(mode, buffering))
 
 
 def cut_links(path: Path) -> None:

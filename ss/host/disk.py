@@ -5,6 +5,7 @@ import errno
 import re
 from pathlib import Path
 
+from ss.host import atomic
 from ss.lang.diagnostics import Fatal, Problem
 
 _MARKED = {
@@ -25,7 +26,7 @@ _USUAL = (
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
-        with path.open("rb") as file:
+        with atomic.open_patiently(path, "rb") as file:
             data = file.read(limit + 1)
     except (OSError, ValueError) as error:
         raise file_problem("read", path, error) from None

@@ -3,10 +3,12 @@
 A file's version is how many of its migrations it has had, so a format changes only by adding one at the end.
 """
 
+import os
 import sqlite3
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal
+from urllib.parse import quote
 
 from ss.host.config import data_home
 
@@ -21,6 +23,12 @@ def make_folder_for(path: Path) -> None:
     """Make the data folder and the file's folder in it, for their owner alone."""
     for folder in (data_home(), path.parent):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def uri(path: PurePath, mode: Literal["ro", "rw"]) -> str:
+    """An absolute path as SQLite's URI. SQLite takes no host there, so a network share's server goes in the path."""
+    name = path.as_posix()
+    return f"file://{quote(os.fsencode(name if name.startswith('/') else '/' + name), safe='/:')}?mode={mode}"
 
 
 def connect(
@@ -39,7 +47,7 @@ def connect(
     if mode == "create" and not path.exists():
         make_folder_for(path)
         path.touch(0o600)
-    existing = f"{path.absolute().as_uri()}?mode=rw"  # if it has just been moved, no empty one is left in its place
+    existing = uri(path.absolute(), "rw")  # if it has just been moved, no empty one is left in its place
     database: sqlite3.Connection = sqlite3.connect(existing, uri=True, **{"timeout": 10, **options})
     try:
         if (version := version_of(database)) > len(migrations):

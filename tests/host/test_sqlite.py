@@ -1,6 +1,8 @@
+import os
 import sqlite3
 import sys
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import pytest
 
@@ -52,3 +54,18 @@ def test_only_create_makes_a_file(path, mode):
     with pytest.raises(sqlite3.OperationalError):
         sqlite.connect(path, FIRST, "", mode)
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "uri"),
+    [(r"\\server\share\a b#.sqlite", "file:////server/share/a%20b%23.sqlite"), (r"C:\é", "file:///C:/%C3%A9")],
+)
+def test_a_windows_path_has_no_host_in_its_uri(name, uri):
+    assert sqlite.uri(PureWindowsPath(name), "rw") == uri + "?mode=rw"
+
+
+def test_a_data_folder_may_be_named_as_a_share_is(run, strusky, tmp_path, monkeypatch):
+    share = "//?/" if sys.platform == "win32" else "/"  # two slashes start it, and it is still on this computer
+    monkeypatch.setenv("STRUSKY_HOME", f"{share}{tmp_path.as_posix()}/100% #1".replace("/", os.sep))
+    assert run("%write a.txt 1").status == 0
+    assert "Removed a.txt" in strusky("undo").out

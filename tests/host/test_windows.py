@@ -1,4 +1,4 @@
-"""The Windows branches, with stand-ins for the platform. None of this has run on Windows itself."""
+"""The Windows branches, with stand-ins for what neither Linux nor Wine does."""
 
 import errno
 import mimetypes
@@ -13,6 +13,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from ss.apps.studio import static
+from ss.apps.studio.folder import Folder
 from ss.host import atomic, windows
 from ss.lang.diagnostics import Problem
 from ss.mcp.client import process
@@ -92,7 +93,7 @@ def disk(folder, monkeypatch):
     monkeypatch.setattr(atomic, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(atomic, "time", SimpleNamespace(sleep=state.pauses.append, time=time.time))
     monkeypatch.setattr(atomic, "msvcrt", SimpleNamespace(locking=locking, LK_LOCK=1), raising=False)
-    monkeypatch.delattr(atomic, "fcntl")
+    monkeypatch.delattr(atomic, "fcntl", raising=False)
     monkeypatch.setattr(Path, "replace", rename)
     return state
 
@@ -128,3 +129,51 @@ def test_only_old_drafts_are_swept(disk, folder):
     os.utime(".old.strusky.tmp", (0, 0))
     atomic.sweep(folder)
     assert os.listdir() == [".new.strusky.tmp"]
+
+
+@pytest.fixture
+def scanner(disk, folder, monkeypatch):
+    """A virus scanner, which makes every other try to open, rename, cut or delete one of the user's files fail."""
+    held = set()
+
+    def hold(owner, name, act):
+        def attempt(path, *args, **options):
+            if os.path.isfile(path) and Path(path).absolute().is_relative_to(folder) and Path(path).suffix != ".ss":
+                held.symmetric_difference_update({(name, str(path))})
+                if (name, str(path)) in held:
+                    raise PermissionError(errno.EACCES, "The file is being used by another process")
+            return act(path, *args, **options)
+
+        monkeypatch.setattr(owner, name, attempt)
+
+    hold(Path, "replace", os.replace)
+    for owner, name in ((Path, "open"), (Path, "unlink"), (os, "truncate")):
+        hold(owner, name, getattr(owner, name))
+    return disk
+
+
+def test_a_run_and_its_undo_wait_for_a_scanner(run, strusky, scanner):
+    for name in ("a.txt", "log.txt"):
+        with open(name, "w") as file:
+            file.write("old")
+    got = run("%move a.txt b.txt\n%copy b.txt c.txt\n%append_to_file log.txt 1\n%write d.txt 2\n%print (%read c.txt)")
+    assert (got.status, got.out) == (0, "old\n"), got.err
+    assert strusky("undo").status == 0 and scanner.pauses
+    assert sorted(os.listdir()) == ["a.txt", "log.txt", "main.ss"] and os.path.getsize("log.txt") == 3
+
+
+@pytest.mark.parametrize(
+    "line", ['%append_to_file "a:b.txt" 1', '%copy a.txt "12:30.txt"', '%move a.txt "x/12:30.txt"']
+)
+def test_no_tool_writes_a_hidden_stream(run, folder, monkeypatch, line):
+    monkeypatch.setattr(windows, "_ON_WINDOWS", True)
+    (folder / "a.txt").touch()
+    assert 'Windows takes no name with ":"' in run(line).err and sorted(os.listdir()) == ["a.txt", "main.ss"]
+
+
+def test_the_studio_saves_no_hidden_stream(folder, monkeypatch):
+    monkeypatch.setattr(windows, "_ON_WINDOWS", True)
+    with pytest.raises(Problem, match="Windows takes no name"):
+        Folder(None).save("at 12:30.ss", "", None)
+    for whole in (r"C:\out\a.txt", r"\\server\share\a.txt", "../a.txt"):
+        windows.check_name(whole)

@@ -100,8 +100,8 @@ def test_any_value_gives_one_name_that_windows_takes():
         assert not refused_by_windows(name)
 
 
-@pytest.mark.parametrize("name", ["log 12:30.txt", "out/CON", "Ltd./a.txt"])
+@pytest.mark.parametrize("name", ["log 12:30.txt", "out/CON", "Ltd./a.txt", "Q:1.txt", "a.txt::DATA"])
 def test_windows_refuses_a_typed_name(run, folder, monkeypatch, name):
-    monkeypatch.setattr("ss.stdlib.files.folder._ON_WINDOWS", True)
+    monkeypatch.setattr("ss.host.windows._ON_WINDOWS", True)
     assert "Windows takes no name with" in run(f'%write "{name}" 1\n').err
     assert written(folder) == []

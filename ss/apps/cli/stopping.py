@@ -76,8 +76,8 @@ def patient_once(worth_it: Callable[[], bool], wind_down: Callable[[], None]) ->
 
 @contextmanager
 def ending_tidily() -> Iterator[None]:
-    """Treat SIGTERM and SIGHUP as Ctrl-C inside the block, so that cleanup runs."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    """Treat SIGTERM, SIGHUP and Windows' Ctrl-Break as Ctrl-C inside the block, so that cleanup runs."""
+    names = ("SIGTERM", "SIGHUP", "SIGBREAK") if threading.current_thread() is threading.main_thread() else ()
     numbers = [each for each in signal.Signals if each.name in names and signal.getsignal(each) == signal.SIG_DFL]
     for number in numbers:
         signal.signal(number, _interrupt)

@@ -7,7 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from ss.host import atomic, disk
+from ss.host import atomic, disk, windows
 from ss.lang import limits
 from ss.lang.diagnostics import Problem
 
@@ -107,6 +107,7 @@ class Folder:
 
         `seen` is the version that this text was made from; None for a new file.
         """
+        windows.check_name(name)
         if (version := self.version(path := self.program(name))) != seen:
             if seen is None:
                 raise Changed(f"There is a program called {name} already.", "Choose another name.")

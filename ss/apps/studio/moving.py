@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from ss.apps.studio.endpoint import route
 from ss.apps.studio.folder import Changed, Folder, Forbidden, Gone
-from ss.host import disk
+from ss.host import atomic, disk, windows
 from ss.runtime.cases.store import folder_of
 from ss.runtime.loading.lock import lock_path
 
@@ -48,14 +48,15 @@ class Moving:
 
     def _move(self, program: Path, to: Path) -> None:
         self._refuse_if_busy()
+        windows.check_name(to.as_posix())
         if not program.is_file():
             raise Gone(program.as_posix())
         for taken in (each for each in (to, lock_path(to), folder_of(to)) if os.path.lexists(each)):
             raise Changed(f"There is a file called {taken.as_posix()} already.", "Choose another name, or rename that.")
         try:
             to.parent.mkdir(parents=True, exist_ok=True)
-            program.rename(to)
+            atomic.patiently(program.rename, to)
             for beside in (each for each in (lock_path, folder_of) if each(program).exists()):
-                beside(program).rename(beside(to))
+                atomic.patiently(beside(program).rename, beside(to))
         except OSError as error:
             raise disk.file_problem("move", program, error) from None

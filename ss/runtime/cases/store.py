@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ss.host import atomic, disk
+from ss.host import atomic, disk, windows
 from ss.lang import limits
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
 
@@ -68,6 +68,7 @@ def write_case(program: Path, name: str, case: Case) -> Path:
     if len(encoded := f"{data}\n".encode(errors="backslashreplace")) > limits.CASE_BYTES:
         title = f"This run's files and results are over {limits.CASE_BYTES:,} bytes, which is too much for a case."
         raise Problem(title, "Run the program on a smaller file, and keep that run.")
+    windows.check_name(str(path))
     try:
         if path.parent.is_symlink() or path.is_symlink():
             raise Problem(f"{path} leads through a link, so nothing is saved there.", "Remove the link.")

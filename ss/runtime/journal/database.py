@@ -130,7 +130,7 @@ def claim(path: Path) -> sqlite3.Connection | None:
 def is_claimed(path: Path) -> bool:
     """Whether some process holds the run's lock, and so is running it."""
     try:
-        with closing(sqlite3.connect(f"{path.with_suffix('.lock').as_uri()}?mode=ro", uri=True, timeout=0)) as lock:
+        with closing(sqlite3.connect(sqlite.uri(path.with_suffix(".lock"), "ro"), uri=True, timeout=0)) as lock:
             lock.execute("PRAGMA schema_version")
     except sqlite3.OperationalError as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY

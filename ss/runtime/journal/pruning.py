@@ -5,6 +5,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from ss.host import atomic
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.runtime.journal import database, reservations
 from ss.runtime.journal.runs import Run, past_runs
@@ -57,6 +58,6 @@ def _delete(path: Path, run: Run | None = None) -> bool:
                 reservations.note_deleted(run.id, changes)
             shutil.rmtree(database.copies_folder(path.stem), ignore_errors=True)
             for suffix in (".sqlite-wal", ".sqlite-shm", ".sqlite-journal", ".sqlite"):
-                path.with_suffix(suffix).unlink(missing_ok=True)
-        path.with_suffix(".lock").unlink(missing_ok=True)
+                atomic.patiently(path.with_suffix(suffix).unlink, missing_ok=True)
+        atomic.patiently(path.with_suffix(".lock").unlink, missing_ok=True)
     return True

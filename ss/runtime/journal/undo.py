@@ -83,7 +83,7 @@ def undo(run: Run) -> Iterator[Undone]:
             if outcome.restored if outcome else not change.file.is_dir():
                 with database.reporting(path):
                     connection.execute("DELETE FROM changes WHERE path = ?", [change.path])
-                    copy.unlink(missing_ok=True)
+                    atomic.patiently(copy.unlink, missing_ok=True)
 
 
 class _UnrestoredMoves:
@@ -145,14 +145,14 @@ def _restore(change: Change, copy: Path, begin: Callable[[], None]) -> Undone | 
 def _put_back(change: Change, copy: Path) -> None:
     file = change.file
     if change.kind == "made":
-        file.unlink()
+        atomic.patiently(file.unlink)
         return
     if change.kind == "replaced":
         file.parent.mkdir(parents=True, exist_ok=True)  # a file was moved out of it, and it has been deleted since
         atomic.replace_file(file, copy)
     else:
         atomic.cut_links(file)
-        os.truncate(file, change.size)
+        atomic.patiently(os.truncate, file, change.size)
     with suppress(OSError):  # some disks keep neither
         file.chmod(change.mode)
         os.utime(file, ns=(change.modified, change.modified))

@@ -79,7 +79,7 @@ class JournalKeeper:
         if change.mixed:  # what that other writer left is what would now be lost
             copy = copies.copy_path(self._run, file)
             if copy.exists() and not copies.first_copy(copy).exists():
-                copy.rename(copies.first_copy(copy))
+                atomic.patiently(copy.rename, copies.first_copy(copy))
             change = _as_found(file, now)
             self._shared.discard(file)
         if change.kind == "appended":
@@ -131,9 +131,9 @@ class JournalKeeper:
             if self._room.take(change.size):
                 copy.parent.mkdir(mode=0o700, exist_ok=True)
                 atomic.replace_file(copy, change.file, 0o600)
-                os.truncate(copy, change.size)  # the run may have added to it first
+                atomic.patiently(os.truncate, copy, change.size)  # the run may have added to it first
                 return
-            copy.unlink(missing_ok=True)
+            atomic.patiently(copy.unlink, missing_ok=True)
         title = (
             f"The change to {change.file} cannot be undone: this run's copies would pass {limits.UNDO_BYTES:,} bytes."
         )

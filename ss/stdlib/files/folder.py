@@ -8,28 +8,17 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import takewhile
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Protocol
 
 from ss.formats import format_of
 from ss.formats.appending import entry_after
 from ss.formats.base import Editable
-from ss.host import atomic, disk
-from ss.lang import file_names
+from ss.host import atomic, disk, windows
 from ss.lang.diagnostics import Problem
 from ss.lang.values import Value
 from ss.stdlib.files.bounds import Bounds
 from ss.stdlib.files.versions import Versions, extended, hash_of
-
-_ON_WINDOWS = os.name == "nt"
-
-
-def _check_windows_name(path: str) -> None:
-    """Windows would write `log 12:30.txt` as a hidden stream of `log 12`, and CON to the screen."""
-    whole = PureWindowsPath(path)
-    for name in whole.parts[bool(whole.anchor) :]:
-        if refused := file_names.refused_by_windows(name):
-            raise Problem(f"Cannot write {path}: Windows takes no name with {refused}.", "Choose another name.")
 
 
 @lru_cache(256)
@@ -108,7 +97,7 @@ class Files:
         """The sorted paths of a folder's files that match the pattern, without hidden ones."""
         if not pattern and ("*" in folder or "?" in folder) and not os.path.isdir(self.locate(folder)):
             folder, pattern = os.path.split(folder)
-        if "/" in pattern or ("*" in folder and not os.path.isdir(self.locate(folder))):
+        if os.path.dirname(pattern) or ("*" in folder and not os.path.isdir(self.locate(folder))):
             raise Problem("A pattern picks files in one folder only.", 'Write it as in %list_files ./in "*.pdf".')
         if not any(sign in pattern for sign in "*?") and (pattern.startswith(".") or "." not in pattern):
             pattern = f"*.{pattern.lstrip('.')}" if pattern else "*"  # a bare ending, such as "pdf"
@@ -127,10 +116,9 @@ class Files:
 
     def target(self, path: str) -> Path:
         """Resolve `..` and symbolic links in a path to write. Raises Problem if it may not be written."""
-        if _ON_WINDOWS:
-            _check_windows_name(path)
+        windows.check_name(path)
         real = self.bounds.to_write(path)
-        if path.endswith("/") or real.is_dir():
+        if path.endswith(("/", os.sep)) or real.is_dir():
             raise IsADirectoryError
         return real
 
@@ -173,14 +161,14 @@ class Files:
         self.changed.setdefault(source, True)
         with self.replacing(source, None):
             try:
-                source.replace(target)
+                atomic.patiently(source.replace, target)
             except OSError as error:
                 if error.errno != errno.EXDEV:  # they are on different disks
                     raise
                 atomic.replace_file(target, source, 0o600)
                 with suppress(OSError):  # some disks keep neither times nor permissions
                     shutil.copystat(source, target)
-                source.unlink()
+                atomic.patiently(source.unlink)
 
     def append(self, path: str, data: Value) -> None:
         format_of(path).check_append(path, data)
@@ -191,7 +179,7 @@ class Files:
                     target.open("ab").close()
             else:
                 atomic.cut_links(target)
-            with target.open("a+b", buffering=0) as file:
+            with atomic.open_patiently(target, "a+b", buffering=0) as file:
                 atomic.lock(file)
                 end = file.seek(0, os.SEEK_END)
                 rest = entry_after(Path(path), file, end, data)
@@ -235,7 +223,7 @@ class Files:
         if self.end_of(path) <= end:
             return False
         try:
-            with self.target(path).open("r+b") as file:
+            with atomic.open_patiently(self.target(path), "r+b") as file:
                 entry = entry_after(Path(path), file, end, data)
                 if entry in (since := file.read()):
                     return True

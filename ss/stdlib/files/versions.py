@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ss.host import atomic
 from ss.lang.diagnostics import Fatal
 
 ABSENT = ""  # in place of a digest
@@ -15,7 +16,7 @@ ABSENT = ""  # in place of a digest
 def hashed(file: Path) -> Any:
     """A running SHA-256 of the file, or None if there is none."""
     try:
-        with file.open("rb") as opened:
+        with atomic.open_patiently(file, "rb") as opened:
             return hashlib.file_digest(opened, "sha256")
     except (FileNotFoundError, NotADirectoryError):
         return None

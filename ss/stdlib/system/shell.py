@@ -4,7 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import anyio
@@ -32,14 +33,11 @@ async def run_command(command: Value, folder: Path, seconds: float) -> str:
         reason = error.strerror if isinstance(error, OSError) else error
         raise Problem(f"Cannot run {name}: {reason}.", "Check its spelling, and that it is installed.") from None
     async with process:
-        try:
-            with anyio.move_on_after(seconds) as clock:
-                async with anyio.create_task_group() as readers:
-                    readers.start_soon(_drain, process, process.stdout, out)
-                    readers.start_soon(_drain, process, process.stderr, errors)
-                await process.wait()
-        finally:
-            _end(process)
+        with _ending(process) as end, anyio.move_on_after(seconds) as clock:
+            async with anyio.create_task_group() as readers:
+                readers.start_soon(_drain, end, process.stdout, out)
+                readers.start_soon(_drain, end, process.stderr, errors)
+            await process.wait()
     if clock.cancelled_caught:
         raise Problem(f"{name} was stopped after {seconds} seconds.", "If it needs longer, add timeout=600.")
     if max(len(out), len(errors)) > limits.TEXT_LENGTH:
@@ -60,18 +58,29 @@ def _trimmed(text: str) -> str:
     return text.replace("\r\n", "\n").removesuffix("\n")
 
 
-async def _drain(process: Process, stream: ByteReceiveStream | None, kept: bytearray) -> None:
+async def _drain(end: Callable[[], None], stream: ByteReceiveStream | None, kept: bytearray) -> None:
     assert stream is not None
     async for data in stream:
         kept += data
         if len(kept) > limits.TEXT_LENGTH:
-            _end(process)
+            end()
             return
 
 
-def _end(process: Process) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
+@contextmanager
+def _ending(process: Process) -> Iterator[Callable[[], None]]:
+    """Gives a function that ends the process with its children, and calls it at the end of the block."""
+    with windows.job(process.pid) as end_job:
+
+        def end() -> None:
+            end_job()
+            with suppress(ProcessLookupError, PermissionError):
+                if sys.platform == "win32":
+                    process.kill()
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
+
+        try:
+            yield end
+        finally:
+            end()
