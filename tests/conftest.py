@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from support.platforms import reason_to_skip
 from support.scripted_decoder import decoder_server
 
 from ss.apps.cli import main
@@ -30,8 +31,10 @@ class Outcome:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Give the real models' tests to one worker, so that one model runs at a time."""
+    """Give the real models' tests to one worker, so that one model runs at a time. Skip what cannot run here."""
     for item in items:
+        if reason := reason_to_skip(item.nodeid):
+            item.add_marker(pytest.mark.skip(reason))
         if item.get_closest_marker("real_model"):
             item.add_marker(pytest.mark.xdist_group("real_model"))
 

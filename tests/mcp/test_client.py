@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from support.paths import ROOT
+from support.processes import ended
 from support.scripted_decoder import decoder_server
 
 import ss
@@ -45,13 +46,6 @@ def wait_for(test):
             return
         time.sleep(0.025)
     pytest.fail("It never happened.")
-
-
-def ended(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
-    except OSError:
-        return True
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import pty
 import shlex
 import socket
 import sqlite3
@@ -64,7 +63,7 @@ def configure(site, **more):
 
 def test_a_real_terminal_opens_the_browser(site, spawn, folder):
     (folder / "main.ss").write_text(PROGRAM)
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     process = spawn("main.ss", "--trust", stdin=theirs, stderr=theirs, env={"TERM": "dumb"})
     assert process.communicate()[0] == "1\n" and f"{site.origin}/authorize?".encode() in os.read(ours, 10_000)
     os.close(ours), os.close(theirs)

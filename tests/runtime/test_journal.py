@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import signal
 import sqlite3
 import sys
@@ -346,6 +345,7 @@ def test_a_journal_is_private_and_holds_no_key(model, run):
 def test_a_full_disk(spawn, strusky, before, limit, blamed):
     Path("out.txt").write_text("\n" * before)
     Path("main.ss").write_text('for each $i in %range 1 40:\n%append_to_file out.txt "Q$i"\nend')
+    resource = pytest.importorskip("resource")
     process = spawn("main.ss", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     err = process.communicate()[1]
     assert process.returncode == 1

@@ -1,7 +1,6 @@
 """A loose line is decoded once."""
 
 import os
-import pty
 import shutil
 import tomllib
 
@@ -180,7 +179,7 @@ def test_a_read_only_folder_costs_a_warning(run, decoded, monkeypatch):
 
 def test_a_terminal_confirms_once_before_a_write(spawn, folder, decoded):
     def on_terminal(typed, *flags):
-        ours, theirs = pty.openpty()
+        ours, theirs = os.openpty()
         process = spawn("main.ss", "--trust", *flags, stdin=theirs, stderr=theirs, env={"TERM": "xterm"})
         os.write(ours, typed)
         status = process.wait(60)

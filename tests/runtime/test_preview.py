@@ -3,7 +3,6 @@
 
 import json
 import os
-import pty
 import random
 import re
 from pathlib import Path
@@ -199,7 +198,7 @@ def test_a_terminal_asks_with_the_preview_and_says_when_it_is_of_a_sample(spawn)
     Path("main.ss").write_text("\n".join(["$a = %read_table a.csv", *script]))
     with decoder_server(script) as server:
         Path("config.toml").write_text(server.config)
-        ours, theirs = pty.openpty()
+        ours, theirs = os.openpty()
         process = spawn("main.ss", "--trust", stdin=theirs, stderr=theirs, env={"TERM": "xterm"})
         os.write(ours, b"n\n")
         assert process.wait(60) == 2

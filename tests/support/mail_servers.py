@@ -3,9 +3,7 @@
 import contextlib
 import email
 import email.policy
-import grp
 import os
-import pwd
 import shutil
 import socket
 import ssl
@@ -129,6 +127,9 @@ class Dovecot:
     def __init__(self, program):
         self._program, self.home = program, Path(tempfile.mkdtemp(prefix="imap-"))
         self.port, self.starttls_port = free_port(), free_port()
+        import grp  # Windows has neither
+        import pwd
+
         user = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("nobody")  # it refuses to be root
         CERTIFICATE.private_key_and_cert_chain_pem.write_to_path(self.home / "certificate.pem")
         os.chown(self.home, user.pw_uid, user.pw_gid)

@@ -95,7 +95,10 @@ with open("pids", "a") as pids:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     if "child" in WAYS:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the child inherits this
-        print(subprocess.Popen(["sleep", "600"], stdin=subprocess.DEVNULL).pid, file=pids)
+        print(
+            subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"], stdin=subprocess.DEVNULL).pid,
+            file=pids,
+        )
 while "pair" in WAYS and len(Path("pids").read_text().split()) < 2:
     time.sleep(0.02)
 if "noisy" in WAYS:

@@ -1,6 +1,7 @@
 """Helpers for tests that run `strusky watch` as a real process."""
 
 import json
+import sys
 import time
 import urllib.error
 import urllib.request
@@ -38,5 +39,6 @@ def statuses():
 def stop(watcher):
     watcher.terminate()
     out, err = watcher.communicate(timeout=30)
-    assert watcher.returncode == 0 and "Traceback" not in err, err
+    status = 1 if sys.platform == "win32" else 0  # there one process can only kill another
+    assert watcher.returncode == status and "Traceback" not in err, err
     return out, err

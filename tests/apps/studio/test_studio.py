@@ -60,12 +60,12 @@ def test_enter_takes_a_completion_only_if_one_was_picked(visit, folder):
     assert (folder / "main.ss").read_text() == "$name = 1\n$n = 2\n%print $n\n%print $name"
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
 def test_a_run_is_not_shown_as_running_once_the_studio_has_ended(visit, studio, ending):
     page = visit('$a = %ask "Who?"')
     press(page, "Run")
     expect(page.locator("#question")).to_contain_text("Who?")
-    studio.process.send_signal(ending)
+    studio.process.send_signal(signal.Signals[ending])
     expect(page.locator("#progress .badge")).to_have_text("disconnected")
     expect(page.locator("#ending")).to_contain_text("strusky studio")
     expect(page.locator("#stop")).to_be_disabled()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.model_server import ModelServer
+from support.processes import KILLED
 from support.watched import lines, post, statuses, stop, until
 
 from ss.apps.watch.status import trigger_status
@@ -67,7 +68,7 @@ def test_each_accepted_event_runs_once_across_kills(spawn):
     assert len(addresses) == 1
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "SIGINT"])
 def test_a_cut_run_goes_on_and_its_writes_start_nothing(spawn, folder, how):
     MAIN.write_text(
         """input $file as text
@@ -85,11 +86,11 @@ def test_a_cut_run_goes_on_and_its_writes_start_nothing(spawn, folder, how):
         watcher = spawn("watch", MAIN, "--settle", "0.05")
         until(lambda: model.requests)
         Path("inbox/b.txt").write_text("b")
-        watcher.send_signal(how)
-        if how == signal.SIGINT:  # the first waits for the answer
+        watcher.kill() if how == "SIGKILL" else watcher.send_signal(signal.Signals[how])
+        if how == "SIGINT":  # the first waits for the answer
             assert any("Stopping" in line for line in watcher.stderr)
             go_on.set()
-        assert watcher.wait(30) == {signal.SIGKILL: -9, signal.SIGTERM: 0, signal.SIGINT: 130}[how]
+        assert watcher.wait(30) == {"SIGKILL": KILLED, "SIGTERM": 0, "SIGINT": 130}[how]
         assert lines("done.txt") == []
         go_on.set()
         watcher = spawn("watch", MAIN, "--settle", "0.05")
