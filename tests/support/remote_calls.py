@@ -14,7 +14,7 @@ SHAPED = ChatRequest(HELLO.messages, {"type": "object"})
 def using(url, work, **settings):
     async def main():
         models = Models(
-            Config(inference=ModelConfig(model="m", base_url=url, **{"api_key": KEY, **settings})), lambda _: None
+            Config(inference=ModelConfig(base_url=url, **{"model": "m", "api_key": KEY, **settings})), lambda _: None
         )
         try:
             return await work(models.inference(None))

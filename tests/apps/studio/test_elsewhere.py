@@ -5,15 +5,13 @@ then slow every process of the suite that makes a request. So these tests send g
 """
 
 import re
-import subprocess
 import time
-from contextlib import contextmanager
 
 import anyio
-import httpx2
 import pytest
 from playwright.sync_api import expect
 from support.paths import installed
+from support.serving import serving
 from support.studio_page import LOOP, press
 from support.studio_page import browser as browser
 from support.studio_page import studio as studio
@@ -58,22 +56,6 @@ def once(look, fits=bool):
     while not fits(seen := look()) and time.monotonic() < deadline:
         time.sleep(0.05)
     return seen
-
-
-@contextmanager
-def serving(command, log):
-    """Start a server on a port of its choice, and give a client for the address that it announces."""
-    with log.open("w") as output:
-        server = subprocess.Popen(command, stdout=output, stderr=output)
-    try:
-        while not (ready := re.search(r"(?i)listening on \S*(127\.0\.0\.1:\d+)\s", log.read_text(errors="replace"))):
-            assert server.poll() is None, log.read_text(errors="replace")
-            time.sleep(0.05)
-        with httpx2.Client(base_url=f"http://{ready[1]}", trust_env=False, timeout=120) as client:
-            yield client
-    finally:
-        server.kill()
-        server.wait()
 
 
 class Firefox:
