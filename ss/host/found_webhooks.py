@@ -26,11 +26,11 @@ class FoundWebhooks:
             return
         for address in {*_ADDRESS.findall(encoded)}:
             for start, end in find_webhooks(address):
-                self._add(address[start:end])
+                self.add(address[start:end])
         if is_posted_to and (alone := _ALONE.fullmatch(encoded)) and tokens_in(alone[1]):
-            self._add(alone[1])
+            self.add(alone[1])
 
-    def _add(self, secret: str) -> None:
+    def add(self, secret: str) -> None:
         digest = sha256(secret.encode(errors="replace")).hexdigest()[:16]
         self.by_digest[digest], self._seals[secret] = secret, f"\ue000{NAME}:{digest}\ue001"
         if len(secret) not in self._lengths:

@@ -62,9 +62,7 @@ class Resume:
     run: Run
     changes: Mapping[str, object]  # to the settings that it had
     say_edits: bool = False  # tell of the files that have changed since it began
-    given: Mapping[str, Value] = field(
-        default_factory=dict
-    )  # its inputs again, for the addresses that no journal keeps
+    given: Mapping[str, Value] = field(default_factory=dict)  # webhook addresses, which no journal keeps
 
 
 @dataclass(frozen=True, slots=True)

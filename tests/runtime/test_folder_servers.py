@@ -268,12 +268,12 @@ def test_a_failed_post_hides_its_address_and_resumes(run, strusky, site, monkeyp
     Path("config.toml").write_text(f'[inputs]\nto = "{written}"' if written else "")
     program = f'%post "{address}" "hello"' if source == "program" else 'input $to\n%post $to "hello"'
     said = [run(program, "--allow-local", "--trust", *[f"to={address}"] * (source == "command line"))]
+    assert source in ("command line", "config") or TOKEN not in stored()  # those may be held until the run is done
     site.page(path + TOKEN, "ok", "text/plain")
     said += [strusky("show"), strusky("resume", "--unfinished", "repeat"), strusky("show", "--json")]
     assert [each.status for each in said] == [1, 0, 0, 0] and site.posts == [(path + TOKEN, b"hello")] * 2
     assert "404" in said[0].err and TOKEN not in "".join(each.out + each.err for each in said)
-    if source != "command line" and (source, path) != ("config", "/in/"):  # those are plain inputs, which resume needs
-        assert TOKEN not in stored()
+    assert TOKEN not in stored()
 
 
 @pytest.mark.parametrize("setting", [{"disabledTools": ["die"]}, {"excludeTools": ["die"]}, {"includeTools": ["echo"]}])

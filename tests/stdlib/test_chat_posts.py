@@ -12,9 +12,11 @@ from support.paths import ROOT
 from support.web_server import Site
 
 from ss.host.config import data_home, parse_config
+from ss.host.found_webhooks import FoundWebhooks
 from ss.lang import limits
 from ss.lang.diagnostics import Fatal
 from ss.runtime import backoff
+from ss.runtime.journal import database, held_addresses
 from ss.stdlib.web.sites import Sites
 from ss.stdlib.web.throttling import retry_after
 
@@ -115,10 +117,10 @@ def test_the_manuals_messages(site, run, at, service, status):
     assert shown_by(service, json.loads(bodies(site)[0])) == "The report is ready."
 
 
-def is_stored():
-    """Undo's copy of a moved file is the user's own file, and does not count."""
+def holders():
+    """The stored files that hold the token. Undo's copy of a moved file is the user's own, and does not count."""
     files = (file for file in data_home().rglob("*") if file.is_file() and file.parent.suffix != ".copies")
-    return any(TOKEN.encode() in file.read_bytes() for file in files)
+    return [file for file in files if TOKEN.encode() in file.read_bytes()]
 
 
 TWICE = '%post $address 1\n%post "$address" 2\n%print $address'
@@ -128,20 +130,35 @@ TWICE = '%post $address 1\n%post "$address" 2\n%print $address'
 def test_an_address_from_the_command_line(site, run, strusky, path):
     address = scripted(site, (200, {}), (429, {"Retry-After": 999}), path=path)
     got = run(f"input $given\n$address = $given\n{TWICE}", f"given={address}", LOCAL)
-    assert got.status == 1 and not is_stored()
-    for wrong in ([], [f"address={address}x"]):
-        assert "address=..." in strusky("resume", *wrong).err and len(site.posts) == 2
-    again = strusky("resume", f"address={address}")
+    assert got.status == 1 and [file.suffix for file in holders()] == [".addresses"]
+    assert sys.platform == "win32" or holders()[0].stat().st_mode & 0o777 == 0o600
+    again = strusky("resume")
     assert (again.status, site.posts[2:]) == (0, [(path, b"2")])
     replay = strusky("replay")
-    assert replay.status == 0 and TOKEN not in got.err + again.out + replay.out and not is_stored()
+    assert replay.status == 0 and TOKEN not in got.err + again.out + replay.out and not holders()
 
 
-def test_a_person_is_asked_for_it(site, run, strusky, person):
-    address = scripted(site, (429, {"Retry-After": 999}), path=f"/hooks/{TOKEN}")
-    assert run(f"input $address\n{TWICE}", f"address={address}", LOCAL).status == 1
-    person.says.append(address)
-    assert (strusky("resume").status, bodies(site)) == (0, [*"112"])
+@pytest.mark.parametrize("words", [["undo"], ["runs", "--delete", "main.ss"]])
+def test_it_goes_with_its_run(run, strusky, words):
+    run('input $a\n%write a.txt 1\n%fail "no"', f"a=https://hooks.slack.com/services/{TOKEN}")
+    assert holders() and strusky(*words).status == 0 and not holders()
+
+
+def test_version_1_of_the_held_addresses_opens(folder):
+    (path := database.journal_path("a").with_suffix(".addresses")).parent.mkdir(parents=True)
+    path.write_bytes((ROOT / "tests/fixtures/addresses-v1.json").read_bytes())
+    held_addresses.restore("a", found := FoundWebhooks())
+    assert [*found.by_digest.values()] == ["hooks/fixture-0a1b2c3d4e"]
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_one_that_has_left_its_file_is_asked_for(site, run, strusky, person, is_typed):
+    Path("a.txt").write_text(address := scripted(site, (429, {"Retry-After": 999}), path=f"/hooks/{TOKEN}"))
+    assert run(f"$address = %read a.txt\n{TWICE}", LOCAL).status == 1
+    Path("a.txt").unlink()
+    person.says += [f"{address}x", address]
+    assert "address=..." in strusky("resume").err
+    assert (strusky("resume", *[f"address={address}"] * is_typed).status, bodies(site)) == (0, [*"112"])
 
 
 @pytest.mark.parametrize(
@@ -158,9 +175,9 @@ def test_an_address_from_a_file(site, run, strusky, name, text, source):
     path = f"/in/{TOKEN}" if name == "a.txt" else f"/hooks/{TOKEN}"
     Path(name).write_text(text.format(scripted(site, (200, {}), (429, {"Retry-After": 999}), path=path)))
     got = run(f"{source}\n{TWICE}", LOCAL)
-    assert "wait of 999" in got.err and not is_stored(), got.err
+    assert "wait of 999" in got.err and all(file.suffix == ".addresses" for file in holders()), got.err
     got = strusky("resume")
-    assert (got.status, site.posts[2:]) == (0, [(path, b"2")]) and "has changed" not in got.err and not is_stored()
+    assert (got.status, site.posts[2:]) == (0, [(path, b"2")]) and "has changed" not in got.err and not holders()
 
 
 def test_a_table_of_addresses_and_an_ordinary_link(run, strusky):
@@ -169,7 +186,7 @@ def test_a_table_of_addresses_and_an_ordinary_link(run, strusky):
     link = "https://example.com/d/1AbC9xQ72k"
     source = "input $link\n$rows = %read_table a.csv\n%print $link\n%wait 0\n%write b.csv $rows"
     assert run(source, f"link={link}").out == strusky("replay").out == f"{link}\n"
-    assert not is_stored() and Path("b.csv").read_text(encoding="utf-8-sig") == f"chat\n{rows}"
+    assert not holders() and Path("b.csv").read_text(encoding="utf-8-sig") == f"chat\n{rows}"
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from ss.lang.diagnostics import Problem, listed
 from ss.lang.values import Value
 from ss.runtime.entry import load_to_run, refuse_if_unfit
 from ss.runtime.inputs import declared, settle_one
+from ss.runtime.journal import held_addresses
 from ss.runtime.journal.entries import STANDARD
 from ss.runtime.journal.reuse import with_replaced
 from ss.runtime.journal.runs import Run
@@ -28,7 +29,9 @@ _BY_HAND = "Resume it as it was. Or make your files as they should be before a r
 
 def _session(run: Run) -> Session:
     config = run.stored()[2]["config"]
-    return Session(Path(run.path), Settings(config=Path(config) if config else None), Console())
+    session = Session(Path(run.path), Settings(config=Path(config) if config else None), Console())
+    held_addresses.restore(run.id, session.secrets.found)
+    return session
 
 
 def _given(run: Run) -> list[op.Input]:
@@ -73,8 +76,6 @@ async def changed_inputs(run: Run, edited: Mapping[str, str]) -> str:
     untouched, files = {each.name for each in _given(run)} - edited.keys(), _input_files(run)
     typed, names = {name: value for name, value in edited.items() if value}, []
     async with _session(run) as session:
-        for text in typed.values():
-            session.secrets.found.add_from(values.to_json(text), is_posted_to=True)
         with suppress(Problem):  # a secret has changed, which resuming reports
             [inputs] = session.secrets.unseal([inputs])
         for wanted, _span in declared(load_program(program, BUILTINS)):

@@ -69,7 +69,7 @@ class EventRunner:
             if run.status == "killed":
                 self._store.count_kill(event)
             self._say(name, f"was cut short, and goes on ({event.words}).")
-            await self._report(event, name, await self._carry_out(Resume(run, flags, True, self._inputs)))
+            await self._report(event, name, await self._carry_out(Resume(run, flags, say_edits=True)))
         else:
             await self._report(event, name, run.error)
         return name

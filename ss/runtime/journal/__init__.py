@@ -7,6 +7,7 @@ database      the file's location, schema migrations and lock
 runs          finds and reads past runs, `views` gives them as JSON, and `pruning` deletes them
 resumable     decides whether a run can be resumed, and `changes` finds the files that have changed since it began
 output        reads what a run printed, and `searching` finds its calls by their text
+held_addresses keeps the webhook addresses of an unfinished run's inputs, apart from its journal
 relocation    points a journal at its folder's new place
 reservations  lets a watcher tell a deleted run from one that never began
 reuse         takes answers from earlier runs of the same program

@@ -19,7 +19,7 @@ from ss.lang.diagnostics import Diagnostic, Problem, Refused
 from ss.lang.effects import UseTool
 from ss.lang.masking import mask_address
 from ss.lang.values import Value, to_text
-from ss.runtime.journal import database, results
+from ss.runtime.journal import database, held_addresses, results
 from ss.runtime.journal.database import storable
 from ss.runtime.journal.entries import CallState, Cost, EffectRequest, Outcome, Try
 from ss.runtime.journal.pieces import is_long, pieces
@@ -225,6 +225,9 @@ class JournalWriter(JournalReader):
     def close(self, status: Status, error: str = "") -> None:
         with suppress(Problem):  # on a full disk it stays "running" with nobody running it, which can be resumed
             self.execute("UPDATE run SET status = ?, error = ?, ended = ?", status, storable(error), time.time())
+            if status == "done":
+                with database.reporting(self._path):
+                    held_addresses.release(self._path.stem)
         self._database.close()
         self._lock.close()
 
@@ -250,6 +253,8 @@ def begin(
         with database.reporting(path):
             connection, lock = database.create(path), database.claim(path)
             assert lock is not None
+            if not settings.get("dry_run"):
+                held_addresses.hold(path.stem, secrets.found)
             connection.execute(
                 "INSERT INTO run VALUES (?, ?, ?, ?, NULL, 'running', '', ?, ?, ?)", (*names, time.time(), *stored)
             )

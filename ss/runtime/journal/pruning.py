@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ss.host import atomic
 from ss.lang.diagnostics import Diagnostic, Problem, Refused
-from ss.runtime.journal import database, reservations
+from ss.runtime.journal import database, held_addresses, reservations
 from ss.runtime.journal.runs import Run, past_runs
 from ss.runtime.journal.undo import changes_of
 
@@ -57,6 +57,7 @@ def _delete(path: Path, run: Run | None = None) -> bool:
                     changes = changes_of(run)
                 reservations.note_deleted(run.id, changes)
             shutil.rmtree(database.copies_folder(path.stem), ignore_errors=True)
+            held_addresses.release(path.stem)
             for suffix in (".sqlite-wal", ".sqlite-shm", ".sqlite-journal", ".sqlite"):
                 atomic.patiently(path.with_suffix(suffix).unlink, missing_ok=True)
         atomic.patiently(path.with_suffix(".lock").unlink, missing_ok=True)

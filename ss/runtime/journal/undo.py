@@ -9,7 +9,7 @@ from pathlib import Path
 from ss.host import atomic, disk
 from ss.lang import limits
 from ss.lang.diagnostics import Diagnostic, Refused
-from ss.runtime.journal import copies, database
+from ss.runtime.journal import copies, database, held_addresses
 from ss.runtime.journal.entries import STANDARD
 from ss.runtime.journal.runs import Run, past_runs
 from ss.runtime.journal.undo_log import Change, is_special
@@ -69,6 +69,7 @@ def undo(run: Run) -> Iterator[Undone]:
         def begin() -> None:
             with database.reporting(path):  # so that a half-undone run is never resumed
                 connection.execute("UPDATE run SET status = 'undone' WHERE status != 'undone'")
+                held_addresses.release(run.id)
 
         unrestored = _UnrestoredMoves(changes)
         for found in sorted(changes, key=lambda each: not each.was_moved):

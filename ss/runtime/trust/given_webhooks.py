@@ -16,16 +16,17 @@ from ss.lang.effects import UseTool
 from ss.lang.hints import Hint
 from ss.lang.masking import SEAL
 from ss.lang.values import Value
+from ss.runtime.journal import held_addresses
 from ss.runtime.journal.entries import STANDARD
 from ss.runtime.journal.runs import Run
 from ss.runtime.journal.undo import changes_of
 from ss.stdlib.catalog import BUILTINS
 
-_MISSING = "This run was given a webhook's address, or read one from a file that has changed. No journal keeps one."
+_MISSING = "This run needs a webhook's address that is no longer where it came from. No journal keeps one."
 
 
 def add_from_inputs(secrets: Secrets, program: DecodedProgram, inputs: Mapping[str, Value], by_trigger: bool) -> None:
-    """What a mail or a webhook brought is left out, since nobody could give that again."""
+    """What a mail or a webhook brought is left out, as that is the sender's data, and no secret of the user's."""
     nodes = [node for line in program.lines() for node in op.walk(line.opcode)]
     posts = any(isinstance(node, op.Calling) and node.tool == "post" for node in nodes)
     events = (each for each in nodes if by_trigger and isinstance(each, op.Trigger) and each.on != "file")
@@ -34,7 +35,8 @@ def add_from_inputs(secrets: Secrets, program: DecodedProgram, inputs: Mapping[s
     for name, value in inputs.items():
         is_typed = isinstance(default := defaults.get(name), op.Constant) and default.value == value
         if name not in brought and not is_typed:
-            secrets.found.add_from(json.dumps(value), posts and name in _posted_to(nodes))
+            sealed = secrets.seal(json.dumps(value))  # what a variable supplies is not to be held
+            secrets.found.add_from(sealed, posts and name in _posted_to(nodes))
 
 
 def _posted_to(nodes: list[op.Node]) -> set[str]:
@@ -56,6 +58,7 @@ async def find_again(
     query = f"SELECT inputs FROM run UNION ALL SELECT result FROM whole_calls WHERE instr(result, '{NAME}:')"
     texts = (json.dumps(json.loads(text), ensure_ascii=False) for [text] in run.rows(query))
     wanted = {seal["digest"] for text in texts for seal in SEAL.finditer(text) if seal["name"] == NAME}
+    held_addresses.restore(run.id, secrets.found)
     sources = _sources(run, given, peek)
     while wanted - secrets.found.by_digest.keys():
         known = len(wanted & secrets.found.by_digest.keys())
@@ -73,8 +76,7 @@ def _sources(run: Run, given: Mapping[str, Value], peek: Callable[[UseTool], Val
     yield from map(json.dumps, given.values())
     reads = (call for call in run.calls() if call.tool in STANDARD and STANDARD[call.tool].reads == "files")
     again = {call.digest: UseTool(BUILTINS[call.tool[1:]], call.request) for call in reads if NAME in repr(call.result)}
-    inputs = (UseTool(BUILTINS["read"], {"path": name}) for name in run.stored()[2].get("files", {}))
-    calls, changed = [*again.values(), *inputs], [each.file for each in changes_of(run) if each.kind != "folder"]
+    calls, changed = again.values(), [each.file for each in changes_of(run) if each.kind != "folder"]
     moved = (
         UseTool(call.tool, {**call.arguments, "path": str(file)})
         for call in calls

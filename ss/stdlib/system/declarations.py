@@ -77,7 +77,10 @@ class SystemTools(Toolbox):
 
     @tool(
         access.RUNS_COMMAND,
-        does="run the command {command}[ for at most {timeout} seconds][ with options={options}], which is outside the infer promise",
+        does=(
+            "run the command {command}[ for at most {timeout} seconds][ with options={options}], "
+            "which is outside the infer promise"
+        ),
         example='%print (%shell "echo Hello")  # prints: Hello',
     )
     async def shell(self, command: Value, timeout: Number = 60, options: bool = False) -> str:  # noqa: ASYNC109
