@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from support.platforms import reason_to_skip
+from support.platforms import ON_WINDOWS, UNDER_WINE, keep_text_as_typed, reason_to_skip, skip_for_link
 from support.scripted_decoder import decoder_server
 
 from ss.apps.cli import main
@@ -16,6 +16,8 @@ from ss.apps.cli import main
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+if ON_WINDOWS:
+    keep_text_as_typed()
 
 pytest.register_assert_rewrite("support.table_jobs")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -49,6 +51,11 @@ def _spare_a_core(request, worker_id):
     os.sched_setaffinity(0, sorted(cores)[1:] or cores)
     yield
     os.sched_setaffinity(0, cores)
+
+
+@pytest.fixture(autouse=UNDER_WINE)
+def _no_links(monkeypatch):
+    monkeypatch.setattr(os, "symlink", skip_for_link)
 
 
 @pytest.fixture

@@ -47,9 +47,10 @@ READS = [
 
 @pytest.mark.parametrize("source", READS)
 def test_a_read_elsewhere_needs_allow_read(source, run, folder, outside):
-    (folder / "link.txt").symlink_to(outside / "notes.txt")
-    (folder / "linked").symlink_to(outside)
-    source = source.replace("{outside}", str(outside))
+    if "link" in source:
+        (folder / "link.txt").symlink_to(outside / "notes.txt")
+        (folder / "linked").symlink_to(outside)
+    source = source.replace("{outside}", outside.as_posix())
     for words in ((), ("--dry-run",), ("--yes",), ("--trust",)):
         got = run(source, *words)
         assert got.status and not got.out and "hunter2" not in got.err and not (folder / "here.txt").exists()
@@ -106,12 +107,28 @@ def test_a_folders_config_cannot_give_a_path_as_the_user(run, folder, outside):
 
 
 def test_running_in_the_home_folder_does_not_open_its_hidden_files(run, folder, monkeypatch):
-    monkeypatch.setenv("HOME", str(folder))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
     (folder / ".netrc").write_text(SECRET)
     (folder / "sample.txt").symlink_to(folder / ".netrc")
     assert "--allow-read" in run("%print (%read ~/.netrc)").err
     assert "--allow-read" in run("input $it as file\n%print $it", "it=sample.txt").err
     assert run("input $it as file\n%print $it", "it=.netrc").out == f"{SECRET}\n"
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows keeps programs' settings there")
+def test_running_in_the_home_folder_does_not_open_appdata(run, folder, monkeypatch):
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    (folder / "AppData").mkdir()
+    (folder / "AppData/keys.txt").write_text(SECRET)
+    assert "--allow-read" in run("%print (%read appdata/keys.txt)").err
+    assert "--allow-write" in run("%write AppData/start.cmd 1").err
+
+
+def test_a_dry_run_names_a_place_elsewhere_as_it_is(run, folder, outside):
+    (folder / "a.txt").touch()
+    got = run("%move a.txt ../private/", "--dry-run", "--allow-write", outside)
+    assert f"move a.txt to {outside.resolve().as_posix()}/a.txt" in got.err
 
 
 def test_a_person_is_asked_once_for_a_place(run, outside, person):
@@ -150,7 +167,8 @@ PROTECTED = [
 )
 def test_settings_and_programs_are_not_written_unless_named(name, line, run, folder):
     (folder / "a.txt").write_text("# x")
-    (folder / "link.txt").symlink_to(folder / name)
+    if "link" in line:
+        (folder / "link.txt").symlink_to(folder / name)
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).touch()
     if name.endswith(".lock"):

@@ -68,7 +68,8 @@ def test_append_list_and_read(run):
 
 @pytest.mark.parametrize("line", ["%write ../a.txt 1", "%append_to_file link/a.txt 1", 'output $a as file: "../a.txt"'])
 def test_writes_stay_inside(run, folder, line):
-    (folder / "link").symlink_to(folder.parent)
+    if "link" in line:
+        (folder / "link").symlink_to(folder.parent)
     got = run(f"$a = 1\n{line}")
     assert got.status == 1 and "main.ss:2:" in got.err and "--allow-write" in got.err
     assert not (folder.parent / "a.txt").exists()

@@ -151,4 +151,4 @@ _path = lru_cache(256)(Path)
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") and name not in (".", "..")
+    return (name.startswith(".") and name not in (".", "..")) or (os.name == "nt" and name.lower() == "appdata")

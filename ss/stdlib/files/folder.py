@@ -78,7 +78,7 @@ class Files:
 
     def shown(self, real: Path) -> str:
         """A resolved path as a message should name it."""
-        return str(real.relative_to(self.bounds.folder) if real.is_relative_to(self.bounds.folder) else real)
+        return (real.relative_to(self.bounds.folder) if real.is_relative_to(self.bounds.folder) else real).as_posix()
 
     def read(self, path: str, encoding: str = "", attachments: bool = False) -> str:
         source = self.source(path)
@@ -111,7 +111,9 @@ class Files:
         return [(Path(folder) / name).as_posix() for name in sorted(names) if fnmatchcase(name.lower(), pattern)]
 
     def _names_in(self, folder: str) -> set[str]:
-        with os.scandir(self.source(folder, names_only=True)) as entries:
+        if os.path.isfile(source := self.source(folder, names_only=True)):  # which not every system says
+            raise NotADirectoryError
+        with os.scandir(source) as entries:
             return {entry.name for entry in entries if entry.is_file()}
 
     def target(self, path: str) -> Path:

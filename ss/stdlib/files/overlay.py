@@ -25,10 +25,12 @@ class FilesAside(Files):
         self._moved: dict[Path, Path] = {}  # each file that would be gone, and its new place in the temporary folder
         self._writes = Counter[Path]()
         self._came_from: dict[Path, Path] = {}
+        self._drives: dict[str, Path] = {}  # the folder that stands for each; only Windows has more than one
 
     def _aside(self, place: Path) -> Path:
         real = Path(os.path.realpath(place))
-        return self.scratch.joinpath("files", real.drive.strip(":\\"), *real.parts[1:])
+        drive = self._drives.setdefault(real.drive, self.scratch / f"files{len(self._drives)}.d")
+        return drive.joinpath(*real.parts[1:])
 
     def locate(self, path: str) -> Path:
         place = super().locate(path)
@@ -78,8 +80,10 @@ class FilesAside(Files):
 
     def as_real(self, text: str) -> str:
         """A message with the user's own paths in place of the temporary ones."""
-        inside = f"{self._aside(self.folder)}{os.sep}"
-        return text.replace(inside, "").replace(str(self.scratch / "files"), "")
+        text = text.replace(f"{self._aside(self.folder)}{os.sep}", "")
+        for drive, aside in self._drives.items():
+            text = text.replace(str(aside), drive)
+        return text
 
     def would_change(self) -> Iterator[str]:
         """What a real run would have done to each file."""
@@ -87,7 +91,7 @@ class FilesAside(Files):
         for real, existed in sorted(self.changed.items()):
             if not (aside := self._aside(real)).is_file():
                 if existed and real in self._moved:
-                    yield f"move {self.shown(real)} to {self.as_real(str(self._moved[real]))}"
+                    yield f"move {self.shown(real)} to {self.as_real(str(self._moved[real])).replace(os.sep, '/')}"
                 continue
             if aside in arrivals and not existed and self._writes[aside] == 1:
                 continue
