@@ -17,6 +17,7 @@ from mcp.shared.auth import OAuthClientInformationFull
 from support.authorisation_server import GuardedSite
 from support.mcp_site import Site
 from support.paths import ROOT
+from support.platforms import has_mode
 
 from ss.host.config import data_home
 from ss.host.console import Console
@@ -131,7 +132,7 @@ def test_tokens_stay_private(site, run, at_terminal, tmp_path):
     files = [each for each in tmp_path.rglob("*") if each.is_file()]
     (store,) = (each for each in files if any(token.encode() in each.read_bytes() for token in site.issued))
     assert store.parent == data_home() / "sign-ins"
-    assert (store.stat().st_mode & 0o777, store.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    assert has_mode(store, 0o600) and has_mode(store.parent, 0o700)
 
 
 def test_a_header_of_its_own_is_never_replaced(site, run, strusky, at_terminal):

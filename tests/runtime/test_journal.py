@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from support.model_server import ModelServer
 from support.paths import ROOT
+from support.platforms import has_mode
 
 import ss
 from ss.lang.diagnostics import Fatal
@@ -331,13 +332,13 @@ def test_a_journal_is_private_and_holds_no_key(model, run):
     modes, runs = set(), database.runs_folder()
 
     def reply(body):
-        modes.update((file.suffix, file.stat().st_mode & 0o777) for file in runs.iterdir())
+        modes.update((file.suffix, has_mode(file, 0o600)) for file in runs.iterdir())
         return 401, {"error": {"message": "sk-hunter22 is wrong"}}, {}
 
     model.reply = reply
     assert run(LOOP.format(1)).status == 1
-    assert modes == {(suffix, 0o600) for suffix in (".sqlite", ".sqlite-wal", ".sqlite-shm", ".lock")}
-    assert [each.stat().st_mode & 0o777 for each in (runs, runs.parent)] == [0o700, 0o700]
+    assert modes == {(suffix, True) for suffix in (".sqlite", ".sqlite-wal", ".sqlite-shm", ".lock")}
+    assert has_mode(runs, 0o700) and has_mode(runs.parent, 0o700)
     assert not any(b"hunter22" in file.read_bytes() for file in runs.iterdir())
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import signal
 import subprocess
 import sys
 import time
@@ -124,14 +123,14 @@ def test_a_run_that_was_undone_is_not_resumed(run, strusky, before):
 
 
 KILLED = """
-import os, signal, sys
+import os, sys
 from ss.apps.cli import main
 left = int(sys.argv.pop(1))
 def count(frame, event, function):
     global left
     if event == "c_return" and function.__name__ in "replace link unlink truncate execute write mkdir".split():
         if (left := left - 1) == 0:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), 9)
 import ss.apps.cli.run, ss.apps.cli.undo, ss.formats.csv.appender
 from ss.runtime.journal import undo
 from ss.stdlib.files.folder import Files
@@ -141,12 +140,11 @@ main(sys.argv[1:])
 """
 
 
-@posix
 @pytest.mark.parametrize("calls", range(2, 44, 4))
 def test_a_kill_in_the_run_or_in_the_undo_loses_nothing(strusky, before, calls):
     Path("main.ss").write_text(CHANGES)
     killed = subprocess.run([sys.executable, "-c", KILLED, str(calls), "main.ss"])
-    assert killed.returncode == -signal.SIGKILL
+    assert abs(killed.returncode) == 9
     subprocess.run([sys.executable, "-c", KILLED, str(calls // 2), "undo"], capture_output=True)
     assert (strusky("undo").status, snapshot()) == (0, before)
 

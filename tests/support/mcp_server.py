@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+sys.stdin.reconfigure(encoding="utf-8")  # as the protocol says, whatever the system's own is
 WAYS = sys.argv[1:]
 NAMES = {"type": "array", "items": {"type": "string"}}
 ECHO = {

@@ -10,18 +10,38 @@ import pytest
 ON_WINDOWS = sys.platform == "win32"
 UNDER_WINE = ON_WINDOWS and hasattr(ctypes.cdll.ntdll, "wine_get_version")
 
-# whose lack it is, the reason, and patterns for the tests' ids
-SKIPS = [
-    ("Windows", "the stand-in for a command is a script for /bin/sh", ["test_commands_are_found_through_pathext"]),
-]
+# A reason, and parts of the ids of the tests that it holds for, in which * stands for anything.
+NOT_ON_WINDOWS = {
+    "one process cannot send another Ctrl-C or SIGTERM": """
+        test_command.py::test_ctrl_c test_ctrl_c_stops_one_line test_stopping.py::*sigterm test_stopping.py::*ctrl_c
+        test_http_guards_and_a_signal test_stdio_belongs_to_the_protocol test_a_cut_run_goes_on*SIGTERM
+        test_a_cut_run_goes_on*SIGINT test_a_signal_ends_the_whole_tree test_a_second_signal_ends leaves_on_sigterm
+        test_sigterm_works_where test_one_signal_stops_a_download test_ctrl_c_and_two_resumers ends_while_it_waits*ctrl-c
+        once_the_studio_has_ended test_studio.py::test_strangers_are_refused test_workers.py::test_ctrl_c
+        test_stopping_at_once_cancels test_it_waits_for_workers embedded_model_holds_up test_sigterm_ends_a_worker
+    """,
+    "it has no pseudo-terminals": """
+        test_command.py::test_terminal test_drawn_tables.py test_a_real_terminal test_a_terminal_confirms_once
+        test_a_terminal_asks_with_the_preview on_a_real_terminal
+    """,
+    "it has no resource limits to set": "test_running_out_of_memory",
+    "a file has no mode that keeps other users out": "test_no_log_shows_others_the_token",
+    "the test's stand-in for a command needs /bin/sh": "test_commands_are_found_through_pathext",
+}
+NOT_UNDER_WINE = {}
 
 
 def reason_to_skip(test):
-    here = {"Windows": ON_WINDOWS, "Wine": UNDER_WINE}
-    for whose, reason, patterns in SKIPS:
-        if here[whose] and any(fnmatchcase(test, f"*{each}*") for each in patterns):
-            return f"{whose}: {reason}"
+    for whose, here, table in (("Windows", ON_WINDOWS, NOT_ON_WINDOWS), ("Wine", UNDER_WINE, NOT_UNDER_WINE)):
+        for reason, parts in table.items() if here else ():
+            if any(fnmatchcase(test, f"*{part}*") for part in parts.split()):
+                return f"{whose}: {reason}"
     return None
+
+
+def has_mode(path, mode):
+    """Whether a file has these permissions. Windows has none to check."""
+    return ON_WINDOWS or Path(path).stat().st_mode & 0o777 == mode
 
 
 def skip_for_link(*_, **__):

@@ -1,7 +1,6 @@
 """The studio loses no edit, and helps with readings and files."""
 
 import shutil
-import stat
 from pathlib import Path
 
 import anyio
@@ -10,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 from support.paths import ROOT
+from support.platforms import has_mode
 from support.studio_page import browser as browser
 from support.studio_page import press
 from support.studio_page import studio as studio
@@ -80,7 +80,7 @@ def test_drafts_are_private_limited_and_of_a_known_version(folder, monkeypatch):
     drafts, path = Drafts(folder), Path("main.ss")
     drafts.keep(path, "../../a-closed-tab", "x", None)
     [file] = data_home().rglob("*.json")
-    assert [stat.S_IMODE(each.stat().st_mode) for each in (file, file.parent)] == [0o600, 0o700]
+    assert has_mode(file, 0o600) and has_mode(file.parent, 0o700)
     drafts.discard(path, "../../a-closed-tab", "an older text")
     assert file.exists()
     shutil.copyfile(ROOT / "tests/fixtures/draft-v1.json", file)

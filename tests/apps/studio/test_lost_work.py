@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 from support.model_server import ModelServer
+from support.platforms import has_mode
 from support.studio_page import browser as browser
 from support.studio_page import press, ready
 from support.studio_page import studio as studio
@@ -92,7 +93,7 @@ def test_a_conflict_shows_both_texts_and_keeps_both(visit, folder, choice):
     expect(page.locator("#saved")).to_have_text("Saved")
     texts = ["# same\n# one <b>mine</b>", "# same\n# theirs"]
     assert [(folder / "main.ss").read_text(), *set_aside(folder)] == (texts if choice == "Keep mine" else texts[::-1])
-    assert (folder / "main-set-aside-1.ss").stat().st_mode & 0o777 == 0o600
+    assert has_mode(folder / "main-set-aside-1.ss", 0o600)
 
 
 def test_keep_mine_replaces_only_the_text_that_was_shown(visit, folder):

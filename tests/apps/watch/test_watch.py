@@ -3,7 +3,6 @@
 import json
 import random
 import signal
-import stat
 import threading
 import time
 from contextlib import closing
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from support.model_server import ModelServer
+from support.platforms import has_mode
 from support.processes import KILLED
 from support.watched import lines, post, statuses, stop, until
 
@@ -46,7 +46,7 @@ def test_webhooks(spawn, strusky):
     assert [json.loads(line)[1] for line in out.splitlines()] == ["[1]", "$who main.ss", {"url": "********"}]
     assert "zero" in err and token not in err
     assert not any(token.encode() in file.read_bytes() for file in database.runs_folder().iterdir())
-    assert stat.S_IMODE(store_path(MAIN).stat().st_mode) == 0o600
+    assert has_mode(store_path(MAIN), 0o600)
     assert not trigger_status(MAIN, [])["watching"]
 
 
