@@ -35,11 +35,12 @@ from ss.stdlib.catalog import BUILTINS
         # Each of these was a page of its own in a release.
         ("contracts", "### The ledger"),
         ("limits", "Files in one program"),
-        ("mail", "### Names of attachments"),
+        ("mail", "## Drafts"),
+        ("documents-mail", "### Names of attachments"),
         ("measuring", "### Confidence"),
         ("passages", "### What is searched"),
         ("pdf", "XFA form"),
-        ("reports", "### Charts"),
+        ("reports", "## Charts"),
         ("scans", "RapidOCR"),
         ("serve", "### Bridges"),
         ("studio-history", "Only failures and retries"),
@@ -90,7 +91,8 @@ def test_every_tool_has_a_short_example_that_calls_it():
         assert re.search(rf"%{name}\b", "\n".join(code)), f"The example of %{name} does not call it."
 
 
-# What these print depends on the set-up below, so the manual cannot show it. test_examples.py runs all the others.
+# What these print depends on the set-up below, so the manual cannot show it. test_examples.py runs all the others,
+# apart from the mail tools', which run beside their servers.
 PRINTS = {
     "ask": "Hello, Ada",
     "review": "glad",
@@ -102,7 +104,9 @@ PRINTS = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name, tool in BUILTINS.items() if needs_setting_up(tool)])
+@pytest.mark.parametrize(
+    "name", [name for name, tool in BUILTINS.items() if needs_setting_up(tool) and tool.access.audit != "mail"]
+)
 def test_an_example_that_needs_setting_up(run, folder, monkeypatch, name):
     async def answer(console, question):
         return "1" if name == "review" else "Ada"

@@ -11,6 +11,8 @@ from support.mail_servers import PASSWORD, Dovecot, SmtpServer, letter, set_up
 from support.paths import installed
 from support.watched import lines, statuses, stop, until
 
+from ss.stdlib.catalog import BUILTINS
+
 pytestmark = pytest.mark.xdist_group("dovecot")
 USERS = (f"user{number}" for number in count())
 LOGS = "input $mail as json\ntrigger mail -> $mail\n%append_to_file log.txt $mail.subject\n"
@@ -63,6 +65,7 @@ def test_unread_since_and_folders(run, box):
     box.append("Work.Entwürfe", letter("filed"))
     assert subjects(run) == ["old", "new"]
     assert subjects(run, "unread=true") == subjects(run, 'since="2 March 2026"') == ["new"]
+    assert run(BUILTINS["inbox"].wording.example).out == '["new"]\n'
     assert subjects(run, '"entwürfe"') == subjects(run, '"Work/Entwürfe"') == ["filed"]
     assert "has no folder" in run('%print (%inbox "x\\nA1 DELETE Work")').err
 

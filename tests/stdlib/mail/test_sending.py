@@ -11,6 +11,7 @@ from support.mail_servers import ADDRESS, PASSWORD, SmtpServer, set_up
 from support.model_server import ModelServer
 
 from ss.runtime.journal.runs import past_runs
+from ss.stdlib.catalog import BUILTINS
 
 LOOP = """for each $name in ["ann", "bob", "cy"]:
     %send_mail {"to": "${name}@example.com", "subject": "For $name", "text": "Dear $name,\\nPlease pay."}
@@ -182,6 +183,11 @@ def test_a_bad_mail_is_refused_alike_by_a_run_a_dry_run_and_a_preview(run, comma
     for outcome in (run(source), run(source, "--dry-run"), command("preview", source, "--json")):
         assert outcome.status == 1 and cause in (outcome.err + outcome.out).replace('\\"', '"')
     assert not smtp.mails
+
+
+def test_the_manuals_example(run, smtp):
+    Path("a.pdf").write_bytes(b"%PDF")
+    assert run(BUILTINS["send_mail"].wording.example).status == 0 and smtp.mails[0]["subject"] == "Tea"
 
 
 def test_a_mail_cannot_claim_another_sender(run, smtp):
