@@ -1,17 +1,14 @@
-"""Windows' ways: names that no file may have, `npm` being `npm.cmd`, and a process's children outliving it."""
+"""Windows' ways: names that no file may have, `npm` being `npm.cmd`, and its arguments passing through cmd.exe."""
 
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
 from ss.lang import file_names
 from ss.lang.diagnostics import Problem
 
 _ON_WINDOWS = sys.platform == "win32"
-_SET_QUOTA_AND_TERMINATE = 0x101  # the rights that putting a process in a job takes
 _BATCH = (".bat", ".cmd")
 _RUNNABLE = (".com", ".exe", *_BATCH)  # PATHEXT also lists scripts, which only a shell can start
 _INTERPRETED = re.compile(r'["%!^&|<>\r\n]')  # no quoting keeps these from both cmd.exe and the file's own lines
@@ -26,27 +23,6 @@ def check_name(path: str) -> None:
     for name in whole.parts[bool(whole.root or len(whole.drive) > 2) :]:  # in `Q:1.txt`, no drive was meant
         if refused := file_names.refused_by_windows(name):
             raise Problem(f"Cannot write {path}: Windows takes no name with {refused}.", "Choose another name.")
-
-
-@contextmanager
-def job(pid: int) -> Iterator[Callable[[], object]]:
-    """Gives a function that ends a process and all that it starts from now on. On other systems it does nothing."""
-    if sys.platform != "win32":
-        yield lambda: None
-        return
-    import ctypes
-    from ctypes.wintypes import HANDLE
-
-    kernel = ctypes.WinDLL("kernel32")
-    kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = HANDLE
-    made = HANDLE(kernel.CreateJobObjectW(None, None))
-    process = HANDLE(kernel.OpenProcess(_SET_QUOTA_AND_TERMINATE, False, pid))
-    try:
-        kernel.AssignProcessToJobObject(made, process)  # it fails if the process has ended already
-        yield lambda: kernel.TerminateJobObject(made, 1)
-    finally:
-        kernel.CloseHandle(process)
-        kernel.CloseHandle(made)
 
 
 def find_command(name: str, folder: Path, path: str) -> str | None:

@@ -3,6 +3,7 @@
 import errno
 import mimetypes
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -14,7 +15,7 @@ from starlette.testclient import TestClient
 
 from ss.apps.studio import static
 from ss.apps.studio.folder import Folder
-from ss.host import atomic, windows
+from ss.host import atomic, windows, windows_job
 from ss.lang.diagnostics import Problem
 from ss.mcp.client import process
 from ss.mcp.client.sources import Launch
@@ -177,3 +178,10 @@ def test_the_studio_saves_no_hidden_stream(folder, monkeypatch):
         Folder(None).save("at 12:30.ss", "", None)
     for whole in (r"C:\out\a.txt", r"\\server\share\a.txt", "../a.txt"):
         windows.check_name(whole)
+
+
+def test_a_wrapped_server_gets_its_input_and_loses_what_is_unset():
+    code = "import os, sys; print(input(), os.environ.get('GONE'), sys.argv[1], end='')"
+    words = windows_job.wrapped([sys.executable, "-c", code, 'a "b"'], ["GONE"], "|over")
+    got = subprocess.run(words, input=b"hi\n", capture_output=True, env=os.environ | {"GONE": "1"})
+    assert (got.stdout, got.stderr) == (b'hi None a "b"|over\n', b"")

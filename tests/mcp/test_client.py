@@ -158,7 +158,8 @@ def test_text_that_only_starts_like_a_list(run):
 
 @pytest.mark.parametrize("words", ["Set KEY, not opensesame\\n", "Set KEY, not opensesame", '{"log": "Set KEY"}\\n'])
 def test_last_words_on_standard_output(run, folder, words):
-    settings = {"command": "printf", "args": ["Hello\\n" * 20 + words], "env": {"A": "opensesame"}}
+    code = f"print('Hello\\n' * 20 + '{words}', end='')"
+    settings = {"command": sys.executable, "args": ["-c", code], "env": {"A": "opensesame"}}
     (folder / "servers.json").write_text(json.dumps({"s": settings}))
     got = run(IMPORT)
     assert got.status == 2 and "Set KEY" in got.err and "opensesame" not in got.err

@@ -16,7 +16,7 @@ NOT_ON_WINDOWS = {
         test_command.py::test_ctrl_c test_ctrl_c_stops_one_line test_stopping.py::*sigterm test_stopping.py::*ctrl_c
         test_http_guards_and_a_signal test_stdio_belongs_to_the_protocol test_a_cut_run_goes_on*SIGTERM
         test_a_cut_run_goes_on*SIGINT test_a_signal_ends_the_whole_tree test_a_second_signal_ends leaves_on_sigterm
-        test_sigterm_works_where test_one_signal_stops_a_download test_ctrl_c_and_two_resumers ends_while_it_waits*ctrl-c
+        test_sigterm_works_where test_one_signal_stops_a_download test_ctrl_c_and_two_resumers while_it_waits*ctrl-c
         once_the_studio_has_ended test_studio.py::test_strangers_are_refused test_workers.py::test_ctrl_c
         test_stopping_at_once_cancels test_it_waits_for_workers embedded_model_holds_up test_sigterm_ends_a_worker
     """,

@@ -11,10 +11,13 @@ from pathlib import Path
 
 import anyio
 
+from ss.host import windows_job
+
 # The SDK does not tell the group's id. It also loses a dead server's last output if that has no line end, or if a
 # write to the server fails first: hence the closing message (it would log an empty line as a fault) and `cat`.
-_START = """echo $$ > "$0/pid" || exit; trap : TERM; "$@"
-echo '{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}'
+_CLOSING = '{"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}'
+_START = f"""echo $$ > "$0/pid" || exit; trap : TERM; "$@"
+echo '{_CLOSING}'
 echo > "$0/ended"; exec cat > /dev/null 2>&1"""
 # Its input ends when we die, even of SIGKILL.
 _GUARD = 'read _; read pid < "$0/pid" && kill -s TERM -- -$pid && { sleep 0.2; kill -s KILL -- -$pid; }; rm -rf "$0"'
@@ -30,8 +33,8 @@ class Group:
     @asynccontextmanager
     async def around(self, words: list[str], unset: list[str]) -> AsyncIterator[list[str]]:
         """The command to start for `words`, without the variables in `unset`. Its group ends with the block."""
-        if sys.platform == "win32":  # there the SDK ends the tree itself
-            yield words
+        if sys.platform == "win32":  # there the SDK ends the tree with Strusky, but not with the server
+            yield windows_job.wrapped(words, unset, _CLOSING)
             return
         self._guard, watcher = _start_guard(self._scratch), asyncio.create_task(self._watch())
         try:

@@ -11,7 +11,7 @@ from pathlib import Path
 import anyio
 from anyio.abc import ByteReceiveStream, Process
 
-from ss.host import disk, windows
+from ss.host import disk, windows, windows_job
 from ss.lang import limits, values
 from ss.lang.diagnostics import Problem, shorten
 from ss.lang.values import Value
@@ -70,7 +70,7 @@ async def _drain(end: Callable[[], None], stream: ByteReceiveStream | None, kept
 @contextmanager
 def _ending(process: Process) -> Iterator[Callable[[], None]]:
     """Gives a function that ends the process with its children, and calls it at the end of the block."""
-    with windows.job(process.pid) as end_job:
+    with windows_job.job(process.pid) as end_job:
 
         def end() -> None:
             end_job()
