@@ -229,6 +229,7 @@ def test_a_refused_login_hints_at_sites(site, run, call, status):
         ('"https://a.test"', 'headers = { "A: hunter22" = "" }', "no header can have", 3),
         ('"https://a.test"', 'headers = { A = "Bearer $HOOK" }', "in braces", 3),
         ('"https://a.test"', 'headers = { A = "${MY-HOOK}" }', "in braces", 3),
+        ('"http://a.test"', 'allow_http = "no"', "true or false", 3),
         ('"https://a.test"', "headers = { A = 1 }", "must be text", 3),
         ('"https://a.test"', 'headers = { Host = "b.test" }', "Strusky itself", 3),
     ],

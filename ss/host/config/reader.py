@@ -12,7 +12,7 @@ from ss.host.config.environment import VARIABLE
 from ss.host.config.fields import BadValue, in_a_file
 from ss.host.config.pasted import stray_in
 from ss.host.config.settings import DEFAULT_MODEL, VERSION, Config, MailConfig, McpConfig, ModelConfig, Table, WebConfig
-from ss.host.config.sites import EXAMPLE, bare_origin, checked_headers
+from ss.host.config.sites import EXAMPLE, bare_origin, checked_headers, checked_switch
 from ss.lang.diagnostics import Diagnostic, Refused, Span, nearest
 
 _TOP_LEVEL = ["version", "llm", "decoder", "inference", "models", "web", "mcp", "inputs", "sites", "mail"]
@@ -29,7 +29,7 @@ class _Site(Table):
     """Each [sites."ORIGIN"]."""
 
     headers: Annotated[Any, in_a_file(checked_headers)] = None
-    allow_http: bool = False
+    allow_http: Annotated[bool, in_a_file(checked_switch)] = False
 
 
 @dataclass(slots=True)

@@ -74,6 +74,12 @@ def checked_headers(headers: object, where: str) -> object:
     return headers
 
 
+def checked_switch(value: object, where: str) -> object:
+    if not isinstance(value, bool):
+        raise Problem(f"{where} must be true or false.", "Write it with no quotes, as in allow_http = true.")
+    return value
+
+
 def _fault(value: str) -> str:
     if "\n" in value or "\r" in value:
         return "holds a line break"
