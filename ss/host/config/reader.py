@@ -29,7 +29,7 @@ class _Site(Table):
     """Each [sites."ORIGIN"]."""
 
     headers: Annotated[Any, in_a_file(checked_headers)] = None
-    allow_http: Annotated[bool, in_a_file(checked_switch)] = False
+    allow_http: Annotated[Any, in_a_file(checked_switch)] = False
 
 
 @dataclass(slots=True)
