@@ -102,6 +102,10 @@ async def _try_model(models: Models, settings: ModelConfig, uses: list[str], sub
 
     place = place_of(settings.model)
     if not (settings.base_url or download or place == Path(settings.model) or place.is_file()):
+        from ss.models.embedded.engine import USE_A_SERVER
+        from ss.models.embedded.llama import check_engine
+
+        check_engine("The embedded model", USE_A_SERVER)
         free = shutil.disk_usage(next(folder for folder in place.absolute().parents if folder.exists())).free
         print(f"note  {subject}: {settings.model} is not downloaded yet, so it was not tried.")
         print(
