@@ -19,6 +19,7 @@ from pathlib import Path
 
 import pytest
 from support import fitting_model
+from support.journals import placed
 from support.model_server import ModelServer
 from support.paths import ROOT
 from support.surface import breaks, function_part, surface
@@ -187,7 +188,7 @@ def test_an_example_loads_with_no_model_and_its_lock_is_left_alone(
 def put_database(sql, name):
     (path := data_home() / name).parent.mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(sql.replace("{FOLDER}", Path.cwd().as_posix()).replace("{MARK}", folder_mark(".")))
+        connection.executescript(placed(sql, Path.cwd()).replace("{MARK}", folder_mark(".")))
 
 
 def digest(path):

@@ -113,7 +113,8 @@ def test_an_undo_that_can_put_nothing_back_changes_nothing(run, strusky, before)
 
 def test_a_dry_run_climbs_out_of_only_the_folders_that_are_there(run, before):
     source = '%write out/a.txt 1\n%print (%exists "out/../old.txt")\n%print (%exists "no/../out/a.txt")'
-    assert run(source, "--dry-run").out == run(source).out == "true\nfalse\n"
+    expected = "true\ntrue\n" if os.name == "nt" else "true\nfalse\n"  # Windows goes by the name alone
+    assert run(source, "--dry-run").out == run(source).out == expected
 
 
 def test_a_run_that_was_undone_is_not_resumed(run, strusky, before):
@@ -195,7 +196,7 @@ def test_a_dry_run_lists_what_would_change(run, strusky, before):
         "replace both.txt",
         "add 6 bytes to list.csv",
         "replace old.txt",
-        f"make {Path('out/deep/made.txt')}",
+        "make out/deep/made.txt",
         "make 1 change to memory",
     ]
     assert run('%print (%recall "k")').out == "null\n"

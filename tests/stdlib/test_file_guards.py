@@ -6,6 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.journals import placed
 from support.model_server import ModelServer
 from support.paths import ROOT
 
@@ -254,7 +255,7 @@ def test_touching_a_file_is_no_edit(run, strusky, folder, person):
 def test_a_version_5_journal_knows_what_was_read(strusky, folder, person):
     (runs := folder.parent / "home" / "runs").mkdir(parents=True)
     with closing(sqlite3.connect(runs / "20260101-000000-abcdef.sqlite")) as database:
-        database.executescript((ROOT / "tests/fixtures/journal-v5.sql").read_text().replace("{FOLDER}", str(folder)))
+        database.executescript(placed((ROOT / "tests/fixtures/journal-v5.sql").read_text(), folder))
     person.says = ["yes"]
     (folder / "list.txt").write_text("coffee")
     assert strusky("resume").status == 1

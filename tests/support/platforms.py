@@ -44,9 +44,10 @@ def has_mode(path, mode):
     return ON_WINDOWS or Path(path).stat().st_mode & 0o777 == mode
 
 
-def skip_for_link(*_, **__):
+def skip_for_link(target, link, *_, **__):
     """Stands in for os.symlink under Wine."""
-    pytest.skip("Wine: it reports a symbolic link as made, and makes none")
+    if not str(link).endswith("current"):  # pytest's own, to its latest folder
+        pytest.skip("Wine: it reports a symbolic link as made, and makes none")
 
 
 def keep_text_as_typed():

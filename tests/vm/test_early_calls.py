@@ -15,6 +15,7 @@ from pathlib import Path
 import anyio
 import numpy as np
 import pytest
+from support.journals import placed
 from support.model_server import ModelServer, completion
 from support.paths import ROOT
 from support.scripted_decoder import is_decoding
@@ -291,7 +292,7 @@ def test_a_trial_whose_writes_were_real_is_not_resumed(strusky, folder):
     Path("config.toml").touch()
     database.runs_folder().mkdir(parents=True)
     with closing(sqlite3.connect(database.journal_path("20260101-000000-abcdef"))) as connection:
-        connection.executescript((ROOT / "tests/fixtures/journal-v4.sql").read_text().replace("{FOLDER}", str(folder)))
+        connection.executescript(placed((ROOT / "tests/fixtures/journal-v4.sql").read_text(), folder))
         connection.executescript("UPDATE run SET status = 'stopped', settings = json_set(settings, '$.first', 3)")
     got = strusky("resume")
     assert got.status == 2 and "was a trial with --first" in got.err and "--reuse" in got.err

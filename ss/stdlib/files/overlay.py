@@ -36,8 +36,8 @@ class FilesAside(Files):
         place = super().locate(path)
         if ".." in place.parts and "\0" not in path:  # the folder that it climbs out of may be a temporary one
             before = Path(*place.parts[: place.parts.index("..")])
-            if not (os.path.isdir(before) or os.path.isdir(self._aside(before))):
-                return place
+            if not (os.name == "nt" or os.path.isdir(before) or os.path.isdir(self._aside(before))):
+                return place  # Windows alone climbs out of a folder that is not there
             place = place if os.path.isdir(before) else Path(os.path.realpath(place))
         if "\0" in path:
             return place
