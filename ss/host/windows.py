@@ -11,6 +11,7 @@ from ss.lang.diagnostics import Problem
 _ON_WINDOWS = sys.platform == "win32"
 _BATCH = (".bat", ".cmd")
 _RUNNABLE = (".com", ".exe", *_BATCH)  # PATHEXT also lists scripts, which only a shell can start
+_BUILT_IN = ("cd", "copy", "del", "dir", "echo", "md", "mkdir", "move", "rd", "ren", "rmdir", "set", "start", "type")
 _INTERPRETED = re.compile(r'["%!^&|<>\r\n]')  # no quoting keeps these from both cmd.exe and the file's own lines
 _INTERPRETED_UNQUOTED = re.compile(r"[()]")  # an argument is quoted only if it holds a space
 
@@ -35,6 +36,13 @@ def find_command(name: str, folder: Path, path: str) -> str | None:
     places = [str(folder)] if os.path.dirname(name) else [each.strip('"') for each in path.split(os.pathsep) if each]
     files = (os.path.join(place, name + ending) for place in places for ending in endings)
     return next((os.path.abspath(file) for file in files if os.path.isfile(file)), None)
+
+
+def refuse_built_in(name: str) -> None:
+    """Raise Problem if a command that was not found is one of cmd.exe's own, which no installing would bring."""
+    if name.lower() in _BUILT_IN:
+        hint = "Use %print, %read, %list_files, %copy or %move. Or put it in a .cmd file, and run that."
+        raise Problem(f"Cannot run {name}: on Windows it is a word of the Command Prompt, and not a program.", hint)
 
 
 def check_arguments(words: list[str]) -> None:

@@ -47,6 +47,11 @@ def test_commands_are_found_through_pathext(npm, folder):
     assert process.Process(Launch(command="npm"), "s", folder)._command() == str(npm)
 
 
+def test_a_word_of_cmd_is_named_as_one(npm):
+    with pytest.raises(Problem, match="a word of the Command Prompt"):
+        run_command("dir")
+
+
 @pytest.mark.parametrize("text", ["a&b", "a | b", "%PATH%", "!a!", 'a"b', "a^b", "a>b", "<a", "a\nb", "a\rb", "a)"])
 def test_what_cmd_would_interpret_is_refused(npm, folder, text):
     async def start():

@@ -276,7 +276,8 @@ def test_a_server_does_not_outlive_a_kill(spawn, folder, tmp_path):
     process = spawn("main.ss", env={"TMPDIR": str(tmp_path)})
     wait_for(Path("hanging").exists)
     process.kill()
-    wait_for(lambda: all(map(ended, pids())) and not any(tmp_path.glob("strusky-*")))
+    wait_for(lambda: all(map(ended, pids())))
+    wait_for(lambda: os.name == "nt" or not any(tmp_path.glob("strusky-*")))  # there the kill takes every helper too
 
 
 def test_a_served_program_ends_its_own_stubborn_server(run, folder):

@@ -58,7 +58,7 @@ def test_a_file_that_has_changed_since_is_named_and_left_alone(run, strusky, bef
         file.write(b"my edit")
     edited, got = Path(name).read_bytes(), strusky("undo")
     assert (got.status, Path(name).read_bytes(), Path("both.txt").read_bytes()) == (1, edited, ODD)
-    assert f"Left {Path(name)} alone" in got.out
+    assert f"Left {name} alone" in got.out
 
 
 @posix

@@ -26,16 +26,17 @@ NOT_ON_WINDOWS = {
     """,
     "it has no resource limits to set": "test_running_out_of_memory",
     "a file has no mode that keeps other users out": "test_no_log_shows_others_the_token",
-    "the test's stand-in for a command needs /bin/sh": "test_commands_are_found_through_pathext",
+    "it does not rename a folder that a process is in": "test_it_stops_when_its_folder_is_renamed",
+    "it has no /bin/sh, echo or the like": """
+        test_commands_are_found_through_pathext needs_setting_up?shell replaced_during_its_run*shell
+    """,
 }
-NOT_UNDER_WINE = {}
 
 
 def reason_to_skip(test):
-    for whose, here, table in (("Windows", ON_WINDOWS, NOT_ON_WINDOWS), ("Wine", UNDER_WINE, NOT_UNDER_WINE)):
-        for reason, parts in table.items() if here else ():
-            if any(fnmatchcase(test, f"*{part}*") for part in parts.split()):
-                return f"{whose}: {reason}"
+    for reason, parts in NOT_ON_WINDOWS.items() if ON_WINDOWS else ():
+        if any(fnmatchcase(test, f"*{part}*") for part in parts.split()):
+            return f"Windows: {reason}"
     return None
 
 

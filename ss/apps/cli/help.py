@@ -23,6 +23,7 @@ GROUPS = {
         "trust",
         "workers",
         "python",
+        "windows",
     ),
     "reference": (
         "language",

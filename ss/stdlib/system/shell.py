@@ -17,19 +17,24 @@ from ss.lang.diagnostics import Problem, shorten
 from ss.lang.values import Value
 
 
-async def run_command(command: Value, folder: Path, seconds: float) -> str:
-    """Run a list of arguments in `folder`, and return its standard output. Raises Problem if it fails or times out."""
+async def run_command(command: Value, folder: Path, seconds: float, name: str = "") -> str:
+    """Run a list of arguments in `folder`, and return its standard output. Raises Problem if it fails or times out.
+
+    Messages call it `name`, or else by its first word.
+    """
     if not isinstance(command, list) or not command:
         hint = 'Write the command out in quotes, as in %shell "wc -l $file", or give a list of its arguments.'
         raise Problem(f"%shell will not cut {values.describe(command)} into a command while running.", hint)
     words = [values.to_text(word) for word in command]
-    name, out, errors = shorten(words[0]), bytearray(), bytearray()
+    name, out, errors = shorten(name or words[0]), bytearray(), bytearray()
     if sys.platform == "win32":
         words[0] = windows.find_command(words[0], folder, os.environ.get("PATH", "")) or words[0]
         windows.check_arguments(words)
     try:
         process = await anyio.open_process(words, stdin=subprocess.DEVNULL, cwd=folder, start_new_session=True)
     except (OSError, ValueError) as error:
+        if sys.platform == "win32":
+            windows.refuse_built_in(name)
         reason = error.strerror if isinstance(error, OSError) else error
         raise Problem(f"Cannot run {name}: {reason}.", "Check its spelling, and that it is installed.") from None
     async with process:
