@@ -2,6 +2,7 @@
 
 entry        what the command, the studio and the Python interface call to load, run, resume or replay
 session      the config, models and tools that loading and running share, under the user's `settings`
+editing      loads a program again and again as it is typed, for the studio and the language server
 readings     shows, confirms and saves new readings of loose lines
 inputs       gives a program's inputs their values
 starting     builds the Runner for a new, resumed or replayed run
@@ -17,6 +18,7 @@ repl         runs lines as they are typed, and `skills` calls a file's skills fo
 loading/     turns files and their locks into a program, which `inspection/` checks, explains and formats
 preview/     shows what each line does to the user's data; `glances` keeps the files that it has read
 cases/       keeps a run as a test, runs that again, and compares two runs
+exporting/   writes a program as an Agent Skills folder
 journal/     the record of each run
 trust/       asks for, and remembers, the user's consent to a folder's servers and to reads elsewhere
 

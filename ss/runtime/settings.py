@@ -29,6 +29,8 @@ class Settings:
     allow_local: bool = False
     allow_shell: bool = False
     start_servers: StartServers = "always"
+    pins_only: bool = False  # pins stand in for every tool server, even one that was agreed to
+    may_download: bool = True  # the model that reads loose lines
     consent: Consent = "ask"
     trust: bool = False  # agree to whatever servers the folder names
     yes: bool = False  # go on as if nobody were there to ask
@@ -36,6 +38,7 @@ class Settings:
     shows_registers: bool = False  # also after a failure, as the studio does
     looking: bool = False  # no program will run
     config_from_folder: bool = False  # `config` was not named by the user, but found by the run that is resumed
+    config_folder: Path = Path()  # where config.toml is looked for first
     max_calls: int | None = None
     max_tokens: int | None = None
     max_cost: float | None = None

@@ -11,15 +11,14 @@ import anyio
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
+from ss.host.streams import take_standard_streams
+
 
 class Stdio:
     """The stdio transport. It takes both streams for good: make it before the program runs, to hide them from it."""
 
     def __init__(self) -> None:
-        self._input, self._output = os.dup(0), os.dup(1)
-        with open(os.devnull, "rb") as nothing:
-            os.dup2(nothing.fileno(), 0)
-        os.dup2(2, 1)
+        self._input, self._output = take_standard_streams()
 
     async def serve(self, server: Server[Any]) -> None:
         """Serve until the client closes its end."""

@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import anyio
-
 from ss.apps.studio import corrections
 from ss.apps.watch.setup import triggers_of
-from ss.host.console import Console
 from ss.lang import opcodes as op
 from ss.lang import values
 from ss.lang.analysis.english import English
@@ -19,13 +15,12 @@ from ss.lang.diagnostics import Diagnostic, Problem
 from ss.lang.hints import for_studio
 from ss.lang.syntax import printer
 from ss.runtime.cases.store import names_of
-from ss.runtime.glances import Glances
+from ss.runtime.editing import Editing, problems_of, registers_of
 from ss.runtime.inputs import Missing, declared, settle_one
 from ss.runtime.inspection import audit, check
 from ss.runtime.inspection.explain import explain
 from ss.runtime.loading.entries import Entry
 from ss.runtime.loading.loader import Loaded
-from ss.runtime.loading.pins import pin_problems
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
 from ss.runtime.trust.folder_servers import Named
@@ -35,35 +30,17 @@ from ss.stdlib.files.bounds import OutOfBounds
 _FILE_NAME = re.compile(r"[^:@\n]*\.[A-Za-z]\w{1,4}")
 
 
-class _Notices(Console):
-    def __init__(self) -> None:
-        self.latest = ""
-        self.warnings: list[Diagnostic] = []  # of the last full load
-
-    def warn(self, warning: Diagnostic) -> None:
-        self.warnings.append(warning)
-        super().warn(warning)
-
-    def note(self, text: str) -> None:
-        self.latest = text
-
-
-class Understanding:
-    """Analyses the editor's text. One session stays open, so the model loads once and its readings are cached."""
+class Understanding(Editing):
+    """Analyses the editor's text."""
 
     def __init__(self, settings: Settings) -> None:
-        # Starting a server installs and runs code, so a half-typed name never does.
-        self.settings = replace(settings, consent="earlier", looking=True, glances=Glances())
-        self.notices = _Notices()
+        super().__init__(settings)
         self._loose_imports: dict[Path, dict[str, list[Named]]] = {}  # from the last full analysis
         self._read: dict[Path, tuple[str, Loaded]] = {}  # and its text and program
-        self._session: Session | None = None
-        self._lock = anyio.Lock()
-        self._reading: dict[tuple[str, Path], anyio.CancelScope] = {}  # by tab and program
 
     async def at_once(self, path: Path, text: str) -> dict[str, Any]:
         """Analyse with the grammar and the lock file alone. Other loose lines are marked as pending."""
-        async with self._quick(path) as quick:
+        async with self.quick(path) as quick:
             loaded = await quick.load(path, text)
         view = self._view(quick, loaded, pending=self.settings.decode != "never")
         startable = _imports(quick, loaded).keys() - view["unstarted"]
@@ -75,28 +52,25 @@ class Understanding:
         """The program as far as it has been understood so far. No model is asked."""
         if (read := self._read.get(path)) and read[0] == text:
             return read[1]
-        async with self._quick(path) as quick:
+        async with self.quick(path) as quick:
             return await quick.load(path, text)
 
     async def agree(self, path: Path, text: str, shown: list[str]) -> None:
         """Remember the user's consent to the servers that the page has shown, by their words or their imports."""
-        async with self._quick(path) as quick:
+        async with self.quick(path) as quick:
             imports = _imports(quick, await quick.load(path, text)) | self._loose_imports.get(path, {})
             every = [*quick.trust.configured(), *(each for servers in imports.values() for each in servers)]
             quick.trust.agree(each for each in every if str(each) in shown)
             quick.trust.agree(each for line, servers in imports.items() if line in shown for each in servers)
 
-    def _quick(self, path: Path) -> Session:
-        return Session(path, replace(self.settings, decode="never", start_servers="never"), self.notices)
-
     async def triggers(self, path: Path) -> list[op.Trigger]:
-        async with self._quick(path) as quick:
+        async with self.quick(path) as quick:
             return triggers_of((await quick.load(path)).program)
 
     async def unfit_inputs(self, path: Path, given: Mapping[str, values.Value]) -> dict[str, str]:
         """What is wrong with each field of the form that would stop a run."""
         unfit = {}
-        async with self._quick(path) as quick:
+        async with self.quick(path) as quick:
             quick.allow_inputs(given)
             for wanted, _ in declared((await quick.load(path)).program):
                 try:
@@ -113,19 +87,11 @@ class Understanding:
 
     async def fully(self, path: Path, text: str, tab: str) -> dict[str, Any] | None:
         """Analyse with the model and the servers, if they are agreed to. None if this tab sent newer text meanwhile."""
-        if older := self._reading.get((tab, path)):
-            older.cancel()
-        with anyio.CancelScope() as scope:
-            self._reading[tab, path] = scope
-            try:
-                async with self._lock:
-                    session, loaded = await self._load(path, text)
-                    self._loose_imports[path], self._read[path] = _imports(session, loaded), (text, loaded)
-                    return self._view(session, loaded)
-            finally:
-                if self._reading.get((tab, path)) is scope:
-                    del self._reading[tab, path]
-        return None
+        if not (read := await self.read(path, text, tab)):
+            return None
+        session, loaded = read
+        self._loose_imports[path], self._read[path] = _imports(session, loaded), (text, loaded)
+        return self._view(session, loaded)
 
     async def accept(self, path: Path, text: str, shown: dict[str, list[str]]) -> None:
         """Save readings as confirmed, if they are still the ones that were shown for these lines."""
@@ -156,22 +122,6 @@ class Understanding:
             self.notices.latest = ""
             raise Problem(trouble)
 
-    async def _load(self, path: Path, text: str) -> tuple[Session, Loaded]:
-        fresh = Session(path, self.settings, self.notices)
-        if self._session is None or self._session.config != fresh.config:
-            await self.aclose()
-            self._session = fresh
-        session, self.notices.warnings = self._session, []
-        try:
-            return session, await session.load(path, text)
-        finally:
-            self.notices.latest = ""
-
-    async def aclose(self) -> None:
-        if session := self._session:
-            self._session = None
-            await session.__aexit__(None, None, None)
-
     def _view(self, session: Session, loaded: Loaded, pending: bool = False) -> dict[str, Any]:
         lines, module = [], loaded.program.main
         english = English(module.tools(loaded.program.builtins))
@@ -198,10 +148,7 @@ class Understanding:
                     ],
                 }
             )
-        found = [each for each in check.check(loaded) if not (pending and each.code == "unclear-line")]
-        found += pin_problems(loaded)
-        registers = {name for line in module.lines if (name := op.register_set(line.opcode))}
-        skills = (line.opcode for line in module.lines if isinstance(line.opcode, op.Def))
+        found = problems_of(session, loaded, pending)
         tools = module.tools(loaded.program.builtins).values()
         trust, imports = session.trust, _imports(session, loaded)
         used = [*trust.used_by(loaded.program), *(each for servers in imports.values() for each in servers)]
@@ -217,7 +164,7 @@ class Understanding:
             ],
             "cases": names_of(loaded.sources[-1].path),
             "triggered": bool(triggers_of(loaded.program)),
-            "registers": sorted(registers | {each.name for skill in skills for each in skill.parameters}),
+            "registers": registers_of(module),
             "tools": [{"name": tool.name, "signature": str(tool), "about": tool.about} for tool in tools],
             "unstarted": sorted(line for line, servers in imports.items() if trust.not_agreed(servers)),
             "untrusted": [*map(str, untrusted)],

@@ -11,11 +11,11 @@ from ss.host.disk import read_text
 from ss.lang.diagnostics import Diagnostic, Problem, Refused, Span
 
 
-def load_config(path: Path | None, program: Path | None, needs_keys: bool = True) -> Config:
-    """Read `path`, or else the first config.toml in the current folder, the program's folder or the user's."""
+def load_config(path: Path | None, program: Path | None, needs_keys: bool = True, folder: Path = Path()) -> Config:
+    """Read `path`, or else the first config.toml in the working `folder`, the program's folder or the user's."""
     found = path is None
     if path is None:
-        places = [Path("config.toml"), *([program.parent / "config.toml"] if program else []), user_config()]
+        places = [folder / "config.toml", *([program.parent / "config.toml"] if program else []), user_config()]
         if (path := next(filter(os.path.isfile, places), None)) is None:
             return Config()
     try:

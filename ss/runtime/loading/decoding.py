@@ -162,7 +162,7 @@ class FileDecoder:
                     f"{exact}, or save its reading with: strusky lock {self.path}", f"{exact}, or press Correct."
                 )
                 title = doubt or "This line is loose, and has no saved reading."
-                entry.problem = Diagnostic(f"{title} {self._barred}", hint, entry.span)
+                entry.problem, entry.unasked = Diagnostic(f"{title} {self._barred}", hint, entry.span), True
             elif doubt:
                 self.console.warn(Diagnostic(doubt, "It is read afresh.", entry.span, severity="warning"))
 

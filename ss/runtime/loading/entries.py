@@ -29,6 +29,7 @@ class Entry:
     goes_on: bool = False  # the next line adds an arm to this one-line `if`, and has taken its `end`
     keeps_changes: bool = False  # its `for each` has been made an `update each`, because of the lines below it
     waits: bool = False  # it has no reading and no error, as it may build on an earlier line that was refused
+    unasked: bool = False  # its problem is only that the model could not be asked to read it
     choices: list[tuple[op.Opcode, ...]] = field(default_factory=list)  # the readings of a doubtful line
     suggestions: list[str] = field(default_factory=list)  # what could stand in place of a line that was refused
 
