@@ -29,6 +29,7 @@ NOT_ON_WINDOWS = {
     "it does not rename a folder that a process is in": "test_it_stops_when_its_folder_is_renamed",
     "it has no /bin/sh, echo or the like": """
         test_commands_are_found_through_pathext needs_setting_up?shell replaced_during_its_run*shell
+        test_a_file_that_a_command_names_starts_no_run test_settings_as_editors_write_them test_shell_errors*sleep
     """,
 }
 

@@ -96,7 +96,7 @@ class Inbox:
                     continue
                 if real != its_file and named(file.path) and (held := _digest_if_readable(file.path)):
                     self._store.execute("INSERT OR IGNORE INTO writes VALUES (?, ?)", real, held)
-                    said = f"{file.path} changed while a command or tool that names it ran, so it starts no run."
+                    said = f"{file.path.as_posix()} changed while a command or tool that names it ran, so it starts no run."
                     self._console.note(harmless(said))
                     continue
                 echo, echoed = event.echo + 1, True
@@ -162,7 +162,7 @@ class Inbox:
                 return known
             elif not (why := readiness.why_unfinished(file.path)):
                 return digest(hashed(file.path))
-            said = f"{file.path} {why}"
+            said = f"{file.path.as_posix()} {why}"
         except OSError as error:  # on Windows, also while it is being copied
             said = f"{disk.file_problem('read', file.path, error).diagnostic.title} It is taken once it can be read."
         if self._held_back.get((real, file.stamp)) != said:

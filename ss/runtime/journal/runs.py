@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -81,7 +81,7 @@ class Run:
             hint = "If it was renamed or moved, go into it and try again there. In a copy, run the program anew."
             raise Refused([Diagnostic(f"This run's folder, {self.folder}, is gone. {now}".strip(), hint)])
 
-    def rows(self, query: str, *parameters: str) -> Iterator[Any]:
+    def rows(self, query: str, *parameters: str) -> Generator[Any, None, None]:
         path = database.journal_path(self.id)
         with database.reporting(path):
             if connection := database.connect(path):
@@ -126,7 +126,7 @@ class Run:
         """Its calls in the order that they started, or only the one whose key is `only`."""
         every = self.rows("SELECT * FROM whole_calls ORDER BY started")
         rows = every if only is None else self.rows("SELECT * FROM whole_calls WHERE key = ?", only)
-        with database.reporting(database.journal_path(self.id)):
+        with database.reporting(database.journal_path(self.id)), closing(rows):  # Windows deletes no open file
             for key, file, line, tool, request, state, result, *cost in rows:
                 yield PastCall(key, file, line, tool, json.loads(request), state, results.loads(result), *cost)
 

@@ -16,7 +16,7 @@ ABSENT = ""  # in place of a digest
 def hashed(file: Path) -> Any:
     """A running SHA-256 of the file, or None if there is none."""
     try:
-        with atomic.open_patiently(file, "rb") as opened:
+        with atomic.patiently(lambda: file.open("rb")) as opened:
             return hashlib.file_digest(opened, "sha256")
     except (FileNotFoundError, NotADirectoryError):
         return None
