@@ -104,6 +104,8 @@ ASKS_PERSON_OFTEN = replace(ASKS_PERSON, resume="go on")
 READS_FILE = Access("read", reads="files", scout="peek", audit="reads")
 SEARCHES_FILES = replace(READS_FILE, needs_model=True)
 FINDS_FILES = replace(READS_FILE, names_only=True)
+READS_SKILL_FILE = replace(READS_FILE, through="name")
+GIVES_INSTRUCTIONS = Access("instructions")  # they are loaded with the program, so the linker puts them in
 REPLACES_FILE = Access("write", changes="files", content="data", part="sheet", audit="writes", confirmed=True)
 APPENDS_TO_FILE = replace(REPLACES_FILE, resume="check")
 WRITES_REPORT = replace(REPLACES_FILE, content="parts", markdown="parts")

@@ -47,6 +47,18 @@ class ServerImport(Server):
 
 
 @dataclass(frozen=True, slots=True)
+class AgentSkill:
+    """An imported Agent Skills folder, as a program and its journal keep it."""
+
+    file: str  # its SKILL.md, with / between the folders
+    instructions: str = field(repr=False)
+
+    @property
+    def folder(self) -> str:
+        return self.file.rpartition("/")[0] if "/" in self.file else "."
+
+
+@dataclass(frozen=True, slots=True)
 class Wording:
     """How `explain` and the manual present a standard tool. In a phrase, `{name}` stands for that argument.
 
@@ -85,6 +97,7 @@ class Signature:
     listed: dict[str, Any] = field(default_factory=dict, hash=False, repr=False)  # its entry in MCP's `tools/list`
     wording: Wording | None = None
     pure: PureFunction | None = field(default=None, compare=False, repr=False)
+    agent_skill: AgentSkill | None = None
 
     @property
     def is_pure(self) -> bool:
@@ -102,7 +115,7 @@ class Signature:
 
     @property
     def is_standard(self) -> bool:
-        return not (self.is_skill or self.is_external)
+        return not (self.is_skill or self.is_external or self.agent_skill)
 
     def __str__(self) -> str:
         return " ".join([f"%{self.name}", *(f"${p.name}" if p.required else f"[${p.name}]" for p in self.params)])
@@ -151,6 +164,8 @@ class UseTool:
     def path(self) -> str | None:
         """The file or folder that it reads or changes, if it names one."""
         named = self.arguments.get(self.tool.access.through)
+        if named is not None and self.tool.agent_skill:
+            return f"{self.tool.agent_skill.folder}/{to_text(named)}"
         return None if named is None else to_text(named)
 
     @property

@@ -17,6 +17,7 @@ from ss.lang.values import Value, to_text
 from ss.models.base import Model
 from ss.models.pool import Models
 from ss.runtime.settings import Settings
+from ss.stdlib import agent_skills
 from ss.stdlib.catalog import TOOLBOXES
 from ss.stdlib.files.folder import Files
 from ss.stdlib.files.transfer import Transfer
@@ -29,10 +30,10 @@ if TYPE_CHECKING:
     from ss.mcp.client.servers import Servers
     from ss.models.embedded.sentences import SentenceModel
 
-SHELL_IS_OFF = (
-    "%shell is off, since it can do anything that you can.",
-    needs_option("If you trust this program, add --allow-shell.", "--allow-shell"),
-)
+
+def shell_is_off(tool: str) -> tuple[str, str]:
+    hint = needs_option("If you trust this program, add --allow-shell.", "--allow-shell")
+    return f"%{tool} is off, since it can do anything that you can.", hint
 
 
 class Performer(Protocol):
@@ -99,12 +100,16 @@ class LocalPerformer:
         if tool.is_external:
             return await call_function(tool.name, self._settings.functions[tool.name], call.arguments)
         if tool.access.runs_command and not self._settings.allow_shell:
-            raise Fatal(*SHELL_IS_OFF)
+            raise Fatal(*shell_is_off(tool.name))
+        if tool.agent_skill:
+            return await agent_skills.run_script(call, self._files) if tool.access.runs_command else self.peek(call)
         result = self._methods[tool.name](call.arguments)
         value: Value = await result if inspect.isawaitable(result) else result
         return value
 
     def peek(self, call: UseTool) -> Value:
+        if call.tool.agent_skill:
+            return agent_skills.read_file(call, self._files)
         value: Value = self._methods[call.tool.name](call.arguments)
         return value
 

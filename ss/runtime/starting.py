@@ -22,7 +22,7 @@ from ss.runtime.journal.stored import load_program
 from ss.runtime.journal.undo import changes_of
 from ss.runtime.journal.undo_log import JournalKeeper
 from ss.runtime.loading.loader import imported_file
-from ss.runtime.performer import SHELL_IS_OFF, Performer
+from ss.runtime.performer import Performer, shell_is_off
 from ss.runtime.runner import Replayer, Runner
 from ss.runtime.session import Session
 from ss.runtime.settings import Settings
@@ -65,6 +65,7 @@ def new_run(session: Session, program: DecodedProgram, given: Mapping[str, Value
         return Runner(session, _performer(session, None), program, inputs, reuse=reuse)
     sources = [
         *(module.file for module in program.modules),
+        *program.skill_files(),
         *input_files(program, given, session.config, session.withheld),
     ]
     kept: dict[str, Value] = {
@@ -102,7 +103,7 @@ def protect(session: Session, program: DecodedProgram) -> None:
     modules = program.modules
     lists = (imported_file(each.source, Path(each.base)) for module in modules for each in module.servers.values())
     sources = (f"{module.file}{ending}" for module in modules for ending in ("", ".lock"))
-    session.files.bounds.protect(filter(None, (session.config.path, *lists, *sources)))
+    session.files.bounds.protect(filter(None, (session.config.path, *lists, *sources, *program.skill_files())))
 
 
 def _keep_files(session: Session, opened: journal.JournalReader) -> None:
@@ -185,8 +186,9 @@ def _forbidden_commands(program: DecodedProgram, session: Session) -> Iterator[D
     for module in () if session.settings.allow_shell else program.modules:
         tools = module.tools(program.builtins)
         for line in module.lines:
-            if any(isinstance(n, op.Calling) and tools[n.tool].access.runs_command for n in op.walk(line.opcode)):
-                yield Diagnostic(*SHELL_IS_OFF, line.span)
+            called = (node.tool for node in op.walk(line.opcode) if isinstance(node, op.Calling))
+            if command := next((name for name in called if tools[name].access.runs_command), None):
+                yield Diagnostic(*shell_is_off(command), line.span)
 
 
 def _no_mail(program: DecodedProgram, session: Session) -> Iterator[Diagnostic]:

@@ -52,7 +52,8 @@ def _input_files(run: Run) -> dict[str, str]:
     stored, inputs, kept = run.stored()
     program = load_program(stored, BUILTINS)
     names = [wanted.name for wanted, _ in declared(program) if wanted.type == "file" and wanted.name in inputs]
-    files = [file for file in kept.get("files", {}) if file not in {module.file for module in program.modules}]
+    sources = {*(module.file for module in program.modules), *program.skill_files()}
+    files = [file for file in kept.get("files", {}) if file not in sources]
     files = files * len(names) if len(files) == 1 else files
     return dict(zip(names, files, strict=True)) if len(names) == len(files) else {}
 

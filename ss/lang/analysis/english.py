@@ -6,6 +6,7 @@ from typing import assert_never
 
 from ss.lang import opcodes as op
 from ss.lang.analysis.flow import arguments
+from ss.lang.compiler.agent_skills import is_agent_skill
 from ss.lang.compiler.program import is_server
 from ss.lang.compiler.triggers import schedule_in_words
 from ss.lang.diagnostics import Problem
@@ -103,6 +104,8 @@ class English:
                 return f"define the skill {_name(opcode.name)}, which takes {_listed(takes) or 'nothing'}:"
             case op.Return():
                 return f"leave the skill, giving back {self.value(opcode.value) if opcode.value else 'nothing'}"
+            case op.Import() if is_agent_skill(opcode.source):
+                return f"use the instructions, files and scripts of the skill {opcode.source}, as {opcode.name}"
             case op.Import():
                 what = "tools of the server" if is_server(opcode.source) else "skills of the file"
                 outside = "; a server is outside the infer promise" if is_server(opcode.source) else ""

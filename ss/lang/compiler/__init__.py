@@ -13,6 +13,7 @@ json_schema   walks a JSON Schema, for `schemas` and for ss/mcp/contracts/
 schemas       turns an MCP server's JSON schemas into signatures, and fits arguments to them
 triggers      checks a trigger's schedule or pattern
 skill_tools   describes a file's skills as MCP tools
+agent_skills  the tools that an imported SKILL.md gives
 link          lowers a checked program to instructions
 data_marks    marks where data goes into a path or a report's Markdown
 origins       traces a value back to the lines that made it, and `sorts` says what it therefore is

@@ -213,6 +213,9 @@ def unknown_tool(name: str, tools: Mapping[str, Signature], guess: bool = True) 
         title = f"A server imported as `memory` takes over %{name}, but this one has no tool called {name}."
         return Diagnostic(title, "Import the server under another name, or call one of its own tools.")
     meant = next((each for each in tools if each.endswith(f".{name}")), None) or (guess and nearest(name, tools))
+    prefix = name.partition(".")[0] + "."
+    if own := [str(tool) for tool in tools.values() if tool.agent_skill and tool.name.startswith(prefix)]:
+        return Diagnostic(title, f"That skill gives: {', '.join(own)}")
     if not meant and any(tool.server and name.split(".")[0] == tool.server.alias for tool in tools.values()):
         return Diagnostic(title, Hint(f"`strusky tools FILE` {_LISTS}", f"Typing % {_LISTS}"))
     return Diagnostic(title, f"Did you mean %{meant}?" if meant else f"Define it with `def {name}`, or import it.")

@@ -9,6 +9,7 @@ from itertools import count
 from typing import TypeVar, assert_never
 
 from ss.lang import opcodes as op
+from ss.lang.access import GIVES_INSTRUCTIONS
 from ss.lang.compiler import instructions as ins
 from ss.lang.compiler.arguments import bind
 from ss.lang.compiler.blocks import Arm, Block, Body, flatten, nest
@@ -333,6 +334,8 @@ class _Linker:
     def call(self, call: op.Calling, result: str | None = None) -> op.Expr:
         tool = self.tools[call.tool]
         bound = bind(call, tool)
+        if tool.agent_skill and tool.access == GIVES_INSTRUCTIONS:  # in a register, so that it counts as data
+            return self.keep(op.Constant(value=tool.agent_skill.instructions))
         if tool.access.runs_command:
             bound["command"] = arguments_of(bound["command"])
         if is_append(tool):

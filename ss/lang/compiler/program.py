@@ -6,9 +6,10 @@ from typing import Literal
 
 from ss.lang import opcodes as op
 from ss.lang.access import SKILL
+from ss.lang.compiler.agent_skills import agent_skill_tools
 from ss.lang.compiler.schemas import server_tools
 from ss.lang.diagnostics import Span
-from ss.lang.effects import Param, ServerImport, Signature
+from ss.lang.effects import AgentSkill, Param, ServerImport, Signature
 
 Via = Literal["exact", "lock", "model"]
 
@@ -34,6 +35,7 @@ class Module:
     lines: list[Line] = field(default_factory=list)
     imports: dict[str, "Module"] = field(default_factory=dict)
     servers: dict[str, ServerImport] = field(default_factory=dict)
+    agent_skills: dict[str, AgentSkill] = field(default_factory=dict)
 
     def skills(self, prefix: str = "") -> dict[str, Signature]:
         return {
@@ -49,6 +51,8 @@ class Module:
             tools |= module.skills(f"{alias}.")
         for server in self.servers.values():
             tools |= server_tools(server)
+        for alias, skill in self.agent_skills.items():
+            tools |= agent_skill_tools(alias, skill)
         for name in self.taken_over():
             tools.pop(name, None)
             if theirs := tools.get(f"{MEMORY}.{name}"):
@@ -75,6 +79,10 @@ class DecodedProgram:
 
     def lines(self) -> Iterator[Line]:
         return (line for module in self.modules for line in module.lines)
+
+    def skill_files(self) -> list[str]:
+        """Each imported SKILL.md."""
+        return [skill.file for module in self.modules for skill in module.agent_skills.values()]
 
 
 def is_server(source: str) -> bool:

@@ -12,6 +12,7 @@ from ss.lang import opcodes as op
 from ss.lang.access import EXTERNAL
 from ss.lang.analysis.english import occasion
 from ss.lang.analysis.flow import arguments, dependences
+from ss.lang.compiler.agent_skills import is_agent_skill
 from ss.lang.compiler.program import is_server
 from ss.lang.diagnostics import Diagnostic, Span, harmless
 from ss.lang.effects import Signature
@@ -136,6 +137,8 @@ def _of_statement(opcode: op.Opcode, config: Config) -> Iterator[tuple[str, str]
         case op.Import():
             if is_server(opcode.source):
                 yield "servers", printer.line(opcode)
+            elif is_agent_skill(opcode.source):
+                yield "reads", printer.line(opcode)
         case op.Assign() | op.Call() | op.Infer() | op.Return():
             pass  # only their calls act
         case op.Conditional() | op.ForEach() | op.Keyword() | op.OnError() | op.Def():

@@ -7,7 +7,7 @@ from typing import Any
 from ss.lang.access import EXTERNAL
 from ss.lang.compiler.program import DecodedProgram, Line, Module
 from ss.lang.diagnostics import Span
-from ss.lang.effects import Param, ServerImport, Signature
+from ss.lang.effects import AgentSkill, Param, ServerImport, Signature
 from ss.lang.syntax import printer
 from ss.lang.syntax.parser import parse
 
@@ -20,6 +20,7 @@ def dump_program(program: DecodedProgram) -> dict[str, Any]:
             "lines": [[line.span.line, line.span.source, printer.line(line.opcode)] for line in module.lines],
             "imports": {alias: places[id(imported)] for alias, imported in module.imports.items()},
             "servers": {alias: asdict(server) for alias, server in module.servers.items()},
+            "agent_skills": {alias: asdict(skill) for alias, skill in module.agent_skills.items()},
         }
         for module in program.modules
     ]
@@ -36,6 +37,7 @@ def load_program(stored: Mapping[str, Any], builtins: Mapping[str, Signature]) -
     for each in stored["modules"]:
         module = Module(each["file"], imports={alias: modules[index] for alias, index in each["imports"].items()})
         module.servers = {alias: ServerImport(**server) for alias, server in each["servers"].items()}
+        module.agent_skills = {alias: AgentSkill(**skill) for alias, skill in each.get("agent_skills", {}).items()}
         for number, source, exact in each["lines"]:
             opcode = parse(exact)
             assert opcode is not None  # every opcode prints as a line that parses

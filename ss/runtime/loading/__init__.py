@@ -1,6 +1,7 @@
 """Turns a file and its imports into a checked program, and keeps each file's FILE.lock.
 
 loader           parses, follows imports, has loose lines decoded, and then checks every module
+agent_skills     reads an imported SKILL.md
 entries          a statement together with its opcodes, or with the problem that it has
 decoding         takes each loose line's reading from the lock, or else from the decoder
 locked_readings  decides whether a saved reading still holds for its line

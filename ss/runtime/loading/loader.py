@@ -10,6 +10,7 @@ from typing import Literal
 from ss.host import disk
 from ss.lang import limits
 from ss.lang import opcodes as op
+from ss.lang.compiler.agent_skills import SKILL_FILE, is_agent_skill
 from ss.lang.compiler.arguments import canonical
 from ss.lang.compiler.blocks import nest
 from ss.lang.compiler.checks import check
@@ -124,9 +125,10 @@ class Loader:
     ) -> bool:
         """Load the imports not yet tried, and say whether there were any. Servers start side by side."""
         new: dict[str, tuple[op.Import, Entry]] = {}
+        tried = {*module.imports, *module.servers, *module.agent_skills, *failed}
         for entry in entries:
             for opcode in entry.opcodes:
-                if isinstance(opcode, op.Import) and opcode.name not in {*module.imports, *module.servers, *failed}:
+                if isinstance(opcode, op.Import) and opcode.name not in tried:
                     new.setdefault(opcode.name, (opcode, entry))
         found = bool(new)
         for name, (opcode, entry) in [*new.items()]:
@@ -152,6 +154,10 @@ class Loader:
                         module.servers[name], failed[name] = pinned_server(path, opcode), None
                     elif is_server(opcode.source):
                         failed[name] = None
+                    elif is_agent_skill(opcode.source):
+                        from ss.runtime.loading.agent_skills import read_skill
+
+                        module.agent_skills[name] = read_skill(_beside(path, opcode.source))
                     else:
                         module.imports[name] = await self._import(path, opcode)
                 except Problem as problem:
@@ -166,8 +172,12 @@ class Loader:
     async def _import(self, importer: Path, opcode: op.Import) -> Module:
         if "://" in opcode.source or not opcode.source.lower().endswith(".ss"):
             hint = "Name a file such as ./helpers.ss or mcp_servers.json, or start with uvx://, npx:// or https://"
+            if os.path.isfile(importer.parent / opcode.source / SKILL_FILE):
+                hint = f"For the skill in that folder, name its file: {opcode.source.rstrip('/')}/{SKILL_FILE}"
+            elif opcode.source.lower().endswith(".md"):
+                hint = f"A skill's file is called {SKILL_FILE}. For the text of any other file, use %read."
             raise Problem(f"Cannot import {opcode.source}: it is not a .ss file or a server.", hint)
-        path = Path(os.path.normpath(importer.parent / opcode.source))
+        path = _beside(importer, opcode.source)
         text = disk.read_text(path, limits.SOURCE_BYTES)
         if (real := os.path.realpath(path)) in self.done:
             return self.done[real].module
@@ -179,13 +189,20 @@ class Loader:
         return await self._file(path, text)
 
 
+def _beside(importer: Path, source: str) -> Path:
+    """Agents keep their skills in the home folder, so the path of one may start with `~`."""
+    return Path(os.path.normpath(importer.parent / (os.path.expanduser(source) if is_agent_skill(source) else source)))
+
+
 def imported_file(source: str, base: Path) -> Path | None:
-    """The program or list of servers that an import names, if it names a file."""
+    """The program, skill or list of servers that an import names, if it names a file."""
     file = split_source(source)[1]
     return (
         None
         if "://" in file
-        else Path(os.path.normpath(base / (os.path.expanduser(file) if is_server(file) else file)))
+        else Path(
+            os.path.normpath(base / (os.path.expanduser(file) if is_server(file) or is_agent_skill(file) else file))
+        )
     )
 
 
