@@ -33,6 +33,8 @@ COMMANDS = {
     "lock": "read its loose lines and save the readings, without running it",
     "tools": "list what it can call, with signatures",
     "serve": "offer its skills to other programs, as an MCP server",
+    "export": "write it as an Agent Skills folder, for a coding agent to run",
+    "lsp": "be a language server, for an editor",
     "login": "sign in to a remote MCP server",
     "logout": "sign out of one",
     "contracts": "dump or compare the contracts of tools",

@@ -23,6 +23,7 @@ GROUPS = {
         "trust",
         "workers",
         "python",
+        "agents",
         "windows",
     ),
     "reference": (
@@ -50,6 +51,7 @@ TOPICS = {
     "examples": ("programs to start from", "examples", ()),
     "composition": ("skills, and sharing them between files", "language", ("Skills", "Imports")),
     "mcp": ("calling the tools of MCP servers", "mcp", ()),
+    "skill": ("a SKILL.md that teaches a coding agent to write programs", "skill", ()),
     "lint-codes": ("the errors and warnings of `check`", "checks", ()),
 }
 _ALIASES = {"lint": "lint-codes", "codes": "lint-codes"}
@@ -75,6 +77,12 @@ def _page(name: str) -> str:
         from ss.stdlib.catalog import BUILTINS
 
         return reference(BUILTINS.values())
+    if name == "skill":
+        from ss.runtime.inspection.tools import listing
+        from ss.stdlib.catalog import BUILTINS
+
+        text, heading, _ = (SHIPPED / "skills/strusky/SKILL.md").read_text(encoding="utf-8").partition("\n## Tools\n")
+        return f"{text}{heading}\n{listing(BUILTINS.values())}"
     if name == "examples":
         rows = []
         for path in sorted((folder := SHIPPED / "examples").glob("*.ss")):

@@ -42,6 +42,17 @@ def reference(tools: Iterable[Signature]) -> str:
     return "\n".join([*parts, "---\n", _CLOSING])
 
 
+def listing(tools: Iterable[Signature]) -> str:
+    """The standard tools with the first sentence on each, for Strusky's own SKILL.md."""
+    ordered, parts = sorted(tools, key=lambda tool: tool.name), ["Arguments in `[ ]` may be left out.\n"]
+    for heading, reaches in _GROUPS.items():
+        rows = (
+            f"- `{tool}`: {tool.about.split('. ')[0].rstrip('.')}" for tool in ordered if tool.access.reach in reaches
+        )
+        parts += [f"### {heading}\n", *rows, ""]
+    return "\n".join(parts)
+
+
 def example_of(tool: Signature) -> tuple[list[str], list[str]]:
     """The lines of a tool's example, and the lines that its `# prints:` comments say it prints."""
     lines = [line.partition(_PRINTS) for line in tool.wording.example.splitlines()] if tool.wording else []
@@ -74,6 +85,8 @@ def summary(tool: Signature) -> str:
 def _origin(tool: Signature) -> str:
     if tool.server:
         return f"Server {tool.server.alias} ({mask(tool.server.source)})"
+    if tool.agent_skill:
+        return f"Agent skill {tool.agent_skill.file}"
     return "Skills" if tool.is_skill else "Standard tools"
 
 
