@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ss.host.config import data_home, user_config
+from ss.lang.compiler.agent_skills import is_agent_skill
 from ss.lang.diagnostics import Problem, harmless
 from ss.lang.hints import needs_option
 from ss.lang.values import Value
@@ -41,6 +42,8 @@ class OutOfBounds(Problem):
     def __init__(self, path: str, real: Path) -> None:
         linked = f" (it leads to {real})" if not os.path.isabs(path) and ".." not in path and path[:1] != "~" else ""
         title = f"Cannot read {path}{linked}: it is outside the places that this program may read."
+        if is_agent_skill(real.name) and not Path.home().is_relative_to(real.parent):
+            real = real.parent  # a skill is its whole folder
         super().__init__(harmless(title), f"Copy it into this folder, or allow it with --allow-read {real}")
         self.path = path
         alone = real.is_dir() or _is_hidden(real.name) or Path.home().is_relative_to(real.parent)

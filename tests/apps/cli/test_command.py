@@ -87,3 +87,4 @@ def test_a_wheel_runs_outside_the_checkout(folder):
     env = os.environ | {"PYTHONPATH": str(folder / "site")}
     out = subprocess.check_output([sys.executable, "-c", code], env=env, text=True)
     assert out.splitlines() == [str(folder / "site/ss/shipped"), "2"]
+    assert (folder / "site/ss/shipped/skills/strusky/SKILL.md").is_file()
