@@ -97,6 +97,7 @@ def test_a_yes_is_asked_once_for_a_folder_and_its_servers(strusky, theirs, perso
     name_a_command(env={"NODE_OPTIONS": "--require ./x.js"})
     strusky("explain", "main.ss")
     assert "NODE_OPTIONS" in person.asked[1] and theirs.url not in person.asked[1]
+    os.chdir(folder.parent)  # Windows renames no folder that is in use
     os.chdir(folder.rename(folder.with_name("other")))
     strusky("explain", "main.ss")
     assert theirs.url in person.asked[2]

@@ -58,8 +58,10 @@ def keep_text_as_typed():
 
     def with_defaults(method, **defaults):
         def call(path, *args, **options):
-            if sys._getframe(1).f_code.co_filename.startswith(tests) and len(args) == ("newline" in defaults):
+            if sys._getframe(1).f_code.co_filename.startswith(tests):
                 options = defaults | options
+                if len(args) > ("newline" in defaults):  # the encoding is among them
+                    del options["encoding"]
             return method(path, *args, **options)
 
         return call

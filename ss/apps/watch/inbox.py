@@ -96,8 +96,8 @@ class Inbox:
                     continue
                 if real != its_file and named(file.path) and (held := _digest_if_readable(file.path)):
                     self._store.execute("INSERT OR IGNORE INTO writes VALUES (?, ?)", real, held)
-                    said = f"{file.path.as_posix()} changed while a command or tool that names it ran, so it starts no run."
-                    self._console.note(harmless(said))
+                    said = "changed while a command or tool that names it ran, so it starts no run."
+                    self._console.note(harmless(f"{file.path.as_posix()} {said}"))
                     continue
                 echo, echoed = event.echo + 1, True
                 if real == its_file:  # a command that changes its own file gets one more run, and not several
