@@ -9,7 +9,6 @@ from ss.lang.diagnostics import Problem, harmless, shorten
 from ss.lang.effects import UseTool
 from ss.lang.values import Value, to_text
 from ss.stdlib.files.folder import Files
-from ss.stdlib.system.shell import run_command
 
 # By its ending, the programs that can run a script, the best first.
 _INTERPRETERS = {
@@ -36,6 +35,8 @@ def read_file(call: UseTool, files: Files) -> str:
 
 async def run_script(call: UseTool, files: Files) -> str:
     """The script runs in the working folder, so that paths among its arguments mean what they do on other lines."""
+    from ss.stdlib.system.shell import run_command
+
     command, seconds = call.arguments["command"], call.arguments.get("timeout", 60)
     if not isinstance(command, list) or not command:
         hint = f'Write it out in quotes, as in %{call.tool.name} "scripts/count.py $file", or give a list of its words.'
