@@ -51,7 +51,7 @@ class Session:
         self, program: Path | None, settings: Settings, console: Console, config: Config | None = None
     ) -> None:
         self.settings, self._program = settings, program
-        self.config = config or load_config(settings.config, program, needs_keys=not settings.temporal)
+        self.config = config or load_config(settings.config, program, not settings.temporal, settings.config_folder)
         if settings.config_from_folder:
             self.config = self.config.but(from_folder=True)
         self.secrets = secrets_of(self.config)
@@ -115,6 +115,8 @@ class Session:
             await self.trust.require(self.trust.imported(each.source, each.alias, Path(each.base)))
 
     async def _may_connect(self, imports: list[op.Import], base: Path) -> bool:
+        if self.settings.pins_only:
+            return True  # `_connect` starts none
         servers = [each for wanted in imports for each in self.trust.imported(wanted.source, wanted.name, base)]
         if self.trust.forbids(servers):
             return False
@@ -122,7 +124,8 @@ class Session:
         return True
 
     async def _connect(self, wanted: op.Import, base: Path) -> ServerImport | None:
-        if self.trust.leaves_unstarted(self.trust.imported(wanted.source, wanted.name, base)):
+        servers = self.trust.imported(wanted.source, wanted.name, base)
+        if self.settings.pins_only or self.trust.leaves_unstarted(servers):
             self._unstarted.append(wanted)
             return None
         tools = await self.performer.list_tools(wanted.source, wanted.name, base)
@@ -135,12 +138,18 @@ class Session:
             if path not in self._decoders:
                 self._decoders[path] = FileDecoder(path, entries, self.settings.decode, self.console, self._barred())
             if left := [each.name for each in self._unstarted if any(each in entry.opcodes for entry in entries)]:
-                self._decoders[path].bar(f"Reading it takes the tools of the server {left[0]}, which needs --trust.")
+                why = "an editor does not start" if self.settings.pins_only else "needs --trust"
+                self._decoders[path].bar(f"Reading it takes the tools of the server {left[0]}, which {why}.")
             await self._decoders[path].decode(tools, self._allowed_reader, self.glance)
 
     def _barred(self) -> str:
         if self.config.from_folder and self.trust.forbids(servers := self.trust.decoder()):
             return f"It is left undecoded, since reading it takes {servers[0].about}, which this folder names."
+        if not (self.settings.may_download or self.config.decoder.base_url):
+            from ss.models.embedded.weights import place_of
+
+            if not os.path.isfile(place_of(self.config.decoder.model)):
+                return f"Reading it takes the model {self.config.decoder.model}, which is not on this computer yet."
         return ""
 
     async def _allowed_reader(self) -> "Reader":
@@ -167,7 +176,7 @@ class Session:
         if os.path.exists(place) and not (os.path.isfile(place) or os.path.isdir(place)):
             return None
         try:
-            if not glances or call.tool.access.names_only:
+            if not glances or call.tool.access.names_only or call.tool.agent_skill:
                 return self.performer.peek(call)
             self.files.source(call.path or "", names_only=True)
             return glances.get(str(self._program), call, place, lambda: self.performer.peek(call))

@@ -23,6 +23,7 @@ GROUPS = {
         "trust",
         "workers",
         "python",
+        "editors",
         "agents",
         "windows",
     ),
