@@ -1,1 +1,1 @@
-"""The ways in for people: the command, the studio, the language and MCP servers, the watcher. Each calls `runtime.entry`."""
+"""The ways in: the command, the studio, the language and MCP servers and the watcher. Each calls `runtime.entry`."""

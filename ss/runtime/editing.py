@@ -69,10 +69,16 @@ class Editing:
             await self.aclose()
             self._session = fresh
         session, self.notices.warnings = self._session, []
+        session.turn_to(path)
         try:
             return session, await session.load(path, text)
         finally:
             self.notices.latest = ""
+
+    async def rest(self) -> None:
+        """Free the model, once no reading is under way. The next reading loads it again."""
+        async with self._lock:
+            await self.aclose()
 
     async def aclose(self) -> None:
         if session := self._session:

@@ -81,6 +81,13 @@ class Session:
         await self.models.aclose()
         self.files.close()
 
+    def turn_to(self, program: Path) -> None:
+        """Go on with another program of the same folder. What it may read elsewhere was agreed to for it alone."""
+        self._program = program
+        self.files.bounds.forget_agreed()
+        self.reading = ReadPermission(program, self.settings, self.files.bounds, self.console)
+        add_typed_webhooks(self.secrets, [program])
+
     async def load(self, path: Path, text: str | None = None, earlier: Sequence[Entry] = ()) -> Loaded:
         self._decoders, self._unstarted, start = {}, [], self.settings.start_servers
         loader = Loader(

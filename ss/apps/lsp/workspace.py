@@ -81,6 +81,9 @@ class Workspace:
     def close(self, uri: str) -> None:
         if check := self.checks.pop(uri, None):
             check.scope.cancel()
+        if in_use := {each.document.folder for each in self.checks.values()}:  # each folder may have loaded a model
+            for folder in self._editing.keys() - in_use:
+                self._reader.start_task_soon(self._editing[folder].rest)
 
     async def checked(self, uri: str) -> Check | None:
         """The check of a document's latest text, once it has all that needs no model."""
@@ -118,7 +121,7 @@ class Workspace:
 
     async def aclose(self) -> None:
         for editing in self._editing.values():
-            await asyncio.wrap_future(self._reader.start_task_soon(editing.aclose))
+            await asyncio.wrap_future(self._reader.start_task_soon(editing.rest))
 
     def _editing_of(self, document: Document) -> Editing:
         if (folder := document.folder) not in self._editing:

@@ -67,6 +67,9 @@ class Bounds:
         """Raises ValueError if no file can have this name."""
         return _path(os.path.realpath(os.path.join(self.folder, os.path.expanduser(path))))
 
+    def forget_agreed(self) -> None:
+        self._agreed.clear()
+
     def agree(self, place: Place) -> None:
         self._agreed.add(place)
 

@@ -20,11 +20,11 @@ def editor(folder):
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8", 23), ("utf-16", 20), ("utf-32", 19)])
 def test_an_error_in_unsaved_text_has_its_place_in_the_clients_units(folder, encoding, end):
     with editing(folder, encoding=encoding) as editor:
-        editor.type('%print "a\u2028b\x0c"\r\n  %split "é😋" $nope  # why\r\n')
+        editor.type('%print "a\u2028b\x0c"\r\n  %write "é😋" $nope  # why\r\n')
         [found] = editor.problems()
         assert corners(found) == (1, 2, 1, end)
         assert "$nope" in found["message"] and "\nFix: " in found["message"]
-        editor.type('$größe = 1\n  %split "é😋" $größ')
+        editor.type('$größe = 1\n  %write "é😋" $größ')
         [item] = editor.at("completion", 1, 99)
         assert corners(item["textEdit"])[:2] == (1, end - 5)
         editor.type("%print 1")

@@ -115,3 +115,15 @@ def test_nothing_is_started_written_or_shown_of_a_key(folder, model, agreed):
     assert "An editor does not start" in said and "which an editor does not start" in said
     assert "would write out.txt" in said and KEY not in said
     assert ([each.name for each in folder.iterdir()], model.server.requests) == (["servers.json"], [])
+
+
+def test_leave_to_read_elsewhere_belongs_to_one_program(folder, model, person, strusky):
+    (folder.parent / "lib.ss").write_text("# shared")
+    (folder / "main.ss").write_text("import lib from ../lib.ss")
+    person.says.append("y")
+    assert strusky("main.ss").status == 0
+    with editing(folder, config=model.config) as editor:
+        for file, is_refused in [("first.ss", True), ("main.ss", False), ("last.ss", True)]:
+            editor.type("import lib from ../lib.ss\nshow 1", file)
+            editor.problems(file)
+            assert ("bad-import" in [each["code"] for each in editor.problems(file)]) == is_refused
