@@ -129,7 +129,7 @@ def test_a_trial_shows_what_it_would_write_and_a_written_page_can_do_nothing(vis
 
 def test_the_jobs_come_first_and_notify_says_what_to_set_up_and_posts(visit, folder):
     page = visit()
-    expect(page.locator("#jobs button")).to_have_count(6)
+    expect(page.locator("#jobs button")).to_have_count(7)
     with ModelServer(lambda _: "Tea sold best.") as server, ModelServer(lambda _: (200, {}, {})) as hook:
         use_model(server)
         press(page, "Post a digest")
