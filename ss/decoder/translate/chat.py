@@ -31,7 +31,7 @@ _ROOMS = (prompt.ROOMY, prompt.ROOMY._replace(other_names=15, fields=25, tools=6
 _DIALECT = (
     *("read_table(", 'write(f"', "for t in", "$seen", "exclusive(", "inclusive(", "else if", "\nend", "until "),
     *("exit()", "def ", "except ", "program_input(", "returns=bool", "returns=[", "\njudgement(", "no_tool("),
-    *("unclear(", "\npass", "sort(trips, by="),
+    *("unclear(", "\npass", "sort(trips, by=", 'write("letter.md"'),
 )
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|[!-/:-@\[-`{-~]{1,2}|\n *|\S")
 
